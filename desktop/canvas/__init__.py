@@ -1,0 +1,1 @@
+"""The plot, and everything drawn over it."""

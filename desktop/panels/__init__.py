@@ -1,0 +1,1 @@
+"""The controls around the canvas. Each talks to the document, never to another panel."""

@@ -1,0 +1,1 @@
+"""Compiling kernels, spreading them over cores, and reporting their progress."""

@@ -1,0 +1,23 @@
+"""The one way in which functions are compiled."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
+import numba
+
+from gridlens.engine.compute.cache import KernelCache
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+
+def kernel(function: F) -> F:
+    """Compile on first call, keep the result on disk, and release the GIL while running."""
+    compiled = numba.njit(function, nogil=True, error_model="numpy", no_cfunc_wrapper=True)
+    compiled._cache = KernelCache(function)
+    return cast(F, compiled)
+
+
+def inline(function: F) -> F:
+    """Compile a small helper that only kernels call, into each of its callers."""
+    options = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+    return cast(F, numba.njit(function, forceinline=True, error_model="numpy", **options))

@@ -1,0 +1,40 @@
+"""Run GIL-free kernels on all cores. numba's `parallel=True` aborts when two threads use it."""
+
+import os
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from itertools import pairwise
+from typing import TypeVar
+
+import numba
+
+T = TypeVar("T")
+
+GRAIN = 100_000  # fewer simple items than this are done before another thread has woken
+
+
+class Pool:
+    """Threads that share one job. NUMBA_NUM_THREADS sets how many."""
+
+    def __init__(self, name: str) -> None:
+        self.threads: int = numba.config.NUMBA_NUM_THREADS
+        self._name = name
+        self._start()
+        if hasattr(os, "register_at_fork"):  # a forked child inherits no threads
+            os.register_at_fork(after_in_child=self._start)
+
+    def _start(self) -> None:
+        self._executor = ThreadPoolExecutor(thread_name_prefix=self._name)
+
+    def slices(self, work: Callable[[int, int], T], count: int, grain: int = GRAIN) -> list[T]:
+        """Call `work(start, stop)` on slices of range(count), and return the results in order.
+
+        The cuts depend on the number of threads, so what is made of the results must not.
+        """
+        parts = max(1, min(self.threads, count // grain))
+        first, *rest = pairwise(count * part // parts for part in range(parts + 1))
+        others = [self._executor.submit(work, *bounds) for bounds in rest]
+        return [work(*first), *(other.result() for other in others)]
+
+
+WORKERS = Pool("gridlens-work")

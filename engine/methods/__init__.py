@@ -1,0 +1,1 @@
+"""The clustering and boundary methods, one folder each."""

@@ -1,0 +1,62 @@
+"""What every method takes and gives."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any, Generic, TypeVar
+
+from gridlens.engine.arrays import BoolArray, Int32Array, Int64Array
+from gridlens.engine.compute.progress import Progress
+from gridlens.engine.messages import Notice
+from gridlens.engine.methods.marks import Layer
+from gridlens.engine.methods.trace import Trace
+from gridlens.engine.settings import Settings
+from gridlens.engine.space.nudge import Nudge
+from gridlens.engine.space.points import Points
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Outcome:
+    settings: Settings  # with every choice resolved: running them again gives the same outcome
+    trace: Trace
+    notices: tuple[Notice, ...] = ()
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Clustering(Outcome):
+    """Points that share a label at every step form a group, such as a cell.
+
+    Frames label groups, so showing a step does not cost a pass over the points.
+    """
+
+    labels: Int32Array  # for each point: NOISE, or from 0 by falling size
+    sizes: Int64Array  # the number of points in each cluster
+    groups: Int32Array  # for each point
+    group_labels: Int32Array  # labels == group_labels[groups]
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Boundary(Outcome):
+    coarse: BoolArray  # for each point; includes the fine ones
+    fine: BoolArray
+    noise: BoolArray
+
+
+@dataclass(frozen=True, kw_only=True)
+class Context:
+    progress: Progress = field(default_factory=Progress)
+    previous: Outcome | None = None  # of any method on the same points, to reuse what still holds
+    nudge: Nudge = field(default_factory=Nudge)
+
+
+Found = TypeVar("Found", bound=Outcome, covariant=True)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Method(Generic[Found]):
+    key: str  # in flags and saved projects
+    title: str
+    summary: str  # a few sentences for someone who has not read the paper
+    citation: str
+    settings: type[Settings]
+    layers: tuple[Layer, ...]
+    run: Callable[[Points, Any, Context], Found]

@@ -1,0 +1,1 @@
+"""From columns to points in a measured space, and the grid over them."""

@@ -1,0 +1,38 @@
+"""The user's choices about how columns become distances."""
+
+from dataclasses import dataclass
+
+from gridlens.engine.language import later
+from gridlens.engine.settings import Choice, Settings, Switch, setting
+
+MIN_COLUMNS, MAX_COLUMNS = 2, 6
+TRANSFORMS = ("none", "log", "asinh")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Geometry(Settings):
+    """None is guessed for a table, which has column names, and is off for a bare array."""
+
+    geographic: bool | None = setting(
+        None,
+        Switch(
+            later("Longitude and latitude"),
+            later("The first two columns are degrees, and distance is measured over the globe."),
+        ),
+    )
+    scale: bool | None = setting(
+        None,
+        Switch(
+            later("Scale columns independently"),
+            later("Give every column the same spread. Use it for columns in unrelated units."),
+        ),
+    )
+    transforms: str | tuple[str, ...] | None = setting(
+        None,
+        Choice(
+            later("Transform"),
+            later("Compress a long tail: log for positive values, asinh for any."),
+            TRANSFORMS,
+            many=True,
+        ),
+    )
