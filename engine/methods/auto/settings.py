@@ -1,0 +1,29 @@
+"""Auto's two settings. Neither needs to be touched."""
+
+from dataclasses import dataclass
+
+from gridlens.engine.language import later
+from gridlens.engine.settings import Number, Settings, setting
+
+
+@dataclass(frozen=True, kw_only=True)
+class AutoSettings(Settings):
+    detail: float = setting(
+        0.5,
+        Number(
+            later("Detail"),
+            later("Lower values give fewer clusters, and higher values more."),
+            0,
+            1,
+            usual=(0, 1),
+        ),
+    )
+    min_cluster_size: int | None = setting(
+        None,
+        Number(
+            later("Smallest cluster"),
+            later("Clusters with fewer points are shown as noise."),
+            1,
+            whole=True,
+        ),
+    )
