@@ -1,0 +1,76 @@
+"""Set up a clone in .venv with nothing but Python, then run one task there.
+
+python3 packaging/bootstrap.py app [FILE]     open the window
+python3 packaging/bootstrap.py test [ARGS]    run the tests
+python3 packaging/bootstrap.py lint           run ruff, mypy and import-linter
+python3 packaging/bootstrap.py bundle         build the executables in dist/
+python3 packaging/bootstrap.py benchmark      time every feature beside its peers
+"""
+
+import hashlib
+import os
+import runpy
+import shutil
+import subprocess
+import sys
+import venv
+from importlib.util import find_spec
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[1]
+ENVIRONMENT = ROOT / ".venv"
+PYTHON = ENVIRONMENT / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
+SYSTEM = runpy.run_path(str(ROOT / "desktop" / "system_libraries.py"))
+
+# For each task: the project's extras that it needs, and the arguments for Python.
+TASKS = {
+    "app": ("", [str(ROOT / "main.py")]),
+    "test": ("[test]", ["-m", "pytest"]),
+    "lint": ("[lint]", ["packaging/lint.py"]),
+    "bundle": ("", ["packaging/bundle.py"]),
+    "benchmark": ("[test,benchmark]", ["tests/benchmarks/speed.py"]),
+}
+
+
+def install_system_packages(window: bool) -> None:
+    packages = SYSTEM["missing_packages"](window=window)
+    if not PYTHON.exists() and find_spec("ensurepip") is None:  # Debian ships it separately
+        packages.append(f"python3.{sys.version_info.minor}-venv")
+    if not packages:
+        return
+    if not shutil.which("apt-get") or os.geteuid() != 0:
+        sys.exit(SYSTEM["install_advice"](packages))
+    unattended = {**os.environ, "DEBIAN_FRONTEND": "noninteractive"}
+    subprocess.run(["apt-get", "update", "-qq"], check=True)
+    subprocess.run(["apt-get", "install", "-y", "-qq", *packages], check=True, env=unattended)
+
+
+def install_project(extras: str) -> None:
+    wanted = (ROOT / "pyproject.toml").read_bytes() + f"{ROOT}{extras}".encode()
+    receipt = ENVIRONMENT / f"installed-{hashlib.sha256(wanted).hexdigest()[:16]}"
+    if receipt.exists():
+        return
+    print(f"Installing GridLens into {ENVIRONMENT}. This happens once.", flush=True)
+    if not any(ENVIRONMENT.glob("installed-*")):  # new, or interrupted half way
+        venv.create(ENVIRONMENT, with_pip=True, symlinks=os.name != "nt")
+    subprocess.run([PYTHON, "-m", "pip", "install", "-q", "-e", f".{extras}"], check=True, cwd=ROOT)
+    receipt.touch()
+
+
+def main() -> int:
+    if sys.version_info < (3, 11):  # noqa: UP036 - this file is what an old Python runs
+        sys.exit("GridLens needs Python 3.11 or later.")
+    task, *arguments = sys.argv[1:] or [""]
+    if task not in TASKS:
+        sys.exit(__doc__)
+    extras, command = TASKS[task]
+    try:
+        install_system_packages(window=task in ("app", "bundle"))
+        install_project(extras)
+    except subprocess.CalledProcessError as error:
+        sys.exit(f"Set-up stopped, because this failed: {' '.join(map(str, error.cmd))}")
+    return subprocess.call([PYTHON, *command, *arguments], cwd=None if task == "app" else ROOT)
+
+
+if __name__ == "__main__":
+    sys.exit(main())
