@@ -1,5 +1,47 @@
-"""Clustering and boundary detection on grids. Nothing here imports Qt."""
+"""Clustering and boundary detection on grids. Nothing here imports Qt.
+
+The estimators take arrays and data frames; `analyse` takes a file.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
 
 if __name__ != "gridlens.engine":
     # A second import name would poison the kernel cache.
     raise ImportError("Import this package as gridlens.engine.")
+
+if TYPE_CHECKING:
+    from gridlens.engine.analysis import Analysis, analyse
+    from gridlens.engine.estimators import BGN, GECM, GRPC, AutoCluster, RobustBoundary
+    from gridlens.engine.messages import GridLensError
+    from gridlens.engine.results.region import Region
+
+__all__ = [
+    "BGN",
+    "GECM",
+    "GRPC",
+    "Analysis",
+    "AutoCluster",
+    "GridLensError",
+    "Region",
+    "RobustBoundary",
+    "analyse",
+]
+
+_HOMES = {
+    "Analysis": "analysis",
+    "analyse": "analysis",
+    "GridLensError": "messages",
+    "Region": "results.region",
+}
+
+
+def __getattr__(name: str) -> Any:
+    """Import a public name when it is first used, so that importing the package costs nothing."""
+    if name not in __all__:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_HOMES.get(name, 'estimators')}"), name)
+
+
+def __dir__() -> list[str]:
+    return sorted({*globals(), *__all__})

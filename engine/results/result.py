@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from gridlens.engine.messages import Notice
 from gridlens.engine.methods.method import Boundary, Clustering, Outcome
+from gridlens.engine.settings import Settings
 from gridlens.engine.space.points import Points
 
 
@@ -13,6 +14,7 @@ class Result:
     clustering: Clustering | None = None
     boundary: Boundary | None = None
     seconds: float = 0.0
+    asked: tuple[Settings, ...] = ()  # the settings as they were given, before any was resolved
 
     @property
     def outcomes(self) -> tuple[Outcome, ...]:

@@ -1,0 +1,263 @@
+"""The methods as estimators, by scikit-learn's conventions and without needing it."""
+
+import inspect
+from collections.abc import Sequence
+from importlib import import_module
+from typing import Any, ClassVar, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from gridlens.engine.arrays import FloatArray, Int32Array
+from gridlens.engine.language import tr
+from gridlens.engine.messages import GridLensError
+from gridlens.engine.methods.method import Context, Method
+from gridlens.engine.settings import Settings
+from gridlens.engine.space.geometry import Geometry
+from gridlens.engine.space.points import make_points
+
+Cells = int | Sequence[int] | None
+Transforms = str | Sequence[str] | None
+
+
+class Estimator:
+    """Parameters are a method's settings and the geometry, and are checked in `fit`.
+
+    Every estimator takes these by keyword:
+
+    geographic
+        The first two columns are longitude and latitude in degrees.
+    scale
+        Give every column the same spread.
+    transforms
+        "none", "log" or "asinh": one for all columns, or one for each.
+
+    After `fit`, `settings_` holds the settings with every choice resolved, `far_` the rows that
+    lie far from the rest, and `notices_` anything else worth knowing.
+    """
+
+    _package: ClassVar[str]  # under engine/methods, imported only when it is needed
+    _estimator_type: ClassVar[str | None] = None
+
+    def fit(self, X: ArrayLike, y: object = None, sample_weight: ArrayLike | None = None) -> Self:
+        """Run on X, an array or data frame of 2 to 6 columns. `y` is ignored."""
+        method = self._method()
+        settings, geometry = self._settings(method.settings), self._settings(Geometry)
+        assert isinstance(geometry, Geometry)
+        points = make_points(_as_numbers(X), geometry, sample_weight)
+        outcome = method.run(points, settings, Context())
+        self._note_columns(X, points.shown.shape[1])
+        self.settings_ = outcome.settings
+        self.far_ = points.bulk.far
+        self.notices_ = tuple(notice.text for notice in outcome.notices)
+        if len(self.far_):
+            rows = ", ".join(map(str, self.far_[:5])) + (", …" if len(self.far_) > 5 else "")
+            far = tr("These rows, counted from 0, lie far from the rest: {rows}", rows=rows)
+            self.notices_ = (far, *self.notices_)
+        self._keep(outcome)
+        return self
+
+    def get_params(self, deep: bool = True) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in self._defaults()}
+
+    def set_params(self, **params: Any) -> Self:
+        known = self._defaults()
+        for name in params.keys() - known.keys():
+            raise GridLensError(
+                tr(
+                    "Invalid parameter {name} for {estimator}. It takes {known}.",
+                    name=repr(name),
+                    estimator=type(self).__name__,
+                    known=", ".join(known),
+                )
+            )
+        vars(self).update(params)
+        return self
+
+    def __repr__(self) -> str:
+        changed = (
+            f"{name}={getattr(self, name)!r}"
+            for name, default in self._defaults().items()
+            if getattr(self, name) is not default
+        )
+        return f"{type(self).__name__}({', '.join(changed)})"
+
+    def __sklearn_tags__(self) -> Any:
+        from sklearn.utils import Tags, TargetTags  # only scikit-learn calls this
+
+        return Tags(estimator_type=self._estimator_type, target_tags=TargetTags(required=False))
+
+    @classmethod
+    def _defaults(cls) -> dict[str, Any]:
+        return {name: one.default for name, one in inspect.signature(cls).parameters.items()}
+
+    @classmethod
+    def _method(cls) -> Method[Any]:
+        method: Method[Any] = import_module(f"gridlens.engine.methods.{cls._package}").METHOD
+        return method
+
+    def _settings(self, group: type[Settings]) -> Settings:
+        return group(**{name: getattr(self, name, None) for name in group.kinds()})
+
+    def _note_columns(self, X: Any, count: int) -> None:
+        self.n_features_in_ = count
+        vars(self).pop("feature_names_in_", None)
+        names = list(getattr(X, "columns", ()))
+        if names and all(isinstance(name, str) for name in names):
+            self.feature_names_in_ = np.array(names, object)
+
+    def _keep(self, outcome: Any) -> None:
+        raise NotImplementedError
+
+
+def _as_numbers(X: Any) -> FloatArray:
+    """An array of float64 passes through untouched."""
+    if hasattr(X, "toarray"):
+        raise GridLensError(tr("Sparse matrices are not supported. Pass X.toarray()."))
+    array = np.asarray(X)
+    if array.dtype.kind == "c":
+        raise GridLensError(tr("Complex data not supported. Coordinates must be real numbers."))
+    if np.ma.is_masked(X):
+        raise GridLensError(tr("The points contain masked values. Leave those rows out."))
+    try:
+        return array.astype(np.float64, copy=False)
+    except ValueError as error:
+        raise GridLensError(tr("Every column must hold numbers: {cause}", cause=error)) from None
+
+
+class Clusterer(Estimator):
+    """After `fit`, `labels_` numbers the clusters from 0 by falling size, with -1 for noise."""
+
+    _estimator_type = "clusterer"
+    labels_: Int32Array
+
+    def fit_predict(
+        self, X: ArrayLike, y: object = None, sample_weight: ArrayLike | None = None
+    ) -> Int32Array:
+        return self.fit(X, y, sample_weight).labels_
+
+    def _keep(self, outcome: Any) -> None:
+        self.labels_ = outcome.labels
+        self.cluster_sizes_ = outcome.sizes
+        self.n_clusters_ = len(outcome.sizes)
+
+
+class BoundaryFinder(Estimator):
+    """After `fit`, `coarse_`, `fine_` and `noise_` are boolean masks of the rows."""
+
+    def _keep(self, outcome: Any) -> None:
+        self.coarse_, self.fine_, self.noise_ = outcome.coarse, outcome.fine, outcome.noise
+
+
+class AutoCluster(Clusterer):
+    """Clusters of any shape, size and density, with no settings needed.
+
+    A higher `detail` gives more clusters. None means chosen from the data.
+    """
+
+    _package = "auto"
+
+    def __init__(
+        self,
+        detail: float | None = None,
+        min_cluster_size: int | None = None,
+        *,
+        geographic: bool | None = None,
+        scale: bool | None = None,
+        transforms: Transforms = None,
+    ) -> None:
+        self.detail, self.min_cluster_size = detail, min_cluster_size
+        self.geographic, self.scale, self.transforms = geographic, scale, transforms
+
+
+class GECM(Clusterer):
+    """Grid clustering with border-point extraction (Qiu and Shen, 2006).
+
+    `cells` is the number of intervals, for all axes or for each; `ddt` the density ratio above
+    which a neighbouring cell joins; `epsilon` the border tolerance. None means chosen from the
+    data.
+    """
+
+    _package = "gecm"
+
+    def __init__(
+        self,
+        cells: Cells = None,
+        ddt: float | None = None,
+        epsilon: float | None = None,
+        min_cluster_size: int | None = None,
+        *,
+        geographic: bool | None = None,
+        scale: bool | None = None,
+        transforms: Transforms = None,
+    ) -> None:
+        self.cells, self.ddt, self.epsilon = cells, ddt, epsilon
+        self.min_cluster_size = min_cluster_size
+        self.geographic, self.scale, self.transforms = geographic, scale, transforms
+
+
+class GRPC(Clusterer):
+    """Grid clustering on a ladder of density thresholds (Zhou, Yi and Wu, 2008).
+
+    Give either `levels` (rungs of the ladder, from 0) or `thresholds` (densities). None means
+    chosen from the data. After `fit`, `thresholds_` is the whole ladder.
+    """
+
+    _package = "grpc"
+
+    def __init__(
+        self,
+        cells: Cells = None,
+        levels: int | Sequence[int] | None = None,
+        thresholds: float | Sequence[float] | None = None,
+        min_cluster_size: int | None = None,
+        *,
+        geographic: bool | None = None,
+        scale: bool | None = None,
+        transforms: Transforms = None,
+    ) -> None:
+        self.cells, self.levels, self.thresholds = cells, levels, thresholds
+        self.min_cluster_size = min_cluster_size
+        self.geographic, self.scale, self.transforms = geographic, scale, transforms
+
+    def _keep(self, outcome: Any) -> None:
+        super()._keep(outcome)
+        self.thresholds_ = outcome.ladder
+
+
+class BGN(BoundaryFinder):
+    """Boundary points from each cell's neighbours on a grid (Li, 2015).
+
+    `reach` is how many cells away a neighbour may lie, and `threshold` the boundary degree above
+    which a side is open. None means chosen from the data.
+    """
+
+    _package = "bgn"
+
+    def __init__(
+        self,
+        cells: Cells = None,
+        reach: int | None = None,
+        threshold: float | None = None,
+        *,
+        geographic: bool | None = None,
+        scale: bool | None = None,
+        transforms: Transforms = None,
+    ) -> None:
+        self.cells, self.reach, self.threshold = cells, reach, threshold
+        self.geographic, self.scale, self.transforms = geographic, scale, transforms
+
+
+class RobustBoundary(BoundaryFinder):
+    """Boundary points where the density drops significantly, also in background noise."""
+
+    _package = "robust"
+
+    def __init__(
+        self,
+        *,
+        geographic: bool | None = None,
+        scale: bool | None = None,
+        transforms: Transforms = None,
+    ) -> None:
+        self.geographic, self.scale, self.transforms = geographic, scale, transforms
