@@ -1,1 +1,1 @@
-"""From a result to pixels and figure files, for the window and the batch command alike."""
+"""From a result to pixels, for the window and for figures alike."""
