@@ -7,6 +7,7 @@ import numpy as np
 from gridlens.engine.arrays import FloatArray
 
 EARTH_RADIUS = 6_371_008.8  # the mean radius, in metres
+METRES_PER_DEGREE = EARTH_RADIUS * np.pi / 180
 
 
 def to_globe(degrees: FloatArray) -> FloatArray:
