@@ -21,3 +21,12 @@ def inline(function: F) -> F:
     """Compile a small helper that only kernels call, into each of its callers."""
     options = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}
     return cast(F, numba.njit(function, forceinline=True, error_model="numpy", **options))
+
+
+def lean_kernel(function: F) -> F:
+    """A kernel that makes no array, and so counts no references when it passes tuples of them."""
+    compiled = numba.njit(
+        function, nogil=True, error_model="numpy", no_cfunc_wrapper=True, _nrt=False
+    )
+    compiled._cache = KernelCache(function)
+    return cast(F, compiled)

@@ -5,10 +5,14 @@ from typing import NamedTuple
 import numpy as np
 
 from gridlens.engine.arrays import FloatArray, Int64Array
+from gridlens.engine.space.ranges import Box, column_quantiles, column_range, rows_outside
+from gridlens.engine.space.sample import some_rows
 
 FENCE = 10  # in widths of the middle range
-MIDDLE_RANGES = ((0.25, 0.75), (0.01, 0.99))
+TAILS = (0.25, 0.01)  # the share outside a middle range, on either side
 FEW = 0.02  # a larger share of the points is part of the data's shape
+_SAMPLE = 2048
+_SAMPLE_ERROR = 0.1  # a sample's quantile is off by this share less than once in 1e17 times
 
 
 class Bulk(NamedTuple):
@@ -19,13 +23,35 @@ class Bulk(NamedTuple):
     far: Int64Array  # the points left out, ascending
 
 
-def find_bulk(coords: FloatArray) -> Bulk:
+def find_bulk(coords: FloatArray, whole: Box | None = None) -> Bulk:
+    """`whole` is the `column_range` of `coords`, if that is at hand."""
+    whole = whole or column_range(coords)
+    far = _far_points(coords, whole)
+    return Bulk(*(column_range(coords, far) if len(far) else whole), far)
+
+
+def _far_points(coords: FloatArray, whole: Box) -> Int64Array:
     few = max(FEW * len(coords), min(3, len(coords) // 10))
-    for shares in MIDDLE_RANGES:
-        low, high = np.quantile(coords, shares, axis=0, method="nearest")
-        margin = FENCE * (high - low).max()
-        outside = ((coords < low - margin) | (coords > high + margin)).any(axis=1)
-        if margin > 0 and outside.sum() <= few:
-            inside = coords[~outside]
-            return Bulk(inside.min(axis=0), inside.max(axis=0), np.flatnonzero(outside))
-    return Bulk(coords.min(axis=0), coords.max(axis=0), np.empty(0, np.int64))
+    # The true fence lies between two that a sample gives, and they mostly agree.
+    sample = some_rows(coords, _SAMPLE)
+    inner = _fence(sample, TAILS[0] + _SAMPLE_ERROR)
+    if (inner[0] <= whole[0]).all() and (whole[1] <= inner[1]).all():
+        return np.empty(0, np.int64)
+    if (inner[0] < inner[1]).any() and len(rows_outside(sample, *inner)) <= few / len(coords) * len(
+        sample
+    ):
+        far = rows_outside(coords, *inner)
+        outer = _fence(sample, TAILS[0] - _SAMPLE_ERROR)
+        if len(far) <= few and len(rows_outside(coords[far], *outer)) == len(far):
+            return far
+    for tail in TAILS:
+        low, high = _fence(coords, tail)
+        if (low < high).any() and len(far := rows_outside(coords, low, high)) <= few:
+            return far
+    return np.empty(0, np.int64)
+
+
+def _fence(coords: FloatArray, tail: float) -> Box:
+    low, high = column_quantiles(coords, tail)
+    margin = FENCE * (high - low).max()
+    return low - margin, high + margin

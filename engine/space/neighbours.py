@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from gridlens.engine.arrays import Int32Array, Int64Array
-from gridlens.engine.compute.kernel import inline, kernel
+from gridlens.engine.compute.kernel import inline, lean_kernel
 from gridlens.engine.space.grid import NO_CELL, Grid
 from gridlens.engine.space.rings import touching_columns
 
@@ -80,7 +80,7 @@ def find_cell(finder: Finder, wanted: Int64Array) -> int:
     return cell
 
 
-@kernel
+@lean_kernel
 def _scan_box(
     indices: Int64Array, box: Int64Array, found: Int32Array, count: int, skip: int
 ) -> int:
@@ -112,7 +112,7 @@ def _scan_box(
     return count
 
 
-@kernel
+@lean_kernel
 def _search_around(
     indices: Int64Array, columns: Int64Array, box: Int64Array, found: Int32Array, cell: int
 ) -> int:

@@ -11,7 +11,11 @@ from gridlens.engine.language import tr
 from gridlens.engine.messages import GridLensError
 from gridlens.engine.space.far import Bulk, find_bulk
 from gridlens.engine.space.geometry import MAX_COLUMNS, MIN_COLUMNS, Geometry
-from gridlens.engine.space.space import Space, choose_space
+from gridlens.engine.space.ranges import column_range
+from gridlens.engine.space.space import Space, check_magnitude, choose_space
+
+MAX_POINTS = 500_000_000  # so that sums of weights stay exact, and 32 bits number any step
+WEIGHT_STEPS = 2.0**24
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,8 +36,7 @@ class Points:
         """The bulk's corners on the axes that the user sees."""
         if self.shown is self.coords:
             return self.bulk.low, self.bulk.high
-        inside = np.delete(self.shown, self.bulk.far, axis=0)
-        return inside.min(axis=0), inside.max(axis=0)
+        return column_range(self.shown, self.bulk.far)
 
 
 def make_points(
@@ -48,10 +51,18 @@ def make_points(
                 shape=array.shape,
             )
         )
-    if not np.isfinite(array).all():
+    if len(array) > MAX_POINTS:
+        raise GridLensError(tr("There can be at most {n:,} points.", n=MAX_POINTS))
+    whole = column_range(array)
+    if not np.isfinite(whole).all():
         raise GridLensError(tr("The points contain NaN or infinity."))
-    space, shown, coords = choose_space(array, geometry or Geometry())
-    return Points(shown, coords, _relative(weights, len(array)), space, find_bulk(coords))
+    space, shown, coords = choose_space(array, geometry or Geometry(), whole)
+    if coords is not array:
+        whole = column_range(coords)
+        check_magnitude(np.array(whole))
+    bulk = find_bulk(coords, whole)
+    check_magnitude(np.array(bulk[:2]))
+    return Points(shown, coords, _relative(weights, len(array)), space, bulk)
 
 
 def _relative(weights: ArrayLike | None, count: int) -> FloatArray | None:
@@ -60,12 +71,16 @@ def _relative(weights: ArrayLike | None, count: int) -> FloatArray | None:
     array = np.asarray(weights, np.float64)
     if array.shape != (count,):
         raise GridLensError(tr("There must be one weight for each point."))
-    if not np.isfinite(array).all() or array.min() < 0:
+    least, most = array.min(), array.max()
+    if not 0 <= least <= most < np.inf:
         raise GridLensError(tr("Weights must be finite and not negative."))
-    if not array.any():
+    if not most:
         raise GridLensError(tr("All weights are zero."))
-    if array.min() == array.max():
+    if least == most:
         return None
+    relative: FloatArray = array / most
     # On a binary lattice every sum is exact, so no density depends on the order of the rows.
-    steps = 2.0**24
-    return np.asarray(np.rint(array / array.mean() * steps) / steps)
+    relative *= WEIGHT_STEPS / relative.mean()
+    np.rint(relative, out=relative)
+    relative /= WEIGHT_STEPS
+    return relative

@@ -6,12 +6,15 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from gridlens.engine.arrays import FloatArray
+from gridlens.engine.compute.parallel import WORKERS
 from gridlens.engine.language import tr
 from gridlens.engine.messages import GridLensError
 from gridlens.engine.space.far import find_bulk
 from gridlens.engine.space.geometry import MAX_COLUMNS, Geometry
+from gridlens.engine.space.ranges import Box, column_quantiles, column_range
 from gridlens.engine.space.sphere import EARTH_RADIUS, Chart, from_globe, to_globe
 
+LARGEST = 1e100
 CHART_DEGREES = 15  # this far from its centre, a chart's distances are right within 1%
 _FORWARD = {"log": np.log10, "asinh": np.arcsinh}
 _BACKWARD: dict[str, Callable[[FloatArray], FloatArray]] = {
@@ -36,7 +39,7 @@ class Space:
         return self.geographic and self.chart is None
 
     def show(self, values: FloatArray) -> FloatArray:
-        if not self.geographic and not any(name in _FORWARD for name in self.transforms):
+        if not any(name in _FORWARD for name in self.transforms) and not self._needs_wrap(values):
             return values
         shown = values.copy()
         for column, name in enumerate(self.transforms):
@@ -53,11 +56,16 @@ class Space:
         return values
 
     def to_coords(self, shown: FloatArray) -> FloatArray:
-        scaled = shown / self.units if any(unit != 1 for unit in self.units) else shown
-        if not self.geographic:
-            return scaled
-        globe = to_globe(shown)
-        return np.hstack([self.chart.project(globe) if self.chart else globe, scaled[:, 2:]])
+        if self.geographic:
+            return self.measure(to_globe(shown), shown)
+        return _divide(shown, self.units) if any(unit != 1 for unit in self.units) else shown
+
+    def measure(self, globe: FloatArray, shown: FloatArray) -> FloatArray:
+        """`to_coords` for places that are on the globe already."""
+        places = self.chart.project(globe) if self.chart else globe
+        if len(self.units) == 2:
+            return places
+        return np.hstack([places, _divide(shown[:, 2:], self.units[2:])])
 
     def to_shown(self, coords: FloatArray) -> FloatArray:
         if not self.geographic:
@@ -66,31 +74,67 @@ class Space:
         rest = coords[:, 2 if self.chart else 3 :]
         return self._wrap(np.hstack([from_globe(globe), rest]) * self.units)
 
+    def _needs_wrap(self, values: FloatArray) -> bool:
+        if not self.geographic or not len(values):
+            return False
+        low, high = column_range(np.require(values, np.float64, ["C", "W"]))
+        return not self.meridian - 180 <= low[0] <= high[0] <= self.meridian + 180
+
     def _wrap(self, shown: FloatArray) -> FloatArray:
         if self.geographic:
             shown[:, 0] -= 360 * np.round((shown[:, 0] - self.meridian) / 360)
         return shown
 
 
-def choose_space(values: FloatArray, geometry: Geometry) -> tuple[Space, FloatArray, FloatArray]:
-    """Return the space, and the values in it as shown and as measured."""
+def choose_space(
+    values: FloatArray, geometry: Geometry, whole: Box
+) -> tuple[Space, FloatArray, FloatArray]:
+    """Return the space, and the values in it as shown and as measured. `whole` is their range."""
     columns = values.shape[1]
-    space = Space(_transforms(values, geometry), (1.0,) * columns)
-    if geometry.geographic:
-        space = _on_earth(space, values)
+    space = Space(_transforms(whole[0], geometry), (1.0,) * columns)
+    check_magnitude(space.show(np.array(whole)))
+    if not geometry.geographic:
+        shown = space.show(values)
+        space = replace(space, units=_spreads(shown)) if geometry.scale else space
+        return space, shown, space.to_coords(shown)
+    if (np.abs(whole)[:, :2] > (360, 90)).any():
+        raise GridLensError(
+            tr("Longitude (first) must lie within ±360 degrees, and latitude (second) within ±90.")
+        )
+    globe = to_globe(values)
+    space = _on_earth(space, globe, eastward=whole[0][0] >= 0 and whole[1][0] > 180)
     shown = space.show(values)
-    if geometry.geographic and columns > 2:
+    if columns > 2:
         # No unit relates a further column to metres, so it gets the spread of the places.
-        places = max(_spreads(space.to_coords(shown)[:, : 2 - columns]))
+        places = max(_spreads(space.chart.project(globe) if space.chart else globe))
         units = (spread / places for spread in _spreads(shown[:, 2:]))
         space = replace(space, units=(1.0, 1.0, *units))
-    elif geometry.scale and not geometry.geographic:
-        space = replace(space, units=_spreads(shown))
-    return space, shown, space.to_coords(shown)
+    return space, shown, space.measure(globe, shown)
 
 
-def _transforms(values: FloatArray, geometry: Geometry) -> tuple[str, ...]:
-    columns = values.shape[1]
+def check_magnitude(corners: FloatArray) -> None:
+    """Refuse a box, given as two rows, in which squared distances would overflow or vanish."""
+    for column, (low, high) in enumerate(corners.T.tolist(), start=1):
+        if max(-low, high) > LARGEST:
+            raise GridLensError(
+                tr(
+                    "Coordinate {number} has values beyond ±1e100, too large to measure."
+                    " Remove those rows, or use asinh.",
+                    number=column,
+                )
+            )
+        if 0 < high - low < 1 / LARGEST:
+            raise GridLensError(
+                tr(
+                    "Coordinate {number} varies by less than 1e-100, too little to measure."
+                    " Use other units, or log.",
+                    number=column,
+                )
+            )
+
+
+def _transforms(least: FloatArray, geometry: Geometry) -> tuple[str, ...]:
+    columns = len(least)
     names = geometry.transforms or "none"
     names = (names,) * columns if isinstance(names, str) else names
     if len(names) != columns:
@@ -98,7 +142,7 @@ def _transforms(values: FloatArray, geometry: Geometry) -> tuple[str, ...]:
     if geometry.geographic and names[:2] != ("none", "none"):
         raise GridLensError(tr("Longitude and latitude cannot be transformed."))
     for column, name in enumerate(names):
-        if name == "log" and values[:, column].min() <= 0:
+        if name == "log" and least[column] <= 0:
             raise GridLensError(
                 tr(
                     "Coordinate {number} has values of zero or less, which have no log. Use asinh.",
@@ -108,25 +152,34 @@ def _transforms(values: FloatArray, geometry: Geometry) -> tuple[str, ...]:
     return names
 
 
-def _on_earth(space: Space, values: FloatArray) -> Space:
-    if np.abs(values[:, 1]).max() > 90 or np.abs(values[:, 0]).max() > 360:
-        raise GridLensError(
-            tr("Longitude (first) must lie within ±360 degrees, and latitude (second) within ±90.")
-        )
-    bulk = find_bulk(to_globe(values))
+def _on_earth(space: Space, globe: FloatArray, eastward: bool) -> Space:
+    """Choose between a chart and the globe. `eastward` longitudes are written as 0 to 360."""
+    bulk = find_bulk(globe)
     middle = (bulk.low + bulk.high) / 2
     longitude, latitude = from_globe(middle[None])[0].tolist()
-    eastward = values[:, 0].min() >= 0 and values[:, 0].max() > 180  # written as 0 to 360
     if np.linalg.norm(bulk.high - middle) <= np.radians(CHART_DEGREES) * EARTH_RADIUS:
         meridian = longitude % 360 if eastward else longitude
         return replace(space, geographic=True, chart=Chart(longitude, latitude), meridian=meridian)
-    if values.shape[1] == MAX_COLUMNS:
+    if len(space.units) == MAX_COLUMNS:
         raise GridLensError(tr("Places across the globe can take at most three further columns."))
     return replace(space, geographic=True, meridian=180.0 if eastward else 0.0)
 
 
 def _spreads(columns: FloatArray) -> tuple[float, ...]:
     """The width of each column's middle 90%, which far points do not move."""
-    low, high = np.quantile(columns, [0.05, 0.95], axis=0, method="nearest")
-    whole = np.ptp(columns, axis=0)
-    return tuple(float(middle or full or 1) for middle, full in zip(high - low, whole, strict=True))
+    low, high = column_quantiles(columns, 0.05)
+    pairs = enumerate(high - low)
+    return tuple(float(middle or np.ptp(columns[:, column]) or 1) for column, middle in pairs)
+
+
+def _divide(columns: FloatArray, units: tuple[float, ...]) -> FloatArray:
+    """`columns / units`, which numpy does slowly when rows are short."""
+    scaled = np.empty(columns.shape)
+
+    def divide(start: int, stop: int) -> None:
+        with np.errstate(over="ignore"):  # infinity is refused later, with a message
+            for column, unit in enumerate(units):
+                np.divide(columns[start:stop, column], unit, out=scaled[start:stop, column])
+
+    WORKERS.slices(divide, len(columns))
+    return scaled

@@ -1,21 +1,64 @@
 """Longitude and latitude in degrees, to metres and back."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
 
 from gridlens.engine.arrays import FloatArray
+from gridlens.engine.compute.kernel import inline, kernel
+from gridlens.engine.compute.parallel import WORKERS
 
 EARTH_RADIUS = 6_371_008.8  # the mean radius, in metres
 METRES_PER_DEGREE = EARTH_RADIUS * np.pi / 180
+_SINE_SERIES = tuple((-1) ** term / math.factorial(2 * term + 1) for term in range(10, -1, -1))
+
+
+@inline
+def _sine(degrees: float) -> float:
+    """Unlike the C library's, this runs on vector units, and is 0 at exactly 180 degrees."""
+    angle = degrees - 360 * np.rint(degrees * (1 / 360))
+    angle = max(min(angle, 180 - angle), -180 - angle) * (math.pi / 180)
+    total = 0.0
+    for factor in _SINE_SERIES:
+        total = total * (angle * angle) + factor
+    return float(total * angle)
+
+
+@kernel
+def _place_on_globe(degrees: FloatArray, globe: FloatArray) -> None:
+    """From flat pairs of longitude and latitude to flat triples of metres."""
+    for point in range(len(degrees) // 2):
+        longitude, latitude = degrees[2 * point], degrees[2 * point + 1]
+        ring = EARTH_RADIUS * _sine(90 - latitude)
+        globe[3 * point] = ring * _sine(90 - longitude)
+        globe[3 * point + 1] = ring * _sine(longitude)
+        globe[3 * point + 2] = EARTH_RADIUS * _sine(latitude)
+
+
+@kernel
+def _place_on_chart(globe: FloatArray, axes: FloatArray, flat: FloatArray) -> None:
+    """From flat triples on the globe to flat pairs. `axes` are the chart's east, north and up."""
+    for point in range(len(globe) // 3):
+        x, y, z = globe[3 * point], globe[3 * point + 1], globe[3 * point + 2]
+        rise = 1 + (axes[6] * x + axes[7] * y + axes[8] * z) * (1 / EARTH_RADIUS)
+        stretch = math.sqrt(2 / max(rise, 1e-12))
+        east = (axes[0] * x + axes[1] * y + axes[2] * z) * stretch
+        flat[2 * point] = east if rise > 1e-12 else 2 * EARTH_RADIUS  # the antipode is on the rim
+        flat[2 * point + 1] = (axes[3] * x + axes[4] * y + axes[5] * z) * stretch
+
+
+def _flat(rows: FloatArray) -> FloatArray:
+    return np.require(rows, np.float64, ["C", "W"]).ravel()
 
 
 def to_globe(degrees: FloatArray) -> FloatArray:
     """Place longitudes and latitudes in three dimensions, in metres from the Earth's centre."""
-    longitude, latitude = np.radians(degrees[:, 0]), np.radians(degrees[:, 1])
-    ring = np.cos(latitude)
-    unit = np.column_stack([ring * np.cos(longitude), ring * np.sin(longitude), np.sin(latitude)])
-    return np.asarray(EARTH_RADIUS * unit)
+    globe = np.empty((len(degrees), 3))
+    WORKERS.slices(
+        lambda a, b: _place_on_globe(_flat(degrees[a:b, :2]), globe[a:b].ravel()), len(globe)
+    )
+    return globe
 
 
 def from_globe(globe: FloatArray) -> FloatArray:
@@ -36,9 +79,11 @@ class Chart:
         return to_globe(np.array([[lon + 90, 0.0], [lon, lat + 90], [lon, lat]])) / EARTH_RADIUS
 
     def project(self, globe: FloatArray) -> FloatArray:
-        east, north, up = np.einsum("ij,nj->in", self._axes(), globe)
-        stretch = np.sqrt(2 / np.maximum(1 + up / EARTH_RADIUS, 1e-12))
-        return np.column_stack([east * stretch, north * stretch])
+        axes, flat = self._axes().ravel(), np.empty((len(globe), 2))
+        WORKERS.slices(
+            lambda a, b: _place_on_chart(_flat(globe[a:b]), axes, flat[a:b].ravel()), len(flat)
+        )
+        return flat
 
     def lift(self, flat: FloatArray) -> FloatArray:
         """The inverse of `project`."""

@@ -1,0 +1,80 @@
+"""The extremes and quantiles of columns, on all cores."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from gridlens.engine.arrays import BoolArray, FloatArray, Int64Array
+from gridlens.engine.compute.kernel import kernel
+from gridlens.engine.compute.parallel import GRAIN, WORKERS
+
+Box = tuple[FloatArray, FloatArray]
+_LANES = 240  # values compared side by side; any number of columns up to 6 divides it
+_NO_ROWS = np.empty(0, np.int64)
+
+
+@kernel
+def _fold(values: FloatArray, runs: Int64Array, low: FloatArray, high: FloatArray) -> None:
+    """Fold each run of values into the lanes' extremes. NaN stays in `high` once it is there."""
+    for run in range(len(runs)):
+        for start in range(runs[run, 0], runs[run, 1], _LANES):
+            part = values[start : min(start + _LANES, runs[run, 1])]
+            for lane in range(len(part)):
+                value, least, most = part[lane], low[lane], high[lane]
+                low[lane] = value if value < least else least
+                high[lane] = value if (value > most) | (value != value) else most
+
+
+def column_range(values: FloatArray, skip: Int64Array = _NO_ROWS) -> Box:
+    """Each column's minimum and maximum, but for the ascending rows `skip`. NaN is a maximum."""
+    columns, flat = values.shape[1], values.ravel()
+
+    def fold(start: int, stop: int) -> Box:
+        gaps = skip[(skip >= start) & (skip < stop)]
+        runs = np.column_stack([np.append(start, gaps + 1), np.append(gaps, stop)]) * columns
+        low, high = np.full(_LANES, np.inf), np.full(_LANES, -np.inf)
+        _fold(flat, runs, low, high)
+        return low, high
+
+    lows, highs = zip(*WORKERS.slices(fold, len(values)), strict=True)
+    return np.reshape(lows, (-1, columns)).min(axis=0), np.reshape(highs, (-1, columns)).max(axis=0)
+
+
+def column_quantiles(values: FloatArray, share: float) -> Box:
+    """The values that lie `share` of the way in from either end of each column."""
+    rank = round(share * (len(values) - 1))
+
+    def select(column: int) -> Sequence[float]:
+        work = values[:, column].copy()
+        work.partition(rank)
+        low, upper = work[rank], work[rank:]
+        upper.partition(max(len(upper) - 1 - rank, 0))
+        return low, upper[max(len(upper) - 1 - rank, 0)]
+
+    grain = 1 if len(values) > GRAIN else values.shape[1]
+    parts = WORKERS.slices(lambda a, b: [select(c) for c in range(a, b)], values.shape[1], grain)
+    low, high = np.concatenate(parts).T
+    return low.copy(), high.copy()
+
+
+@kernel
+def _mark_outside(values: FloatArray, low: FloatArray, high: FloatArray, out: BoolArray) -> None:
+    """Flag each value that lies outside its lane's limits."""
+    for start in range(0, len(values), _LANES):
+        part, flags = values[start : start + _LANES], out[start : start + _LANES]
+        for lane in range(len(part)):
+            flags[lane] = (part[lane] < low[lane]) | (part[lane] > high[lane])
+
+
+def rows_outside(values: FloatArray, low: FloatArray, high: FloatArray) -> Int64Array:
+    """The rows with a value outside the box, ascending."""
+    columns = values.shape[1]
+    limits = np.tile(low, _LANES // columns), np.tile(high, _LANES // columns)
+
+    def find(start: int, stop: int) -> Int64Array:
+        flags = np.empty((stop - start) * columns, np.bool_)
+        _mark_outside(values[start:stop].ravel(), *limits, flags)
+        rows = np.flatnonzero(flags) // columns
+        return rows[np.diff(rows, prepend=-1) > 0] + start
+
+    return np.concatenate(WORKERS.slices(find, len(values)))
