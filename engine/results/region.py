@@ -1,6 +1,7 @@
 """A polygon over two of a table's columns: a selection, or the rows to cluster."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -20,7 +21,7 @@ BANDS = 512  # a point is tested only against the edges in its own horizontal ba
 class Region:
     """Points on an edge are inside. Two corners stand for the rectangle between them."""
 
-    columns: tuple[int, int] | tuple[str, str]  # of the table: indices from 0, or names
+    columns: tuple[int | str, int | str]  # of the table: indices from 0, or names
     corners: tuple[tuple[float, float], ...]  # in the file's own values
     transforms: tuple[str, str] = ("none", "none")  # the axes on which its edges are straight
     meridian: float | None = None  # if the first column is a longitude: the middle of the map
@@ -44,6 +45,9 @@ class Region:
             raise GridLensError(
                 tr("A region needs two columns and at least two corners, each a pair of numbers.")
             )
+
+    def map_columns(self, convert: Callable[[int | str], int | str]) -> "Region":
+        return replace(self, columns=(convert(self.columns[0]), convert(self.columns[1])))
 
     def polygon(self) -> FloatArray:
         """The corners on the axes where the region was drawn."""

@@ -1,0 +1,183 @@
+"""A whole job on one file, as the window and the batch command do it."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from os import PathLike
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+
+from gridlens.engine.arrays import BoolArray, FloatArray, Int32Array, Int64Array
+from gridlens.engine.choices import choices_of, recipe_from_choices
+from gridlens.engine.compute.progress import Progress
+from gridlens.engine.language import tr
+from gridlens.engine.messages import GridLensError
+from gridlens.engine.methods.method import Boundary, Clustering
+from gridlens.engine.pipeline import export_labels, prepare, run
+from gridlens.engine.project import Project, is_project, open_project, save_project
+from gridlens.engine.recipe import Recipe, resolved_recipe
+from gridlens.engine.results.compare import ABSENT
+from gridlens.engine.results.dataset import Dataset
+from gridlens.engine.results.result import Result
+from gridlens.engine.tables.table import Table
+
+AnyPath = str | PathLike[str]
+
+
+def analyse(path: AnyPath, *, progress: Progress | None = None, **choices: Any) -> "Analysis":
+    """Read a table, or a saved project, and label its rows. Whatever is left out is guessed.
+
+    method
+        "auto" (the default), "gecm", "grpc" or None, with its settings by name, such as `cells`.
+    boundary
+        True or "robust", or "bgn", with its settings as `boundary_reach` and so on.
+    columns, weight
+        Names, or indices from 0.
+    within
+        A `Region` or several. Only the rows inside all of them take part.
+    geographic, scale, transforms
+        How columns become distances.
+    encoding, separator, decimal, skip, header, sheet
+        How the file is read.
+    """
+    table, project = open_source(Path(path), choices, progress)
+    return Analysis.of(table, project, progress)
+
+
+def open_source(
+    path: Path, choices: dict[str, Any], progress: Progress | None
+) -> tuple[Table, Project]:
+    """The table, and the choices laid over those of the project, if the path is one."""
+    from gridlens.engine.tables.read import read_table  # slow to import
+
+    if not is_project(path):
+        recipe = recipe_from_choices(choices)
+        return read_table(path, recipe.reading, progress), Project(recipe=recipe, resolved=recipe)
+    table, project = open_project(path, progress=progress)
+    if not choices:
+        return table, project
+    try:
+        recipe = _overridden(project.recipe, choices)
+    except GridLensError:
+        table.close()
+        raise
+    return table, Project(recipe=recipe, resolved=recipe)  # names belong to the saved clusters
+
+
+def _overridden(recipe: Recipe, choices: dict[str, Any]) -> Recipe:
+    if choices.keys() & recipe.reading.kinds().keys():
+        raise GridLensError(tr("A project says how its file is read, and that cannot be changed."))
+    saved = choices_of(recipe)
+    for name, part in (("method", "clustering"), ("boundary", "boundary")):
+        if name in choices and choices[name] != saved.get(name):
+            recipe = replace(recipe, **{part: None})  # type: ignore[arg-type]
+    return recipe_from_choices(choices_of(recipe) | choices)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Analysis:
+    """Arrays have one entry for each row of the file. Use `with`, or `close`, to free the table."""
+
+    dataset: Dataset
+    result: Result
+    project: Project
+
+    @classmethod
+    def of(cls, table: Table, project: Project, progress: Progress | None = None) -> Self:
+        """Run a project's resolved recipe, and take charge of the table."""
+        try:
+            recipe = project.resolved
+            dataset = prepare(table, recipe, progress)
+            result = run(dataset.points, recipe.clustering, recipe.boundary, progress)
+        except BaseException:
+            table.close()
+            raise
+        return cls(dataset, result, replace(project, resolved=resolved_recipe(dataset, result)))
+
+    @property
+    def labels(self) -> Int32Array:
+        """Clusters from 0 by falling size, -1 for noise, and -2 for a row that took no part."""
+        return self.dataset.per_row(self._clustering().labels, ABSENT)
+
+    @property
+    def coarse(self) -> BoolArray:
+        return self.dataset.per_row(self._boundary().coarse, False)
+
+    @property
+    def fine(self) -> BoolArray:
+        return self.dataset.per_row(self._boundary().fine, False)
+
+    @property
+    def noise(self) -> BoolArray:
+        """The rows that the boundary method calls noise."""
+        return self.dataset.per_row(self._boundary().noise, False)
+
+    @property
+    def choices(self) -> dict[str, Any]:
+        """Every choice, resolved: `analyse(path, **choices)` gives the same labels."""
+        return choices_of(self.project.resolved)
+
+    @property
+    def notices(self) -> tuple[str, ...]:
+        notices = (*self.dataset.table.notices, *self.dataset.notices, *self.result.notices)
+        return tuple(dict.fromkeys(notice.text for notice in notices))
+
+    def summary(self, progress: Progress | None = None) -> dict[str, FloatArray | Int64Array]:
+        """The cluster table, as a column for each header."""
+        return {column.key: column.values for column in self._statistics(progress)}
+
+    def outlines(self, progress: Progress | None = None) -> list[Any]:
+        """A shapely MultiPolygon for each cluster."""
+        return list(self._outlines(progress).polygons())
+
+    def export(self, path: AnyPath, progress: Progress | None = None) -> list[str]:
+        """Write every row with its labels, and return the names of the new columns."""
+        names = self.project.names
+        return export_labels(self.dataset, self.result, Path(path), None, names, progress)
+
+    def export_summary(self, path: AnyPath, progress: Progress | None = None) -> None:
+        from gridlens.engine.results.statistics import export_cluster_table
+
+        columns = list(self._statistics(progress))
+        export_cluster_table(columns, Path(path), self.project.names, progress)
+
+    def export_outlines(self, path: AnyPath, progress: Progress | None = None) -> None:
+        from gridlens.engine.results.outlines.export import export_outlines
+
+        outlines, names = self._outlines(progress), self.project.names
+        export_outlines(self.dataset, self.result, outlines, Path(path), names, progress)
+
+    def save_project(self, path: AnyPath, progress: Progress | None = None) -> None:
+        save_project(Path(path), self.dataset.table, self.project, progress)
+
+    def close(self) -> None:
+        self.dataset.table.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def _clustering(self) -> Clustering:
+        if self.result.clustering is None:
+            raise GridLensError(tr("There are no clusters, because no clustering method was run."))
+        return self.result.clustering
+
+    def _boundary(self) -> Boundary:
+        if self.result.boundary is None:
+            raise GridLensError(tr("There are no boundaries, because no boundary method was run."))
+        return self.result.boundary
+
+    def _statistics(self, progress: Progress | None) -> Iterable[Any]:
+        from gridlens.engine.results.statistics import cluster_table
+
+        self._clustering()
+        return cluster_table(self.dataset, self.result, progress)
+
+    def _outlines(self, progress: Progress | None) -> Any:
+        from gridlens.engine.results.outlines import trace_outlines
+
+        self._clustering()
+        return trace_outlines(self.result, self.project.view.axes, progress)

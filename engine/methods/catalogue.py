@@ -1,0 +1,22 @@
+"""Every method, by its key. The first of each kind is the default."""
+
+from typing import Any
+
+from gridlens.engine.methods.auto import METHOD as AUTO
+from gridlens.engine.methods.bgn import METHOD as BGN
+from gridlens.engine.methods.gecm import METHOD as GECM
+from gridlens.engine.methods.grpc import METHOD as GRPC
+from gridlens.engine.methods.method import Boundary, Clustering, Method
+from gridlens.engine.methods.robust import METHOD as ROBUST
+from gridlens.engine.settings import Settings
+
+CLUSTERERS: dict[str, Method[Clustering]] = {method.key: method for method in (AUTO, GECM, GRPC)}
+BOUNDARY_FINDERS: dict[str, Method[Boundary]] = {method.key: method for method in (ROBUST, BGN)}
+
+_BY_SETTINGS: dict[type[Settings], Method[Any]] = {
+    method.settings: method for method in (*CLUSTERERS.values(), *BOUNDARY_FINDERS.values())
+}
+
+
+def method_of(settings: Settings) -> Method[Any]:
+    return _BY_SETTINGS[type(settings)]

@@ -1,0 +1,93 @@
+"""How far two labellings of the same points agree, and where they do not."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from gridlens.engine.arrays import Int32Array, Int64Array
+from gridlens.engine.compute.progress import Progress
+from gridlens.engine.language import tr
+from gridlens.engine.messages import GridLensError
+from gridlens.engine.methods.trace import NOISE
+from gridlens.engine.results.blocks import blocks
+from gridlens.engine.results.dataset import Dataset
+from gridlens.engine.results.overlap import Overlap, find_overlap, keep_best
+
+ABSENT = -2  # the label of a row that took no part
+NOISE_NAMES = ("-1", "-1.0", "-1,0", "noise")
+
+
+@dataclass(frozen=True, eq=False)
+class Labelling:
+    """The other side of a comparison."""
+
+    labels: Int32Array  # for each point: from 0, NOISE or ABSENT
+    marks_noise: bool = True  # if not, any one of its classes may stand for noise
+
+
+@dataclass(frozen=True, eq=False)
+class Comparison:
+    ari: float  # 1 for the same groups, about 0 for unrelated ones
+    compared: int  # the points that both sides label
+    differing: Int64Array  # those whose two clusters are not partners, ascending
+    partners: Int32Array  # for each cluster: the other side's label, or ABSENT
+
+
+def labelling_from_column(
+    dataset: Dataset, column: int | str, progress: Progress | None = None
+) -> Labelling:
+    """Each distinct text is a class, and an empty cell is left out."""
+    progress = progress or Progress()
+    codes, names = dataset.column_categories(column, progress)
+    label_of = np.r_[np.arange(len(names)), ABSENT].astype(np.int32)  # -1 reads the last one
+    for block in blocks(len(names), progress, tr("Comparing labels"), 50_000):
+        noise = np.array([name.strip().lower() in NOISE_NAMES for name in names[block]])
+        label_of[block][noise] = NOISE
+    return Labelling(label_of[codes], bool((label_of == NOISE).any()))
+
+
+def labelling_from_result(dataset: Dataset, other: Dataset, labels: Int32Array) -> Labelling:
+    """Carry the labels of `other`, which may hold other rows of the same table, to `dataset`."""
+    if (dataset.table.digest, dataset.table.row_count) != (
+        other.table.digest,
+        other.table.row_count,
+    ) or dataset.table.reading.sheet != other.table.reading.sheet:
+        raise GridLensError(tr("Only results on the same table can be compared."))
+    return Labelling(dataset.per_point(other.per_row(labels, ABSENT)))
+
+
+def compare(labels: Int32Array, other: Labelling, progress: Progress | None = None) -> Comparison:
+    """Two clusters are partners when each shares more points with the other than with any third."""
+    progress = progress or Progress()
+    overlap = find_overlap(labels, other.labels, progress)
+    compared = int(overlap.first_sizes.sum())
+    if not compared:
+        raise GridLensError(tr("No row has a label on both sides, so nothing can be compared."))
+    partners = _partners(overlap, other.marks_noise)
+    differs = np.empty(len(labels), np.bool_)
+    for block in blocks(len(labels), progress, tr("Comparing labels")):
+        theirs = other.labels[block]
+        differs[block] = (theirs != ABSENT) & (theirs != partners[labels[block] + 1])
+    return Comparison(
+        overlap.adjusted_rand_index(),
+        compared,
+        np.flatnonzero(differs),
+        partners[1 : int(labels.max()) + 2],
+    )
+
+
+def _partners(overlap: Overlap, marks_noise: bool) -> Int32Array:
+    """The other side's label for each class."""
+    scores = overlap.shared.astype(np.float64)
+    if marks_noise:
+        scores *= (overlap.first == 0) == (overlap.second == 0)
+
+    def favourites(own: Int32Array, other: Int32Array, count: int) -> Int32Array:
+        partner = np.full(count, -1, np.int32)
+        keep_best(own, other, scores, np.zeros(count), partner)
+        return partner
+
+    ours = favourites(overlap.first, overlap.second, len(overlap.first_sizes))
+    theirs = favourites(overlap.second, overlap.first, len(overlap.second_sizes))
+    mutual = (ours >= 0) & (theirs[ours] == np.arange(len(ours)))
+    return np.where(mutual, ours - 1, ABSENT).astype(np.int32)

@@ -1,0 +1,115 @@
+"""Cluster count and stability over two settings, around those in use."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from itertools import product
+from typing import Any
+
+import numpy as np
+
+from gridlens.engine.compute.progress import Progress
+from gridlens.engine.language import tr
+from gridlens.engine.methods.catalogue import method_of
+from gridlens.engine.methods.gecm import GecmSettings
+from gridlens.engine.methods.grpc import GrpcClustering, GrpcSettings
+from gridlens.engine.methods.method import Context
+from gridlens.engine.results.result import Result
+from gridlens.engine.results.stability import cluster_stability
+from gridlens.engine.settings import Number, Settings
+from gridlens.engine.space.points import Points
+
+CELL_FACTORS = tuple(2 ** (step / 2) for step in range(-3, 4))
+RATIOS = (0.1, 0.3, 0.5, 0.7, 0.9)
+RUNGS = 5
+
+
+@dataclass(frozen=True)
+class MapAxis:
+    setting: str
+    title: str
+    values: tuple[Any, ...]  # ascending
+    labels: tuple[str, ...]
+    current: int  # the place of the value in use
+
+
+@dataclass(frozen=True)
+class MapCell:
+    column: int
+    row: int
+    settings: Settings  # applying them gives exactly this cell's clusters
+    clusters: int
+    noise: float  # the share of the points
+    stability: float  # of the clusters, weighted by size; 0 with none
+
+
+@dataclass(frozen=True, eq=False)
+class SettingsMap:
+    points: Points
+    across: MapAxis
+    down: MapAxis
+    settings_at: Callable[[int, int], Settings]  # for a column and a row
+
+    @property
+    def order(self) -> list[tuple[int, int]]:
+        """Every (column, row), from the settings in use outwards."""
+        places = product(range(len(self.across.values)), range(len(self.down.values)))
+        x, y = self.across.current, self.down.current
+        return sorted(places, key=lambda place: (place[0] - x) ** 2 + (place[1] - y) ** 2)
+
+    def compute(self, column: int, row: int, progress: Progress | None = None) -> MapCell:
+        progress = progress or Progress()
+        settings = self.settings_at(column, row)
+        found = method_of(settings).run(self.points, settings, Context(progress=progress))
+        scores, members = cluster_stability(Result(self.points, found), progress), found.sizes.sum()
+        stability = float((scores * found.sizes).sum() / max(members, 1))
+        noise = float(1 - members / len(self.points))
+        return MapCell(column, row, settings, len(found.sizes), noise, stability)
+
+
+def plan_settings_map(result: Result) -> SettingsMap | None:
+    """Lay out the map, which costs nothing. Only GECM and GRPC have one."""
+    found = result.clustering
+    if found is None or not isinstance(found.settings, GecmSettings | GrpcSettings):
+        return None
+    base = found.settings
+    across = _axis(base, "cells", _cell_counts(base), base.cells, "×")
+    if isinstance(base, GecmSettings):
+        nearest = min(RATIOS, key=lambda ratio: abs(ratio - (base.ddt or 0)))
+        down = _axis(base, "ddt", [base.ddt if r == nearest else r for r in RATIOS], base.ddt)
+        blank: Settings = base
+    else:
+        assert isinstance(found, GrpcClustering)
+        down, blank = _rungs(base, found), replace(base, thresholds=None)
+
+    def settings_at(column: int, row: int) -> Settings:
+        if (column, row) == (across.current, down.current):
+            return base
+        return replace(blank, **{"cells": across.values[column], down.setting: down.values[row]})
+
+    return SettingsMap(result.points, across, down, settings_at)
+
+
+def _cell_counts(base: GecmSettings | GrpcSettings) -> list[Any]:
+    kind = base.kinds()["cells"]
+    assert isinstance(kind, Number)
+    scaled = np.rint(np.multiply.outer(CELL_FACTORS, np.array(base.cells)))
+    return [kind.check("cells", one) for one in scaled.clip(kind.low, kind.high).tolist()]
+
+
+def _rungs(base: GrpcSettings, found: GrpcClustering) -> MapAxis:
+    """Rungs, because a density threshold means something else on another grid."""
+    ladder = np.asarray(found.ladder)
+    nearest = sorted({int(np.abs(ladder - density).argmin()) for density in found.thresholds})
+    first = max(0, min(nearest[0] - RUNGS // 2, len(ladder) - RUNGS))
+    singles = [(rung,) for rung in range(first, min(first + RUNGS, len(ladder)))]
+    return _axis(base, "levels", [*singles, tuple(nearest)], tuple(nearest), ", ")
+
+
+def _axis(base: Settings, name: str, values: list[Any], current: Any, joint: str = "") -> MapAxis:
+    ordered = tuple(sorted(set(values)))
+    labels = (
+        joint.join(f"{part:.10g}" for part in dict.fromkeys(np.ravel(value).round(3)))
+        for value in ordered
+    )
+    title = tr(base.kinds()[name].label)
+    return MapAxis(name, title, ordered, tuple(labels), ordered.index(current))

@@ -1,0 +1,180 @@
+"""The cluster table, column by column. The functions go from the quickest to the slowest."""
+
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from gridlens.engine.arrays import FloatArray, Int64Array
+from gridlens.engine.compute.progress import Progress
+from gridlens.engine.language import tr
+from gridlens.engine.methods.method import Clustering
+from gridlens.engine.results.dataset import Dataset
+from gridlens.engine.results.moments import cluster_means, cluster_scatter, cluster_totals
+from gridlens.engine.results.outlines import Outlines, trace_outlines
+from gridlens.engine.results.result import Result
+from gridlens.engine.results.stability import cluster_stability
+
+
+@dataclass(frozen=True, eq=False)
+class Statistic:
+    key: str  # its header in exported files, in every language
+    title: str  # translated, with its unit
+    values: FloatArray | Int64Array  # for each cluster; NaN where it has none
+    meaning: str = ""
+
+
+def cluster_table(
+    dataset: Dataset,
+    result: Result,
+    progress: Progress | None = None,
+    outlines: Outlines | None = None,
+) -> Iterator[Statistic]:
+    """Every column, each computed when it is asked for. `outlines` are those on axes (0, 1)."""
+    progress = progress or Progress()
+    yield from size_columns(result)
+    yield from place_columns(dataset, result, progress)
+    yield from extent_columns(dataset, result, progress, outlines)
+    yield stability_column(result, progress)
+    yield from mean_columns(dataset, result, progress)
+
+
+def size_columns(result: Result) -> list[Statistic]:
+    """These need no pass over the points."""
+    sizes = _clustering(result).sizes
+    return [
+        Statistic("size", tr("Size"), sizes, tr("The number of points.")),
+        Statistic(
+            "share",
+            tr("Share"),
+            sizes / len(result.points),
+            tr("The cluster's part of all points, noise included."),
+        ),
+    ]
+
+
+def place_columns(dataset: Dataset, result: Result, progress: Progress) -> list[Statistic]:
+    """Weight, centre and spread."""
+    found, points, space = _clustering(result), result.points, result.points.space
+    columns = []
+    if dataset.weights is not None:
+        meaning = tr("The sum of the points' weights.")
+        columns.append(Statistic("weight", tr("Weight"), _masses(dataset, found, progress), meaning))
+    means = cluster_means(found, points.coords, dataset.weights, progress)
+    centres = space.to_values(space.to_shown(means))
+    if space.geographic and space.meridian < 180:  # otherwise the file counts from 0 to 360
+        centres[:, 0] -= 360 * np.round(centres[:, 0] / 360)
+    for name, centre in zip(dataset.names, centres.T, strict=True):
+        title = tr("Centre {name}", name=name)
+        columns.append(Statistic(f"centre {name}", title, centre, tr("The mean position.")))
+
+    scatter = cluster_scatter(found, points.coords, dataset.weights, means, progress)
+    variances = np.diagonal(scatter.covariance, axis1=1, axis2=2)
+    meaning = tr("The root-mean-square distance from the centre.")
+    apart = range(len(dataset.columns))  # columns with no unit in common have a spread each
+    if space.geographic:
+        metres = np.sqrt(variances[:, : 3 if space.globe else 2].sum(axis=1))
+        columns.append(Statistic("spread (m)", tr("Spread (m)"), metres, meaning))
+        apart = apart[2:]
+    elif not dataset.geometry.scale and len(set(space.transforms)) == 1:
+        columns.append(Statistic("spread", tr("Spread"), np.sqrt(variances.sum(axis=1)), meaning))
+        apart = apart[:0]
+    for axis in apart:
+        name = dataset.axis_titles[axis]
+        spread = np.sqrt(variances[:, axis + space.globe]) * space.units[axis]
+        columns.append(Statistic(f"spread {name}", tr("Spread {name}", name=name), spread, meaning))
+    return columns
+
+
+def extent_columns(
+    dataset: Dataset, result: Result, progress: Progress, outlines: Outlines | None = None
+) -> list[Statistic]:
+    """Area or volume, and density. Outlines on other axes than the first two are not used."""
+    found, space = _clustering(result), result.points.space
+    if space.geographic or len(dataset.columns) == 2:
+        if outlines is None or set(outlines.axes) != {0, 1}:
+            outlines = trace_outlines(result, (0, 1), progress)
+        key, title = ("area (m²)", tr("Area (m²)")) if space.geographic else ("area", tr("Area"))
+        extent = Statistic(key, title, outlines.areas, tr("The area inside the outline."))
+    else:
+        meaning = tr("Of an ellipsoid with the same spread, or of the bounding box if that is less.")
+        extent = Statistic("volume", tr("Volume"), _volumes(result, progress), meaning)
+    masses = _masses(dataset, found, progress)
+    density = masses / np.where(extent.values > 0, extent.values, np.nan)
+    key, title = "density", tr("Density")
+    if space.geographic:
+        key, title = "density (per m²)", tr("Density (per m²)")
+    meaning = tr("Points, or their weight, per unit of area or volume.")
+    return [extent, Statistic(key, title, density, meaning)]
+
+
+def stability_column(result: Result, progress: Progress) -> Statistic:
+    meaning = tr("From 0 to 1: how well the cluster survives a shifted grid and other cell sizes.")
+    return Statistic("stability", tr("Stability"), cluster_stability(result, progress), meaning)
+
+
+def mean_columns(dataset: Dataset, result: Result, progress: Progress) -> Iterator[Statistic]:
+    """The means of the table's other numeric columns, each read when it is asked for."""
+    for column in dataset.table.numeric:
+        if column not in (*dataset.columns, dataset.weight):
+            name = dataset.table.names[column]
+            values = dataset.column_values(column, progress)[:, None]
+            means = cluster_means(_clustering(result), values, dataset.weights, progress)[:, 0]
+            meaning = tr("The mean over the cluster's rows that have a number.")
+            yield Statistic(f"mean {name}", tr("Mean {name}", name=name), means, meaning)
+
+
+def export_cluster_table(
+    columns: Sequence[Statistic],
+    path: Path,
+    names: Mapping[int, str] | None = None,
+    progress: Progress | None = None,
+) -> None:
+    """Write one row for each cluster, as CSV, TSV, xlsx or Parquet by the suffix."""
+    from gridlens.engine.tables.export import write_table  # slow to import
+
+    write_table(path, *cluster_rows(columns, len(columns[0].values), names, progress or Progress()))
+
+
+def cluster_rows(
+    columns: Sequence[Statistic], count: int, names: Mapping[int, str] | None, progress: Progress
+) -> tuple[list[str], Iterator[list[object]]]:
+    """The headers, and each cluster's cells as plain values. None stands for no value."""
+    named = names if names and any(names.values()) else None
+
+    def rows() -> Iterator[list[object]]:
+        for cluster in range(count):
+            progress.check()
+            cells = [column.values[cluster].item() for column in columns]
+            name = [named.get(cluster, "")] if named else []
+            yield [cluster, *name, *(cell if math.isfinite(cell) else None for cell in cells)]
+
+    return ["cluster", *(["name"] if named else []), *(column.key for column in columns)], rows()
+
+
+def _clustering(result: Result) -> Clustering:
+    assert result.clustering is not None
+    return result.clustering
+
+
+def _masses(dataset: Dataset, found: Clustering, progress: Progress) -> FloatArray:
+    if dataset.weights is None:
+        return found.sizes.astype(np.float64)
+    return cluster_totals(found, dataset.weights, progress)
+
+
+def _volumes(result: Result, progress: Progress) -> FloatArray:
+    """Both estimates exceed the volume of an evenly filled shape, so the lesser is the closer."""
+    found, shown = _clustering(result), result.points.shown
+    means = cluster_means(found, shown, None, progress)
+    covariance, extent = cluster_scatter(found, shown, None, means, progress)
+    d = shown.shape[1]
+    deviations = np.sqrt(np.diagonal(covariance, axis1=1, axis2=2))
+    scales = np.where(deviations > 0, deviations, 1.0)
+    fullness = np.linalg.det(covariance / scales[:, :, None] / scales[:, None, :])
+    fullness[fullness < 1e-13] = 0  # flat but for rounding
+    ball = (math.pi * (d + 2)) ** (d / 2) / math.gamma(d / 2 + 1)
+    ellipsoid = ball * np.sqrt(fullness) * deviations.prod(axis=1)
+    return np.asarray(np.minimum(ellipsoid, extent.prod(axis=1)))
