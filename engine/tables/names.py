@@ -1,0 +1,48 @@
+"""What a column's name says about it."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+
+_BRACKETED = re.compile(r"[(\[]\s*([^()\[\]]*?)\s*[)\]]\s*$")
+_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+|[^\W\d_A-Za-z]+")
+UNITS = frozenset(
+    {"nm", "um", "μm", "mm", "cm", "m", "km", "ft", "px", "pixel", "pixels", "micron", "microns"}
+    | {"metres", "meters", "deg", "degrees", "°", "rad", "mas", "pc", "kpc", "mpc", "mag"}
+    | {"s", "ms", "sec", "kg", "g", "%", "-"}
+)
+
+
+def words(name: str) -> list[str]:
+    """The words of a name without its unit: pmRA [mas] gives pm and ra."""
+    name = unicodedata.normalize("NFKC", name)
+    return [word.lower() for word in _WORD.findall(_BRACKETED.sub("", name) or name)]
+
+
+def unit_of(name: str) -> str:
+    """The unit in `x [nm]`, `x (nm)` or `x_nm`, or nothing."""
+    if found := _BRACKETED.search(unicodedata.normalize("NFKC", name)):
+        return found[1]
+    last = words(name)[1:][-1:]
+    return last[0] if last and last[0] in UNITS else ""
+
+
+def is_unit(text: str) -> bool:
+    text = unicodedata.normalize("NFKC", text).strip()
+    return text.lower() in UNITS or bool(_BRACKETED.fullmatch(text))
+
+
+def unique(names: Sequence[str], taken: Sequence[str] = ()) -> list[str]:
+    """Number the names that are repeated or taken, in any letter case: a, a_2."""
+    used = {name.strip().casefold() for name in taken}
+    wanted = {name.casefold() for name in names}
+    numbers: dict[str, int] = {}
+    result = []
+    for name in names:
+        new, key = name, name.casefold()
+        while new.casefold() in used or (new != name and new.casefold() in wanted):
+            numbers[key] = numbers.get(key, 1) + 1
+            new = f"{name}_{numbers[key]}"
+        used.add(new.casefold())
+        result.append(new)
+    return result

@@ -1,0 +1,115 @@
+"""Numbers as people write them."""
+
+import math
+import re
+import unicodedata
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+_MISSING = frozenset(
+    {"", "-", "--", "---", ".", "?", "—", "na", "n/a", "n.a.", "<na>", "null", "none", "\\n", "nat"}
+    | {"missing", "#n/a", "#nv", "#div/0!", "#value!", "#ref!", "#num!", "#name?", "#null!"}
+    | {sign + word for sign in ("", "+", "-") for word in ("nan", "inf", "infinity", "∞")}
+)
+_TYPED = str.maketrans({"−": "-", "–": "-", "’": "'"})
+_EITHER = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
+
+
+def _pattern(mark: str, groups: str, bare_end: str) -> re.Pattern[str]:
+    grouped = rf"[1-9]\d{{0,2}}([{groups}])\d{{3}}(?:\1\d{{3}})*"
+    number = rf"(?:{grouped}|\d+)(?:{mark}\d+|{bare_end})?|{mark}\d+"
+    return re.compile(rf"[+-]?(?:{number})(?:[eE][+-]?\d+|[dD][+-]\d+)?", re.ASCII)
+
+
+_NUMBER = {".": _pattern(r"\.", ", '", r"\."), ",": _pattern(",", ". '", "")}
+
+
+def _tidy(text: str, unit: str = "") -> str:
+    if not text.isascii():
+        wide = (
+            unicodedata.normalize("NFKC", c) if c > "\uff00" or c.isspace() else c for c in text
+        )
+        text = "".join(wide).translate(_TYPED)
+    text = text.strip()
+    return text.removesuffix(unit).removesuffix("°").strip() or text
+
+
+def is_missing(text: str) -> bool:
+    return _tidy(text).lower() in _MISSING
+
+
+def to_number(text: str, mark: str, unit: str = "") -> float | None:
+    """The value under a decimal mark, NaN if it is missing, and None if the text is no number."""
+    text = _tidy(text, unit)
+    found = _NUMBER[mark].fullmatch(text)
+    if not found:
+        return math.nan if text.lower() in _MISSING else None
+    digits = text.replace(found[1], "") if found[1] else text
+    value = float(digits.replace(",", ".").lower().replace("d", "e"))
+    return value if math.isfinite(value) else math.nan
+
+
+def is_number(text: str, unit: str = "") -> bool:
+    """Whether it is one under either decimal mark."""
+    text = _tidy(text, unit)
+    return any(pattern.fullmatch(text) for pattern in _NUMBER.values())
+
+
+def is_numeric(texts: Iterable[str], unit: str = "") -> bool:
+    """Whether at least half of the cells that hold something are numbers."""
+    filled = [is_number(text, unit) for text in texts if not is_missing(text)]
+    return 0 < len(filled) <= 2 * sum(filled)
+
+
+def could_be_either(text: str, unit: str = "") -> bool:
+    """Whether, like 1,234, it has a different value under each decimal mark."""
+    return bool(_EITHER.fullmatch(_tidy(text, unit)))
+
+
+def exact_number(mark: str) -> str:
+    """A pattern for numbers that a float holds, as against codes like 007 and very long ids."""
+    return rf"-?(0|[1-9][0-9]{{0,14}})([{mark}][0-9]{{1,20}}([eE][+-]?[0-9]{{1,2}})?|[eE][+-][0-9]{{1,2}})?"
+
+
+@dataclass(frozen=True)
+class Convention:
+    """A table's decimal mark, and the marks that leave a number like 1,234 in doubt."""
+
+    mark: str
+    doubts: Sequence[str]  # for each column
+
+    def in_doubt(self, text: str, column: int, unit: str) -> bool:
+        return any(mark in text for mark in self.doubts[column]) and could_be_either(text, unit)
+
+
+def _votes(texts: Sequence[str], unit: str, mark: str) -> int:
+    """Count the cells that are numbers under this mark alone."""
+    other = "," if mark == "." else "."
+    return sum(
+        to_number(text, other, unit) is None and to_number(text, mark, unit) is not None
+        for text in texts
+    )
+
+
+def find_convention(
+    columns: Sequence[Sequence[str]], units: Sequence[str], separator: str
+) -> Convention:
+    """Choose the mark that most cells call for. `columns` is empty where a column is not numeric."""
+    votes = {
+        mark: [_votes(texts, unit, mark) for texts, unit in zip(columns, units, strict=True)]
+        for mark in ".,"
+    }
+    points, commas = sum(votes["."]), sum(votes[","])
+    # Semicolons are what spreadsheets write where the comma is the decimal mark.
+    hinted = separator == ";" and any("," in text for texts in columns for text in texts)
+    mark = "," if commas > points or (hinted and not points) else "."
+    doubts = []
+    for texts, own in zip(columns, votes[mark], strict=True):
+        if own or (separator == "," and mark == "." and points):
+            doubts.append("")
+        elif mark == ",":
+            doubts.append(".")
+        else:
+            whole = separator == ";" and not points and any(t.strip().isdigit() for t in texts)
+            doubts.append(".," if whole else ",")
+    return Convention(mark, doubts)

@@ -1,0 +1,165 @@
+"""The private copy of a user's file, which keeps it as it was until export."""
+
+import codecs
+import gzip
+import hashlib
+import tempfile
+import threading
+import weakref
+from collections.abc import Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from enum import Enum, auto
+from pathlib import Path
+
+from gridlens.engine.compute.progress import Progress
+from gridlens.engine.language import tr
+from gridlens.engine.messages import GridLensError
+from gridlens.engine.tables.reading import CHOICE_LABELS, DETECTED_ENCODINGS, Ambiguous, Reading
+
+BLOCK_BYTES = 1 << 21
+
+
+class Kind(Enum):
+    """Where a table came from."""
+
+    TEXT = auto()
+    PASTED = auto()
+    WORKBOOK = auto()
+    PARQUET = auto()
+    MADE = auto()
+
+    @property
+    def typed(self) -> bool:
+        """Whether its cells had types. The copy then has quotes around text, and only there."""
+        return self not in (Kind.TEXT, Kind.PASTED)
+
+    def describe(self, reading: Reading) -> str:
+        if self is Kind.MADE:
+            return tr("Generated data")
+        if self is Kind.PARQUET:
+            return "Parquet"
+        if self is Kind.WORKBOOK:
+            parts = [tr("Sheet {sheet}", sheet=reading.sheet)]
+        else:
+            parts = [
+                reading.encoding or tr("Pasted"),
+                tr("separator: {name}", name=tr(CHOICE_LABELS[str(reading.separator)]).lower()),
+                tr("decimal point") if reading.decimal == "point" else tr("decimal comma"),
+            ]
+        if reading.skip:
+            parts.append(tr("lines set aside: {count:,}", count=reading.skip))
+        if reading.header == 0:
+            parts.append(tr("no header"))
+        elif reading.header != 1:
+            parts.append(tr("{count} header lines", count=reading.header))
+        return " · ".join(parts)
+
+
+class Source:
+    """Bytes in a temporary file that has no name, so that nothing outlives the process."""
+
+    def __init__(self, chunks: Iterable[bytes]) -> None:
+        self.file = tempfile.TemporaryFile(buffering=0)  # noqa: SIM115
+        self.close = weakref.finalize(self, self.file.close)
+        self.size = 0
+        self._lock = threading.Lock()
+        try:
+            for chunk in chunks:
+                self._append(memoryview(chunk))
+        except BaseException:
+            self.close()
+            raise
+
+    def _append(self, chunk: memoryview) -> None:
+        self.size += len(chunk)
+        try:
+            while chunk:
+                chunk = chunk[self.file.write(chunk) :]
+        except OSError as error:
+            raise GridLensError(
+                tr(
+                    "A working copy could not be kept in {folder}: {cause}. "
+                    "Free some space, or set TMPDIR to another folder.",
+                    folder=tempfile.gettempdir(),
+                    cause=error.strerror,
+                )
+            ) from error
+
+    def read(self, offset: int, size: int) -> bytes:
+        with self._lock:
+            if self.file.closed:
+                raise GridLensError(tr("The table has been closed. Open it again."))
+            self.file.seek(offset)
+            return self.file.read(size)
+
+    def chunks(self, stage: str, progress: Progress) -> Iterator[bytes]:
+        for offset in range(0, self.size, BLOCK_BYTES):
+            progress.report(stage, offset / self.size)
+            yield self.read(offset, BLOCK_BYTES)
+
+
+def copy_of(path: Path, progress: Progress) -> tuple[Source, str]:
+    """Copy a file, and give the SHA-256 of its bytes."""
+    digest, size = hashlib.sha256(), path.stat().st_size
+
+    def chunks() -> Iterator[bytes]:
+        with path.open("rb") as file, ThreadPoolExecutor(1) as hasher:
+            while chunk := file.read(4 * BLOCK_BYTES):
+                progress.report(tr("Reading the file"), file.tell() / size if size else None)
+                hashed = hasher.submit(digest.update, chunk)
+                yield chunk
+                hashed.result()
+
+    return Source(chunks()), digest.hexdigest()
+
+
+def unpacked(packed: Source, progress: Progress) -> Iterator[bytes]:
+    packed.file.seek(0)
+    with gzip.GzipFile(fileobj=packed.file, mode="rb") as file:
+        while chunk := file.read(BLOCK_BYTES):
+            progress.report(tr("Unpacking the file"), packed.file.tell() / packed.size)
+            yield chunk
+
+
+def detect_encoding(source: Source, progress: Progress) -> str:
+    import chardet
+
+    # ASCII reads alike in most encodings, so the sample starts at the block where it ends.
+    chunks = enumerate(source.chunks(tr("Reading the file"), progress))
+    block = next((index for index, chunk in chunks if not chunk.isascii()), None)
+    sample = source.read((block or 0) * BLOCK_BYTES, 4096 if block is None else 2 * BLOCK_BYTES)
+    choices = ("ascii", *DETECTED_ENCODINGS)
+    found = chardet.detect(sample, max_bytes=2 * BLOCK_BYTES, include_encodings=choices)["encoding"]
+    if found is None:
+        raise Ambiguous(tr("The file is not text. Save it as CSV, xlsx or Parquet."))
+    return "utf-8" if found == "ascii" else found
+
+
+def codec_name(encoding: str) -> str:
+    try:
+        "".encode(encoding)  # refuses codecs that are not for text, such as zip
+        return codecs.lookup(encoding).name
+    except (LookupError, ValueError):
+        raise Ambiguous(
+            tr("{name} is not an encoding. Try utf-8 or cp1252.", name=repr(encoding))
+        ) from None
+
+
+def as_utf8(chunks: Iterable[bytes], encoding: str, final: bool = True) -> Iterator[bytes]:
+    decoder, line = codecs.getincrementaldecoder(encoding)(), 1
+    try:
+        for chunk in chunks:
+            text = decoder.decode(chunk)
+            line += text.count("\n")
+            yield text.encode()
+        yield decoder.decode(b"", final).encode()
+    except UnicodeError as error:
+        if isinstance(error, UnicodeDecodeError):
+            line += error.object[: error.start].count(b"\n")
+        raise Ambiguous(
+            tr(
+                "Line {line:,} is not {encoding} text. Choose another encoding.",
+                line=line,
+                encoding=encoding,
+            )
+        ) from None
