@@ -6,8 +6,6 @@ from os import PathLike
 from pathlib import Path
 from typing import Any, Self
 
-import numpy as np
-
 from gridlens.engine.arrays import BoolArray, FloatArray, Int32Array, Int64Array
 from gridlens.engine.choices import choices_of, recipe_from_choices
 from gridlens.engine.compute.progress import Progress
@@ -147,6 +145,16 @@ class Analysis:
 
         outlines, names = self._outlines(progress), self.project.names
         export_outlines(self.dataset, self.result, outlines, Path(path), names, progress)
+
+    def save_figure(
+        self, path: AnyPath, size: tuple[int, int] = (1600, 1200), progress: Progress | None = None
+    ) -> None:
+        """PNG, SVG or PDF, by the suffix. A project is drawn as it was last seen."""
+        from gridlens.engine.picture.figure import save_figure
+        from gridlens.engine.project.scene import saved_scene
+
+        scene, view = saved_scene(self.dataset, self.result, self.project, progress)
+        save_figure(scene, Path(path), view, size, progress)
 
     def save_project(self, path: AnyPath, progress: Progress | None = None) -> None:
         save_project(Path(path), self.dataset.table, self.project, progress)

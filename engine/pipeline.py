@@ -9,12 +9,12 @@ import numpy as np
 
 from gridlens.engine.arrays import Int32Array, Int64Array
 from gridlens.engine.compute.progress import Progress
-from gridlens.engine.results.dataset import Dataset
 from gridlens.engine.language import tr
 from gridlens.engine.memory import require_memory
 from gridlens.engine.methods.catalogue import method_of
 from gridlens.engine.methods.method import Boundary, Context, Outcome
 from gridlens.engine.preparation import prepare
+from gridlens.engine.results.dataset import Dataset
 from gridlens.engine.results.result import Result
 from gridlens.engine.settings import Settings
 from gridlens.engine.space.points import Points
@@ -77,7 +77,9 @@ def export_labels(
     if found := result.clustering:
         add("cluster", found.labels)
         count = len(found.sizes)
-        named = {label: name for label, name in (names or {}).items() if name and 0 <= label < count}
+        named = {
+            label: name for label, name in (names or {}).items() if name and 0 <= label < count
+        }
         if named:
             codes = np.full(count + 1, EMPTY, np.int32)  # noise, -1, reads the last one
             codes[list(named)] = range(len(named))

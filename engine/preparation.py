@@ -6,12 +6,12 @@ import numpy as np
 
 from gridlens.engine.arrays import BoolArray, FloatArray, Int64Array
 from gridlens.engine.compute.progress import Progress
-from gridlens.engine.results.dataset import Dataset
 from gridlens.engine.language import later, tr
 from gridlens.engine.memory import require_memory
 from gridlens.engine.messages import GridLensError, Notice
 from gridlens.engine.recipe import Recipe
 from gridlens.engine.results.blocks import blocks
+from gridlens.engine.results.dataset import Dataset
 from gridlens.engine.results.region import Region
 from gridlens.engine.space.geometry import MAX_COLUMNS, MIN_COLUMNS, Geometry
 from gridlens.engine.space.points import make_points
@@ -188,7 +188,9 @@ def _skipped_notice(dataset: Dataset, rows: Int64Array) -> tuple[Notice, ...]:
         if dataset.weight is None
         else (
             later("Line {lines} was skipped: a coordinate or the weight is missing."),
-            later("{count:,} rows with a missing coordinate or weight were skipped (lines {lines})."),
+            later(
+                "{count:,} rows with a missing coordinate or weight were skipped (lines {lines})."
+            ),
         )
     )
     lines = _lines(dataset.table, rows)

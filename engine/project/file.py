@@ -139,7 +139,9 @@ def _source(document: dict[str, Any]) -> Source:
     source = _as(dict, "source", document.get("source"))
     name = _text("name", source.get("name"))
     if "data" in document:
-        pieces = _items(document, "data", lambda key, one: _text(key, _as(dict, key, one).get("text")))
+        pieces = _items(
+            document, "data", lambda key, one: _text(key, _as(dict, key, one).get("text"))
+        )
         return Source(name=name, text="".join(pieces))
     path, digest = (_as(str, key, source.get(key)) for key in ("path", "digest"))
     return Source(name=name, path=path, digest=digest)

@@ -61,7 +61,11 @@ def _sums(
 
 @kernel
 def _add_values(
-    labels: Int32Array, values: FloatArray, weights: FloatArray, sums: FloatArray, masses: FloatArray
+    labels: Int32Array,
+    values: FloatArray,
+    weights: FloatArray,
+    sums: FloatArray,
+    masses: FloatArray,
 ) -> None:
     """Add each finite value to its cluster. No weights means a weight of 1."""
     for point in range(len(labels)):
@@ -91,7 +95,10 @@ def _add_products(
             masses[label] += weight
             for a in range(values.shape[1]):
                 value = values[point, a]
-                low[label, a], high[label, a] = min(low[label, a], value), max(high[label, a], value)
+                low[label, a], high[label, a] = (
+                    min(low[label, a], value),
+                    max(high[label, a], value),
+                )
                 pull = weight * (value - means[label, a])
                 for b in range(values.shape[1]):
                     products[label, a, b] += pull * (values[point, b] - means[label, b])

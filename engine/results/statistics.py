@@ -61,7 +61,9 @@ def place_columns(dataset: Dataset, result: Result, progress: Progress) -> list[
     columns = []
     if dataset.weights is not None:
         meaning = tr("The sum of the points' weights.")
-        columns.append(Statistic("weight", tr("Weight"), _masses(dataset, found, progress), meaning))
+        columns.append(
+            Statistic("weight", tr("Weight"), _masses(dataset, found, progress), meaning)
+        )
     means = cluster_means(found, points.coords, dataset.weights, progress)
     centres = space.to_values(space.to_shown(means))
     if space.geographic and space.meridian < 180:  # otherwise the file counts from 0 to 360
@@ -99,7 +101,9 @@ def extent_columns(
         key, title = ("area (m²)", tr("Area (m²)")) if space.geographic else ("area", tr("Area"))
         extent = Statistic(key, title, outlines.areas, tr("The area inside the outline."))
     else:
-        meaning = tr("Of an ellipsoid with the same spread, or of the bounding box if that is less.")
+        meaning = tr(
+            "Of an ellipsoid with the same spread, or of the bounding box if that is less."
+        )
         extent = Statistic("volume", tr("Volume"), _volumes(result, progress), meaning)
     masses = _masses(dataset, found, progress)
     density = masses / np.where(extent.values > 0, extent.values, np.nan)

@@ -99,7 +99,9 @@ def _shapes(
             # A shape costs about as much as twenty points.
             costs = np.cumsum(sizes[first : first + CONVEX_BATCH // 20] + 20)
             last = first + max(1, int(np.searchsorted(costs, CONVEX_BATCH)))
-            shapes, areas = convex_shapes(flat[starts[first] : starts[last]], sizes[first:last], hair)
+            shapes, areas = convex_shapes(
+                flat[starts[first] : starts[last]], sizes[first:last], hair
+            )
         yield first, shapes, areas
         first += len(shapes)
 

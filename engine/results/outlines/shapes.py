@@ -28,7 +28,9 @@ def convex_shapes(points: FloatArray, sizes: Int64Array, hair: float) -> tuple[S
     hulls = shapely.convex_hull(shapely.linestrings(points.repeat(copies, axis=0), indices=owners))
     solid = shapely.area(hulls) > FLAT * shapely.length(hulls) ** 2
     margins = np.full(len(hulls), hair)
-    margins[solid] = _margin(hulls[solid], shapely.get_num_coordinates(hulls[solid]) - 1, sizes[solid])
+    margins[solid] = _margin(
+        hulls[solid], shapely.get_num_coordinates(hulls[solid]) - 1, sizes[solid]
+    )
     grown = margins > 0
     hulls[grown] = _grow(hulls[grown], margins[grown])
     return hulls, np.where(solid, shapely.area(hulls), 0.0)

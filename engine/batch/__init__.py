@@ -1,0 +1,1 @@
+"""The pipeline as a command, `gridlens-batch`."""

@@ -1,0 +1,118 @@
+"""The entry point of `gridlens-batch`."""
+
+import io
+import signal
+import sys
+import threading
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import contextmanager
+from functools import partial
+from typing import Any, TypeVar
+
+from gridlens.engine.batch.arguments import parse_arguments
+from gridlens.engine.batch.job import run_job
+from gridlens.engine.batch.outputs import OUTPUTS, plan_jobs
+from gridlens.engine.choices import recipe_from_choices
+from gridlens.engine.compute.progress import Cancelled, Progress
+from gridlens.engine.language import tr
+from gridlens.engine.messages import GridLensError
+from gridlens.engine.project import is_project
+
+T = TypeVar("T")
+
+DONE, FAILED, MISUSED, INTERRUPTED = 0, 1, 2, 130
+TICK = 0.1  # seconds between looks at the progress
+
+
+def main(words: list[str] | None = None) -> int:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    try:
+        own, choices = parse_arguments(words)
+        asked = {key: path for key in OUTPUTS if (path := getattr(own, key)) is not None}
+        jobs = plan_jobs(own.files, asked, own.overwrite_source)
+        if not any(is_project(job.source) for job in jobs):  # which would add choices of its own
+            clustering = recipe_from_choices(choices).clustering
+            if clustering is None and asked.keys() & {"summary", "outlines"}:
+                raise GridLensError(tr("--summary and --outlines need a clustering method."))
+    except GridLensError as error:
+        _warn("gridlens-batch", str(error))
+        return MISUSED
+
+    status, progress = DONE, Progress()
+    with _cancelled_by_signals(progress):
+        for job in jobs:
+            name, notices = str(job.source), list[str]()
+            work = partial(run_job, job, choices, tuple(own.figure_size), notices.append, progress)
+            lines = []
+            try:
+                lines = _watch(work, progress, name, sys.stderr.isatty() and not own.quiet)
+            except Cancelled:
+                _warn(name, tr("Interrupted."))
+                return INTERRUPTED
+            except Exception as error:  # one bad file does not stop the rest
+                status = FAILED
+                notices.append(_cause(error))
+            for notice in notices:
+                _warn(name, notice)
+            if lines and not own.quiet:
+                print("\n  ".join(map(_printable, [name, *lines])), flush=True)
+    return status
+
+
+def _watch(work: Callable[[], T], progress: Progress, name: str, shown: bool) -> T:
+    """Work on another thread, so that this one can draw the progress and hear Ctrl+C."""
+    bar = None
+    with ThreadPoolExecutor(1) as worker:
+        future = worker.submit(work)
+        while wait([future], TICK).not_done:
+            if shown:
+                bar = _draw(bar, progress, name)
+    if bar is not None:
+        bar.close()
+    return future.result()
+
+
+def _draw(bar: Any, progress: Progress, name: str) -> Any:
+    from tqdm import tqdm
+
+    if bar is None:
+        bar = tqdm(total=1, leave=False, bar_format=" ", dynamic_ncols=True)
+    fraction = progress.fraction
+    bar.bar_format = "{desc}" if fraction is None else "{desc} {percentage:3.0f}% |{bar}|"
+    bar.n = min(fraction or 0, 1)
+    bar.set_description_str(_printable(f"{name}: {progress.stage}"))
+    return bar
+
+
+@contextmanager
+def _cancelled_by_signals(progress: Progress) -> Iterator[None]:
+    """Stopping in good order leaves earlier files whole, and no temporary ones."""
+    on_main = threading.current_thread() is threading.main_thread()
+    numbers = (signal.SIGINT, signal.SIGTERM) if on_main else ()
+    earlier = [signal.signal(number, lambda *_: progress.cancel()) for number in numbers]
+    try:
+        yield
+    finally:
+        for number, handler in zip(numbers, earlier, strict=True):
+            signal.signal(number, handler)
+
+
+def _cause(error: Exception) -> str:
+    if isinstance(error, GridLensError):
+        return tr("error: {cause}", cause=error)
+    if isinstance(error, MemoryError):
+        return tr("error: The memory ran out. Close other programs or use fewer rows.")
+    if isinstance(error, OSError):
+        return tr("error: {path}: {cause}.", path=error.filename, cause=error.strerror or error)
+    return tr("unexpected error: {cause}", cause=repr(error))
+
+
+def _warn(subject: str, text: str) -> None:
+    print(_printable(f"{subject}: {text}"), file=sys.stderr, flush=True)
+
+
+def _printable(text: str) -> str:
+    """A cell or a name must neither break the line nor steer the terminal."""
+    return "".join(one if one.isprintable() else repr(one)[1:-1] for one in text)

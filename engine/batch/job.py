@@ -1,0 +1,93 @@
+"""One file, from reading it to writing its outputs."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from gridlens.engine.analysis import Analysis, open_source
+from gridlens.engine.batch.outputs import Job
+from gridlens.engine.compute.progress import Progress
+from gridlens.engine.flags import find_column
+from gridlens.engine.language import tr
+from gridlens.engine.methods.catalogue import method_of
+from gridlens.engine.recipe import map_columns
+from gridlens.engine.tables.table import Table
+
+
+def run_job(
+    job: Job,
+    choices: dict[str, Any],
+    figure_size: tuple[int, int],
+    notify: Callable[[str], None],
+    progress: Progress,
+) -> list[str]:
+    """Return the lines of a summary."""
+    table, project = open_source(job.source, choices, progress)
+    asked = map_columns(project.recipe, lambda column: _column(table, column))
+    resolved = map_columns(project.resolved, lambda column: _column(table, column))
+    with Analysis.of(table, replace(project, recipe=asked, resolved=resolved), progress) as done:
+        for notice in done.notices:
+            notify(notice)
+        writers: dict[str, Callable[[Path, Progress], object]] = {
+            "out": done.export,
+            "summary": done.export_summary,
+            "outlines": done.export_outlines,
+            "figure": lambda path, progress: done.save_figure(path, figure_size, progress),
+            "project": done.save_project,
+        }
+        for key, target in job.targets.items():
+            target.parent.mkdir(parents=True, exist_ok=True)
+            writers[key](target, progress)
+        written = ", ".join(map(str, job.targets.values()))
+        return [*_describe(done), tr("Wrote {paths}", paths=written)]
+
+
+def _column(table: Table, column: int | str) -> int | str:
+    return find_column(column, table.names) if isinstance(column, str) else column
+
+
+def _describe(done: Analysis) -> list[str]:
+    dataset, count = done.dataset, len(done.dataset.points)
+    geometry = [tr("longitude and latitude")] if dataset.geometry.geographic else []
+    geometry += [tr("scaled independently")] if dataset.geometry.scale else []
+    lines = [
+        tr(
+            "{used:,} of {rows:,} rows, {skipped:,} skipped ({reading})",
+            used=count,
+            rows=dataset.table.row_count,
+            skipped=dataset.skipped,
+            reading=dataset.table.description,
+        ),
+        tr("Columns: {names}", names="; ".join([", ".join(dataset.axis_titles), *geometry])),
+    ]
+    if found := done.result.clustering:
+        lines.append(
+            tr(
+                "Clusters: {clusters:,}, with {noise:.1%} noise ({method})",
+                clusters=len(found.sizes),
+                noise=1 - found.sizes.sum() / count,
+                method=_method(found.settings),
+            )
+        )
+    if edges := done.result.boundary:
+        lines.append(
+            tr(
+                "Boundary points: {fine:,} fine, {coarse:,} coarse, {noise:,} noise ({method})",
+                fine=np.count_nonzero(edges.fine),
+                coarse=np.count_nonzero(edges.coarse) - np.count_nonzero(edges.fine),
+                noise=np.count_nonzero(edges.noise),
+                method=_method(edges.settings),
+            )
+        )
+    return lines
+
+
+def _method(settings: Any) -> str:
+    values = (
+        f"{name}={','.join(f'{part:.6g}' for part in np.ravel(value))}"
+        for name, value in settings.given().items()
+    )
+    return " ".join([method_of(settings).key, *values])

@@ -1,0 +1,133 @@
+"""Where each file's outputs go. All of it is settled before anything is read or written."""
+
+import os
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from itertools import count
+from pathlib import Path
+from typing import NamedTuple
+
+from gridlens.engine.flags import flag_of
+from gridlens.engine.language import later, tr
+from gridlens.engine.messages import GridLensError
+from gridlens.engine.project import PROJECT_SUFFIX, is_project, source_of
+from gridlens.engine.tables.reading import WORKBOOK_SUFFIXES, WRITE_SUFFIXES
+
+
+class Output(NamedTuple):
+    help: str
+    suffixes: tuple[str, ...]  # the default first
+    ending: str = ""  # of its name in a folder
+
+
+_TABLES = (".csv", ".tsv", ".xlsx", ".parquet")
+OUTPUTS = {
+    "out": Output(later("Every row, with its labels"), WRITE_SUFFIXES),
+    "summary": Output(later("The cluster table"), _TABLES, "-summary"),
+    "outlines": Output(later("Polygons"), (".geojson", ".json", *_TABLES), "-outlines"),
+    "figure": Output(later("A picture"), (".png", ".svg", ".pdf")),
+    "project": Output(later("A project for the window"), (PROJECT_SUFFIX, ".json")),
+}
+NAME = "{name}"  # in a path, stands for the file's name without its suffix
+
+
+class Job(NamedTuple):
+    source: Path
+    targets: dict[str, Path]  # by output
+
+
+def plan_jobs(files: Sequence[str], asked: Mapping[str, str], overwrite: bool) -> list[Job]:
+    """Refuse a plan in which an output would replace a source or another output."""
+    if not asked:
+        raise GridLensError(tr("Say where the result goes, with --out PATH."))
+    sources = list(dict.fromkeys(map(Path, files)))
+    jobs = [
+        Job(source, {key: _target(key, asked[key], source, stem, len(files) > 1) for key in asked})
+        for source, stem in zip(sources, _distinct_stems(sources), strict=True)
+    ]
+    protected = {_identity(path) for source in sources for path in _files_read(source)}
+    taken = set()
+    for job in jobs:
+        for key, target in job.targets.items():
+            own = key == "out" and not is_project(job.source)
+            replaces_own = own and _identity(target) == _identity(job.source)
+            if _identity(target) in protected and not (replaces_own and overwrite):
+                text = (
+                    later("{path} is the source. Choose another --out, or add --overwrite-source.")
+                    if replaces_own
+                    else later("{path} is one of the files to read. Choose another name for it.")
+                )
+                raise GridLensError(tr(text, path=target))
+            if (place := os.path.realpath(target).casefold()) in taken:
+                raise GridLensError(tr("Two outputs would both be written to {path}.", path=target))
+            taken.add(place)
+    return jobs
+
+
+def _target(key: str, text: str, source: Path, stem: str, several: bool) -> Path:
+    output, path = OUTPUTS[key], Path(text.replace(NAME, stem))
+    known = path.suffix.lower() in output.suffixes
+    if text.endswith(("/", os.sep)) or os.path.isdir(path):  # noqa: PTH112 (never raises)
+        folder = True
+    elif several and NAME not in text:
+        if known and key != "out":  # --figure plots/map.svg
+            return path.with_name(f"{stem}-{path.name}")
+        folder = True
+    else:
+        folder = key != "out" and not path.suffix
+    if folder:
+        if os.path.isfile(path):  # noqa: PTH113
+            raise GridLensError(tr("{path} is a file, where a folder is needed.", path=path))
+        suffix = _own_suffix(source) if key == "out" else output.suffixes[0]
+        return path / f"{stem}{output.ending}{suffix}"
+    if not known and key != "out":
+        formats = ", ".join(output.suffixes)
+        raise GridLensError(
+            tr(
+                "The name for {flag} must end in one of {formats}.",
+                flag=flag_of(key),
+                formats=formats,
+            )
+        )
+    return path
+
+
+def _split(source: Path) -> tuple[str, str]:
+    """("a", ".csv.gz") for a.csv.gz."""
+    inner = Path(source.stem).suffix if source.suffix.lower() == ".gz" else ""
+    return source.stem.removesuffix(inner), inner + source.suffix
+
+
+def _own_suffix(source: Path) -> str:
+    if source.suffix.lower() in WRITE_SUFFIXES:
+        return _split(source)[1]
+    return ".xlsx" if source.suffix.lower() in WORKBOOK_SUFFIXES else ".csv"
+
+
+def _distinct_stems(sources: Sequence[Path]) -> Iterator[str]:
+    """A name that is used again gets -2, -3 and so on."""
+    stems = [_split(source)[0] for source in sources]
+    reserved, used = {stem.casefold() for stem in stems}, set()
+    for stem in stems:
+        if stem.casefold() in used:
+            numbered = (f"{stem}-{number}" for number in count(2))
+            stem = next(name for name in numbered if name.casefold() not in reserved)
+            reserved.add(stem.casefold())
+        used.add(stem.casefold())
+        yield stem
+
+
+def _files_read(source: Path) -> Iterator[Path]:
+    yield source
+    with suppress(GridLensError):  # a bad project is reported in its turn
+        if is_project(source) and (data := source_of(source)):
+            yield data
+
+
+def _identity(path: Path) -> object:
+    """The same for every name of one file."""
+    try:
+        status = path.stat()
+    except (OSError, ValueError):
+        return path.absolute()
+    return status.st_dev, status.st_ino
