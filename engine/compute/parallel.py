@@ -8,6 +8,8 @@ from typing import TypeVar
 
 import numba
 
+from gridlens.engine.compute.progress import Progress
+
 T = TypeVar("T")
 
 GRAIN = 100_000  # fewer simple items than this are done before another thread has woken
@@ -35,6 +37,22 @@ class Pool:
         first, *rest = pairwise(count * part // parts for part in range(parts + 1))
         others = [self._executor.submit(work, *bounds) for bounds in rest]
         return [work(*first), *(other.result() for other in others)]
+
+    def blocks(
+        self, work: Callable[[int, int], T], count: int, progress: Progress, size: int = GRAIN
+    ) -> list[T]:
+        """Like `slices`, in blocks of `size` that any free thread takes. Stops at a cancel."""
+        firsts = range(0, count, size)
+        waiting, results = iter(firsts), {}
+
+        def take(*_: int) -> None:
+            for first in waiting:
+                if not progress.cancelled:
+                    results[first] = work(first, min(first + size, count))
+
+        self.slices(take, len(firsts), grain=1)
+        progress.check()
+        return [results[first] for first in firsts]
 
 
 WORKERS = Pool("gridlens-work")
