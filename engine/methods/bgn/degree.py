@@ -1,0 +1,135 @@
+"""BGN's rule. Side 2a is the low side of axis a, and 2a + 1 the high one."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from gridlens.engine.arrays import FloatArray, Int32Array, Int64Array
+from gridlens.engine.compute.kernel import inline, kernel
+from gridlens.engine.compute.parallel import WORKERS
+from gridlens.engine.compute.progress import Progress
+from gridlens.engine.methods.edges.refine import ISOLATED
+from gridlens.engine.space.grid import NO_CELL, Grid
+
+_BLOCK = 60_000  # cells times reach, between two looks at the cancel flag
+
+
+class Crosses(NamedTuple):
+    """Each cell's cross: itself and its neighbours along the axes."""
+
+    indices: Int64Array
+    masses: FloatArray
+    nearest: Int32Array  # (cells, sides): the nearest neighbour, or NO_CELL
+    totals: FloatArray  # N(K), the mass of the cross
+    reach: int
+
+
+def judge_cells(
+    grid: Grid, reach: int, threshold: float, progress: Progress
+) -> tuple[Crosses, Int32Array]:
+    """Return the crosses, and each cell's verdict."""
+    cells, axes = grid.indices.shape
+    nearest = np.full((cells, 2 * axes), NO_CELL, np.int32)
+    crosses = Crosses(grid.indices, grid.masses, nearest, np.empty(cells), reach)
+    verdicts = np.empty(cells, np.int32)
+    block = max(_BLOCK // reach, 1)
+    WORKERS.blocks(lambda a, b: _link(crosses, a, b), cells, progress, block)
+    WORKERS.blocks(lambda a, b: _add_arms(crosses, a, b), cells, progress, block)
+    WORKERS.blocks(lambda a, b: _judge(crosses, threshold, a, b, verdicts), cells, progress, block)
+    return crosses, verdicts
+
+
+@inline
+def _compare(indices: Int64Array, other: int, cell: int, axis: int, distance: int) -> int:
+    """Negative, zero or positive as `other` comes before, at or after `cell` moved along."""
+    order = 0
+    for at in range(indices.shape[1] - 1, -1, -1):
+        own, wanted = indices[other, at], indices[cell, at] + distance * (at == axis)
+        order = order if own == wanted else (1 if own > wanted else -1)
+    return order
+
+
+@kernel
+def _link(crosses: Crosses, start: int, stop: int) -> None:
+    """Find the nearest neighbours on the high sides, which makes the cells their low ones.
+
+    Cells that are moved alike stay in order, so one cursor finds them all.
+    """
+    indices, masses, nearest = crosses.indices, crosses.masses, crosses.nearest
+    last = len(indices) - 1
+    for axis in range(indices.shape[1]):
+        for distance in range(1, crosses.reach + 1):
+            other = start
+            for cell in range(start, stop):
+                if nearest[cell, 2 * axis + 1] != NO_CELL or masses[cell] == 0:
+                    continue
+                leap = 1
+                while (
+                    other + leap < last
+                    and _compare(indices, other + leap, cell, axis, distance) < 0
+                ):
+                    other += leap
+                    leap *= 2
+                order = _compare(indices, other, cell, axis, distance)
+                while order < 0 and other < last:
+                    other += 1
+                    order = _compare(indices, other, cell, axis, distance)
+                if order == 0 and masses[other] > 0:
+                    nearest[cell, 2 * axis + 1], nearest[other, 2 * axis] = other, cell
+
+
+@inline
+def _arm(crosses: Crosses, cell: int, side: int, length: int) -> float:
+    """The mass of the cells up to `length` away on one side."""
+    mass, other = 0.0, crosses.nearest[cell, side]
+    while other != NO_CELL and _distance(crosses.indices, cell, other, side) <= length:
+        mass += crosses.masses[other]
+        other = crosses.nearest[other, side]
+    return mass
+
+
+@inline
+def _distance(indices: Int64Array, cell: int, other: int, side: int) -> int:
+    return int(abs(indices[other, side >> 1] - indices[cell, side >> 1]))
+
+
+@kernel
+def _add_arms(crosses: Crosses, start: int, stop: int) -> None:
+    """Total the mass of each cross."""
+    for cell in range(start, stop):
+        total = crosses.masses[cell]
+        for side in range(crosses.nearest.shape[1]):
+            total += _arm(crosses, cell, side, crosses.reach)
+        crosses.totals[cell] = total
+
+
+@kernel
+def degree_of(crosses: Crosses, cell: int, side: int) -> tuple[float, float]:
+    """The boundary degree towards a side's nearest neighbour, and the mass of both crosses."""
+    other = crosses.nearest[cell, side]
+    distance = _distance(crosses.indices, cell, other, side)
+    spare = crosses.reach - distance
+    shared = crosses.masses[cell] + crosses.masses[other]
+    shared += _arm(crosses, cell, side ^ 1, spare) + _arm(crosses, other, side, spare)
+    own, theirs = crosses.totals[cell], crosses.totals[other]
+    union = own + theirs - shared
+    return abs(own - theirs) / union * distance / crosses.reach, union
+
+
+@kernel
+def _judge(crosses: Crosses, threshold: float, start: int, stop: int, verdicts: Int32Array) -> None:
+    """Open each side that has no neighbour, or a degree above the threshold."""
+    sides = crosses.nearest.shape[1]
+    for cell in range(start, stop):
+        verdict = 0
+        for side in range(sides):
+            other = crosses.nearest[cell, side]
+            if other == NO_CELL:
+                verdict |= 1 << side
+                continue
+            own, theirs = crosses.totals[cell], crosses.totals[other]
+            distance = _distance(crosses.indices, cell, other, side)
+            # The union is at least the larger cross, which settles most sides at once.
+            if abs(own - theirs) / max(own, theirs) * distance / crosses.reach > threshold:
+                verdict |= (degree_of(crosses, cell, side)[0] > threshold) << side
+        verdicts[cell] = ISOLATED if verdict == (1 << sides) - 1 else verdict

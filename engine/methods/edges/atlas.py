@@ -1,0 +1,111 @@
+"""The globe on six equal-area charts, one for each face of a cube, side by side in a plane.
+
+Equal areas keep densities true. Each point has a home on the chart whose centre is nearest.
+"""
+
+import math
+
+import numpy as np
+
+from gridlens.engine.arrays import FloatArray, Int64Array
+from gridlens.engine.compute.kernel import inline, kernel
+from gridlens.engine.compute.parallel import WORKERS
+from gridlens.engine.compute.progress import Progress
+from gridlens.engine.space.far import Bulk
+from gridlens.engine.space.sphere import EARTH_RADIUS, Chart, from_globe
+
+CHARTS = (Chart(0, 0), Chart(180, 0), Chart(90, 0), Chart(-90, 0), Chart(0, 90), Chart(0, -90))
+_PITCH = 4 * EARTH_RADIUS  # the diameter of a chart of the whole globe
+_CENTRES = _PITCH * np.array([[0.0, 0], [0, 1], [1, 0], [1, 1], [2, 0], [2, 1]])
+FRAME = Bulk(_CENTRES[0] - _PITCH / 2, _CENTRES[-1] + _PITCH / 2, np.empty(0, np.int64))
+# The largest square on each chart that lies wholly at home.
+HOMES = [(centre - 0.65 * EARTH_RADIUS, centre + 0.65 * EARTH_RADIUS) for centre in _CENTRES]
+
+_REGION = math.radians(55)  # one chart serves as far out as a face's corners
+_SLACK = 1.5  # for the charts' distortion, and for the corners of a window
+
+
+def regional_chart(globe: FloatArray, bulk: Bulk) -> Chart | None:
+    """One chart that holds the bulk well, if there is one."""
+    middle = (bulk.low + bulk.high) / 2
+    limit = math.cos(_REGION) * EARTH_RADIUS * float(np.linalg.norm(middle))
+    if np.linalg.norm(middle) < math.cos(_REGION) * EARTH_RADIUS:
+        return None
+    if np.delete(np.einsum("nj,j->n", globe, middle), bulk.far).min() < limit:
+        return None
+    return Chart(*from_globe(middle[None])[0].tolist())
+
+
+def project(chart: Chart, globe: FloatArray, progress: Progress) -> FloatArray:
+    return np.concatenate(
+        WORKERS.blocks(lambda a, b: chart.project(globe[a:b]), len(globe), progress)
+    )
+
+
+def unfold(globe: FloatArray, progress: Progress) -> FloatArray:
+    """Each point's place on its home chart."""
+    places = np.empty((len(globe), 2))
+
+    def place(first: int, stop: int) -> None:
+        for face in range(len(CHARTS)):
+            rows, flat = _on_chart(globe[first:stop], face, -1.0)
+            places.view(np.complex128)[first + rows, 0] = flat.view(np.complex128)[:, 0]
+
+    WORKERS.blocks(place, len(globe), progress)
+    return places
+
+
+def margins(globe: FloatArray, margin: float, progress: Progress) -> tuple[Int64Array, FloatArray]:
+    """The points within `margin` of a face other than their own, and their places on its chart."""
+    angle = _SLACK * margin / EARTH_RADIUS
+    lag = math.sqrt(2) * angle * EARTH_RADIUS
+
+    def copy(first: int, stop: int) -> list[tuple[Int64Array, FloatArray]]:
+        found = (_on_chart(globe[first:stop], face, lag) for face in range(len(CHARTS)))
+        return [(first + rows, flat) for rows, flat in found]
+
+    pieces = [piece for block in WORKERS.blocks(copy, len(globe), progress) for piece in block]
+    return np.concatenate([rows for rows, _ in pieces]), np.concatenate([at for _, at in pieces])
+
+
+def lift(places: FloatArray) -> FloatArray:
+    """From the plane back to the globe."""
+    column, row = np.clip(np.rint(places / _PITCH), 0, (2, 1)).T
+    globe = np.empty((len(places), 3))
+    for face, chart in enumerate(CHARTS):
+        rows = np.flatnonzero(2 * column + row == face)
+        globe[rows] = chart.lift(places[rows] - _CENTRES[face])
+    return globe
+
+
+def _on_chart(globe: FloatArray, face: int, lag: float) -> tuple[Int64Array, FloatArray]:
+    rows = np.empty(len(globe), np.int64)
+    rows = rows[: _select(globe, face, lag, rows)]
+    flat = np.ascontiguousarray(CHARTS[face].project(globe.take(rows, axis=0)))
+    flat.view(np.complex128)[:] += complex(*_CENTRES[face])  # far quicker than rows of two
+    return rows, flat
+
+
+@inline
+def _height(globe: FloatArray, point: int, face: int) -> float:
+    return float(globe[point, face >> 1] * (1 - 2 * (face & 1)))
+
+
+@kernel
+def _select(globe: FloatArray, face: int, lag: float, rows: Int64Array) -> int:
+    """List the points at home on a face, or given a `lag` of 0 or more, its visitors.
+
+    A visitor's height towards the face is within `lag` of its height towards its own.
+    """
+    count = 0
+    for point in range(len(globe)):
+        x, y, z = abs(globe[point, 0]), abs(globe[point, 1]), abs(globe[point, 2])
+        top = max(x, y, z)
+        axis = (x < top) * (1 + (y < top))
+        height = _height(globe, point, face)
+        home = (axis == face >> 1) & (height > 0)
+        # Further than 120 degrees from its centre, a chart would run into the next.
+        visits = (not home) & (top - height <= lag) & (height > -EARTH_RADIUS / 2)
+        rows[count] = point
+        count += home if lag < 0 else visits
+    return count

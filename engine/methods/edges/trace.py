@@ -1,0 +1,200 @@
+"""The timeline of a boundary: the cells one by one, then their coarse and their fine points."""
+
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from gridlens.engine.arrays import BoolArray, FloatArray, Int32Array, Int64Array
+from gridlens.engine.language import tr
+from gridlens.engine.methods.edges import layers
+from gridlens.engine.methods.edges.reasons import Finding, Reasons
+from gridlens.engine.methods.edges.refine import LEVEL, Rim
+from gridlens.engine.methods.edges.sheet import Sheet
+from gridlens.engine.methods.marks import Boxes, CellMarks, Marks, PointMarks
+from gridlens.engine.methods.trace import Explanation, Frame, Trace
+from gridlens.engine.space.binning import indices_outside
+
+_AXES = ("x", "y", "z", "x4", "x5", "x6")
+_CELLS, _COARSE, _FINE = range(3)  # the stages, each with a step for every boundary cell
+
+
+class _Walk(NamedTuple):
+    """The boundary cells in index order, and their points in that order."""
+
+    cells: Int64Array  # rows of the rim
+    boxes: Boxes
+    rows: Int64Array  # 0, 1, 2...
+    sides: Int32Array  # by shown column
+    coarse: Int64Array
+    coarse_ends: Int64Array  # from 0: the first c cells hold coarse[: coarse_ends[c]]
+    fine: Int64Array
+    fine_ends: Int64Array
+    noise: Int64Array
+
+
+class BoundaryTrace(Trace):
+    def __init__(
+        self, sheet: Sheet, rim: Rim, leads: FloatArray, noise: BoolArray, reasons: Reasons
+    ) -> None:
+        self._sheet, self._rim, self._leads = sheet, rim, leads
+        self._noise, self._reasons = noise, reasons
+        self._names = [sign + _AXES[column] for column in sheet.columns for sign in "−+"]
+
+    @cached_property
+    def _walk(self) -> _Walk:
+        rim = self._rim
+        counts = np.bincount(rim.cells, minlength=len(rim.indices))
+        cells = np.flatnonzero(counts)
+        order = np.sort(rim.cells.astype(np.int64) << 32 | np.arange(len(rim.cells))) & 2**32 - 1
+        coarse, kept = rim.members[order], self._leads[order] >= -LEVEL
+        ends = np.concatenate([[0], np.cumsum(counts[cells])])
+        fine_ends = np.concatenate([[0], np.cumsum(kept)])[ends]
+        sides = np.zeros(len(cells), np.int32)
+        for axis, column in enumerate(self._sheet.columns.tolist()):
+            sides |= (rim.verdicts[cells] >> 2 * axis & 3) << 2 * column
+        indices = rim.indices.take(cells, axis=0)
+        boxes, rows = self._boxes(indices, indices), np.arange(len(cells))
+        noise = np.flatnonzero(self._noise)
+        return _Walk(cells, boxes, rows, sides, coarse, ends, coarse[kept], fine_ends, noise)
+
+    @property
+    def steps(self) -> int:
+        return self._step(_FINE, len(self._walk.cells)) + 1
+
+    @property
+    def chapters(self) -> Int64Array:
+        starts = [self._step(stage, 0) for stage in (_CELLS, _COARSE, _FINE)]
+        return np.unique([0, *starts, self._noise_step, self.steps - 1])
+
+    def _step(self, stage: int, cell: int) -> int:
+        """The start comes before the cells, and the noise between them and the coarse points."""
+        return 1 + stage * len(self._walk.cells) + cell + (stage > _CELLS)
+
+    @property
+    def _noise_step(self) -> int:
+        return self._step(_COARSE, 0) - 1
+
+    def frame_at(self, step: int) -> Frame:
+        walk, total = self._walk, len(self._walk.cells)
+        if step <= 0:
+            return Frame(self._opening())
+        if step == self._noise_step:
+            caption = tr(
+                "Boundary cells: {cells:,}. Points too isolated to be part of a shape: {noise:,}.",
+                cells=total,
+                noise=len(walk.noise),
+            )
+            return Frame(caption, self._marks(total, 0, 0))
+        if step >= self.steps - 1:
+            caption = tr(
+                "Boundary cells: {cells:,}. Coarse points: {coarse:,}. Fine points: {fine:,}. "
+                "Noise points: {noise:,}.",
+                cells=total,
+                coarse=len(walk.coarse),
+                fine=len(walk.fine),
+                noise=len(walk.noise),
+            )
+            return Frame(caption, self._marks(total, total, total))
+        return self._cell_frame(*divmod(step - 1 - (step > self._noise_step), total))
+
+    def _cell_frame(self, stage: int, cell: int) -> Frame:
+        walk, total = self._walk, len(self._walk.cells)
+        index = self._rim.indices[walk.cells[cell]]
+        start, end = walk.coarse_ends[cell : cell + 2].tolist()
+        facts = {"cell": _name(index), "sides": self._open_sides(cell), "count": end - start}
+        active: tuple[Marks, ...] = (CellMarks(layers.ACTIVE, walk.boxes, walk.rows[cell:][:1]),)
+        if stage == _CELLS:
+            finding = self._reasons.finding(int(walk.coarse[start]), self._names)
+            caption = tr("Cell {cell} is open on {sides}. {why}", why=finding.brief, **facts)
+            marks = self._marks(cell + 1, 0, 0, noise=False)
+            active += self._compared(index, finding)
+        elif stage == _COARSE:
+            caption = tr(
+                "The points of cell {cell} are coarse: {count:,} more, {total:,} so far.",
+                total=end,
+                **facts,
+            )
+            marks = self._marks(total, cell + 1, 0)
+        else:
+            caption = tr(
+                "Cell {cell} keeps {kept:,} of {count:,} as fine: those level with or beyond its "
+                "centroid on {sides}.",
+                kept=int(walk.fine_ends[cell + 1] - walk.fine_ends[cell]),
+                **facts,
+            )
+            marks = self._marks(total, total, cell + 1)
+        return Frame(caption, (*active, *marks), focus=self._focus(cell))
+
+    def explain(self, point: int) -> Explanation:
+        rim, walk = self._rim, self._walk
+        finding = self._reasons.finding(int(point), self._names)
+        index = indices_outside(self._sheet.places[point][None], rim.layout)[0]
+        active = CellMarks(layers.ACTIVE, self._boxes(index[None], index[None]), np.arange(1))
+        marks = (active, *self._compared(index, finding))
+        at = int(np.searchsorted(rim.members, point))
+        if at == len(rim.members) or rim.members[at] != point:
+            if self._noise[point]:
+                verdict = tr("Noise: its cell {cell} is isolated.", cell=_name(index))
+            else:
+                verdict = tr(
+                    "Not on a boundary: its cell {cell} has no open side.", cell=_name(index)
+                )
+            return Explanation((verdict, *finding.details), self._noise_step, marks)
+        cell, lead = int(np.searchsorted(walk.cells, rim.cells[at])), float(self._leads[at])
+        facts = {"cell": _name(index), "sides": self._open_sides(cell), "lead": abs(lead)}
+        if lead >= -LEVEL:
+            verdict = tr("Fine boundary point: its cell {cell} is open on {sides}.", **facts)
+            rule = tr("It lies {lead:.2f} of a cell beyond the centroid on an open side.", **facts)
+        else:
+            verdict = tr("Coarse boundary point: its cell {cell} is open on {sides}.", **facts)
+            rule = tr(
+                "It is not fine: it lies at least {lead:.2g} of a cell behind the centroid on "
+                "every open side.",
+                **facts,
+            )
+        step = self._step(_FINE if lead >= -LEVEL else _COARSE, cell)
+        return Explanation((verdict, *finding.details, rule), step, marks)
+
+    def _opening(self) -> str:
+        width = " × ".join(f"{width:.3g}" for width in self._rim.layout.width.tolist())
+        rule = self._reasons.opening()
+        if self._sheet.points.space.geographic:
+            return tr("Cells measure {width} m. {rule}", width=width, rule=rule)
+        return tr("Cells measure {width}. {rule}", width=width, rule=rule)
+
+    def _marks(self, cells: int, coarse: int, fine: int, noise: bool = True) -> tuple[Marks, ...]:
+        """The layers, each as far as a number of cells."""
+        walk = self._walk
+        return (
+            CellMarks(layers.CELLS, walk.boxes, walk.rows[:cells]),
+            CellMarks(layers.SIDES, walk.boxes, walk.rows[:cells], sides=walk.sides[:cells]),
+            PointMarks(layers.NOISE, walk.noise if noise else walk.noise[:0]),
+            PointMarks(layers.COARSE, walk.coarse[: walk.coarse_ends[coarse]]),
+            PointMarks(layers.FINE, walk.fine[: walk.fine_ends[fine]]),
+        )
+
+    def _boxes(self, first: Int64Array, last: Int64Array) -> Boxes:
+        layout, sheet = self._rim.layout, self._sheet
+        low, high = (layout.origin + index * layout.width for index in (first, last + 1))
+        return Boxes(sheet.on_all_columns(low), sheet.on_all_columns(high), sheet.to_shown)
+
+    def _compared(self, index: Int64Array, finding: Finding) -> tuple[Marks, ...]:
+        corners = index + np.array(finding.regions)
+        boxes = self._boxes(corners[:, 0], corners[:, 1])
+        return (CellMarks(layers.COMPARED, boxes, np.arange(len(corners))),)
+
+    def _focus(self, cell: int) -> tuple[FloatArray, FloatArray]:
+        boxes = self._walk.boxes
+        corners = boxes.to_shown(np.array([boxes.low[cell], boxes.high[cell]]))
+        if self._sheet.points.space.geographic:
+            corners[1, 0] -= 360 * round((corners[1, 0] - corners[0, 0]) / 360)
+        return corners.min(axis=0), corners.max(axis=0)
+
+    def _open_sides(self, cell: int) -> str:
+        verdict = int(self._rim.verdicts[self._walk.cells[cell]])
+        return ", ".join(name for side, name in enumerate(self._names) if verdict >> side & 1)
+
+
+def _name(index: Int64Array) -> str:
+    return str(tuple(index.tolist()))
