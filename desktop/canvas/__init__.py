@@ -1,1 +1,1 @@
-"""The plot, and everything drawn over it."""
+"""The picture in the window: the plot, its gestures, and the cards that float over it."""

@@ -54,6 +54,14 @@ class Layout:
             & (y1 >= screen.top - (screen.height + margin) / screen.down)
         )
 
+    def count_in(self, screen: Screen, chunks: Int64Array) -> float:
+        """About how many of the points in `chunks` are on the screen."""
+        stride = len(chunks) // 16 | 1
+        probes = np.arange(0, len(chunks) * CHUNK, stride)
+        places = chunks[probes // CHUNK] * CHUNK + probes % CHUNK
+        places = places[places < len(self.order)]
+        return stride * screen.count(self.places.x[places], self.places.y[places])
+
 
 @remembered(2)
 def lay_out(points: Points, axes: Axes, progress: Progress) -> Layout:

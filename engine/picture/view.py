@@ -62,6 +62,11 @@ class Screen(NamedTuple):
     width: int
     height: int
 
+    def count(self, x: FloatArray, y: FloatArray) -> int:
+        """How many of the given places are on the screen."""
+        right, bottom = self.left + self.width / self.across, self.top - self.height / self.down
+        return int(((x >= self.left) & (x <= right) & (y >= bottom) & (y <= self.top)).sum())
+
 
 def screen_of(view: View, size: Size) -> Screen:
     (width, height), (x_span, y_span) = size, view.spans

@@ -1,0 +1,135 @@
+"""What the mouse and the keys ask of the plot."""
+
+from typing import Literal
+
+import numpy as np
+from PySide6.QtCore import QEvent, QObject, QPointF, QRectF, Qt, Signal
+from PySide6.QtGui import QKeyEvent, QMouseEvent, QNativeGestureEvent, QWheelEvent
+from PySide6.QtWidgets import QApplication
+
+from gridlens.desktop.canvas.plot import Plot
+
+Tool = Literal["pan", "rectangle", "lasso"]
+
+ZOOM = 1.25  # for a key, or a notch of the wheel
+_Type, _Key, _Button, _Cursor = QEvent.Type, Qt.Key, Qt.MouseButton, Qt.CursorShape
+_MOVES: dict[int, tuple[float, float]] = {
+    _Key.Key_Left: (-0.1, 0),
+    _Key.Key_Right: (0.1, 0),
+    _Key.Key_Up: (0, 0.1),
+    _Key.Key_Down: (0, -0.1),
+}
+_ZOOMS: dict[int, float] = {_Key.Key_Plus: 1 / ZOOM, _Key.Key_Equal: 1 / ZOOM, _Key.Key_Minus: ZOOM}
+
+
+class Gestures(QObject):
+    """The left button uses the tool, and the others always move the view."""
+
+    view_wanted = Signal(object)  # a View, or None for the whole
+    hovered = Signal(object)  # a QPointF, or None on leaving
+    clicked = Signal(QPointF)
+    region_drawn = Signal(object)
+
+    def __init__(self, plot: Plot) -> None:
+        super().__init__(plot)
+        self._plot = plot
+        self._path: list[QPointF] = []  # of the pointer, while a button is down
+        self._dragging = False
+        self._held: Tool = "pan"
+        self.set_tool("pan")
+        plot.installEventFilter(self)
+        plot.viewport().installEventFilter(self)
+        plot.viewport().setMouseTracking(True)
+
+    def set_tool(self, tool: Tool) -> None:
+        self._tool = tool
+        self._let_go()
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        kind = event.type()
+        if isinstance(event, QKeyEvent):
+            return self._key(event)
+        if kind == _Type.Leave:
+            self.hovered.emit(None)
+        elif isinstance(event, QWheelEvent):
+            self._zoom(ZOOM ** (-event.angleDelta().y() / 120), event.position())
+            return True
+        elif isinstance(event, QNativeGestureEvent):
+            if event.gestureType() == Qt.NativeGestureType.ZoomNativeGesture:
+                self._zoom(2 ** -event.value(), event.position())
+        elif isinstance(event, QMouseEvent):
+            if kind == _Type.MouseMove:
+                self._move(event.position())
+            elif kind == _Type.MouseButtonRelease:
+                self._release(event)
+            elif self._plot.area().contains(event.position().toPoint()):
+                self._path = [event.position()]
+                self._held = self._tool if event.button() == _Button.LeftButton else "pan"
+            return True
+        return False
+
+    def _key(self, event: QKeyEvent) -> bool:
+        key, view = event.key(), self._plot.shown
+        if key == _Key.Key_Escape and self._dragging:  # it is ours, even if it is also a shortcut
+            if event.type() == _Type.KeyPress:
+                self._let_go()
+            event.accept()
+        elif event.type() != _Type.KeyPress:
+            return False
+        elif key in _MOVES:
+            self.view_wanted.emit(view.moved(*_MOVES[key]))
+        elif key in _ZOOMS:
+            self.view_wanted.emit(view.scaled(_ZOOMS[key]))
+        elif key == _Key.Key_0:
+            self.view_wanted.emit(None)
+        else:
+            return False
+        return True
+
+    def _zoom(self, factor: float, spot: QPointF) -> None:
+        area = QRectF(self._plot.area())
+        across = (spot.x() - area.left()) / area.width()
+        up = (area.bottom() - spot.y()) / area.height()
+        self.hovered.emit(None)
+        self.view_wanted.emit(self._plot.shown.scaled(factor, across, up))
+
+    def _move(self, spot: QPointF) -> None:
+        area = self._plot.area()
+        if not self._path:
+            self.hovered.emit(spot if area.contains(spot.toPoint()) else None)
+            return
+        shift = spot - self._path[-1]
+        if not self._dragging:
+            if shift.manhattanLength() < QApplication.startDragDistance() / 2:
+                return
+            self._dragging = True
+            self.hovered.emit(None)
+        if self._held == "pan":
+            self._path = [spot]
+            self._plot.viewport().setCursor(_Cursor.ClosedHandCursor)
+            shares = -shift.x() / area.width(), shift.y() / area.height()
+            self.view_wanted.emit(self._plot.shown.moved(*shares))
+        elif shift.manhattanLength() >= 3 or self._held == "rectangle":
+            self._path.append(spot)
+            self._plot.set_sketch(self._corners())
+
+    def _release(self, event: QMouseEvent) -> None:
+        pressed, dragged = bool(self._path), self._dragging
+        corners = self._corners() if dragged and self._held != "pan" else []
+        self._let_go()
+        if len(corners) >= 3:
+            self.region_drawn.emit(np.array([self._plot.to_shown(one) for one in corners]))
+        elif pressed and not dragged and event.button() == _Button.LeftButton:
+            self.clicked.emit(event.position())
+
+    def _corners(self) -> list[QPointF]:
+        if self._held == "lasso":
+            return self._path
+        box = QRectF(self._path[0], self._path[-1]).normalized()
+        return [box.bottomLeft(), box.bottomRight(), box.topRight(), box.topLeft()]
+
+    def _let_go(self) -> None:
+        self._path, self._dragging = [], False
+        self._plot.set_sketch(())
+        cursor = _Cursor.ArrowCursor if self._tool == "pan" else _Cursor.CrossCursor
+        self._plot.viewport().setCursor(cursor)

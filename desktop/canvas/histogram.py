@@ -1,0 +1,231 @@
+"""GRPC's cell densities, with its ladder of thresholds as lines to click and drag."""
+
+import math
+from collections.abc import Iterable
+
+from PySide6.QtCore import QEvent, QLineF, QRectF, QSize, Qt, Signal
+from PySide6.QtGui import QFontMetrics, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPen
+from PySide6.QtWidgets import QWidget
+
+from gridlens.desktop.canvas.overlay import PAD, RIGHT, plain_tip, small_font, small_painter
+from gridlens.engine.language import tr
+from gridlens.engine.picture.bars import Bars
+
+_REACH = 7  # pixels within which a line can be caught
+_NUDGE = 1.05  # for a key
+_CENTRED, _Key = Qt.AlignmentFlag.AlignCenter, Qt.Key
+_CHOOSE: dict[int, int] = {_Key.Key_Left: -1, _Key.Key_Right: 1}
+_SHIFT: dict[int, float] = {_Key.Key_Down: 1 / _NUDGE, _Key.Key_Up: _NUDGE}
+
+
+def _short(value: float) -> str:
+    return f"{value:,.0f}" if value >= 100 else f"{value:.3g}"
+
+
+class Histogram(QWidget):
+    """Both scales are logarithmic. At least one threshold is always in use."""
+
+    edited = Signal(object)  # the thresholds, ascending
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.bars: Bars | None = None
+        self.ladder: tuple[float, ...] = ()
+        self.thresholds: tuple[float, ...] = ()
+        self._current: float | None = None  # the line under the pointer, or chosen by keys
+        self._pressed: float | None = None  # where, while the button is down
+        self._dragging = False
+        self._tags: dict[float, QRectF] = {}
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.setMouseTracking(True)
+        self.setAccessibleName(tr("Density thresholds"))
+        self.setToolTip(
+            plain_tip(
+                tr(
+                    "How many cells have each density. Click a line to switch it on or off, or "
+                    "drag it to any density. Keys: Left and Right choose a line, Space switches "
+                    "it, Up and Down move it."
+                )
+            )
+        )
+
+    def set_lines(self, ladder: Iterable[float], thresholds: tuple[float, ...]) -> None:
+        self.ladder = tuple(map(float, ladder))
+        if not self._dragging:
+            self.thresholds = tuple(map(float, thresholds))
+        self._choose(self._current if self._current in self._lines() else None)
+
+    def sizeHint(self) -> QSize:
+        return QSize(264, 3 * self._line_height() + 66)
+
+    def x_of(self, density: float) -> float:
+        assert self.bars
+        low, high = self.bars.edges[[0, -1]].tolist()
+        share = math.log(min(max(density, low), high) / low) / math.log(high / low)
+        return self._area().left() + share * self._area().width()
+
+    def _density_at(self, x: float) -> float:
+        assert self.bars
+        low, high = self.bars.edges[[0, -1]].tolist()
+        share = min(max((x - self._area().left()) / self._area().width(), 0), 1)
+        return float(low * (high / low) ** share)
+
+    def _line_height(self) -> int:
+        return QFontMetrics(small_font(self)).height()
+
+    def _area(self) -> QRectF:
+        line = self._line_height()
+        return QRectF(self.rect()).adjusted(PAD + 26, 2 * line + 4, -PAD, -line - 2)
+
+    def _lines(self) -> list[float]:
+        return sorted({*self.ladder, *self.thresholds})
+
+    def _name(self, line: float, in_full: bool) -> str:
+        if line not in self.ladder:
+            return _short(line)
+        rung = f"T{self.ladder.index(line)}"
+        return f"{rung} = {_short(line)}" if in_full else rung
+
+    def _choose(self, line: float | None) -> None:
+        self._current = line
+        if line is not None:
+            on = line in self.thresholds
+            state = tr("{line}, in use", line=self._name(line, True)) if on else ""
+            self.setAccessibleDescription(state or self._name(line, True))
+        self.update()
+
+    def _edit(self, thresholds: set[float], current: float) -> None:
+        if thresholds and thresholds != set(self.thresholds):
+            self.thresholds = tuple(sorted(thresholds))
+            self._choose(current)
+            self.edited.emit(self.thresholds)
+
+    def _shift(self, line: float, density: float) -> None:
+        density = float(f"{self._density_at(self.x_of(density)):.3g}")
+        self._edit(set(self.thresholds) - {line} | {density}, density)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        spot = event.position()
+        if self._pressed is None:
+            lines = sorted(self._lines(), key=lambda line: abs(self.x_of(line) - spot.x()))
+            near = [
+                line for line in lines if line in self._tags and self._tags[line].contains(spot)
+            ]
+            near += [line for line in lines if abs(self.x_of(line) - spot.x()) <= _REACH]
+            self._choose(next(iter(near), None))
+            self.setCursor(Qt.CursorShape.SizeHorCursor if near else Qt.CursorShape.ArrowCursor)
+        elif self._current is not None and (self._dragging or abs(spot.x() - self._pressed) > 3):
+            self._dragging = True
+            self._shift(self._current, self._density_at(spot.x()))
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        if event.button() == Qt.MouseButton.LeftButton:
+            self.mouseMoveEvent(event)
+            self._pressed = event.position().x()
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        clicked = self._pressed is not None and not self._dragging
+        self._pressed, self._dragging = None, False
+        if clicked and self._current is not None:
+            self._edit(set(self.thresholds) ^ {self._current}, self._current)
+
+    def leaveEvent(self, event: QEvent) -> None:
+        if not self.hasFocus():
+            self._choose(None)
+
+    def event(self, event: QEvent) -> bool:
+        kind = event.type()
+        if kind == QEvent.Type.FocusIn:
+            self._choose(next(iter(self.thresholds), None))
+        elif kind == QEvent.Type.FocusOut:
+            self._choose(None)
+        elif isinstance(event, QKeyEvent) and event.key() in (*_CHOOSE, *_SHIFT, _Key.Key_Space):
+            if kind == QEvent.Type.KeyPress:
+                self._press(event.key())
+            event.accept()  # also against the window's shortcuts
+            return True
+        return super().event(event)
+
+    def _press(self, key: int) -> None:
+        lines = self._lines()
+        line = lines[0] if self._current is None else self._current
+        if key in _CHOOSE:
+            beyond = [one for one in lines if (one - line) * _CHOOSE[key] > 0]
+            self._choose(min(beyond, key=lambda one: abs(one - line), default=line))
+        elif key in _SHIFT:
+            self._shift(line, line * _SHIFT[key])
+        else:
+            self._edit(set(self.thresholds) ^ {line}, line)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        if self.bars:
+            with small_painter(self) as painter:
+                self._draw_bars(painter, self.bars)
+                self._draw_lines(painter)
+
+    def _draw_bars(self, painter: QPainter, bars: Bars) -> None:
+        area, palette, line = self._area(), self.palette(), self._line_height()
+        tallest, width = math.log(2 * bars.counts.max()), area.width() / len(bars.counts)
+        for at, count in enumerate(bars.counts.tolist()):
+            height = area.height() * math.log(2 * count) / tallest if count else 0
+            dense = bars.edges[at + 1] > min(self.thresholds, default=0)
+            bar = QRectF(area.left() + at * width, area.bottom() - height, width - 0.7, height)
+            painter.fillRect(bar, palette.placeholderText() if dense else palette.dark())
+        painter.fillRect(QRectF(area.left(), area.bottom(), area.width(), 1), palette.dark())
+        painter.setPen(palette.placeholderText().color())
+        powers = int(math.log10(bars.counts.max()))
+        for power in range(powers, -1, -(powers // 3 + 1)):
+            y = area.bottom() - area.height() * math.log(2 * 10**power) / tallest
+            text = f"{10 ** (power % 3)}{('', 'k', 'M')[power // 3]}"
+            painter.drawText(QRectF(0, y - line / 2, area.left() - 4, line), RIGHT, text)
+        low, high = bars.edges[[0, -1]].tolist()
+        digits, free = (1, 2, 5) if high / low < 300 else (1,), 0.0
+        for power in range(math.floor(math.log10(low)), math.ceil(math.log10(high))):
+            for value in (digit * 10.0**power for digit in digits):
+                box = self._box(painter, value, _short(value), area.bottom() + 2)
+                if low <= value <= high and box.left() >= free:
+                    painter.drawText(box, _CENTRED, _short(value))
+                    free = box.right()
+
+    def _draw_lines(self, painter: QPainter) -> None:
+        area, palette, height = self._area(), self.palette(), self._line_height()
+        lines = sorted(self._lines(), key=lambda one: one not in self.thresholds)
+        self._tags = {}
+        for line in lines:  # the ladder crowds towards its top, where some names must give way
+            name = self._name(line, line in self.thresholds)
+            for top in (height + 1, 0):
+                box = self._box(painter, line, name, top)
+                if not any(map(box.intersects, self._tags.values())):
+                    self._tags[line] = box
+                    break
+        for line in lines:
+            on, x = line in self.thresholds, self.x_of(line)
+            pen = QPen(palette.highlight() if on else palette.placeholderText(), 2 if on else 1)
+            pen.setStyle(
+                Qt.PenStyle.SolidLine if on or line == self._current else Qt.PenStyle.DotLine
+            )
+            painter.setPen(pen)
+            top = self._tags[line].bottom() if line in self._tags else area.top()
+            painter.drawLine(QLineF(x, top, x, area.bottom()))
+        for line, box in self._tags.items():
+            self._draw_tag(painter, line, box, self._name(line, line in self.thresholds))
+        if self._current is not None:
+            name, tag = self._name(self._current, True), self._tags.get(self._current, QRectF())
+            box = self._box(painter, self._current, name, tag.top())
+            self._draw_tag(painter, self._current, box, name)
+
+    def _draw_tag(self, painter: QPainter, line: float, box: QRectF, text: str) -> None:
+        palette, on = self.palette(), line in self.thresholds
+        paper = palette.highlight() if on else palette.base()
+        painter.setBrush(paper)
+        painter.setPen(
+            QPen(palette.text() if line == self._current else paper if on else palette.dark(), 1)
+        )
+        painter.drawRoundedRect(box.adjusted(0.5, 0.5, -0.5, -0.5), 3, 3)
+        painter.setPen((palette.highlightedText() if on else palette.text()).color())
+        painter.drawText(box, _CENTRED, text)
+
+    def _box(self, painter: QPainter, density: float, text: str, top: float) -> QRectF:
+        width = painter.fontMetrics().horizontalAdvance(text) + 8
+        left = min(max(self.x_of(density) - width / 2, 2), self.width() - width - 2)
+        return QRectF(round(left), top, width, self._line_height())

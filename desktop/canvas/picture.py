@@ -1,0 +1,66 @@
+"""What the canvas asks its worker threads for."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from gridlens.engine.arrays import Int64Array
+from gridlens.engine.compute.progress import Progress
+from gridlens.engine.methods.grpc import GrpcClustering
+from gridlens.engine.picture.bars import Bars, density_bars
+from gridlens.engine.picture.composition import Composition, compose
+from gridlens.engine.picture.pixels import Pixels
+from gridlens.engine.picture.prints import places_of
+from gridlens.engine.picture.render import render
+from gridlens.engine.picture.scene import Scene
+from gridlens.engine.picture.view import Size, View, around, following
+
+LEGEND_ROOM = 200  # pixels at the right that the first view leaves free, if it has them to spare
+
+
+@dataclass(frozen=True, eq=False)
+class Picture:
+    scene: Scene
+    composition: Composition
+    pixels: Pixels
+    view: View
+    bars: Bars | None
+
+
+def framed(composition: Composition, wanted: View | None, size: Size) -> View:
+    """The view that fills a plot of `size` and shows `wanted`, or else the bulk of the points."""
+    view = (wanted or composition.home).fitted(size, composition.units)
+    if wanted:
+        return view
+    spare = (1 - composition.home.spans[0] / view.spans[0]) / 2
+    return view.moved(max(min(LEGEND_ROOM / size[0] - spare, spare), 0), 0)
+
+
+def take_picture(
+    scene: Scene, wanted: View | None, size: Size, ratio: float, follow: bool, progress: Progress
+) -> Picture:
+    composition, clustering = compose(scene, progress), scene.result.clustering
+    view = framed(composition, wanted, size)
+    if follow and composition.focus:
+        view = following(view, composition.focus).fitted(size, composition.units)
+    progress.check()
+    pixels = render(composition, view, (round(size[0] * ratio), round(size[1] * ratio)), ratio)
+    bars = density_bars(clustering.densities) if isinstance(clustering, GrpcClustering) else None
+    return Picture(scene, composition, pixels, view, bars)
+
+
+def view_of_points(scene: Scene, points: Int64Array, progress: Progress) -> View | None:
+    if not len(points):
+        return None
+    x, y = places_of(scene.result.points, points, scene.axes).T
+    box = View(float(x.min()), float(x.max()), float(y.min()), float(y.max()))
+    if any(box.spans):
+        return box.scaled(1.25)
+    return around(*box.centre, *compose(scene, progress).home.scaled(0.1).spans)
+
+
+def view_of_cluster(scene: Scene, label: int, progress: Progress) -> View | None:
+    clustering = scene.result.clustering
+    if clustering is None:
+        return None
+    return view_of_points(scene, np.flatnonzero(clustering.labels == label), progress)

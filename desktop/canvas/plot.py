@@ -1,0 +1,210 @@
+"""The axes, and the latest pixels placed between them."""
+
+from collections.abc import Sequence
+
+import pyqtgraph as pg
+from PySide6.QtCore import QEasingCurve, QEvent, QPointF, QRect, QRectF, Qt, QVariantAnimation
+from PySide6.QtGui import QColor, QFont, QFontMetrics, QImage, QPainter, QPen, QPolygonF
+from PySide6.QtWidgets import QWidget
+
+from gridlens.desktop.canvas.overlay import small_font
+from gridlens.desktop.canvas.picture import Picture
+from gridlens.engine.language import tr
+from gridlens.engine.picture.theme import LIGHT
+from gridlens.engine.picture.ticks import axis_ticks
+from gridlens.engine.picture.view import Size, View, screen_of
+
+_EDGE = 10  # above and to the right of the plot
+_CENTRED = Qt.AlignmentFlag.AlignCenter
+
+
+class Plot(pg.GraphicsView):  # type: ignore[misc]
+    """Until new pixels come, the old ones move and stretch with the view."""
+
+    def __init__(self, parent: QWidget) -> None:
+        super().__init__(parent)
+        self.picture: Picture | None = None
+        self.shown = View(0, 1, 0, 1)
+        self.notice = ""  # in place of a picture
+        self._sketch: Sequence[QPointF] = ()
+        self._label_width = 0
+        self._axes = pg.AxisItem("bottom", maxTickLength=4), pg.AxisItem("left", maxTickLength=4)
+        for axis in self._axes:
+            self.addItem(axis)
+            axis.setStyle(tickTextOffset=3, tickAlpha=255, hideOverlappingLabels=False)
+            axis.hide()
+        self._veil = QVariantAnimation(self, startValue=0.0, endValue=1.0, duration=450)
+        self._veil.setEasingCurve(QEasingCurve.Type.InCubic)  # a quick rerun does not flicker
+        self._veil.valueChanged.connect(self._refresh)
+        self.setViewportUpdateMode(self.ViewportUpdateMode.FullViewportUpdate)
+        self.setCacheMode(self.CacheModeFlag.CacheNone)
+        self.setInteractive(False)
+        self.setAcceptDrops(False)  # a dropped file is the window's business
+        self.viewport().setAcceptDrops(False)
+        self.setAccessibleName(tr("Plot"))
+        self.setAccessibleDescription(
+            tr("Arrow keys move the view, plus and minus zoom, and 0 shows all the points.")
+        )
+
+    def area(self) -> QRect:
+        """Where the points are drawn."""
+        line = self.fontMetrics().height()
+        left, bottom = line + self._label_width + 18, 2 * line + 12
+        width, height = self.width() - left - _EDGE, self.height() - bottom - _EDGE
+        return QRect(left, _EDGE, max(width, 16), max(height, 16))
+
+    def area_size(self) -> Size:
+        return self.area().width(), self.area().height()
+
+    def to_pixel(self, x: float, y: float) -> QPointF:
+        screen = screen_of(self.shown, self.area_size())
+        inside = QPointF((x - screen.left) * screen.across, (screen.top - y) * screen.down)
+        return inside + QPointF(self.area().topLeft())
+
+    def to_shown(self, pixel: QPointF) -> tuple[float, float]:
+        screen = screen_of(self.shown, self.area_size())
+        inside = pixel - QPointF(self.area().topLeft())
+        return screen.left + inside.x() / screen.across, screen.top - inside.y() / screen.down
+
+    def set_picture(self, picture: Picture | None) -> None:
+        self.picture = picture
+        ink = QColor(*(picture.composition.theme if picture else LIGHT).inks["muted"])
+        for axis in self._axes:
+            axis.setVisible(picture is not None)
+            if axis.pen().color() != ink:
+                axis.setPen(ink)
+                axis.setTextPen(ink)
+        self._refresh()
+
+    def make_room(self, view: View, afresh: bool) -> None:
+        """Widen the margin for the labels of `view`. It narrows only `afresh`, to keep still."""
+        texts = axis_ticks(view.y0, view.y1, self.area().height(), None)[1]
+        widest = max(map(QFontMetrics(small_font(self)).horizontalAdvance, [*texts, "−000"]))
+        self._label_width = max(widest, 0 if afresh else self._label_width)
+
+    def show_view(self, view: View) -> None:
+        self.shown, area, font = view, QRectF(self.area()), small_font(self)
+        measure = QFontMetrics(font).horizontalAdvance
+        bottom, left = self._axes
+        bottom.setHeight(self.height() - area.bottom())
+        left.setWidth(area.left())
+        bottom.setGeometry(QRectF(area.left(), area.bottom(), area.width(), bottom.height()))
+        left.setGeometry(QRectF(0, area.top(), area.left(), area.height()))
+        across = zip(*axis_ticks(view.x0, view.x1, area.width(), measure), strict=True)
+        up = zip(*axis_ticks(view.y0, view.y1, area.height(), None), strict=True)
+        whole = [
+            (x, text if self.to_pixel(x, 0).x() + measure(text) / 2 < self.width() else "")
+            for x, text in across
+        ]
+        for axis, ticks, ends in ((bottom, whole, view[:2]), (left, list(up), view[2:])):
+            axis.setTickFont(font)
+            axis.setRange(*ends)
+            axis.setTicks([ticks])
+        self._refresh()
+
+    def set_stale(self, stale: bool) -> None:
+        self._veil.stop()
+        self._veil.setCurrentTime(0)
+        if stale:
+            self._veil.start()
+        self._refresh()
+
+    def set_sketch(self, corners: Sequence[QPointF]) -> None:
+        """The region being drawn."""
+        self._sketch = corners
+        self._refresh()
+
+    def event(self, event: QEvent) -> bool:
+        if event.type() in (QEvent.Type.FocusIn, QEvent.Type.FocusOut):
+            self._refresh()
+        return bool(super().event(event))
+
+    def _refresh(self) -> None:
+        self.viewport().update()
+
+    def drawBackground(self, painter: QPainter, exposed: QRectF) -> None:
+        if self.picture is None:
+            painter.fillRect(exposed, self.palette().base())
+            painter.setPen(self.palette().placeholderText().color())
+            painter.drawText(self.rect(), _CENTRED, self.notice)
+            return
+        pixels, view, theme = self.picture.pixels, self.picture.view, self.picture.composition.theme
+        ground, ink, area = QColor(*theme.ground), QColor(*theme.inks["strong"]), self.area()
+        painter.fillRect(exposed, ground)
+        painter.setFont(self.font())
+        painter.setPen(ink)
+        self._draw_titles(painter, *self.picture.scene.axis_titles)
+        painter.save()
+        painter.setClipRect(area)
+        height, width = pixels.shape
+        image = QImage(pixels.data, width, height, QImage.Format.Format_RGBX8888)
+        target = QRectF(self.to_pixel(view.x0, view.y1), self.to_pixel(view.x1, view.y0))
+        if view == self.shown:
+            painter.drawImage(area, image)
+        elif target.width() < 50 * area.width() and target.intersects(area):
+            painter.drawImage(target, image)
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        self._draw_labels(painter, self.picture, ground, ink)
+        if veil := self._veil.currentValue():
+            painter.setOpacity(0.55 * veil)
+            painter.fillRect(area, ground)
+            painter.setOpacity(veil)
+            box = self._box(tr("Out of date"), self.font(), QPointF()).adjusted(-5, -3, 5, 3)
+            box.moveTopLeft(QPointF(area.left() + 10, area.top() + 6))
+            _tag(painter, box, tr("Out of date"), ink, ground)
+            painter.setOpacity(1)
+        accent = self.palette().highlight().color()
+        painter.setPen(QPen(accent, 1.5))
+        accent.setAlpha(36)
+        painter.setBrush(accent)
+        painter.drawPolygon(QPolygonF(self._sketch))
+        painter.restore()
+        if self.hasFocus() and self.window().testAttribute(
+            Qt.WidgetAttribute.WA_KeyboardFocusChange
+        ):
+            painter.setPen(self.palette().highlight().color())
+            painter.drawRect(area.adjusted(0, 0, -1, -1))
+
+    def _draw_titles(self, painter: QPainter, across: str, up: str) -> None:
+        area, metrics = self.area(), self.fontMetrics()
+        line = metrics.height()
+        below = QRect(area.left(), self.height() - line - 4, area.width(), line)
+        beside = QRect(-area.bottom(), 4, area.height(), line)
+        for title, box, angle in ((across, below, 0), (up, beside, -90)):
+            text = metrics.elidedText(
+                " ".join(title.split()), Qt.TextElideMode.ElideMiddle, box.width()
+            )
+            painter.rotate(angle)
+            painter.drawText(box, _CENTRED, text)
+            painter.rotate(-angle)
+
+    def _draw_labels(
+        self, painter: QPainter, picture: Picture, ground: QColor, ink: QColor
+    ) -> None:
+        font, paper, area = small_font(self), QColor(ground), QRectF(self.area())
+        font.setWeight(QFont.Weight.DemiBold)
+        paper.setAlpha(215)
+        painter.setFont(font)
+        taken: list[QRectF] = []
+        for text, x, y in picture.composition.labels:
+            spot = self.to_pixel(x, y)
+            box = self._box(text, font, spot)
+            box.moveLeft(max(min(box.left(), area.right() - box.width()), area.left()))
+            if area.contains(spot) and not any(map(box.intersects, taken)):
+                taken.append(box)
+                _tag(painter, box, text, paper, ink)
+
+    @staticmethod
+    def _box(text: str, font: QFont, middle: QPointF) -> QRectF:
+        metrics = QFontMetrics(font)
+        box = QRectF(0, 0, metrics.horizontalAdvance(text) + 10, metrics.height() + 2)
+        box.moveCenter(middle)
+        return box
+
+
+def _tag(painter: QPainter, box: QRectF, text: str, paper: QColor, ink: QColor) -> None:
+    painter.setPen(Qt.PenStyle.NoPen)
+    painter.setBrush(paper)
+    painter.drawRoundedRect(box, 5, 5)
+    painter.setPen(ink)
+    painter.drawText(box, _CENTRED, text)

@@ -1,0 +1,74 @@
+"""The lines of a scene's legend."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from gridlens.engine.arrays import Int32Array
+from gridlens.engine.language import tr
+from gridlens.engine.methods.catalogue import method_of
+from gridlens.engine.methods.marks import Layer, Marks
+from gridlens.engine.methods.method import Outcome
+from gridlens.engine.methods.trace import NOISE, UNASSIGNED
+from gridlens.engine.picture import legend
+from gridlens.engine.picture.legend import Entry
+from gridlens.engine.picture.memo import remembered
+from gridlens.engine.picture.prints import count_of
+from gridlens.engine.picture.scene import Scene
+from gridlens.engine.picture.theme import Colour, theme_of
+
+
+def entries_of(
+    scene: Scene,
+    marks: Sequence[Marks],
+    labels: Int32Array | None,
+    midway: Outcome | None,
+    toned: bool,
+) -> tuple[Entry, ...]:
+    """`midway` is the outcome being stepped, and `toned` says that clusters give no colours."""
+    theme, clustering = theme_of(scene.dark), scene.result.clustering
+    entries: list[Entry] = []
+
+    def add(layer: Layer, count: int | None, *colours: Colour, letters: str = "") -> None:
+        if not colours:
+            colours = theme.shade if layer.shape == "shade" else (theme.inks[layer.ink],)
+        title, meaning, on = tr(layer.title), tr(layer.meaning), scene.shows(layer)
+        entries.append(Entry(title, layer.shape, colours, count, meaning, layer.key, on, letters))
+
+    count, scale = len(scene.result.points), theme.scale[::2]
+    if clustering is None or labels is None:
+        add(legend.POINTS, count, *(scale if toned else [theme.plain]))
+    else:
+        noise, waiting = count - int(clustering.sizes.sum()), 0
+        if midway is clustering:
+            sizes = _group_sizes(clustering.groups, len(labels))
+            noise, waiting = (
+                int(np.einsum("i,i", sizes, labels == k)) for k in (NOISE, UNASSIGNED)
+            )
+        add(legend.CLUSTERED, count - noise - waiting, *(scale if toned else theme.clusters[:3]))
+        if midway is clustering:
+            add(legend.WAITING, waiting, *(scale if toned else [theme.waiting]))
+        if noise or midway is clustering:
+            add(legend.NOISE, noise, *(scale if toned else [theme.noise]))
+
+    # Midway, all of the method's layers are listed, so that the legend keeps still.
+    layers = {one.key: one for one in (method_of(midway.settings).layers if midway else ())}
+    layers |= {one.layer.key: one.layer for one in marks if one.layer is not legend.SELECTION}
+    for key, layer in layers.items():
+        add(layer, sum(count_of(one) for one in marks if one.layer.key == key))
+    if scene.selection is not None and len(scene.selection):
+        add(legend.SELECTION, len(scene.selection))
+    if clustering and len(clustering.sizes) and midway is not clustering:
+        add(legend.OUTLINES, None)
+        add(legend.NUMBERS, None, letters="12")
+        if scene.names:
+            add(legend.NAMES, None, letters="Ab")
+    return tuple(entries)
+
+
+@remembered(2)
+def _group_sizes(groups: Int32Array, count: int) -> Int32Array:
+    sizes = np.zeros(count, np.int32)
+    for first in range(0, len(groups), 1 << 22):
+        sizes += np.bincount(groups[first : first + (1 << 22)], minlength=count)
+    return sizes

@@ -1,0 +1,28 @@
+"""Turn a composition into pixels."""
+
+import numpy as np
+
+from gridlens.engine.picture.composition import Composition
+from gridlens.engine.picture.dots import draw_points, gauge
+from gridlens.engine.picture.pixels import Pixels, packed
+from gridlens.engine.picture.prints import Lines, Press, print_all
+from gridlens.engine.picture.view import Size, View, screen_of
+
+OUTLINE_STROKE = 1.2
+
+
+def render(
+    composition: Composition, view: View, size: Size, ratio: float = 1.0, outlines: bool = True
+) -> Pixels:
+    """Fill `size` pixels, `ratio` of which make one of the window's, with exactly `view`."""
+    screen, theme = screen_of(view, size), composition.theme
+    pixels = np.full(size[::-1], packed(theme.ground))
+    crowd = gauge(composition.layout, screen, ratio)
+    press = Press(screen, ratio, crowd.radius, theme)
+    over = list(composition.over)
+    if outlines and len(composition.outlines):
+        over.insert(0, Lines(composition.outlines, theme.inks["strong"], OUTLINE_STROKE))
+    print_all(pixels, composition.under, press)
+    draw_points(pixels, composition.layout, composition.dye, crowd, screen, ratio, theme)
+    print_all(pixels, over, press)
+    return pixels
