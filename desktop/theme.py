@@ -70,10 +70,10 @@ class Theme(QObject):
         if application.styleSheet() != sheet:
             application.setPalette(_palette(colours))
             application.setStyleSheet(sheet)
-        for kind in (QAction, QAbstractButton):
-            for target in self._window.findChildren(kind):
-                if name := target.property(_ICON_NAME):
-                    set_icon(target, name)
+        targets: list[QAction | QAbstractButton] = list(self._window.findChildren(QAction))
+        for target in (*targets, *self._window.findChildren(QAbstractButton)):
+            if name := target.property(_ICON_NAME):
+                set_icon(target, name)
         self.changed.emit()
 
 

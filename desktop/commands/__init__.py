@@ -1,0 +1,1 @@
+"""What the File and Edit menus do."""

@@ -1,0 +1,181 @@
+"""Write rows, tables, outlines and pictures, and copy the result for use elsewhere."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from PySide6.QtCore import QObject, Signal
+from PySide6.QtGui import QImage
+from PySide6.QtWidgets import QApplication, QWidget
+
+from gridlens.desktop.dialogs import questions, size
+from gridlens.desktop.model.presentation import Presentation
+from gridlens.desktop.runner import Runner
+from gridlens.engine.arrays import ByteArray, Int64Array
+from gridlens.engine.compute.progress import Progress
+from gridlens.engine.language import tr
+from gridlens.engine.messages import GridLensError
+from gridlens.engine.picture.scene import Scene, View
+from gridlens.engine.pipeline import Dataset, export_labels
+from gridlens.engine.reproduce import as_command, as_python, save_source
+from gridlens.engine.results.outlines import trace_outlines
+from gridlens.engine.results.result import Result
+from gridlens.engine.results.statistics import cluster_table, export_cluster_table
+
+FIGURE_SIZE = (1600, 1200)
+ANIMATION_SIZE = (880, 660)
+
+
+class Exporter(QObject):
+    """Each command takes the result as it stands when the command is given."""
+
+    done = Signal(str)  # a line for the status bar
+
+    def __init__(
+        self, window: QWidget, presentation: Presentation, runner: Runner, view: Callable[[], View]
+    ) -> None:
+        super().__init__(window)
+        self._window, self._runner, self._view = window, runner, view
+        self._presentation, self._document = presentation, presentation.document
+
+    def rows(self) -> None:
+        self._rows(tr("Export the rows"), "-clustered", None)
+
+    def selection(self) -> None:
+        self._rows(tr("Export the selection"), "-selection", self._document.selection.value)
+
+    def cluster_table(self) -> None:
+        (dataset, result), names = self._current(), self._document.names
+
+        def write(path: Path, progress: Progress) -> None:
+            columns = list(cluster_table(dataset, result, progress))
+            export_cluster_table(columns, path, names, progress)
+
+        self._write(self._ask(tr("Export the cluster table"), "-clusters.csv", _tables()), write)
+
+    def outlines(self) -> None:
+        (dataset, result), names = self._current(), self._document.names
+        axes = self._presentation.axes
+
+        def write(path: Path, progress: Progress) -> None:
+            from gridlens.engine.results.outlines.export import export_outlines  # slow to import
+
+            outlines = trace_outlines(result, axes, progress)
+            export_outlines(dataset, result, outlines, path, names, progress)
+
+        types = {"GeoJSON": (".geojson",), "CSV": (".csv",)}
+        self._write(self._ask(tr("Export the outlines"), "-outlines.geojson", types), write)
+
+    def figure(self) -> None:
+        title, scene, view = tr("Export a figure"), self._scene(), self._view()
+        path = self._ask(title, ".png", {"PNG": (".png",), "SVG": (".svg",), "PDF": (".pdf",)})
+        if path and (pixels := size.ask_size(self._window, title, FIGURE_SIZE)):
+
+            def write(path: Path, progress: Progress) -> None:
+                from gridlens.engine.picture.figure import save_figure  # slow to import
+
+                save_figure(scene, path, view, pixels, progress)
+
+            self._write(path, write)
+
+    def animation(self) -> None:
+        title, scene, view = tr("Export the step-through"), self._scene(), self._view()
+        path = self._ask(title, "-steps.gif", {"GIF": (".gif",), "WebP": (".webp",)})
+        if path and (pixels := size.ask_size(self._window, title, ANIMATION_SIZE)):
+
+            def write(path: Path, progress: Progress) -> None:
+                from gridlens.engine.picture.animation import save_animation  # slow to import
+
+                save_animation(scene, path, view, pixels, progress)
+
+            self._write(path, write)
+
+    def copy_picture(self) -> None:
+        scene, view = self._scene(), self._view()
+
+        def draw(progress: Progress) -> ByteArray:
+            from gridlens.engine.picture.figure import figure_pixels  # slow to import
+
+            return figure_pixels(scene, view, FIGURE_SIZE)
+
+        self._runner.append(draw, self._put_picture)
+
+    def copy_python(self) -> None:
+        self._copy_text(as_python, tr("Copied a Python script that gives these labels"))
+
+    def copy_command(self) -> None:
+        self._copy_text(as_command, tr("Copied a command that gives these labels"))
+
+    def _rows(self, title: str, ending: str, points: Int64Array | None) -> None:
+        (dataset, result), names = self._current(), self._document.names
+        source = dataset.table.source
+        own = source.suffix.lower() if source else ""
+        suffix = own if (own,) in _tables().values() else ".csv"
+        path = self._ask(title, ending + suffix, _tables())
+        self._write(path, lambda to, task: export_labels(dataset, result, to, points, names, task))
+
+    def _copy_text(self, spell: Callable[[Dataset, Result, Path | None], str], news: str) -> None:
+        dataset, result = self._current()
+        path = None
+        if dataset.table.source is None:
+            title = tr("Save the data, for the copy to read")
+            if not (path := self._ask(title, ".csv", {"CSV": (".csv",)})):
+                return
+
+        def write(progress: Progress) -> str:
+            if path:
+                save_source(dataset.table, path, progress)
+            return spell(dataset, result, path)
+
+        def put(text: str) -> None:
+            QApplication.clipboard().setText(text)
+            self.done.emit(news)
+
+        self._runner.append(write, put)
+
+    def _put_picture(self, pixels: ByteArray) -> None:
+        height, width, _ = pixels.shape
+        image = QImage(pixels.tobytes(), width, height, QImage.Format.Format_RGBA8888)
+        QApplication.clipboard().setImage(image.copy())
+        self.done.emit(tr("Copied the picture"))
+
+    def _current(self) -> tuple[Dataset, Result]:
+        document = self._document
+        if document.stale or document.dataset is None or document.result is None:
+            raise GridLensError(
+                tr("The result is out of date. Export it once the run has finished.")
+            )
+        return document.dataset, document.result
+
+    def _scene(self) -> Scene:
+        self._current()
+        scene = self._presentation.scene()
+        assert scene
+        return scene
+
+    def _ask(self, title: str, ending: str, types: questions.FileTypes) -> Path | None:
+        assert self._document.table
+        source = self._document.table.source
+        suggestion = self._document.beside_source(ending)
+        path = questions.file_to_save(self._window, title, suggestion, types)
+        if path and source and path.exists() and source.exists() and path.samefile(source):
+            question = tr("{name} is the file that you opened.", name=path.name)
+            answers = [tr("Choose another name"), tr("Replace the original")]
+            answer = questions.choose(self._window, question, tr("Replace it?"), answers)
+            if answer != 1:
+                return None if answer is None else self._ask(title, ending, types)
+        return path
+
+    def _write(self, path: Path | None, write: Callable[[Path, Progress], object]) -> None:
+        if path:
+            news = tr("Exported {name}", name=path.name)
+            self._runner.append(lambda task: write(path, task), lambda _: self.done.emit(news))
+
+
+def _tables() -> questions.FileTypes:
+    return {
+        "CSV": (".csv",),
+        "TSV": (".tsv",),
+        tr("Excel workbook"): (".xlsx",),
+        "Parquet": (".parquet",),
+        tr("Text"): (".txt",),
+    }

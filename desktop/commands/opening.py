@@ -1,0 +1,171 @@
+"""Open a file, a paste, a sample or a project. The open work stays until the new one is ready."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QMimeData, QObject, Signal
+from PySide6.QtWidgets import QApplication, QWidget
+
+from gridlens.desktop.dialogs import questions
+from gridlens.desktop.dialogs.reading import ReadingDialog
+from gridlens.desktop.model.edits import Edits
+from gridlens.desktop.model.loading import Loaded, Request, load, sample_request
+from gridlens.desktop.model.presentation import Presentation
+from gridlens.desktop.preferences import Preferences
+from gridlens.desktop.runner import Runner
+from gridlens.engine.language import tr
+from gridlens.engine.project import PROJECT_SUFFIX, SourceChanged, SourceMoved, is_project
+from gridlens.engine.recipe import Recipe, map_columns, name_or_index
+from gridlens.engine.tables.reading import READ_SUFFIXES, Ambiguous
+from gridlens.resources.samples import Sample
+
+
+class Opener(QObject):
+    refused = Signal(str, object)  # the cause, and remedies for the message bar
+
+    def __init__(
+        self,
+        window: QWidget,
+        presentation: Presentation,
+        runner: Runner,
+        preferences: Preferences,
+        once_work_is_safe: Callable[[Callable[[], object]], None],
+    ) -> None:
+        super().__init__(window)
+        self._window, self._runner, self._preferences = window, runner, preferences
+        self._presentation, self._document = presentation, presentation.document
+        self._once_work_is_safe = once_work_is_safe
+        self._source: Path | str | None = None  # of the open table, if it can be read again
+
+    @property
+    def can_read_again(self) -> bool:
+        return self._source is not None
+
+    def browse(self) -> None:
+        folder = next((path.parent for path in self._preferences.recent()), Path.cwd())
+        types = {tr("Tables and projects"): (*READ_SUFFIXES, PROJECT_SUFFIX)}
+        if path := questions.file_to_open(self._window, tr("Open"), folder, types):
+            self.open_path(path)
+
+    def open_path(self, path: Path) -> None:
+        if path.absolute() == self._source:
+            self.reload()
+        else:
+            self._load(Request(path.absolute()))
+
+    def open_sample(self, sample: Sample) -> None:
+        self._load(sample_request(sample))
+
+    def paste(self) -> None:
+        self.open_mime(QApplication.clipboard().mimeData())
+
+    def open_mime(self, data: QMimeData | None) -> None:
+        if data and (files := [url for url in data.urls() if url.isLocalFile()]):
+            self.open_path(Path(files[0].toLocalFile()))
+        elif data and data.text().strip():
+            self._load(Request(data.text()))
+        else:
+            self.refused.emit(tr("There is no table to paste. Copy some cells first."), ())
+
+    def reload(self) -> None:
+        if self._source is not None:
+            self._load(self._again(self._source))
+
+    def change_reading(self) -> None:
+        if self._source is not None:
+            self._preview(self._again(self._source), "")
+
+    def _again(self, source: Path | str) -> Request:
+        assert self._document.table
+        by_name = map_columns(self._document.recipe, partial(name_or_index, self._document.table))
+        return Request(source, by_name, again=True)
+
+    def _load(self, request: Request) -> None:
+        self._runner.replace(partial(load, request), self._loaded)
+
+    def _loaded(self, loaded: Loaded) -> None:
+        request, problem = loaded.request, loaded.problem
+        if problem is None:
+            self._adopt(loaded)
+        elif isinstance(problem, SourceMoved):
+            self._locate(request, problem)
+        elif isinstance(problem, SourceChanged):
+            detail = tr(
+                "The settings can be used on it, but the clusters may no longer be the same."
+            )
+            if questions.choose(self._window, str(problem), detail, [tr("Open anyway")]) == 0:
+                self._load(replace(request, accept_changed=True))
+        elif isinstance(problem, Ambiguous) and _has_preview(request):
+            self.refused.emit(str(problem), ())
+            self._preview(request, str(problem))
+        else:
+            remedies = []
+            if loaded.table:
+                remedies.append((tr("Choose other columns"), partial(self._adopt, loaded)))
+            if _has_preview(request):
+                remedies.append((tr("Preview"), partial(self._preview, request, str(problem))))
+            self.refused.emit(str(problem), remedies)
+
+    def _locate(self, request: Request, problem: SourceMoved) -> None:
+        assert isinstance(request.source, Path)
+        detail, title = tr("Show GridLens where it is now."), tr("Locate the file…")
+        if questions.choose(self._window, str(problem), detail, [title]) == 0:
+            types = {tr("Tables"): READ_SUFFIXES}
+            if path := questions.file_to_open(self._window, title, request.source.parent, types):
+                self._load(replace(request, moved_to=path))
+
+    def _preview(self, request: Request, cause: str) -> None:
+        assert not isinstance(request.source, Sample)
+        dialog = ReadingDialog(self._window, request.source, request.recipe.reading, cause)
+        if dialog.exec():
+            recipe: Recipe = replace(request.recipe, reading=dialog.reading)
+            self._load(replace(request, recipe=recipe))
+        dialog.deleteLater()
+
+    def _adopt(self, loaded: Loaded) -> None:
+        if loaded.request.again and (self._same_rows(loaded) or not self._document.edits.tags):
+            self._start(loaded)  # nothing of the user's is lost
+        else:
+            self._once_work_is_safe(partial(self._start, loaded))
+
+    def _same_rows(self, loaded: Loaded) -> bool:
+        old, new = self._document.table, loaded.table
+        return bool(old and new and (old.digest, old.reading) == (new.digest, new.reading))
+
+    def _start(self, loaded: Loaded) -> None:
+        document, request, project, table = (
+            self._document,
+            loaded.request,
+            loaded.project,
+            loaded.table,
+        )
+        assert table
+        edits = Edits(loaded.recipe, project.selection if project else None)
+        if request.again and self._same_rows(loaded):
+            edits = replace(document.edits, recipe=loaded.recipe)
+        relinked = request.accept_changed or request.moved_to is not None
+        unsaved = (
+            isinstance(request.source, str) or relinked or (request.again and document.unsaved)
+        )
+        project_path = document.project_path if request.again else None
+        if project and isinstance(request.source, Path):
+            project_path = request.source
+        self._source = request.source if isinstance(request.source, str) else table.source
+        if isinstance(request.source, Path):
+            self._preferences.remember(request.source)
+        document.start(table, loaded.dataset, edits, project, project_path)
+        if unsaved:
+            document.history.resetClean()
+        if project and loaded.dataset:
+            self._presentation.restore(project.view)
+        if loaded.problem:
+            self.refused.emit(str(loaded.problem), ())
+
+
+def _has_preview(request: Request) -> bool:
+    source = request.source
+    if isinstance(source, Path):
+        return not is_project(source) and source.is_file()
+    return isinstance(source, str)

@@ -1,0 +1,75 @@
+"""Save the project, and make sure that unsaved work is never dropped unasked."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from PySide6.QtCore import QObject, Signal
+from PySide6.QtWidgets import QWidget
+
+from gridlens.desktop.dialogs import questions
+from gridlens.desktop.model.presentation import Presentation
+from gridlens.desktop.preferences import Preferences
+from gridlens.desktop.runner import Runner
+from gridlens.engine.language import tr
+from gridlens.engine.picture.scene import View
+from gridlens.engine.project import PROJECT_SUFFIX, save_project
+
+
+class Saver(QObject):
+    saved = Signal(str)  # a line for the status bar
+
+    def __init__(
+        self,
+        window: QWidget,
+        presentation: Presentation,
+        runner: Runner,
+        preferences: Preferences,
+        view: Callable[[], View],
+    ) -> None:
+        super().__init__(window)
+        self._window, self._runner, self._preferences = window, runner, preferences
+        self._presentation, self._document, self._view = presentation, presentation.document, view
+
+    def once_work_is_safe(self, go_on: Callable[[], object]) -> None:
+        """Go on when there is nothing unsaved, or the user has saved it or given it up."""
+        table = self._document.table
+        if table is None or not self._document.unsaved:
+            go_on()
+            return
+        question = tr("Save your work on {name} as a project?", name=table.name)
+        detail = tr("Otherwise its settings and cluster names are lost.")
+        answer = questions.choose(self._window, question, detail, [tr("Save"), tr("Don't save")])
+        if answer == 0:
+            self.save(then=go_on)
+        elif answer == 1:
+            go_on()
+
+    def save(self, then: Callable[[], object] | None = None) -> None:
+        if path := self._document.project_path or self._ask_path():
+            self._write(path, then)
+
+    def save_as(self) -> None:
+        if path := self._ask_path():
+            self._write(path, None)
+
+    def _ask_path(self) -> Path | None:
+        suggestion = self._document.project_path or self._document.beside_source(PROJECT_SUFFIX)
+        types = {tr("GridLens project"): (PROJECT_SUFFIX,)}
+        return questions.file_to_save(self._window, tr("Save the project"), suggestion, types)
+
+    def _write(self, path: Path, then: Callable[[], object] | None) -> None:
+        document, table, edits = self._document, self._document.table, self._document.edits
+        assert table
+        project = document.as_project(self._presentation.view_state(self._view()))
+
+        def done(_: None) -> None:
+            self._preferences.remember(path)
+            if document.table is table:
+                document.project_path = path
+                if document.edits == edits and project.recipe == edits.recipe:
+                    document.history.setClean()
+            self.saved.emit(tr("Saved {name}", name=path.name))
+            if then:
+                self.once_work_is_safe(then)
+
+        self._runner.append(lambda progress: save_project(path, table, project, progress), done)

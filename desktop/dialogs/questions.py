@@ -1,0 +1,52 @@
+"""The questions that must be answered before work can go on."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
+
+from gridlens.engine.language import tr
+
+FileTypes = Mapping[str, Sequence[str]]  # a title, and its suffixes with the usual one first
+
+
+def choose(parent: QWidget, question: str, detail: str, answers: Sequence[str]) -> int | None:
+    """The place of the answer given, or None for Cancel. The first is the default."""
+    box = QMessageBox(QMessageBox.Icon.NoIcon, "GridLens", "", parent=parent)
+    box.setTextFormat(Qt.TextFormat.PlainText)
+    box.setText(f"{question}\n\n{detail}")
+    buttons = [box.addButton(text, QMessageBox.ButtonRole.AcceptRole) for text in answers]
+    box.addButton(tr("Cancel"), QMessageBox.ButtonRole.RejectRole)
+    box.setDefaultButton(buttons[0])
+    box.exec()
+    pressed = box.clickedButton()
+    box.deleteLater()
+    return next((place for place, one in enumerate(buttons) if one is pressed), None)
+
+
+def file_to_open(parent: QWidget, title: str, folder: Path, types: FileTypes) -> Path | None:
+    filters = [*_filters(types), tr("All files") + " (*)"]
+    name, _ = QFileDialog.getOpenFileName(parent, title, str(folder), ";;".join(filters))
+    return Path(name) if name else None
+
+
+def file_to_save(parent: QWidget, title: str, suggestion: Path, types: FileTypes) -> Path | None:
+    """The dialog asks before replacing a file, so it must be the one to add the suffix."""
+    suffixes = dict(zip(_filters(types), types.values(), strict=True))
+    dialog = QFileDialog(parent, title, str(suggestion.parent))
+    dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+    dialog.setNameFilters(list(suffixes))
+    dialog.setDefaultSuffix(suggestion.suffix)
+    for name, own in suffixes.items():
+        if suggestion.suffix in own:
+            dialog.selectNameFilter(name)
+    dialog.selectFile(suggestion.name)
+    dialog.filterSelected.connect(lambda name: dialog.setDefaultSuffix(suffixes[name][0]))
+    path = Path(dialog.selectedFiles()[0]) if dialog.exec() else None
+    dialog.deleteLater()
+    return path
+
+
+def _filters(types: FileTypes) -> list[str]:
+    return [f"{title} (*{' *'.join(suffixes)})" for title, suffixes in types.items()]

@@ -1,0 +1,98 @@
+"""A preview of how a file is read, in which every guess can be overruled."""
+
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from PySide6.QtWidgets import QDialog, QGridLayout, QSpinBox, QWidget
+
+from gridlens.desktop.runner import Runner
+from gridlens.desktop.widgets.basic import STRETCH, Chooser, button, column, label, named, row, tip
+from gridlens.desktop.widgets.tables import TextTable, fit_columns, table_view
+from gridlens.engine.language import tr
+from gridlens.engine.settings import Choice, Number
+from gridlens.engine.tables.read import Preview, preview
+from gridlens.engine.tables.reading import CHOICE_LABELS, ENCODINGS, Reading
+
+PER_ROW = 3
+
+
+class ReadingDialog(QDialog):
+    def __init__(self, parent: QWidget, source: Path | str, reading: Reading, cause: str) -> None:
+        super().__init__(parent)
+        self.setWindowTitle(tr("How the file is read"))
+        self.resize(760, 520)
+        self.reading, self._source, self._cause = reading, source, cause
+        self.runner = Runner(self)
+        self.runner.failed.connect(self._show_failure)
+        self.problem = label(role="problem", wrap=True)
+        self.controls: dict[str, Chooser | QSpinBox] = {}
+        self._titles: dict[str, QWidget] = {}
+        grid = QGridLayout()
+        for place, (name, kind) in enumerate(Reading.kinds().items()):
+            control: Chooser | QSpinBox
+            if isinstance(kind, Number):
+                control = named(QSpinBox(maximum=int(kind.high)), tr(kind.label))
+                control.valueChanged.connect(partial(self._set, name))
+            else:
+                control = Chooser(tr(kind.label), partial(self._set, name))
+            control.setToolTip(tip(tr(kind.help)))
+            self.controls[name], self._titles[name] = control, label(tr(kind.label))
+            line, pair = divmod(place, PER_ROW)
+            grid.addWidget(self._titles[name], line, 2 * pair)
+            grid.addWidget(control, line, 2 * pair + 1)
+            grid.setColumnStretch(2 * pair + 1, 1)
+        self.cells = TextTable()
+        self._view = table_view(tr("Preview"), self.cells)
+        self.confirm = button(tr("Open"), self.accept, "primary")
+        self.confirm.setDefault(True)
+        guess = button(tr("Guess again"), lambda: self._read(Reading(sheet=self.reading.sheet)))
+        buttons = row(guess, STRETCH, button(tr("Cancel"), self.reject), self.confirm)
+        self.setLayout(column(self.problem, grid, self._view, buttons, margin=14, gap=10))
+        self._read(reading)
+
+    def done(self, result: int) -> None:
+        self.runner.close()
+        super().done(result)
+
+    def _set(self, name: str, value: Any) -> None:
+        self._cause = ""  # it was found further down than the preview reads, under other choices
+        self._read(
+            Reading(sheet=value) if name == "sheet" else replace(self.reading, **{name: value})
+        )
+
+    def _read(self, reading: Reading) -> None:
+        self.reading = reading
+        self.runner.replace(lambda _: preview(self._source, reading), self._show)
+
+    def _show(self, found: Preview) -> None:
+        self._show_problem(found.problem or self._cause)
+        self.cells.fill(found.names, found.rows)
+        fit_columns(self._view)
+        shown = found.reading.given() | self.reading.given()
+        if found.problem and not self.reading.decimal:
+            shown.pop("decimal", None)  # it may be the very thing in doubt
+        for name, kind in Reading.kinds().items():
+            control, value = self.controls[name], shown.get(name)
+            if isinstance(control, QSpinBox):
+                control.blockSignals(True)
+                control.setValue(value or 0)
+                control.blockSignals(False)
+            elif isinstance(kind, Choice):
+                control.offer([(tr(CHOICE_LABELS[one]), one) for one in kind.options], value)
+            else:
+                known = found.sheets if name == "sheet" else ENCODINGS
+                options = dict.fromkeys([*known, value] if value else known)
+                control.offer([(one, one) for one in options], value)
+        for widget in (self.controls["sheet"], self._titles["sheet"]):
+            widget.setVisible(bool(found.sheets))
+        for name in ("encoding", "separator"):
+            self.controls[name].setEnabled(not found.sheets)
+
+    def _show_failure(self, error: Exception) -> None:
+        self._show_problem(str(error))
+
+    def _show_problem(self, text: str) -> None:
+        self.problem.setText(text)
+        self.problem.setVisible(bool(text))

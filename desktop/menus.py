@@ -1,0 +1,240 @@
+"""Every command, in the menus and on the toolbar, enabled when it can be carried out."""
+
+from collections.abc import Callable, Iterable
+from functools import partial
+from typing import Any
+
+from PySide6.QtCore import QObject, QSize, Signal
+from PySide6.QtGui import QAction, QActionGroup, QKeySequence
+from PySide6.QtWidgets import QMainWindow, QMenu, QSizePolicy, QToolBar, QToolButton, QWidget
+
+from gridlens.desktop.commands.exporting import Exporter
+from gridlens.desktop.commands.opening import Opener
+from gridlens.desktop.commands.saving import Saver
+from gridlens.desktop.dialogs.about import show_about
+from gridlens.desktop.model.presentation import Presentation
+from gridlens.desktop.panels.timeline import Timeline
+from gridlens.desktop.preferences import Preferences
+from gridlens.desktop.sidebar import Sidebar
+from gridlens.desktop.stage import Stage
+from gridlens.desktop.theme import Theme
+from gridlens.desktop.translation import LANGUAGES
+from gridlens.desktop.widgets.basic import action_button, menu_text
+from gridlens.desktop.widgets.commands import command, dress
+from gridlens.engine.language import tr
+from gridlens.engine.methods.catalogue import method_of
+from gridlens.resources.samples import SAMPLES
+
+Key = QKeySequence.StandardKey
+SEPARATOR = None
+
+
+class Menus(QObject):
+    explain_requested = Signal(str)
+    news = Signal(str)
+
+    def __init__(
+        self,
+        presentation: Presentation,
+        opener: Opener,
+        saver: Saver,
+        exporter: Exporter,
+        parent: QObject,
+    ) -> None:
+        super().__init__(parent)
+        self._presentation, self._opener = presentation, opener
+        document = self._document = presentation.document
+        new = partial(command, self)
+        self.open = new(tr("&Open…"), opener.browse, Key.Open, "open")
+        self.paste = new(tr("&Paste a table"), opener.paste, Key.Paste)
+        self.reload = new(tr("Re&load the file"), opener.reload, "Ctrl+R")
+        self.change_reading = new(tr("&How the file is read…"), opener.change_reading)
+        self.save = new(tr("&Save project"), saver.save, Key.Save)
+        self.save_as = new(tr("Save project &as…"), saver.save_as, "Ctrl+Shift+S")
+        self.export_rows = new(tr("&Rows with labels…"), exporter.rows, "Ctrl+E")
+        self.export_selection = new(tr("&Selected rows…"), exporter.selection)
+        self.export_table = new(tr("&Cluster table…"), exporter.cluster_table)
+        self.export_outlines = new(tr("&Outlines…"), exporter.outlines)
+        self.export_figure = new(tr("&Figure…"), exporter.figure, "Ctrl+Shift+E")
+        self.export_animation = new(tr("&Animation of the steps…"), exporter.animation)
+        self.copy_picture = new(tr("Copy the p&icture"), exporter.copy_picture, "Ctrl+Shift+C")
+        self.copy_python = new(tr("Copy as P&ython"), exporter.copy_python)
+        self.copy_command = new(tr("Copy as co&mmand"), exporter.copy_command)
+        self.undo = new(tr("&Undo"), document.history.undo, Key.Undo, "undo")
+        self.redo = new(tr("&Redo"), document.history.redo, Key.Redo, "redo")
+        self.narrow = new(tr("Cluster &only the selection"), document.narrow_to_selection)
+        self.widen = new(tr("Back to &all rows"), document.use_all_rows)
+        self.deselect = new(tr("C&lear the selection") + "\tEsc", self._deselect)
+        self.rerun = new(tr("&Run again"), document.rerun, "F5")
+        self._with_data: list[QAction] = [self.save, self.save_as]
+
+    def install(
+        self,
+        window: QMainWindow,
+        stage: Stage,
+        timeline: Timeline,
+        sidebar: Sidebar,
+        theme: Theme,
+        preferences: Preferences,
+        cancel: Callable[[], object],
+    ) -> None:
+        self._preferences = preferences
+        new, bar = partial(command, self), window.menuBar()
+        self.recent = QMenu(tr("Open &recent"), window)
+        self.recent.aboutToShow.connect(self._list_recent)
+        samples = _menu(
+            QMenu(tr("Open a sa&mple"), window),
+            (new(tr(one.title), partial(self._opener.open_sample, one)) for one in SAMPLES),
+        )
+        files = (self.export_rows, self.export_selection, self.export_table, self.export_outlines)
+        pictures = (self.export_figure, self.export_animation)
+        copies = (self.copy_picture, self.copy_python, self.copy_command)
+        export = _menu(QMenu(tr("&Export"), window), (*files, SEPARATOR, *pictures))
+        leave = new(tr("&Quit"), window.close, "Ctrl+Q")
+        leave.setMenuRole(QAction.MenuRole.QuitRole)
+        _menu(
+            bar.addMenu(tr("&File")),
+            (self.open, self.recent, samples, self.reload, self.change_reading, SEPARATOR),
+            (self.save, self.save_as, export, SEPARATOR, leave),
+        )
+        _menu(
+            bar.addMenu(tr("&Edit")),
+            (self.undo, self.redo, SEPARATOR, *copies, self.paste, SEPARATOR),
+            (self.narrow, self.widen, self.deselect),
+        )
+
+        tools = {"pan": tr("Pan and inspect"), "rectangle": tr("Rectangle"), "lasso": tr("Lasso")}
+        self.tools = self._one_of(tools, "pan", stage.set_tool)
+        for (tool, action), key in zip(self.tools.items(), "123", strict=True):
+            dress(action, f"Alt+{key}", tool)
+        stage.region_selected.connect(self.tools["pan"].trigger)
+        self.fit = new(tr("&Fit the data"), stage.canvas.fit, "Ctrl+0", "fit")
+        self.select_view = new(tr("Select what is in &view"), stage.select_view, "Ctrl+A")
+        looks = {"system": tr("As the system"), "light": tr("Light"), "dark": tr("Dark")}
+        self.themes = self._one_of(looks, theme.choice, partial(self._choose_theme, theme))
+        tongues = {"system": tr("As the system"), **LANGUAGES}
+        chosen = preferences.get("language", "system")
+        self.languages = self._one_of(tongues, chosen, self._choose_language)
+        pages = tuple(sidebar.switches.values())
+        _menu(
+            bar.addMenu(tr("&View")),
+            (*self.tools.values(), SEPARATOR, self.fit, self.select_view),
+            (SEPARATOR, *pages, SEPARATOR),
+            (_menu(QMenu(tr("&Theme"), window), self.themes.values()),),
+            (_menu(QMenu(tr("&Language"), window), self.languages.values()),),
+        )
+        _menu(
+            bar.addMenu(tr("&Run")),
+            (self.rerun, new(tr("&Cancel"), cancel, "Ctrl+."), SEPARATOR),
+            (*timeline.transport, SEPARATOR, timeline.follow),
+        )
+        about = new(tr("&About GridLens"), partial(show_about, window))
+        about.setMenuRole(QAction.MenuRole.AboutRole)
+        explain = new(tr("How the &methods work"), self._explain, Key.HelpContents)
+        _menu(bar.addMenu(tr("&Help")), (explain, about))
+
+        self._with_data += [*self.tools.values(), self.fit, self.select_view]
+        self._with_data += [*pages, self.rerun]
+        sharing = _menu(QMenu(window), (*files, SEPARATOR, *pictures, SEPARATOR, *copies))
+        self._toolbar = self._make_toolbar(sharing, pages)
+        window.addToolBar(self._toolbar)
+        document = self._document
+        for signal in (document.edited, document.stale_changed, document.selection.changed):
+            signal.connect(self._refresh)
+        document.history.indexChanged.connect(self._refresh)
+        self._refresh()
+
+    def _make_toolbar(self, sharing: QMenu, pages: Iterable[QAction]) -> QToolBar:
+        toolbar = QToolBar(tr("Tools"), movable=False, iconSize=QSize(18, 18))
+        toolbar.toggleViewAction().setVisible(False)
+        toolbar.addWidget(action_button(self.open, text=True))
+        export = action_button(command(self, tr("Export"), None, icon="export"), text=True)
+        export.setMenu(sharing)
+        export.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
+        toolbar.addWidget(export)
+        for group in ((self.undo, self.redo), (*self.tools.values(), self.fit)):
+            toolbar.addSeparator()
+            for action in group:
+                toolbar.addWidget(action_button(action))
+        spring = QWidget()
+        spring.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
+        toolbar.addWidget(spring)
+        for page in pages:
+            toolbar.addWidget(action_button(page, text=True))
+        return toolbar
+
+    def _one_of(
+        self, titles: dict[str, str], current: str, choose: Callable[[Any], object]
+    ) -> dict[str, QAction]:
+        group = QActionGroup(self)
+        actions = {key: command(group, text, partial(choose, key)) for key, text in titles.items()}
+        for key, action in actions.items():
+            action.setCheckable(True)
+            action.setChecked(key == current)
+        return actions
+
+    def _refresh(self) -> None:
+        document, history = self._document, self._document.history
+        current = document.result is not None and not document.stale
+        found = current and bool(document.result and document.result.outcomes)
+        clusters = current and bool(document.clustering and len(document.clustering.sizes))
+        selected = document.selection.value is not None and len(document.selection.value) > 0
+        rules = (
+            (self._with_data, document.table is not None),
+            ((self.reload, self.change_reading), self._opener.can_read_again),
+            ((self.export_figure, self.copy_picture), current),
+            ((self.export_rows, self.export_animation, self.copy_python, self.copy_command), found),
+            ((self.export_table, self.export_outlines), clusters),
+            ((self.export_selection,), current and selected),
+            ((self.narrow,), selected),
+            ((self.widen,), bool(document.recipe.within)),
+            ((self.undo,), history.canUndo()),
+            ((self.redo,), history.canRedo()),
+        )
+        for actions, enabled in rules:
+            for action in actions:
+                action.setEnabled(enabled)
+        self._toolbar.setVisible(document.table is not None)
+        undone, redone = history.undoText(), history.redoText()
+        self.undo.setText(tr("&Undo: {change}", change=undone) if undone else tr("&Undo"))
+        self.redo.setText(tr("&Redo: {change}", change=redone) if redone else tr("&Redo"))
+
+    def _list_recent(self) -> None:
+        self.recent.clear()
+        for path in self._preferences.recent():
+            opening = partial(self._opener.open_path, path)
+            self.recent.addAction(command(self.recent, menu_text(str(path)), opening))
+        forget = command(
+            self.recent, tr("Clear the list"), lambda: self._preferences.set_recent([])
+        )
+        forget.setEnabled(not self.recent.isEmpty())
+        _menu(self.recent, (SEPARATOR, forget))
+
+    def _deselect(self) -> None:
+        self._document.select(None)
+        self._presentation.highlight(None)
+        self._presentation.point_out(None)
+        self._presentation.inspection.inspect(None)
+
+    def _explain(self) -> None:
+        settings = self._document.recipe.clustering or self._document.recipe.boundary
+        self.explain_requested.emit(method_of(settings).key if settings else "auto")
+
+    def _choose_theme(self, theme: Theme, choice: str) -> None:
+        self._preferences.put("theme", choice)
+        theme.choose(choice)
+
+    def _choose_language(self, choice: str) -> None:
+        self._preferences.put("language", choice)
+        self.news.emit(tr("The language changes when GridLens is next opened"))
+
+
+def _menu(menu: QMenu, *groups: Iterable[QAction | QMenu | None]) -> QMenu:
+    for entry in (entry for group in groups for entry in group):
+        if entry is None:
+            menu.addSeparator()
+        elif isinstance(entry, QMenu):
+            menu.addMenu(entry)
+        else:
+            menu.addAction(entry)
+    return menu

@@ -1,0 +1,1 @@
+"""The open work and what is derived from it. No widgets."""

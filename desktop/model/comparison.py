@@ -1,0 +1,101 @@
+"""The current clusters against a pinned result, or against a column of labels."""
+
+from dataclasses import dataclass
+
+from PySide6.QtCore import QObject, Signal
+
+from gridlens.desktop.model.document import Document
+from gridlens.desktop.model.jobs import Derived, Jobs
+from gridlens.engine.compute.progress import Progress
+from gridlens.engine.language import tr
+from gridlens.engine.methods.catalogue import method_of
+from gridlens.engine.methods.method import Clustering
+from gridlens.engine.picture.scene import Colouring
+from gridlens.engine.pipeline import Dataset
+from gridlens.engine.results.compare import (
+    Comparison,
+    compare,
+    labelling_from_column,
+    labelling_from_result,
+)
+from gridlens.engine.results.result import Result
+
+
+@dataclass(frozen=True, eq=False)
+class Pin:
+    dataset: Dataset
+    clustering: Clustering
+
+
+@dataclass(frozen=True)
+class OtherSide:
+    """How the other side agrees, and how to draw it on the current points."""
+
+    comparison: Comparison
+    result: Result
+    colouring: Colouring
+
+
+class Comparing(QObject):
+    changed = Signal()
+
+    def __init__(self, document: Document, jobs: Jobs) -> None:
+        super().__init__(document)
+        self._document = document
+        self.against: Pin | int | None = None  # a number is a column
+        self._other: Derived[OtherSide] = Derived(jobs)
+        self._other.changed.connect(self.changed)
+
+    @property
+    def other(self) -> OtherSide | None:
+        return self._other.value
+
+    @property
+    def title(self) -> str:
+        if isinstance(self.against, Pin):
+            return tr("Pinned: {method}", method=describe(self.against.clustering))
+        if self.against is None or self._document.table is None:
+            return ""
+        return tr("Column: {name}", name=self._document.table.names[self.against])
+
+    def pin(self) -> None:
+        if self._document.dataset and self._document.clustering:
+            self.compare_with(Pin(self._document.dataset, self._document.clustering))
+
+    def compare_with(self, against: Pin | int | None) -> None:
+        self.against = against
+        self.refresh()
+        self.changed.emit()
+
+    def refresh(self) -> None:
+        """Follow a new result. The caller announces it."""
+        dataset, found, against = self._document.dataset, self._document.clustering, self.against
+        if dataset is None or found is None or against is None:
+            self._other.drop()
+            return
+
+        def work(progress: Progress) -> OtherSide:
+            shown = Result(dataset.points)
+            if isinstance(against, int):
+                labelling = labelling_from_column(dataset, against, progress)
+                codes, names = dataset.column_categories(against, progress)
+                colouring = Colouring("categories", dataset.table.names[against], codes, names)
+            else:
+                pinned = against.clustering
+                labelling = labelling_from_result(dataset, against.dataset, pinned.labels)
+                if against.dataset is dataset:
+                    shown, colouring = Result(dataset.points, pinned), Colouring()
+                else:
+                    names = tuple(map(str, range(len(pinned.sizes))))
+                    codes = labelling.labels.clip(min=-1)
+                    colouring = Colouring("categories", tr("Cluster"), codes, names)
+            return OtherSide(compare(found.labels, labelling, progress), shown, colouring)
+
+        self._other.want((found, against), work)
+
+
+def describe(found: Clustering) -> str:
+    method, count = tr(method_of(found.settings).title), len(found.sizes)
+    if count == 1:
+        return tr("{method}, 1 cluster", method=method)
+    return tr("{method}, {count:,} clusters", method=method, count=count)

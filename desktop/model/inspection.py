@@ -1,0 +1,56 @@
+"""One point's row, and why it got its label."""
+
+from dataclasses import dataclass
+
+from PySide6.QtCore import QObject, Signal
+
+from gridlens.desktop.model.document import Document
+from gridlens.desktop.model.jobs import Derived, Jobs
+from gridlens.engine.compute.progress import Progress
+from gridlens.engine.methods.method import Outcome
+from gridlens.engine.methods.trace import Explanation
+from gridlens.engine.pipeline import Dataset
+
+
+@dataclass(frozen=True)
+class Findings:
+    line: int
+    cells: list[str]
+    explanations: tuple[tuple[Outcome, Explanation], ...]
+
+
+class Inspection(QObject):
+    changed = Signal()
+
+    def __init__(self, document: Document, jobs: Jobs) -> None:
+        super().__init__(document)
+        self._document = document
+        self._dataset: Dataset | None = None
+        self.point: int | None = None
+        self._findings: Derived[Findings] = Derived(jobs)
+        self._findings.changed.connect(self.changed)
+
+    @property
+    def findings(self) -> Findings | None:
+        return self._findings.value
+
+    def inspect(self, point: int | None) -> None:
+        self.point, self._dataset = point, self._document.dataset
+        self.refresh()
+        self.changed.emit()
+
+    def refresh(self) -> None:
+        """Follow a new result. The caller announces it."""
+        dataset, result = self._document.dataset, self._document.result
+        point = self.point = self.point if dataset is self._dataset else None
+        if point is None or dataset is None or result is None:
+            self._dataset = None
+            self._findings.drop()
+            return
+
+        def work(progress: Progress) -> Findings:
+            rows = dataset.rows_of([point])
+            explanations = tuple((one, one.trace.explain(point)) for one in result.outcomes)
+            return Findings(dataset.table.lines(rows)[0], dataset.table.rows(rows)[0], explanations)
+
+        self._findings.want((result, point), work)

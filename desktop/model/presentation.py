@@ -1,0 +1,235 @@
+"""How the document is shown: everything that goes into the scene, and is not undone."""
+
+from typing import Literal
+
+import numpy as np
+from PySide6.QtCore import QObject, Signal
+
+from gridlens.desktop.model.comparison import Comparing
+from gridlens.desktop.model.document import Document
+from gridlens.desktop.model.inspection import Inspection
+from gridlens.desktop.model.jobs import Derived, Jobs
+from gridlens.desktop.model.playback import Playback
+from gridlens.engine.arrays import ByteArray, Int64Array
+from gridlens.engine.compute.progress import Progress
+from gridlens.engine.language import later
+from gridlens.engine.methods.marks import Layer, Marks, PointMarks
+from gridlens.engine.methods.method import Boundary
+from gridlens.engine.picture.scene import Colouring, Scene, View
+from gridlens.engine.pipeline import Dataset
+from gridlens.engine.project import ViewState
+from gridlens.engine.project.contents import ColouringKind
+from gridlens.engine.results.outlines import Outlines, trace_outlines
+from gridlens.engine.results.result import Result
+
+ColourBy = Literal["cluster", "density", "boundary"] | int  # a number is a column
+
+COLOURINGS = {one.kind: one for one in (Colouring(), Colouring("density"), Colouring("boundary"))}
+INSPECTED = Layer(
+    "inspected", later("Inspected point"), later("The point that you clicked."), "ring", "strong"
+)
+NOTICED = Layer(
+    "noticed", later("Rows in the notice"), later("The rows that a notice names."), "ring", "red"
+)
+DIFFERING = Layer(
+    "differing",
+    later("Differs"),
+    later("Points that the two sides put in different clusters."),
+    "dot",
+    "strong",
+)
+
+
+class Presentation(QObject):
+    changed = Signal()  # anything in the scene
+    options_changed = Signal()  # axes or colouring
+    result_changed = Signal()  # the document's, once everything here has followed it
+    colours_changed = Signal()
+    zoom_to_points = Signal(object)
+    zoom_to_cluster = Signal(int)
+    zoom_to_view = Signal(object)
+
+    def __init__(self, document: Document, jobs: Jobs) -> None:
+        super().__init__(document)
+        self.document = document
+        self.playback = Playback(document)
+        self.inspection = Inspection(document, jobs)
+        self.comparing = Comparing(document, jobs)
+        self.dark = False
+        self.layers: dict[str, bool] = {}
+        self.cluster_colours: ByteArray = np.empty((0, 3), np.uint8)  # as the canvas chose them
+        self._column_colouring: Derived[Colouring] = Derived(jobs)
+        self._outlines: Derived[Outlines] = Derived(jobs)
+        self.axes = (0, 1)
+        self.colour_by: ColourBy = "cluster"
+        self.highlighted: int | None = None
+        self._noticed: Int64Array | None = None
+        self._restoring: ViewState | None = None
+        document.opened.connect(self._start_afresh)
+        document.result_changed.connect(self._follow_result)
+        document.tags_changed.connect(self.changed)
+        parts = (self.playback, self.inspection, self.comparing)
+        for part in (*parts, document.selection, self._column_colouring, self._outlines):
+            part.changed.connect(self.changed)
+
+    def scene(self) -> Scene | None:
+        document = self.document
+        if document.dataset is None or document.result is None:
+            return None
+        by = self.colour_by
+        colouring = self._column_colouring.value if isinstance(by, int) else COLOURINGS[by]
+        return Scene(
+            result=document.result,
+            axes=self.axes,
+            titles=document.dataset.axis_titles,
+            stepping=self.playback.outcome,
+            step=self.playback.step if self.playback.step < self.playback.last else None,
+            colouring=colouring or COLOURINGS["cluster"],
+            layers=dict(self.layers),
+            names=document.names,
+            hidden=document.hidden,
+            highlighted=self.highlighted,
+            selection=document.selection.value,
+            extra=self._extra_marks(),
+            outlines=self._outlines.value,
+            dark=self.dark,
+        )
+
+    def other_scene(self) -> Scene | None:
+        """The other side of a comparison."""
+        other, dataset = self.comparing.other, self.document.dataset
+        if other is None or dataset is None:
+            return None
+        return Scene(
+            result=other.result,
+            axes=self.axes,
+            titles=dataset.axis_titles,
+            colouring=other.colouring,
+            layers=dict(self.layers),
+            dark=self.dark,
+        )
+
+    def view_state(self, shown: View) -> ViewState:
+        """What a project keeps of the presentation."""
+        scene, by = self.scene(), self.colour_by
+        if scene is None:
+            return ViewState()
+        colouring: ColouringKind = by if isinstance(by, str) else "categories"
+        if self.document.table and by in self.document.table.numeric:
+            colouring = "numbers"
+        return ViewState(
+            axes=self.axes,
+            range=shown,
+            colouring=colouring,
+            colour_column=by if isinstance(by, int) else None,
+            layers=dict(self.layers),
+            outlines=self.layers.get("outlines", False),
+            stepping="boundary" if isinstance(scene.stepping, Boundary) else None,
+            step=scene.step,
+        )
+
+    def restore(self, state: ViewState) -> None:
+        """Call it just after the project is opened. Its step waits for the first result."""
+        self.axes, self._restoring = state.axes, state
+        self.layers = {**state.layers, "outlines": state.outlines}
+        if state.colouring == "density" or state.colouring == "boundary":
+            self.colour_by = state.colouring
+        elif isinstance(state.colour_column, int):
+            self.colour_by = state.colour_column
+        self._options_changed()
+        if state.range:
+            self.zoom_to_view.emit(View(*state.range))
+
+    def set_axes(self, axes: tuple[int, int]) -> None:
+        self.axes = axes
+        self._options_changed()
+
+    def set_colour_by(self, by: ColourBy) -> None:
+        self.colour_by = by
+        self._options_changed()
+
+    def set_layer(self, key: str, on: bool) -> None:
+        self.layers[key] = on
+        self._options_changed()
+
+    def set_dark(self, dark: bool) -> None:
+        self.dark = dark
+        self.changed.emit()
+
+    def set_cluster_colours(self, colours: ByteArray) -> None:
+        self.cluster_colours = colours
+        self.colours_changed.emit()
+
+    def highlight(self, label: int | None) -> None:
+        if label != self.highlighted:
+            self.highlighted = label
+            self.changed.emit()
+
+    def point_out(self, points: Int64Array | None) -> None:
+        """Ring these points, and bring them into view."""
+        self._noticed = points
+        self.changed.emit()
+        if points is not None:
+            self.zoom_to_points.emit(points)
+
+    def _start_afresh(self) -> None:
+        self.axes = (0, 1)
+        self.colour_by = "cluster"
+        self.comparing.against = None
+        self._restoring = None
+
+    def _follow_result(self) -> None:
+        dataset = self.document.dataset
+        if dataset is None or max(self.axes) >= len(dataset.columns):
+            self.axes = (0, 1)
+        if self.colour_by == "boundary" and self.document.recipe.boundary is None:
+            self.colour_by = "cluster"
+        self.highlighted = self._noticed = None
+        self.playback.reset()
+        if self._restoring and (result := self.document.result) and result.outcomes:
+            state, self._restoring = self._restoring, None
+            self.playback.reset(
+                result.boundary if state.stepping == "boundary" else None, state.step
+            )
+        self.inspection.refresh()
+        self.comparing.refresh()
+        self._derive()
+        self.result_changed.emit()
+        self.changed.emit()
+
+    def _options_changed(self) -> None:
+        self._derive()
+        self.options_changed.emit()
+        self.changed.emit()
+
+    def _derive(self) -> None:
+        dataset, found = self.document.dataset, self.document.clustering
+        by, axes = self.colour_by, self.axes
+        if dataset and isinstance(by, int):
+            self._column_colouring.want((dataset, by), lambda task: _colouring(dataset, by, task))
+        else:
+            self._column_colouring.drop()
+        if dataset and found and self.layers.get("outlines"):
+            result = Result(dataset.points, found)
+            self._outlines.want((found, axes), lambda task: trace_outlines(result, axes, task))
+        else:
+            self._outlines.drop()
+
+    def _extra_marks(self) -> tuple[Marks, ...]:
+        marks: list[Marks] = []
+        if other := self.comparing.other:
+            marks.append(PointMarks(DIFFERING, other.comparison.differing))
+        if self._noticed is not None:
+            marks.append(PointMarks(NOTICED, self._noticed))
+        if findings := self.inspection.findings:
+            marks.extend(mark for _, why in findings.explanations for mark in why.marks)
+        if self.inspection.point is not None:
+            marks.append(PointMarks(INSPECTED, np.array([self.inspection.point])))
+        return tuple(marks)
+
+
+def _colouring(dataset: Dataset, column: int, progress: Progress) -> Colouring:
+    title = dataset.table.names[column]
+    if column in dataset.table.numeric:
+        return Colouring("numbers", title, dataset.column_values(column, progress))
+    return Colouring("categories", title, *dataset.column_categories(column, progress))

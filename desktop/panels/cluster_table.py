@@ -1,0 +1,127 @@
+"""The clusters' statistics as a table that can be sorted, and in which they are named."""
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from PySide6.QtCore import QAbstractTableModel, Qt
+from PySide6.QtGui import QColor
+
+from gridlens.desktop.model.presentation import Presentation
+from gridlens.desktop.widgets.basic import tip
+from gridlens.desktop.widgets.tables import ROOT, Index, Role
+from gridlens.engine.language import tr
+from gridlens.engine.results.statistics import Statistic
+
+NAME_CHARACTERS = 200
+_RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+
+
+class ClusterTable(QAbstractTableModel):
+    """The first column is the cluster itself: its switch, colour and name."""
+
+    def __init__(self, presentation: Presentation) -> None:
+        super().__init__()
+        self._presentation, self._document = presentation, presentation.document
+        self.statistics: list[Statistic] = []
+        self.labels = np.empty(0, np.int64)  # row by row
+        self._sorting = ("", Qt.SortOrder.AscendingOrder)  # a statistic's key
+        self._document.tags_changed.connect(self._repaint_names)
+        presentation.colours_changed.connect(self._repaint_names)
+
+    def start(self, statistics: Sequence[Statistic]) -> None:
+        self.beginResetModel()
+        self.statistics = list(statistics)
+        self._order()
+        self.endResetModel()
+
+    def extend(self, statistics: Sequence[Statistic]) -> None:
+        if statistics:
+            first = self.columnCount()
+            self.beginInsertColumns(ROOT, first, first + len(statistics) - 1)
+            self.statistics += statistics
+            self.endInsertColumns()
+            if any(one.key == self._sorting[0] for one in statistics):
+                self.start(self.statistics)
+
+    def sort(self, column: int, order: Qt.SortOrder = Qt.SortOrder.AscendingOrder) -> None:
+        known = 0 < column <= len(self.statistics)
+        self._sorting = (self.statistics[column - 1].key if known else "", order)
+        self.start(self.statistics)
+
+    def rowCount(self, parent: Index = ROOT) -> int:
+        return len(self.labels)
+
+    def columnCount(self, parent: Index = ROOT) -> int:
+        return 1 + len(self.statistics)
+
+    def flags(self, index: Index) -> Qt.ItemFlag:
+        own = Qt.ItemFlag.ItemIsEditable | Qt.ItemFlag.ItemIsUserCheckable
+        return super().flags(index) | own if index.column() == 0 else super().flags(index)
+
+    def headerData(self, section: int, side: Qt.Orientation, role: int = Role.DisplayRole) -> Any:
+        if side != Qt.Orientation.Horizontal:
+            return None
+        statistic = self.statistics[section - 1] if section else None
+        if role == Role.DisplayRole:
+            return statistic.title if statistic else tr("Cluster")
+        if role == Role.ToolTipRole:
+            naming = tr("Double-click a name to change it. Untick a cluster to hide it.")
+            return tip(f"{statistic.title}: {statistic.meaning}" if statistic else naming)
+        return None
+
+    def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
+        if index.column() == 0:
+            return self._cluster_data(int(self.labels[index.row()]), role)
+        if role == Role.DisplayRole:
+            statistic = self.statistics[index.column() - 1]
+            return _figure(statistic.key, statistic.values[self.labels[index.row()]].item())
+        return _RIGHT if role == Role.TextAlignmentRole else None
+
+    def setData(self, index: Index, value: Any, role: int = Role.EditRole) -> bool:
+        label = int(self.labels[index.row()])
+        if role == Role.CheckStateRole:
+            self._document.tag(label, hidden=Qt.CheckState(value) == Qt.CheckState.Unchecked)
+        elif role == Role.EditRole:
+            name = " ".join(str(value).split())[:NAME_CHARACTERS]
+            if name != self._document.names.get(label, ""):
+                self._document.tag(label, name=name)
+        return True
+
+    def _cluster_data(self, label: int, role: int) -> Any:
+        tag, colours = self._document.tags.get(label), self._presentation.cluster_colours
+        if role == Role.DisplayRole:
+            return f"{label}  {tag.name}" if tag and tag.name else str(label)
+        if role == Role.EditRole:
+            return tag.name if tag else ""
+        if role == Role.CheckStateRole:
+            return Qt.CheckState.Unchecked if tag and tag.hidden else Qt.CheckState.Checked
+        if role == Role.DecorationRole and label < len(colours):
+            return QColor(*colours[label].tolist())
+        return None
+
+    def _order(self) -> None:
+        key, order = self._sorting
+        count = len(self.statistics[0].values) if self.statistics else 0
+        values = next((one.values for one in self.statistics if one.key == key), None)
+        descending = order == Qt.SortOrder.DescendingOrder and (values is not None or not key)
+        values = np.arange(count) if values is None else values
+        self.labels = np.argsort(-values if descending else values, kind="stable")
+
+    def _repaint_names(self) -> None:
+        if len(self.labels):
+            self.dataChanged.emit(self.index(0, 0), self.index(len(self.labels) - 1, 0))
+
+
+def _figure(key: str, value: float) -> str:
+    if not math.isfinite(value):
+        return "–"
+    if key == "share":
+        return f"{value:.1%}"
+    if key == "stability":
+        return f"{value:.2f}"
+    digits = 6 if key.startswith("centre") else 4
+    if isinstance(value, int) or 10 ** (digits - 1) <= abs(value) < 1e10:
+        return f"{value:,.0f}"
+    return f"{value:,.{digits}g}"

@@ -1,0 +1,103 @@
+"""The cluster table. Its statistics are computed only while it is on show."""
+
+from itertools import islice
+
+import numpy as np
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QAction, QShowEvent
+from PySide6.QtWidgets import QAbstractItemView, QWidget
+
+from gridlens.desktop.model.jobs import Derived, Jobs
+from gridlens.desktop.model.presentation import Presentation
+from gridlens.desktop.panels.cluster_table import ClusterTable
+from gridlens.desktop.widgets.basic import STRETCH, button, column, label, row
+from gridlens.desktop.widgets.tables import Index, fit_columns, table_view
+from gridlens.engine.language import tr
+from gridlens.engine.results.statistics import Statistic, cluster_table, size_columns
+
+
+class ClustersPanel(QWidget):
+    def __init__(self, presentation: Presentation, jobs: Jobs, export: QAction) -> None:
+        super().__init__()
+        self._presentation, self._document = presentation, presentation.document
+        self._slow: Derived[Statistic] = Derived(jobs)
+        self._quick_count = 0
+        self.model = ClusterTable(presentation)
+        self.view = table_view(tr("Clusters"), self.model)
+        self.view.setIconSize(QSize(11, 11))
+        self.view.horizontalHeader().setSortIndicatorClearable(True)
+        self.view.sortByColumn(-1, Qt.SortOrder.AscendingOrder)
+        self.view.setSortingEnabled(True)
+        triggers = QAbstractItemView.EditTrigger
+        self.view.setEditTriggers(triggers.DoubleClicked | triggers.EditKeyPressed)
+        self._empty = label(tr("There are no clusters to list."), "muted", wrap=True)
+        self.zoom = button(tr("Zoom to"), self._zoom)
+        self.rename = button(tr("Name"), self._rename)
+        self.export = button(tr("Export…"), export.trigger)
+        buttons = row(self.zoom, self.rename, STRETCH, self.export)
+        self.setLayout(column(self._empty, self.view, buttons))
+        self.view.selectionModel().selectionChanged.connect(self._highlight)
+        self.view.activated.connect(self._activated)
+        self.model.modelReset.connect(self._show_highlight)
+        self._slow.changed.connect(self._add_columns)
+        presentation.result_changed.connect(self._restart)
+        presentation.changed.connect(self._show_highlight)
+        self._restart()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._compute()
+
+    def _restart(self) -> None:
+        result = self._document.result
+        quick = size_columns(result) if result and result.clustering else []
+        self._quick_count = len(quick)
+        self._slow.drop()
+        self.model.start(quick)
+        self._empty.setVisible(not self.model.rowCount())
+        self.export.setEnabled(self.model.rowCount() > 0)
+        if self.isVisible():
+            self._compute()
+
+    def _compute(self) -> None:
+        dataset, result, skip = self._document.dataset, self._document.result, self._quick_count
+        if dataset and result and self.model.rowCount():
+            fit_columns(self.view)
+            self.view.setColumnWidth(0, max(self.view.columnWidth(0), 120))
+            self._slow.want_each(
+                result,
+                lambda progress: islice(cluster_table(dataset, result, progress), skip, None),
+            )
+
+    def _add_columns(self) -> None:
+        first = self.model.columnCount()
+        self.model.extend(self._slow.items[len(self.model.statistics) - self._quick_count :])
+        fit_columns(self.view, first)
+
+    def _chosen(self) -> int | None:
+        ranges = self.view.selectionModel().selection()
+        return None if ranges.isEmpty() else int(self.model.labels[ranges.first().top()])
+
+    def _highlight(self) -> None:
+        self._presentation.highlight(self._chosen())
+
+    def _show_highlight(self) -> None:
+        label = self._presentation.highlighted
+        self.zoom.setEnabled(label is not None)
+        self.rename.setEnabled(label is not None)
+        if label is None:
+            self.view.clearSelection()
+        elif label != self._chosen():
+            self.view.selectRow(int(np.argmax(self.model.labels == label)))
+
+    def _activated(self, index: Index) -> None:
+        if index.column():
+            self._zoom()
+
+    def _zoom(self) -> None:
+        if self._presentation.highlighted is not None:
+            self._presentation.zoom_to_cluster.emit(self._presentation.highlighted)
+
+    def _rename(self) -> None:
+        name = self.view.currentIndex().siblingAtColumn(0)
+        self.view.setCurrentIndex(name)
+        self.view.edit(name)

@@ -1,0 +1,58 @@
+"""Choose what the current clusters are compared with, and read how far they agree."""
+
+from PySide6.QtWidgets import QWidget
+
+from gridlens.desktop.model.presentation import Presentation
+from gridlens.desktop.widgets.basic import STRETCH, Chooser, button, column, label, row
+from gridlens.engine.language import tr
+
+
+class ComparePanel(QWidget):
+    def __init__(self, presentation: Presentation) -> None:
+        super().__init__()
+        self._document = presentation.document
+        comparing = self._comparing = presentation.comparing
+        self.pin = button(tr("Pin this result"), comparing.pin, "primary")
+        self.column = Chooser(tr("Column of labels"), comparing.compare_with)
+        self.column.setPlaceholderText(tr("Choose a column"))
+        self.stop = button(tr("Stop comparing"), lambda: comparing.compare_with(None))
+        self.score = label(role="title")
+        self.details = label(role="muted", wrap=True)
+        pinning = tr("Pin a result, then change the method or its settings to see what moves.")
+        self.setLayout(
+            column(
+                label(pinning, wrap=True),
+                row(self.pin, STRETCH),
+                label(tr("Or compare with labels that the file already has."), wrap=True),
+                self.column,
+                self.score,
+                self.details,
+                row(self.stop, STRETCH),
+                STRETCH,
+                gap=10,
+            )
+        )
+        comparing.changed.connect(self._refresh)
+        presentation.result_changed.connect(self._refresh)
+        self._refresh()
+
+    def _refresh(self) -> None:
+        table, other = self._document.table, self._comparing.other
+        names = table.names if table else ()
+        self.column.offer(zip(names, range(len(names)), strict=True), self._comparing.against)
+        for control in (self.pin, self.column):
+            control.setEnabled(self._document.clustering is not None)
+        self.stop.setVisible(self._comparing.against is not None)
+        self.score.setVisible(other is not None)
+        self.details.setVisible(other is not None)
+        if other:
+            found = other.comparison
+            self.score.setText(tr("ARI {score:.3f}", score=found.ari))
+            self.details.setText(
+                tr(
+                    "{count:,} of {all:,} points differ. The adjusted Rand index is 1 for the same "
+                    "groups and about 0 for unrelated ones.",
+                    count=len(found.differing),
+                    all=found.compared,
+                )
+            )

@@ -1,0 +1,190 @@
+"""Which columns are the coordinates, and how distance is measured between them."""
+
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from PySide6.QtGui import QActionGroup
+from PySide6.QtWidgets import QGridLayout, QMenu, QToolButton, QWidget
+
+from gridlens.desktop.model.document import Document
+from gridlens.desktop.widgets.basic import (
+    GAP,
+    STRETCH,
+    Chooser,
+    ElidedLabel,
+    button,
+    column,
+    holder,
+    label,
+    row,
+    tip,
+)
+from gridlens.engine.language import later, tr
+from gridlens.engine.space.geometry import MAX_COLUMNS, MIN_COLUMNS, Geometry
+
+AXES = "XYZ456"
+TRANSFORM_TITLES = {"none": later("linear"), "log": later("log"), "asinh": later("asinh")}
+DISTANCES = {  # by (geographic, scale)
+    (False, False): later("In the columns' own units"),
+    (False, True): later("Each column scaled"),
+    (True, False): later("Longitude and latitude"),
+}
+
+
+class DataPanel(QWidget):
+    def __init__(self, document: Document) -> None:
+        super().__init__()
+        self._document = document
+        self._name = ElidedLabel("strong")
+        self.coordinates = [_Coordinate(self, axis) for axis in range(MAX_COLUMNS)]
+        self.add = button(tr("Add a column"), self._add_column, "link")
+        self.add_weight = button(tr("Add weights"), self._offer_weight, "link")
+        self.weight = Chooser(tr("Weight"), self._set_weight)
+        self.weight.setToolTip(tip(tr("A row counts as often as this column says.")))
+        self.distance = Chooser(tr("Distance"), self._set_distance)
+        self.distance.setToolTip(tip("\n".join(tr(kind.help) for kind in _switches())))
+        self._weight_title = label(tr("Weight"))
+        options = QGridLayout()
+        options.setSpacing(GAP)
+        options.addWidget(self._weight_title, 0, 0)
+        options.addWidget(self.weight, 0, 1)
+        options.addWidget(label(tr("Distance")), 1, 0)
+        options.addWidget(self.distance, 1, 1)
+        self.setLayout(
+            column(
+                row(label(tr("Data"), "heading"), self._name, gap=10),
+                *(coordinate.row for coordinate in self.coordinates),
+                options,
+                row(self.add, self.add_weight, STRETCH),
+            )
+        )
+        self._weight_offered = False
+        document.opened.connect(self._forget)
+        document.edited.connect(self._refresh)
+        document.result_changed.connect(self._refresh)
+
+    def set_column(self, axis: int, chosen: int) -> None:
+        columns, transforms = self._columns(), self._transforms()
+        if chosen == columns[axis]:
+            return
+        if chosen in columns:  # choosing one that is in use swaps the two
+            other = columns.index(chosen)
+            columns[other] = columns[axis]
+            transforms[axis], transforms[other] = transforms[other], transforms[axis]
+        else:
+            transforms[axis] = "none"
+        columns[axis] = chosen
+        self._set_columns(columns, transforms)
+
+    def set_transform(self, axis: int, name: str) -> None:
+        transforms = self._transforms()
+        transforms[axis] = name
+        geometry = replace(self._document.recipe.geometry, transforms=tuple(transforms))
+        self._document.change(tr("Transform"), geometry=geometry)
+
+    def remove_column(self, axis: int) -> None:
+        columns, transforms = self._columns(), self._transforms()
+        del columns[axis], transforms[axis]
+        self._set_columns(columns, transforms)
+
+    def _add_column(self) -> None:
+        columns = self._columns()
+        after = [one for one in self._unused() if one > columns[-1]] or self._unused()
+        self._set_columns([*columns, after[0]], [*self._transforms(), "none"])
+
+    def _set_columns(self, columns: list[int], transforms: list[str]) -> None:
+        """Other columns get a fresh guess at their distance."""
+        geometry = Geometry(transforms=tuple(transforms))
+        self._document.change(tr("Columns"), columns=tuple(columns), geometry=geometry)
+
+    def _set_weight(self, chosen: int | None) -> None:
+        self._document.change(tr("Weight"), weight=chosen)
+
+    def _set_distance(self, choice: tuple[bool, bool]) -> None:
+        geometry = replace(self._document.recipe.geometry, geographic=choice[0], scale=choice[1])
+        self._document.change(tr("Distance"), geometry=geometry)
+
+    def _offer_weight(self) -> None:
+        self._weight_offered = True
+        self._refresh()
+        self.weight.setFocus()
+
+    def _forget(self) -> None:
+        self._weight_offered = False
+
+    def _columns(self) -> list[int]:
+        table, asked = self._document.table, self._document.recipe.columns
+        assert table and asked
+        return [table.column(one) for one in asked]
+
+    def _unused(self) -> list[int]:
+        assert self._document.table
+        return [one for one in self._document.table.numeric if one not in self._columns()]
+
+    def _transforms(self) -> list[str]:
+        asked = self._document.recipe.geometry.transforms or "none"
+        names = [asked] if isinstance(asked, str) else list(asked)
+        return names * len(self._columns()) if len(names) == 1 else names
+
+    def _refresh(self) -> None:
+        table, recipe, dataset = self._document.table, self._document.recipe, self._document.dataset
+        if table is None:
+            return
+        self._name.setText(table.name)
+        columns, transforms = self._columns(), self._transforms()
+        numeric = {*table.numeric, *columns}
+        # Text columns come last, but are offered: one stray word makes a column look like text.
+        order = sorted(range(len(table.names)), key=lambda one: one not in numeric)
+        options: list[tuple[str, Any]] = [(table.names[one], one) for one in order]
+        for axis, coordinate in enumerate(self.coordinates):
+            coordinate.row.setVisible(axis < len(columns))
+            if axis < len(columns):
+                coordinate.chooser.offer(options, columns[axis])
+                coordinate.show_transform(transforms[axis], len(columns) > MIN_COLUMNS)
+        weight = None if recipe.weight is None else table.column(recipe.weight)
+        self.weight.offer([(tr("None"), None), *options], weight)
+        weighted = weight is not None or self._weight_offered
+        self.weight.setVisible(weighted)
+        self._weight_title.setVisible(weighted)
+        self.add.setVisible(len(columns) < MAX_COLUMNS and bool(self._unused()))
+        self.add_weight.setVisible(not weighted and bool(self._unused()))
+        shown = replace(dataset.geometry if dataset else Geometry(), **recipe.geometry.given())
+        current = (bool(shown.geographic), bool(shown.scale and not shown.geographic))
+        self.distance.offer([(tr(title), key) for key, title in DISTANCES.items()], current)
+
+
+def _switches() -> list[Any]:
+    return [Geometry.kinds()[name] for name in ("scale", "geographic")]
+
+
+class _Coordinate:
+    """The controls for one axis."""
+
+    def __init__(self, panel: DataPanel, axis: int) -> None:
+        name = tr("Coordinate {axis}", axis=AXES[axis])
+        self.chooser = Chooser(name, partial(panel.set_column, axis))
+        self.options = QToolButton(popupMode=QToolButton.ToolButtonPopupMode.InstantPopup)
+        self.options.setAccessibleName(tr("Transform of {name}", name=name))
+        self.options.setToolTip(tip(tr(Geometry.kinds()["transforms"].help)))
+        self.options.setMinimumWidth(self.options.fontMetrics().horizontalAdvance("linear ▾") + 14)
+        menu = QMenu(self.options)
+        self.options.setMenu(menu)
+        group = QActionGroup(menu)
+        self.transforms = {}
+        for key, title in TRANSFORM_TITLES.items():
+            action = self.transforms[key] = menu.addAction(tr(title))
+            action.setCheckable(True)
+            action.triggered.connect(lambda _=False, key=key: panel.set_transform(axis, key))
+            group.addAction(action)
+        menu.addSeparator()
+        self.remove = menu.addAction(tr("Remove this column"))
+        self.remove.triggered.connect(lambda: panel.remove_column(axis))
+        letter = label(AXES[axis])
+        letter.setFixedWidth(letter.fontMetrics().horizontalAdvance("W"))
+        self.row = holder(row(letter, self.chooser, self.options))
+
+    def show_transform(self, name: str, removable: bool) -> None:
+        self.transforms[name].setChecked(True)
+        self.options.setText(f"{tr(TRANSFORM_TITLES[name])} ▾")
+        self.remove.setEnabled(removable)

@@ -1,0 +1,71 @@
+"""The clicked point: why it got its label, and its row as the file has it."""
+
+from functools import partial
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QScrollArea, QSizePolicy, QSplitter, QWidget
+
+from gridlens.desktop.model.presentation import Presentation
+from gridlens.desktop.widgets.basic import STRETCH, button, clear, column, holder, label, named, row
+from gridlens.desktop.widgets.tables import TextTable, fit_columns, table_view
+from gridlens.engine.language import tr
+from gridlens.engine.methods.catalogue import method_of
+from gridlens.engine.methods.method import Outcome
+from gridlens.engine.methods.trace import Explanation
+
+
+class InspectorPanel(QWidget):
+    def __init__(self, presentation: Presentation) -> None:
+        super().__init__()
+        self._presentation = presentation
+        self.title = label(role="strong", wrap=True)
+        self.title.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Maximum)
+        self._reasons = column(gap=12)
+        reasons = named(QScrollArea(widgetResizable=True), tr("Why?"))
+        reasons.setWidget(holder(column(self._reasons, STRETCH)))
+        self.cells = TextTable()
+        self._view = table_view(tr("The point's row"), self.cells)
+        self._view.horizontalHeader().setStretchLastSection(True)
+        parts = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False, handleWidth=1)
+        parts.addWidget(reasons)
+        parts.addWidget(self._view)
+        parts.setSizes([3000, 2000])
+        self.setLayout(column(self.title, parts))
+        presentation.inspection.changed.connect(self._refresh)
+        presentation.result_changed.connect(self._refresh)
+        presentation.document.tags_changed.connect(self._refresh)
+        self._refresh()
+
+    def _refresh(self) -> None:
+        document, inspection = self._presentation.document, self._presentation.inspection
+        findings = inspection.findings
+        clear(self._reasons)
+        self._view.setVisible(findings is not None)
+        self.title.setVisible(findings is not None)
+        if findings is None or inspection.point is None or document.table is None:
+            invitation = tr("Click a point to see its row, and why it got its label.")
+            text = invitation if inspection.point is None else tr("Working it out…")
+            self._reasons.addWidget(label(text, "muted", wrap=True))
+            return
+        parts = [tr("Line {line:,}", line=findings.line)]
+        if found := document.clustering:
+            parts.append(document.cluster_title(int(found.labels[inspection.point])))
+        self.title.setText("  ·  ".join(parts))
+        for outcome, explanation in findings.explanations:
+            self._reasons.addWidget(self._why(outcome, explanation))
+        cells = list(zip(document.table.names, findings.cells, strict=False))
+        self.cells.fill((tr("Column"), tr("Value")), cells)
+        fit_columns(self._view)
+
+    def _why(self, outcome: Outcome, explanation: Explanation) -> QWidget:
+        method = tr(method_of(outcome.settings).title)
+        reasons = [label(reason, wrap=True) for reason in explanation.reasons]
+        for reason in reasons:
+            reason.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        jump = button(
+            tr("Go to step {step:,}", step=explanation.step + 1),
+            partial(self._presentation.playback.seek, explanation.step, outcome),
+            "link",
+        )
+        heading = label(tr("Why, by {method}?", method=method), "heading")
+        return holder(column(row(heading, STRETCH, jump), *reasons, gap=5))

@@ -1,0 +1,81 @@
+"""Problems and notices, in a bar above the picture and never in the way."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+
+import numpy as np
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QFrame, QSizePolicy, QWidget
+
+from gridlens.desktop.model.presentation import Presentation
+from gridlens.desktop.widgets.basic import button, clear, column, icon_button, label, row
+from gridlens.engine.language import tr
+from gridlens.engine.messages import Notice
+
+Remedy = tuple[str, Callable[[], object]]  # a button's text, and what it does
+
+NOTICES_SHOWN = 3
+MESSAGE_CHARACTERS = 400
+
+
+class MessageBar(QWidget):
+    def __init__(self, presentation: Presentation) -> None:
+        super().__init__()
+        self._presentation, self._document = presentation, presentation.document
+        self.problem = ""
+        self.notices: list[Notice] = []
+        self._dismissed: set[str] = set()
+        self._problem_place, self._notice_place = column(gap=0), column(gap=0)
+        self.setLayout(column(self._problem_place, self._notice_place, gap=0))
+        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Maximum)
+        self._document.opened.connect(self._dismissed.clear)
+        self._document.edited.connect(self.clear_problem)
+        presentation.result_changed.connect(self._refresh_notices)
+
+    def show_problem(self, text: str, remedies: Sequence[Remedy] = ()) -> None:
+        self.clear_problem()
+        self.problem = text
+        self._problem_place.addWidget(_message("error", text, remedies, self.clear_problem))
+
+    def clear_problem(self) -> None:
+        self.problem = ""
+        clear(self._problem_place)
+
+    def _dismiss(self, notice: Notice) -> None:
+        self._dismissed.add(notice.text)
+        self._presentation.point_out(None)
+        self._refresh_notices()
+
+    def _point_out(self, notice: Notice) -> None:
+        self._presentation.point_out(np.array(notice.points))
+
+    def _refresh_notices(self) -> None:
+        sources = (self._document.dataset, self._document.result, self._document.table)
+        notices = [notice for source in sources if source for notice in source.notices]
+        notices = [notice for notice in notices if notice.text not in self._dismissed]
+        if notices[:NOTICES_SHOWN] == self.notices:
+            return
+        self.notices = notices[:NOTICES_SHOWN]
+        clear(self._notice_place)
+        for notice in self.notices:
+            remedies = [(tr("Show"), partial(self._point_out, notice))] if notice.points else []
+            message = _message("notice", notice.text, remedies, partial(self._dismiss, notice))
+            self._notice_place.addWidget(message)
+
+
+def _message(
+    role: str, text: str, remedies: Sequence[Remedy], dismiss: Callable[[], object]
+) -> QFrame:
+    frame = QFrame()
+    frame.setProperty("role", role)
+    frame.setAccessibleName(tr("Problem") if role == "error" else tr("Notice"))
+    frame.setAccessibleDescription(text)
+    words = label(text[:MESSAGE_CHARACTERS], wrap=True)
+    words.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+    words.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+    buttons = (button(title, act, "link") for title, act in remedies)
+    layout = row(words, *buttons, icon_button("close", tr("Dismiss"), dismiss))
+    layout.setStretch(0, 1)
+    layout.setContentsMargins(12, 2, 6, 2)
+    frame.setLayout(layout)
+    return frame

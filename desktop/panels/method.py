@@ -1,0 +1,107 @@
+"""The choice of a method, and its settings. One panel for clusters and one for boundaries."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from functools import partial
+from typing import Any, Literal
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QWidget
+
+from gridlens.desktop.model.document import Document
+from gridlens.desktop.widgets.basic import STRETCH, button, column, holder, icon_button, label, row
+from gridlens.desktop.widgets.segments import Segments
+from gridlens.desktop.widgets.setting_field import SettingField
+from gridlens.engine.language import later, tr
+from gridlens.engine.methods.catalogue import method_of
+from gridlens.engine.methods.method import Method
+from gridlens.engine.settings import Settings
+
+SLIDER_ENDS = {"detail": (later("Fewer"), later("More"))}
+REPLACES = {"levels": "thresholds", "thresholds": "levels"}  # only one of a pair can be given
+
+
+class MethodPanel(QWidget):
+    explain_requested = Signal(str)  # a method's key
+
+    def __init__(
+        self,
+        document: Document,
+        part: Literal["clustering", "boundary"],
+        title: str,
+        methods: Mapping[str, Method[Any]],
+    ) -> None:
+        super().__init__()
+        self._document, self._part, self._title, self._methods = document, part, title, methods
+        self._remembered: dict[str, Settings] = {}
+        options = [(key, tr(method.title), tr(method.summary)) for key, method in methods.items()]
+        self.choice = Segments(
+            title, [*options, (None, tr("Off"), tr("Leave this out."))], self.use
+        )
+        self.reset = button(tr("Reset"), self._reset, "link")
+        self.reset.setToolTip(tr("Choose every setting from the data again."))
+        about = icon_button("info", tr("How this method works"), self._explain)
+        heading = row(label(title, "heading"), STRETCH, self.reset, about, gap=2)
+        self.setLayout(column(heading, self.choice))
+        self.fields: dict[str, dict[str, SettingField]] = {}
+        self._forms: dict[str, QWidget] = {}
+        document.opened.connect(self._remembered.clear)
+        document.edited.connect(self._refresh)
+        document.result_changed.connect(self._refresh)
+
+    def use(self, key: str | None) -> None:
+        self._apply(key and (self._remembered.get(key) or self._methods[key].settings()))
+
+    @property
+    def _settings(self) -> Settings | None:
+        settings: Settings | None = getattr(self._document.recipe, self._part)
+        return settings
+
+    def _apply(self, settings: object, name: str = "") -> None:
+        gesture = name and f"{self._part} {name}"
+        self._document.change(self._title, gesture, **{self._part: settings})
+
+    def _set(self, key: str, name: str, value: Any) -> None:
+        if isinstance(self._settings, self._methods[key].settings):
+            displaced = {REPLACES[name]: None} if name in REPLACES and value is not None else {}
+            self._apply(replace(self._settings, **{name: value}, **displaced), name)
+
+    def _reset(self) -> None:
+        self._apply(self._settings and type(self._settings)())
+
+    def _explain(self) -> None:
+        first = next(iter(self._methods))
+        self.explain_requested.emit(method_of(self._settings).key if self._settings else first)
+
+    def _add_form(self, method: Method[Any]) -> None:
+        fields = self.fields[method.key] = {}
+        for name, kind in method.settings.kinds().items():
+            ends = SLIDER_ENDS.get(name)
+            fields[name] = SettingField(kind, ends and (tr(ends[0]), tr(ends[1])))
+            fields[name].edited.connect(partial(self._set, method.key, name))
+        form = self._forms[method.key] = holder(column(*fields.values(), gap=4))
+        layout = self.layout()
+        assert layout
+        layout.addWidget(form)
+        before: QWidget = self.choice.buttons[None]
+        for field in fields.values():
+            for control in filter(None, (field.field, field.slider)):
+                self.setTabOrder(before, control)
+                before = control
+
+    def _refresh(self) -> None:
+        settings = self._settings
+        key = method_of(settings).key if settings else None
+        self.choice.show_value(key)
+        self.reset.setVisible(settings is not None and settings != type(settings)())
+        if key and key not in self._forms:
+            self._add_form(self._methods[key])
+        for other, form in self._forms.items():
+            form.setVisible(other == key)
+        if settings and key:
+            self._remembered[key] = settings
+            outcome = getattr(self._document.result, self._part, None)
+            resolved = outcome.settings if outcome else None
+            for name, field in self.fields[key].items():
+                chosen = getattr(resolved, name) if type(resolved) is type(settings) else None
+                field.show_value(getattr(settings, name), chosen)

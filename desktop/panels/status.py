@@ -1,0 +1,86 @@
+"""The bottom line: how the file was read, what was found, and what is being worked on."""
+
+from PySide6.QtCore import QTimer, Signal
+from PySide6.QtWidgets import QProgressBar, QStatusBar
+
+from gridlens.desktop.model.document import Document
+from gridlens.desktop.model.jobs import Jobs
+from gridlens.desktop.widgets.basic import ElidedLabel, button, holder, label, menu_text, row
+from gridlens.engine.compute.compiling import COMPILATIONS
+from gridlens.engine.language import tr
+from gridlens.engine.results.result import Result
+
+POLL_MS = 150  # quicker work never shows a progress bar
+NEWS_MS = 8_000
+BAR_STEPS = 200
+
+
+class StatusBar(QStatusBar):
+    reading_requested = Signal()
+
+    def __init__(self, document: Document, jobs: Jobs) -> None:
+        super().__init__(sizeGripEnabled=False)
+        self._document, self._jobs = document, jobs
+        self.reading = button("", self.reading_requested.emit, "link")
+        self.reading.setToolTip(tr("See or change how the file is read"))
+        self.summary = ElidedLabel("muted")
+        self.stage = label(role="muted")
+        self._bar = QProgressBar(textVisible=False)
+        self._bar.setFixedWidth(120)
+        self._bar.setAccessibleName(tr("Progress"))
+        self.cancel = button(tr("Cancel"), jobs.cancel_foremost, "link")
+        self.again = button(tr("Out of date. Run again"), document.rerun, "link")
+        self._working = holder(row(self.stage, self._bar, self.cancel))
+        line = row(self.reading, self.summary, self.again, self._working, gap=10)
+        line.setStretch(1, 1)
+        line.setContentsMargins(6, 0, 6, 0)
+        self.addPermanentWidget(holder(line), 1)
+        self.setFixedHeight(self.fontMetrics().height() + 14)
+        self._news = QTimer(self, singleShot=True, interval=NEWS_MS)
+        self._news.timeout.connect(self._show_summary)
+        self._poll = QTimer(self, interval=POLL_MS)
+        self._poll.timeout.connect(self._show_progress)
+        self._poll.start()
+        document.result_changed.connect(self._show_summary)
+        self._show_summary()
+        self._show_progress()
+
+    def announce(self, text: str) -> None:
+        """Say for a moment that something was done."""
+        self.summary.setText(text)
+        self._news.start()
+
+    def _show_summary(self) -> None:
+        table, dataset, result = self._document.table, self._document.dataset, self._document.result
+        self.reading.setVisible(table is not None)
+        parts = []
+        if table:
+            self.reading.setText(menu_text(table.description))
+            self.reading.setAccessibleName(table.description)
+            parts.append(tr("{count:,} rows", count=table.row_count))
+        if dataset and dataset.skipped:
+            parts.append(tr("{count:,} skipped", count=dataset.skipped))
+        self.summary.setText("  ·  ".join([*parts, *(_findings(result) if result else ())]))
+
+    def _show_progress(self) -> None:
+        runner = self._jobs.foremost
+        progress, compiling = runner.progress if runner else None, COMPILATIONS.running > 0
+        self._working.setVisible(progress is not None or compiling)
+        self.cancel.setVisible(progress is not None)
+        self.again.setVisible(self._document.stale and not self._document.runner.busy)
+        stage = progress.stage if progress else ""
+        self.stage.setText(tr("Compiling. This happens only once.") if compiling else stage)
+        fraction = progress.fraction if progress and not compiling else None
+        self._bar.setMaximum(0 if fraction is None else BAR_STEPS)
+        self._bar.setValue(round(BAR_STEPS * (fraction or 0)))
+
+
+def _findings(result: Result) -> list[str]:
+    parts = []
+    if found := result.clustering:
+        count = len(found.sizes)
+        parts.append(tr("1 cluster") if count == 1 else tr("{count:,} clusters", count=count))
+        parts.append(tr("{share:.1%} noise", share=1 - found.sizes.sum() / len(result.points)))
+    if result.outcomes:
+        parts.append(tr("{time:,.0f} ms", time=max(1, 1000 * result.seconds)))
+    return parts

@@ -1,0 +1,81 @@
+"""What the window shows before there is any data."""
+
+from functools import partial
+
+import numpy as np
+from PySide6.QtCore import QSize, Qt, Signal
+from PySide6.QtGui import QAction, QIcon, QImage, QPixmap
+from PySide6.QtWidgets import QFrame, QLabel, QToolButton, QWidget
+
+from gridlens.desktop.widgets.basic import STRETCH, button, column, label, row
+from gridlens.engine.language import tr
+from gridlens.resources import icon_path
+from gridlens.resources.samples import SAMPLES, Sample
+
+THUMBNAIL = QSize(140, 100)
+THUMBNAIL_POINTS = 7_000
+THUMBNAIL_INK = (53, 116, 232)  # reads on both themes
+
+
+class Welcome(QWidget):
+    sample_chosen = Signal(object)
+
+    def __init__(self, open_file: QAction, paste: QAction) -> None:
+        super().__init__()
+        logo = _centred(label())
+        logo.setPixmap(QIcon(str(icon_path("gridlens"))).pixmap(56))
+        self.open = button(tr("Open a file…"), open_file.trigger, "primary")
+        drop = QFrame()
+        drop.setProperty("role", "drop")
+        kinds = tr("CSV, TSV, Excel or Parquet, with two to six columns of coordinates")
+        drop.setLayout(
+            column(
+                logo,
+                _centred(label(tr("Drop a table of points here"), "title")),
+                _centred(label(kinds, "muted")),
+                row(STRETCH, self.open, button(tr("Paste a table"), paste.trigger), STRETCH),
+                margin=30,
+                gap=12,
+            )
+        )
+        self.cards = {sample.key: self._card(sample) for sample in SAMPLES}
+        cards = []
+        for sample in SAMPLES:
+            summary = label(tr(sample.summary), "muted", wrap=True)
+            summary.setAlignment(Qt.AlignmentFlag.AlignHCenter | Qt.AlignmentFlag.AlignTop)
+            summary.setFixedWidth(self.cards[sample.key].width())
+            cards.append(column(self.cards[sample.key], summary))
+        heading = label(tr("Or try a sample"), "heading")
+        page = column(STRETCH, drop, heading, row(*cards, gap=12), STRETCH, gap=14)
+        self.setLayout(row(STRETCH, page, STRETCH, margin=12))
+
+    def _card(self, sample: Sample) -> QToolButton:
+        card = QToolButton(toolButtonStyle=Qt.ToolButtonStyle.ToolButtonTextUnderIcon)
+        card.setProperty("role", "card")
+        card.setText(tr(sample.title))
+        card.setAccessibleDescription(tr(sample.summary))
+        card.setIcon(_thumbnail(sample))
+        card.setIconSize(THUMBNAIL)
+        card.setFixedSize(THUMBNAIL + QSize(22, 28 + self.fontMetrics().height()))
+        card.setCursor(Qt.CursorShape.PointingHandCursor)
+        card.clicked.connect(partial(self.sample_chosen.emit, sample))
+        return card
+
+
+def _centred(text: QLabel) -> QLabel:
+    text.setAlignment(Qt.AlignmentFlag.AlignHCenter)
+    return text
+
+
+def _thumbnail(sample: Sample) -> QIcon:
+    """A plain histogram: the rasteriser may still have to be compiled."""
+    points = sample.points(THUMBNAIL_POINTS)
+    width, height = 2 * THUMBNAIL.width(), 2 * THUMBNAIL.height()
+    points -= (points.min(axis=0) + points.max(axis=0)) / 2
+    points *= 0.48 / (np.abs(points).max(axis=0) / (width, height)).max()
+    across, down = (points * (1, -1) + (width / 2, height / 2)).astype(int).T
+    pixels = np.zeros((height, width, 4), np.uint8)
+    for right, below in np.ndindex(2, 2):
+        pixels[down + below, across + right] = (*THUMBNAIL_INK, 220)
+    image = QImage(pixels.data, width, height, QImage.Format.Format_RGBA8888)
+    return QIcon(QPixmap.fromImage(image.copy()))

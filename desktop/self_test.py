@@ -1,0 +1,184 @@
+"""`gridlens --self-test`: work the window through every method and file format.
+
+Building a bundle runs it to fill the kernel cache, so it reaches every kernel.
+"""
+
+import sys
+import time
+import traceback
+from collections.abc import Callable, Iterator
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+from PySide6.QtCore import QEventLoop
+from PySide6.QtWidgets import QApplication
+
+from gridlens.desktop.preferences import Preferences
+from gridlens.desktop.window import Window
+from gridlens.engine.analysis import analyse
+from gridlens.engine.arrays import FloatArray
+from gridlens.engine.atomic import scratch_folder
+from gridlens.engine.compute.compiling import COMPILATIONS
+from gridlens.engine.methods.catalogue import BOUNDARY_FINDERS, CLUSTERERS
+from gridlens.engine.methods.method import Outcome
+from gridlens.engine.tables.reading import WRITE_SUFFIXES
+
+PATIENCE_SECONDS = 600
+BLOBS = np.array([[-1.0, 0.0, 0.0], [1.0, 0.3, 0.5], [0.0, 1.5, -0.5]])
+
+
+def self_test() -> int:
+    with scratch_folder() as folder:
+        trial = _Trial(folder)
+        try:
+            for name, check in trial.checks():
+                try:
+                    check()
+                except Exception:
+                    traceback.print_exc()
+                    print(f"Self-test failed: {name}", file=sys.stderr)
+                    return 1
+                print(f"ok  {name}", flush=True)
+        finally:
+            trial.window.document.history.setClean()
+            trial.window.close()
+    print(f"Self-test passed. Kernels compiled: {COMPILATIONS.started}")
+    return 0
+
+
+def _expect(holds: object, what: str) -> None:
+    if not holds:
+        raise AssertionError(f"Expected {what}")
+
+
+class _Trial:
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        self._errors: list[BaseException] = []
+        self.window = Window(Preferences(folder / "preferences.ini"))
+        self.window.jobs.failed.connect(self._errors.append)
+        self.window.stage.failed.connect(self._errors.append)
+        sys.excepthook = lambda kind, error, _: self._errors.append(error)
+        self.window.show()
+
+    def checks(self) -> Iterator[tuple[str, Callable[[], None]]]:
+        yield "the window", self._settle
+        tables = {
+            "flat points": ("x,y", _blobs(3_000)[:, :2]),
+            "three columns": ("x,y,z", _blobs(3_000)),
+            "a city": ("longitude,latitude", _blobs(3_000)[:, :2] / 10 + (13, 52)),
+            "the globe": ("longitude,latitude", _blobs(3_000)[:, :2] * (80, 30)),
+            "many points and a far one": ("x,y", np.vstack([_blobs(300_000)[:, :2], [1e4, 1e4]])),
+        }
+        for name, (header, values) in tables.items():
+            yield f"opening {name}", partial(self._open, name, header, values)
+            for key in CLUSTERERS:
+                yield f"{key} on {name}", partial(self._cluster, key)
+            for key in BOUNDARY_FINDERS:
+                yield f"{key} on {name}", partial(self._outline, key)
+            yield f"inspecting {name}", self._inspect
+        for suffix in WRITE_SUFFIXES:
+            yield f"writing and reading {suffix}", partial(self._round_trip, suffix)
+        yield "figures, outlines and projects", self._publish
+
+    def _settle(self) -> None:
+        deadline = time.monotonic() + PATIENCE_SECONDS
+        while True:
+            QApplication.processEvents(QEventLoop.ProcessEventsFlag.AllEvents)
+            if not self.window.busy:
+                break
+            _expect(time.monotonic() < deadline, "the work to finish")
+            time.sleep(0.002)
+        if self._errors:
+            raise self._errors[0]
+        _expect(not self.window.messages.problem, f"no problem: {self.window.messages.problem}")
+
+    def _open(self, name: str, header: str, values: FloatArray) -> None:
+        path = self._folder / f"{name}.csv"
+        rows = np.column_stack([values, 1 + np.arange(len(values)) % 3])
+        np.savetxt(path, rows, "%.6g", ",", header=f"{header},count", comments="")
+        self.window.document.history.setClean()
+        self.window.opener.open_path(path)
+        self._settle()
+        dataset = self.window.document.dataset
+        _expect(dataset and dataset.points.shown.shape == values.shape, "every row and column")
+
+    def _cluster(self, key: str) -> None:
+        self.window.clustering.use(key)
+        self._settle()
+        found = self.window.document.clustering
+        _expect(found and len(found.sizes) >= len(BLOBS), "a cluster for each blob")
+        self._step_through(found)
+
+    def _outline(self, key: str) -> None:
+        self.window.boundary.use(key)
+        self._settle()
+        result = self.window.document.result
+        found = result.boundary if result else None
+        _expect(found and found.fine.any(), "a boundary")
+        self._step_through(found)
+
+    def _step_through(self, outcome: Outcome | None) -> None:
+        assert outcome
+        presentation = self.window.presentation
+        for step in np.linspace(0, outcome.trace.steps - 1, 6).astype(int).tolist():
+            presentation.playback.seek(step, outcome)
+            presentation.inspection.inspect(step % 3_000)
+            self._settle()
+            _expect(self.window.timeline.caption.text(), "a caption")
+            _expect(presentation.inspection.findings, "an explanation")
+
+    def _inspect(self) -> None:
+        window, presentation = self.window, self.window.presentation
+        table = window.document.table
+        assert table
+        weights = len(table.names) - 1
+        actions: list[Callable[[], object]] = [
+            partial(presentation.set_layer, "outlines", True),
+            *(partial(presentation.set_colour_by, by) for by in ("density", "boundary")),
+            partial(presentation.set_colour_by, weights),
+            partial(presentation.set_colour_by, "cluster"),
+            window.stage.select_view,
+            partial(presentation.highlight, 0),
+            partial(presentation.zoom_to_cluster.emit, 0),
+            partial(presentation.comparing.compare_with, weights),
+            partial(presentation.comparing.compare_with, None),
+            partial(window.sidebar.open, "clusters"),
+            partial(window.document.change, "", weight=weights),
+            partial(window.sidebar.open, ""),
+        ]
+        for action in actions:
+            action()
+            self._settle()
+        _expect(len(window.clusters.model.statistics) > 2, "cluster statistics")
+
+    def _round_trip(self, suffix: str) -> None:
+        path = self._folder / ("rows.csv.gz" if suffix == ".gz" else f"rows{suffix}")
+        with analyse(self._folder / "flat points.csv") as first:
+            first.export(path)
+            with analyse(path) as second:
+                _expect(np.array_equal(first.labels, second.labels), "the same labels again")
+
+    def _publish(self) -> None:
+        from gridlens.engine.picture.animation import save_animation
+        from gridlens.engine.picture.scene import Scene
+
+        out = self._folder / "out"
+        out.mkdir()
+        with analyse(self._folder / "a city.csv", method="grpc") as found:
+            for suffix in ("png", "svg", "pdf"):
+                found.save_figure(out / f"figure.{suffix}", (400, 300))
+            for suffix in ("gif", "webp"):
+                save_animation(Scene(found.result), out / f"steps.{suffix}", size=(400, 300))
+            found.export_outlines(out / "outlines.geojson")
+            found.export_summary(out / "clusters.csv")
+            found.save_project(out / "work.gridlens")
+            with analyse(out / "work.gridlens") as again:
+                _expect(np.array_equal(found.labels, again.labels), "the project's labels")
+        _expect(sum(file.stat().st_size > 0 for file in out.iterdir()) == 8, "eight files")
+
+
+def _blobs(count: int) -> FloatArray:
+    random = np.random.default_rng(0)
+    return np.asarray(BLOBS[np.arange(count) % 3] + random.uniform(-0.3, 0.3, (count, 3)))

@@ -1,0 +1,131 @@
+"""Puts the presentation on the canvas, beside a second one while comparing."""
+
+from dataclasses import replace
+from html import escape
+
+import numpy as np
+from PySide6.QtCore import QPoint, QTimer, Signal
+from PySide6.QtWidgets import QToolTip, QWidget
+
+from gridlens.desktop.canvas.canvas import Canvas
+from gridlens.desktop.canvas.gestures import Tool
+from gridlens.desktop.model.comparison import describe
+from gridlens.desktop.model.presentation import Presentation
+from gridlens.desktop.widgets.basic import ElidedLabel, column, holder, row
+from gridlens.engine.arrays import FloatArray, Int64Array
+from gridlens.engine.language import tr
+from gridlens.engine.methods.grpc import GrpcSettings
+
+STALE_AFTER_MS = 200  # a quicker rerun would only flicker
+TOOLTIP_POINTS = 4
+
+
+class Stage(QWidget):
+    point_clicked = Signal()
+    region_selected = Signal()
+    failed = Signal(object)
+
+    def __init__(self, presentation: Presentation) -> None:
+        super().__init__()
+        self._presentation, self._document = presentation, presentation.document
+        self.canvas, self._title, own_side = self._side()
+        self.other: Canvas | None = None
+        self._sides = row(own_side, gap=1)
+        self.setLayout(self._sides)
+        self._title.hide()
+        self._stale = QTimer(self, singleShot=True, interval=STALE_AFTER_MS)
+        self._stale.timeout.connect(lambda: self.canvas.set_stale(self._document.stale))
+        self.canvas.thresholds_edited.connect(self._set_thresholds)
+        self.canvas.colours_changed.connect(self._share_colours)
+        self._document.stale_changed.connect(self._show_staleness)
+        presentation.changed.connect(self._show)
+        presentation.zoom_to_points.connect(self.canvas.zoom_to_points)
+        presentation.zoom_to_cluster.connect(self.canvas.zoom_to_cluster)
+        presentation.zoom_to_view.connect(self.canvas.set_view)
+
+    @property
+    def canvases(self) -> list[Canvas]:
+        return [self.canvas, self.other] if self.other else [self.canvas]
+
+    def set_tool(self, tool: Tool) -> None:
+        for canvas in self.canvases:
+            canvas.set_tool(tool)
+
+    def select_view(self) -> None:
+        """Selecting without a mouse."""
+        x0, x1, y0, y1 = self.canvas.view()
+        self._select(np.array([[x0, y0], [x1, y0], [x1, y1], [x0, y1]]))
+
+    def _side(self) -> tuple[Canvas, ElidedLabel, QWidget]:
+        canvas, title = Canvas(), ElidedLabel("heading")
+        title.setContentsMargins(12, 4, 12, 4)
+        canvas.hovered.connect(self._hover)
+        canvas.clicked.connect(self._click)
+        canvas.region_drawn.connect(self._select)
+        canvas.layer_toggled.connect(self._presentation.set_layer)
+        canvas.failed.connect(self.failed)
+        return canvas, title, holder(column(title, canvas, gap=0))
+
+    def _show(self) -> None:
+        self.canvas.show_scene(self._presentation.scene())
+        comparing, found = self._presentation.comparing, self._document.clustering
+        both = comparing.against is not None and found is not None
+        if both and self.other is None:
+            self.other, self._other_title, self._other_side = self._side()
+            self._sides.addWidget(self._other_side)
+            self._sides.setStretch(0, 1)
+            self._sides.setStretch(1, 1)
+        if self.other is None:
+            return
+        self.other.show_scene(self._presentation.other_scene())
+        if both != self._title.isVisibleTo(self):
+            self._title.setVisible(both)
+            self._other_side.setVisible(both)
+            self.canvas.link(self.other if both else None)
+        self._title.setText(tr("Current: {method}", method=describe(found)) if found else "")
+        self._other_title.setText(comparing.title)
+
+    def _show_staleness(self) -> None:
+        if not self._document.stale:
+            self._stale.stop()
+            self.canvas.set_stale(False)
+        elif not self._stale.isActive():
+            self._stale.start()
+
+    def _share_colours(self) -> None:
+        self._presentation.set_cluster_colours(self.canvas.cluster_colours())
+
+    def _set_thresholds(self, thresholds: tuple[float, ...]) -> None:
+        settings = self._document.recipe.clustering
+        if isinstance(settings, GrpcSettings):
+            edited = replace(settings, levels=None, thresholds=thresholds or None)
+            self._document.change(tr("Density thresholds"), "thresholds", clustering=edited)
+
+    def _click(self, point: int) -> None:
+        self._presentation.highlight(None)
+        self._presentation.inspection.inspect(point if point >= 0 else None)
+        if point >= 0:
+            self.point_clicked.emit()
+
+    def _select(self, corners: FloatArray) -> None:
+        if dataset := self._document.dataset:
+            self._document.select(dataset.region(self._presentation.axes, corners))
+            self.region_selected.emit()
+
+    def _hover(self, points: Int64Array, total: int, where: QPoint) -> None:
+        dataset, found = self._document.dataset, self._document.clustering
+        if dataset is None or not len(points):
+            QToolTip.hideText()
+            return
+        points = np.asarray(points[:TOOLTIP_POINTS])
+        values = dataset.points.space.to_values(dataset.points.shown[points])
+        table = [["", *dataset.names]]
+        for point, own in zip(points, values, strict=True):
+            title = self._document.cluster_title(int(found.labels[point])) if found else ""
+            table.append([title, *(f"{value:.8g}" for value in own)])
+        lines = (
+            "".join(f"<td>{escape(cell[:40])}&nbsp;&nbsp;</td>" for cell in line) for line in table
+        )
+        more = tr("and {count:,} more", count=total - len(points)) if total > len(points) else ""
+        body = "".join(f"<tr>{line}</tr>" for line in lines)
+        QToolTip.showText(where, f'<table style="white-space: pre">{body}</table>{more}', self)

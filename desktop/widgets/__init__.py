@@ -1,0 +1,1 @@
+"""Small building blocks for panels and dialogs."""

@@ -1,0 +1,86 @@
+"""Read-only tables in the app's style."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
+from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QTableView
+
+from gridlens.desktop.widgets.basic import tip
+
+Index = QModelIndex | QPersistentModelIndex
+Role = Qt.ItemDataRole
+ROOT = QModelIndex()
+CELL_CHARACTERS = 500
+FITTED_COLUMNS = 30
+WIDEST_COLUMN = 190
+
+
+def table_view(name: str, model: QAbstractTableModel) -> QTableView:
+    view = QTableView()
+    view.setAccessibleName(name)
+    view.setModel(model)
+    model.setParent(view)
+    view.setWordWrap(False)
+    view.setTabKeyNavigation(False)  # Tab leaves the table
+    view.setCornerButtonEnabled(False)
+    view.setSelectionBehavior(QAbstractItemView.SelectionBehavior.SelectRows)
+    view.setSelectionMode(QAbstractItemView.SelectionMode.SingleSelection)
+    view.setHorizontalScrollMode(QAbstractItemView.ScrollMode.ScrollPerPixel)
+    view.horizontalHeader().setHighlightSections(False)
+    view.horizontalHeader().setResizeContentsPrecision(8)
+    view.horizontalHeader().setTextElideMode(Qt.TextElideMode.ElideRight)
+    view.verticalHeader().setHighlightSections(False)
+    view.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
+    view.verticalHeader().setDefaultSectionSize(view.fontMetrics().height() + 8)
+    view.verticalHeader().hide()
+    return view
+
+
+def fit_columns(view: QTableView, first: int = 0) -> None:
+    """Size columns to their first rows, within reason."""
+    for column in range(first, min(view.model().columnCount(), first + FITTED_COLUMNS)):
+        wanted = max(
+            view.sizeHintForColumn(column), view.horizontalHeader().sectionSizeHint(column)
+        )
+        view.setColumnWidth(column, min(wanted + 4, WIDEST_COLUMN))
+
+
+class TextTable(QAbstractTableModel):
+    """Headers and cells that may hold anything a user's file does."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.headers: Sequence[str] = ()
+        self.rows: Sequence[Sequence[str]] = ()
+
+    def fill(self, headers: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
+        self.beginResetModel()
+        self.headers, self.rows = headers, rows
+        self.endResetModel()
+
+    def cell(self, row: int, column: int) -> str:
+        return self.rows[row][column] if column < len(self.rows[row]) else ""
+
+    def rowCount(self, parent: Index = ROOT) -> int:
+        return len(self.rows)
+
+    def columnCount(self, parent: Index = ROOT) -> int:
+        return len(self.headers)
+
+    def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
+        if role in (Role.DisplayRole, Role.ToolTipRole):
+            return _shown(self.cell(index.row(), index.column()), role)
+        return None
+
+    def headerData(self, section: int, side: Qt.Orientation, role: int = Role.DisplayRole) -> Any:
+        if side == Qt.Orientation.Horizontal and role in (Role.DisplayRole, Role.ToolTipRole):
+            return _shown(self.headers[section], role)
+        if role == Role.TextAlignmentRole:
+            return Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
+        return None
+
+
+def _shown(text: str, role: int) -> str:
+    text = text[:CELL_CHARACTERS]
+    return tip(text) if role == Role.ToolTipRole and text else text

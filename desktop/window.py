@@ -1,0 +1,229 @@
+"""The main window: it lays out the parts and connects them."""
+
+from PySide6.QtCore import QByteArray, Qt, QTimer
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeyEvent
+from PySide6.QtWidgets import QMainWindow, QScrollArea, QSplitter, QStackedWidget
+
+from gridlens.desktop.commands.exporting import Exporter
+from gridlens.desktop.commands.opening import Opener
+from gridlens.desktop.commands.saving import Saver
+from gridlens.desktop.dialogs.about import MethodsDialog
+from gridlens.desktop.dialogs.report import ReportDialog
+from gridlens.desktop.menus import Menus
+from gridlens.desktop.model.document import Document
+from gridlens.desktop.model.jobs import Jobs
+from gridlens.desktop.model.presentation import Presentation
+from gridlens.desktop.panels.clusters import ClustersPanel
+from gridlens.desktop.panels.compare import ComparePanel
+from gridlens.desktop.panels.data import DataPanel
+from gridlens.desktop.panels.inspector import InspectorPanel
+from gridlens.desktop.panels.messages import MessageBar
+from gridlens.desktop.panels.method import MethodPanel
+from gridlens.desktop.panels.rows import RowsPanel
+from gridlens.desktop.panels.selection import SelectionBar
+from gridlens.desktop.panels.settings_map import SettingsMapPanel
+from gridlens.desktop.panels.status import StatusBar
+from gridlens.desktop.panels.timeline import Timeline
+from gridlens.desktop.panels.view import ViewPanel
+from gridlens.desktop.panels.welcome import Welcome
+from gridlens.desktop.preferences import Preferences
+from gridlens.desktop.sidebar import Sidebar
+from gridlens.desktop.stage import Stage
+from gridlens.desktop.theme import Theme
+from gridlens.desktop.widgets.basic import MARGIN, STRETCH, column, holder
+from gridlens.engine.language import tr
+from gridlens.engine.messages import GridLensError
+from gridlens.engine.methods.catalogue import BOUNDARY_FINDERS, CLUSTERERS
+
+USUAL_SIZE = (1280, 800)
+USUAL_WIDTHS = [290, 640, 350]
+
+
+class Window(QMainWindow):
+    def __init__(self, preferences: Preferences) -> None:
+        super().__init__()
+        self.preferences = preferences
+        self.theme = Theme(self, preferences.get("theme", "system"))
+        self.jobs = Jobs(self)
+        self._reading, self._writing = self.jobs.runner(), self.jobs.runner()
+        self.document = Document(self.jobs)
+        self.presentation = presentation = Presentation(self.document, self.jobs)
+        self.stage = Stage(presentation)
+        view = self.stage.canvas.view
+        self.saver = Saver(self, presentation, self._writing, preferences, view)
+        self.opener = Opener(
+            self, presentation, self._reading, preferences, self.saver.once_work_is_safe
+        )
+        self.exporter = Exporter(self, presentation, self._writing, view)
+        self.timeline = Timeline(presentation)
+        self.messages = MessageBar(presentation)
+        self.status = StatusBar(self.document, self.jobs)
+        self.sidebar = Sidebar()
+        self.menus = Menus(presentation, self.opener, self.saver, self.exporter, self)
+        self.report: ReportDialog | None = None
+        self._may_close = False
+        self._lay_out()
+        self.menus.install(
+            self,
+            self.stage,
+            self.timeline,
+            self.sidebar,
+            self.theme,
+            preferences,
+            self.jobs.cancel_foremost,
+        )
+        self._connect()
+        self._restore_layout()
+        self._show_title()
+        self.setAcceptDrops(True)
+
+    @property
+    def busy(self) -> bool:
+        return self.jobs.foremost is not None or any(one.busy for one in self.stage.canvases)
+
+    def show_error(self, error: BaseException) -> None:
+        """A plain message for what the user can fix, and a report for anything else."""
+        if isinstance(error, GridLensError):
+            self.messages.show_problem(str(error))
+        elif isinstance(error, MemoryError):
+            self.messages.show_problem(tr("There is not enough memory for this."))
+        else:
+            self.report = self.report or ReportDialog(self)
+            self.report.show_error(error)
+
+    def explain(self, method: str) -> None:
+        MethodsDialog(self, method).show()
+
+    def _lay_out(self) -> None:
+        document, presentation, jobs = self.document, self.presentation, self.jobs
+        self.data = DataPanel(document)
+        self.clustering = MethodPanel(document, "clustering", tr("Clusters"), CLUSTERERS)
+        self.boundary = MethodPanel(document, "boundary", tr("Boundaries"), BOUNDARY_FINDERS)
+        self.view = ViewPanel(presentation)
+        panels = column(
+            self.data, self.clustering, self.boundary, self.view, STRETCH, margin=MARGIN, gap=12
+        )
+        controls = QScrollArea(widgetResizable=True)
+        controls.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        controls.setWidget(holder(panels))
+        controls.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        controls.setMinimumWidth(self.fontMetrics().horizontalAdvance("0" * 35))
+
+        self.clusters = ClustersPanel(presentation, jobs, self.menus.export_table)
+        self.inspector = InspectorPanel(presentation)
+        self.rows = RowsPanel(presentation, jobs)
+        self.settings_map = SettingsMapPanel(presentation, jobs)
+        self.compare = ComparePanel(presentation)
+        self.sidebar.add("clusters", tr("Cluster table"), self.clusters)
+        self.sidebar.add("point", tr("Why?"), self.inspector)
+        self.sidebar.add("rows", tr("Rows"), self.rows)
+        self.sidebar.add("map", tr("Settings map"), self.settings_map)
+        self.sidebar.add("compare", tr("Compare"), self.compare)
+
+        self.selection = SelectionBar(document, self.menus.export_selection)
+        middle = column(self.selection, self.stage, self.timeline, gap=0)
+        middle.setStretch(1, 1)
+        self._work = QSplitter(childrenCollapsible=False, handleWidth=1)
+        for part in (controls, holder(middle), self.sidebar):
+            self._work.addWidget(part)
+        self._work.setStretchFactor(1, 1)
+        self.welcome = Welcome(self.menus.open, self.menus.paste)
+        self._pages = QStackedWidget()
+        self._pages.addWidget(self.welcome)
+        self._pages.addWidget(self._work)
+        whole = column(self.messages, self._pages, gap=0)
+        whole.setStretch(1, 1)
+        self.setCentralWidget(holder(whole))
+        self.setStatusBar(self.status)
+
+    def _connect(self) -> None:
+        self.jobs.failed.connect(self.show_error)
+        self.stage.failed.connect(self.show_error)
+        self.opener.refused.connect(self.messages.show_problem)
+        self.exporter.done.connect(self.status.announce)
+        self.saver.saved.connect(self.status.announce)
+        self.saver.saved.connect(self._show_title)
+        self.menus.news.connect(self.status.announce)
+        self.status.reading_requested.connect(self.menus.change_reading.trigger)
+        self.welcome.sample_chosen.connect(self.opener.open_sample)
+        self.clustering.explain_requested.connect(self.explain)
+        self.boundary.explain_requested.connect(self.explain)
+        self.menus.explain_requested.connect(self.explain)
+        self.stage.canvas.frame_shown.connect(self.timeline.show_caption)
+        self.timeline.follow_toggled.connect(self.stage.canvas.set_follow)
+        self.stage.point_clicked.connect(self._show_point)
+        self.stage.region_selected.connect(self._show_rows)
+        self.document.opened.connect(self._show_work)
+        self.document.history.cleanChanged.connect(self._show_title)
+        self.theme.changed.connect(self._follow_theme)
+        self._follow_theme()
+
+    def _restore_layout(self) -> None:
+        if not self.restoreGeometry(self.preferences.get("geometry", QByteArray())):
+            room = self.screen().availableSize()
+            self.resize(min(USUAL_SIZE[0], room.width()), min(USUAL_SIZE[1], room.height()))
+        self._work.setSizes(USUAL_WIDTHS)
+        self._work.restoreState(self.preferences.get("widths", QByteArray()))
+        self.sidebar.open(self.preferences.get("sidebar", ""))
+
+    def _follow_theme(self) -> None:
+        self.presentation.set_dark(self.theme.dark)
+
+    def _show_work(self) -> None:
+        self._pages.setCurrentWidget(self._work)
+        self.stage.canvas.setFocus()
+        self._show_title()
+
+    def _show_point(self) -> None:
+        if self.sidebar.current != "rows":
+            self.sidebar.open("point")
+
+    def _show_rows(self) -> None:
+        self.sidebar.open("rows")
+
+    def _show_title(self) -> None:
+        named = self.document.project_path or self.document.table
+        name = named.name.replace("[*]", "[*][*]") if named else ""  # [*] is Qt's modified mark
+        self.setWindowTitle(f"{name} [*]— GridLens" if name else "[*]GridLens")
+        self.setWindowModified(self.document.unsaved)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() == Qt.Key.Key_Space:
+            self.timeline.play.trigger()
+        elif event.key() == Qt.Key.Key_Escape:
+            self.menus.deselect.trigger()
+        else:
+            super().keyPressEvent(event)
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        data = event.mimeData()
+        event.setAccepted(any(url.isLocalFile() for url in data.urls()) or "\n" in data.text())
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        event.setDropAction(Qt.DropAction.CopyAction)  # a move would delete the user's file
+        event.accept()
+        self.opener.open_mime(event.mimeData())
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        if self._writing.busy:  # a file that was asked for is finished first
+            event.ignore()
+            self.status.announce(tr("Closing as soon as the file is written"))
+            QTimer.singleShot(100, self, self.close)
+            return
+        if not self._may_close and self.document.unsaved:
+            event.ignore()
+            self.saver.once_work_is_safe(self._close_for_good)
+            return
+        self.preferences.put("geometry", self.saveGeometry())
+        self.preferences.put("widths", self._work.saveState())
+        self.preferences.put("sidebar", self.sidebar.current)
+        self.hide()  # a kernel that is compiling cannot be interrupted
+        self.presentation.playback.seek(0)
+        self.jobs.close()
+        for canvas in self.stage.canvases:
+            canvas.shut_down()
+        event.accept()
+
+    def _close_for_good(self) -> None:
+        self._may_close = True
+        QTimer.singleShot(0, self, self.close)

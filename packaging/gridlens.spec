@@ -1,0 +1,61 @@
+# PyInstaller's recipe for Linux, Windows and macOS. packaging/bundle.py runs it.
+import os
+import re
+import sys
+from importlib.metadata import version
+
+from PyInstaller.utils.hooks import collect_data_files, collect_submodules, copy_metadata
+
+ICON = os.environ["GRIDLENS_ICON"]
+UNUSED_MODULES = [
+    *("tkinter", "setuptools", "pkg_resources", "pydoc_data", "numba.cuda", "numba.tests"),
+    *("pyqtgraph.opengl", "pyqtgraph.examples", "PIL.AvifImagePlugin", "PIL._avif", "PIL.ImageTk"),
+    *(f"PySide6.Qt{name}" for name in ("Network", "Qml", "Quick", "Test", "UiTools", "DBus")),
+]
+UNUSED_FILES = re.compile(
+    r"Qt6?(Quick|Qml|Pdf|VirtualKeyboard|Network|EglF)"
+    r"|plugins/(tls|networkinformation|generic|egldeviceintegrations|platforminputcontexts/.*virtual)"
+    r"|plugins/platforms/libq(vnc|eglfs|linuxfb|minimal|vkkhr)"
+    r"|plugins/platformthemes/libqgtk"  # it would bring all of GTK along
+    r"|plugins/imageformats/(?!.*(svg|ico\b))"
+    r"|Qt/translations/(?!qtbase_zh_CN)|PySide6/translations/(?!qtbase_zh_CN)"
+    r"|mpl-data/(sample_data|images|fonts/ttf/(STIX|cm|DejaVuSerif|DejaVuSansMono))"
+    r"|opengl32sw"
+)
+
+
+def used(entries):
+    return [entry for entry in entries if not UNUSED_FILES.search(entry[0].replace("\\", "/"))]
+
+
+analysis = Analysis(
+    ["launch.py"],
+    hiddenimports=[
+        *collect_submodules("gridlens.engine"),
+        *collect_submodules("chardet"),
+        *(f"matplotlib.backends.backend_{name}" for name in ("agg", "svg", "pdf")),
+    ],
+    datas=[
+        *collect_data_files("gridlens.resources"),
+        *collect_data_files("chardet"),
+        *copy_metadata("gridlens"),
+    ],
+    excludes=UNUSED_MODULES,
+    hooksconfig={"matplotlib": {"backends": ["Agg", "SVG", "PDF"]}},
+    module_collection_mode={"gridlens.engine": "pyz+py"},  # the kernel cache hashes the source
+)
+modules = PYZ(analysis.pure)
+executables = [
+    EXE(modules, analysis.scripts, exclude_binaries=True, name=name, console=console, icon=ICON)
+    for name, console in (("gridlens", False), ("gridlens-batch", True))
+]
+folder = COLLECT(*executables, used(analysis.binaries), used(analysis.datas), name="gridlens")
+if sys.platform == "darwin":
+    BUNDLE(
+        folder,
+        name="GridLens.app",
+        icon=ICON,
+        bundle_identifier="app.gridlens",
+        version=version("gridlens"),
+        info_plist={"LSBackgroundOnly": False},
+    )

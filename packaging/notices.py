@@ -1,0 +1,68 @@
+"""Write the licence notices of everything in a bundle: notices.py OUTPUT BUNDLE.
+
+It runs in the environment that the bundle was built from.
+"""
+
+import re
+import shutil
+import subprocess
+import sys
+import sysconfig
+from collections.abc import Iterator
+from importlib.metadata import Distribution, distributions
+from pathlib import Path
+
+NOT_SHIPPED = {"altgraph", "gridlens", "pip", "pyinstaller-hooks-contrib", "setuptools"}
+LICENCE_FILE = re.compile(r"licen[cs]e|copying|notice", re.IGNORECASE)
+PREFACE = """\
+GridLens includes the software below, each part under its own licence.
+
+Qt and PySide6 are used under the GNU LGPL version 3, and GEOS under version 2.1. They are separate,
+unmodified shared libraries in this folder, which you may replace with your own builds. Their
+source is at https://code.qt.io and https://libgeos.org, and the licences' text at
+https://www.gnu.org/licenses.
+"""
+
+
+def package_notice(package: Distribution) -> tuple[str, str]:
+    about = package.metadata
+    files = [
+        Path(str(file.locate()))
+        for file in package.files or ()
+        if LICENCE_FILE.search(str(file)) and file.suffix not in (".py", ".pyc", ".pyi")
+    ]
+    stated = about.get_all("License-Expression") or about.get_all("License") or []
+    texts = [*stated, *(file.read_text("utf-8", "replace") for file in files)]
+    return f"{package.name} {package.version}", "\n\n".join(texts)
+
+
+def python_notice() -> tuple[str, str]:
+    places = (Path(sysconfig.get_path("stdlib")), Path(sys.base_prefix))
+    files = [place / "LICENSE.txt" for place in places if (place / "LICENSE.txt").exists()]
+    text = files[0].read_text("utf-8") if files else "Python Software Foundation License"
+    return f"Python {sys.version.split()[0]}", text
+
+
+def system_notices(bundle: Path) -> Iterator[tuple[str, str]]:
+    """The build machine's own libraries, where Debian's records say whose they are."""
+    if not shutil.which("dpkg"):
+        return
+    names = [f"*/{file.name}" for file in bundle.glob("_internal/*.so*") if not file.is_symlink()]
+    owners = subprocess.run(["dpkg", "-S", *names], capture_output=True, text=True).stdout
+    packages = sorted({line.split(":")[0] for line in owners.splitlines()})
+    files = [Path("/usr/share/doc", package, "copyright") for package in packages]
+    for file in (*files, *Path("/usr/share/common-licenses").glob("*GPL-[23]*")):
+        if file.is_file():
+            title = file.parent.name if file.name == "copyright" else file.name
+            yield title, file.read_text("utf-8", "replace")
+
+
+def main(output: Path, bundle: Path) -> None:
+    shipped = (one for one in distributions() if one.name.lower() not in NOT_SHIPPED)
+    notices = [python_notice(), *sorted(map(package_notice, shipped)), *system_notices(bundle)]
+    parts = (f"{'=' * 80}\n{title}\n{'=' * 80}\n\n{text}\n" for title, text in notices)
+    output.write_text("\n".join([PREFACE, *parts]), "utf-8")
+
+
+if __name__ == "__main__":
+    main(*map(Path, sys.argv[1:]))

@@ -1,0 +1,52 @@
+"""Bring the Qt translation files up to date with the source.
+
+New sentences are added as unfinished, for Qt Linguist or a text editor. Run it again to compile.
+"""
+
+import ast
+import subprocess
+import sys
+from pathlib import Path
+from xml.etree import ElementTree
+
+ROOT = Path(__file__).resolve().parents[1]
+FOLDER = ROOT / "resources" / "translations"
+SOURCES = ("desktop", "engine", "resources")
+ENGLISH_ONLY = ROOT / "engine" / "batch"
+
+
+def sentences() -> list[str]:
+    """Every literal that is passed to `tr` or `later`."""
+    files = sorted(file for folder in SOURCES for file in (ROOT / folder).rglob("*.py"))
+    trees = (ast.parse(file.read_bytes()) for file in files if ENGLISH_ONLY not in file.parents)
+    found = []
+    for node in (node for tree in trees for node in ast.walk(tree)):
+        match node:
+            case ast.Call(func=ast.Name(id="tr" | "later"), args=[ast.Constant(str(text)), *_]):
+                found.append(text)
+    return sorted(set(found))
+
+
+def read(path: Path) -> dict[str, str]:
+    messages = ElementTree.parse(path).iter("message")
+    return {one.findtext("source", ""): one.findtext("translation", "") for one in messages}
+
+
+def write(path: Path, translations: dict[str, str]) -> None:
+    root = ElementTree.Element("TS", version="2.1", language=path.stem.partition("_")[2])
+    root.append(ElementTree.Comment(" Model-translated. "))
+    context = ElementTree.SubElement(root, "context")
+    ElementTree.SubElement(context, "name").text = "GridLens"
+    for sentence in sentences():
+        message, text = ElementTree.SubElement(context, "message"), translations.get(sentence)
+        ElementTree.SubElement(message, "source").text = sentence
+        state = {} if text else {"type": "unfinished"}
+        ElementTree.SubElement(message, "translation", state).text = text
+    ElementTree.indent(root)
+    path.write_bytes(ElementTree.tostring(root, "utf-8", xml_declaration=True) + b"\n")
+
+
+if __name__ == "__main__":
+    for catalogue in FOLDER.glob("*.ts"):
+        write(catalogue, read(catalogue))
+        subprocess.run([Path(sys.executable).parent / "pyside6-lrelease", catalogue], check=True)
