@@ -1,10 +1,31 @@
-"""What the methods that work on one grid share: its setting, its boxes and its cells' names."""
+"""What the methods that work on one grid share: its setting, and how its cells are shown."""
 
-from gridlens.engine.language import later
-from gridlens.engine.methods.marks import Boxes
+from functools import cached_property
+
+import numpy as np
+
+from gridlens.engine.arrays import FloatArray, Int32Array, Int64Array
+from gridlens.engine.compute.progress import Progress
+from gridlens.engine.language import later, tr
+from gridlens.engine.methods.marks import Boxes, CellMarks, Layer
+from gridlens.engine.methods.method import Context
+from gridlens.engine.methods.numbering import Numbering
+from gridlens.engine.methods.trace import NOISE, Trace
 from gridlens.engine.settings import Number
-from gridlens.engine.space.grid import Grid, cell_corners, corners_to_shown
+from gridlens.engine.space.grid import Grid, build_grid, cell_corners, centroids, corners_to_shown
+from gridlens.engine.space.layout import layout_by_cells
+from gridlens.engine.space.nudge import Nudge
 from gridlens.engine.space.points import Points
+
+Cells = int | tuple[int, ...]
+
+OCCUPIED = Layer(
+    "occupied-cells",
+    later("Occupied cells"),
+    later("The cells of the grid that hold a point."),
+    "outline",
+    "muted",
+)
 
 
 def cells_kind(symbol: str) -> Number:
@@ -19,6 +40,10 @@ def cells_kind(symbol: str) -> Number:
     )
 
 
+def plainest(cells: tuple[int, ...]) -> Cells:
+    return cells[0] if len(set(cells)) == 1 else cells
+
+
 def cell_boxes(points: Points, grid: Grid) -> Boxes:
     return Boxes(*cell_corners(grid), corners_to_shown(points))
 
@@ -29,3 +54,108 @@ def cell_name(grid: Grid, cell: int) -> str:
     if grid.layout.globe:
         indices[:2] = indices[1::-1]
     return f"({', '.join(map(str, indices))})"
+
+
+def figure(value: float, limit: float | None = None) -> str:
+    """A number with two decimals at most, or with as many as tell it apart from `limit`."""
+    decimals = 2
+    others = {0.0} if limit is None else {0.0, limit}
+    while decimals < 12 and any(
+        value != other and round(value, decimals) == round(other, decimals) for other in others
+    ):
+        decimals += 1
+    return f"{value:,.{decimals}f}".rstrip("0").removesuffix(".")
+
+
+def result_caption(sizes: Int64Array, points: int, min_size: int) -> str:
+    return tr(
+        "Done. Clusters of {min_size:,} or more points: {clusters:,}."
+        " Noise: {noise:,} of {points:,} points.",
+        min_size=min_size,
+        clusters=len(sizes),
+        noise=points - int(sizes.sum()),
+        points=points,
+    )
+
+
+def verdict(numbering: Numbering, found: int, min_size: int) -> str:
+    """Where a point of the cluster that was found as number `found` ends up."""
+    label, size = int(numbering.label_of[found]), int(numbering.found_sizes[found])
+    if label != NOISE:
+        return tr("This point is in cluster {label}, of size {size:,}.", label=label, size=size)
+    return tr(
+        "This point is noise: its group is too small to keep, at {size:,} < {min_size:,} points.",
+        size=size,
+        min_size=min_size,
+    )
+
+
+class GridView:
+    """A grid as a trace shows it. Runs on the same grid share one, and so share its boxes."""
+
+    def __init__(self, points: Points, cells: Cells, nudge: Nudge, progress: Progress) -> None:
+        progress.report(tr("Counting the points in each cell"))
+        self.points, self.cells, self.nudge = points, cells, nudge
+        self.grid = build_grid(points, layout_by_cells(points, cells, nudge), progress)
+
+    @cached_property
+    def centroids(self) -> FloatArray:
+        """In cell units."""
+        return (
+            centroids(self.grid, self.points.coords, self.points.weights) / self.grid.layout.units
+        )
+
+    @cached_property
+    def boxes(self) -> Boxes:
+        return cell_boxes(self.points, self.grid)
+
+    @cached_property
+    def every_cell(self) -> Int32Array:
+        return np.arange(len(self.grid.counts), dtype=np.int32)
+
+    def marks(self, layer: Layer, cells: Int32Array | Int64Array | list[int]) -> CellMarks:
+        return CellMarks(layer, self.boxes, np.asarray(cells))
+
+    def corners(self, cells: list[int] | Int32Array) -> FloatArray:
+        """(2, cells, columns): the low and the high corners, as shown."""
+        low, high, to_shown = self.boxes.low, self.boxes.high, self.boxes.to_shown
+        return np.array([to_shown(low[cells]), to_shown(high[cells])])
+
+    def focus(self, cell: int) -> tuple[FloatArray, FloatArray]:
+        corners = self.corners([cell])
+        return corners.min(axis=(0, 1)), corners.max(axis=(0, 1))
+
+    def path(self, stops: FloatArray) -> FloatArray:
+        """Line segments through shown places. One that crosses the date line is not sent round."""
+        segments = np.stack([stops[:-1], stops[1:]], axis=1)
+        if self.points.space.geographic:
+            segments[:, 1, 0] -= 360 * np.round((segments[:, 1, 0] - segments[:, 0, 0]) / 360)
+        return segments
+
+    def caption(self) -> str:
+        layout, occupied = self.grid.layout, len(self.grid.counts)
+        if layout.globe:
+            text = tr("{rings:,} rings of latitude", rings=len(layout.rings.columns))
+        else:
+            text = " × ".join(f"{count:,}" for count in layout.shape.tolist())
+        return tr(
+            "The grid is {shape}. Its {occupied:,} occupied cells hold {points:,} points,"
+            " with a density of up to {most}.",
+            shape=text,
+            occupied=occupied,
+            points=len(self.points),
+            most=figure(self.grid.masses.max()),
+        )
+
+
+class GridTrace(Trace):
+    view: GridView
+
+
+def view_of(points: Points, cells: Cells, context: Context) -> GridView:
+    """Build the grid, unless the previous run had the same one."""
+    if context.previous and isinstance(context.previous.trace, GridTrace):
+        view = context.previous.trace.view
+        if view.points is points and (view.cells, view.nudge) == (cells, context.nudge):
+            return view
+    return GridView(points, cells, context.nudge, context.progress)
