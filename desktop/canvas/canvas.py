@@ -4,13 +4,12 @@ from collections.abc import Callable, Sequence
 from functools import partial
 
 import numpy as np
-from PySide6.QtCore import QEvent, QPoint, QPointF, QSize, Signal
+from PySide6.QtCore import QEvent, QPoint, QSize, Signal
 from PySide6.QtWidgets import QWidget
 
+from gridlens.desktop.canvas.cards import Cards
 from gridlens.desktop.canvas.gestures import Gestures, Tool
-from gridlens.desktop.canvas.histogram import Histogram
-from gridlens.desktop.canvas.legend import Legend
-from gridlens.desktop.canvas.overlay import Overlay
+from gridlens.desktop.canvas.picker import Picker
 from gridlens.desktop.canvas.picture import (
     Picture,
     framed,
@@ -23,15 +22,11 @@ from gridlens.desktop.runner import Runner
 from gridlens.engine.arrays import ByteArray, Int32Array, Int64Array
 from gridlens.engine.compute.progress import Progress
 from gridlens.engine.language import tr
-from gridlens.engine.methods.grpc import GrpcClustering
-from gridlens.engine.picture.picking import pick
 from gridlens.engine.picture.scene import Scene
-from gridlens.engine.picture.view import View, around
+from gridlens.engine.picture.view import View
 
-PICK_PIXELS = 6
-MOST_HOVERED = 8
-_GAP = 6  # around the cards
 _RESHAPING = QEvent.Type.Resize, QEvent.Type.DevicePixelRatioChange, QEvent.Type.FontChange
+_FARTHEST = 1e9  # zooming out stops at this many times the bulk
 
 
 class Canvas(QWidget):
@@ -50,25 +45,23 @@ class Canvas(QWidget):
         super().__init__(parent)
         self._wanted: View | None = None  # None frames the bulk
         self._linked: Canvas | None = None
-        self._stale = self._follow = self._hovering = False
+        self._stale = self._follow = False
         self._chasing = False  # the step has changed, and the view is yet to follow it
-        self._drawer, self._hoverer, self._finder = Runner(self), Runner(self), Runner(self)
-        self._runners = self._drawer, self._hoverer, self._finder
+        self.plot = Plot(self)
+        self.cards = Cards(self.plot, self)
+        self._gestures, self._picker = Gestures(self.plot), Picker(self.plot)
+        self._drawer, self._zoomer = Runner(self), Runner(self)
+        self._runners = self._drawer, self._zoomer, *self._picker.runners
         for runner in self._runners:
             runner.failed.connect(self.failed)
-        self.plot = Plot(self)
-        self.legend = Legend(self)
-        self.histogram = Histogram()
-        self.densities = Overlay(tr("Cells by density"), self.histogram, self)
-        self._gestures = Gestures(self.plot)
         self._gestures.view_wanted.connect(self._steer)
-        self._gestures.hovered.connect(self._hover)
-        self._gestures.clicked.connect(self._click)
-        self._gestures.region_drawn.connect(self._pass_region)
-        self.legend.toggled.connect(self.layer_toggled)
-        self.histogram.edited.connect(self.thresholds_edited)
-        for card in (self.legend, self.densities):
-            card.reshaped.connect(self._place_cards)
+        self._gestures.hovered.connect(self._picker.hover)
+        self._gestures.clicked.connect(self._picker.click)
+        self._gestures.region_drawn.connect(self.region_drawn)
+        self._picker.hovered.connect(self.hovered)
+        self._picker.clicked.connect(self.clicked)
+        self.cards.legend.toggled.connect(self.layer_toggled)
+        self.cards.histogram.edited.connect(self.thresholds_edited)
         self.setFocusProxy(self.plot)
         self.setMinimumSize(240, 180)
 
@@ -79,26 +72,26 @@ class Canvas(QWidget):
     def show_scene(self, scene: Scene | None) -> None:
         """The view is kept while the points and the axes stay the same."""
         earlier, self._scene = self._scene, scene
-        if not (scene and earlier and _same_plane(scene, earlier)):
-            self._wanted = None
-            self._hover(None)
+        self.plot.notice = tr("Drawing…") if scene else ""
+        if scene and earlier and _same_plane(scene, earlier):
+            self._chasing |= self._follow and scene.step != earlier.step
+        else:
+            self._wanted, self.plot.live = None, False
+            self._picker.hover(None)
             for runner in self._runners:
                 runner.cancel()
-        self.plot.notice = tr("Drawing…") if scene else ""
         if scene is None:
             self._put_up(None)
-            return
-        if earlier is None or scene.result.clustering is not earlier.result.clustering:
-            self._reset_thresholds()
-        self._chasing |= self._follow and earlier is not None and scene.step != earlier.step
+        elif earlier is None or scene.result.clustering is not earlier.result.clustering:
+            self.cards.set_thresholds(scene)
         self._draw()
 
     def set_stale(self, stale: bool) -> None:
         if stale != self._stale:
             self._stale = stale
             self.plot.set_stale(stale)
-            if not stale:
-                self._reset_thresholds()
+            if not stale:  # an edit may have been refused, or undone
+                self.cards.set_thresholds(self._scene)
 
     def set_tool(self, tool: Tool) -> None:
         self._gestures.set_tool(tool)
@@ -109,7 +102,7 @@ class Canvas(QWidget):
             self._draw()
 
     def view(self) -> View:
-        return self.plot.shown if self._arrived else self._wanted or self.plot.shown
+        return self.plot.shown if self.plot.live else self._wanted or self.plot.shown
 
     def set_view(self, view: View) -> None:
         """Call it after `show_scene`, which frames new points afresh."""
@@ -134,7 +127,7 @@ class Canvas(QWidget):
         self._linked = other
         if other:
             other._linked = self
-            self._want(self._wanted)
+            other._move_to(self._wanted)
 
     def cluster_colours(self) -> ByteArray:
         """(clusters, 3) RGB of the picture on show; `colours_changed` says when to ask again."""
@@ -158,33 +151,32 @@ class Canvas(QWidget):
             self._draw()
         return super().event(event)
 
-    @property
-    def _arrived(self) -> Picture | None:
-        """The picture on show, if it is of the latest points and axes."""
-        picture = self.plot.picture
-        return (
-            picture if picture and self._scene and _same_plane(picture.scene, self._scene) else None
-        )
-
     def _steer(self, view: View | None) -> None:
-        if self._arrived and (view is None or max(view.spans) < 1e300):
+        assert self.plot.picture
+        limit = max(self.plot.picture.composition.home.spans) * _FARTHEST
+        if view is None or max(view.spans) <= max(limit, *self.plot.shown.spans):
             self._want(view)
 
     def _zoom(self, find: Callable[[Progress], View | None]) -> None:
-        self._finder.append(find, lambda view: view and self._want(view))
+        self._zoomer.replace(find, lambda view: self._want(view) if view else None)
 
     def _want(self, view: View | None) -> None:
-        for canvas in filter(None, (self, self._linked)):
-            canvas._wanted, canvas._chasing = view, False
-            canvas._show_view(afresh=view is None)
-            canvas._draw()
+        self._move_to(view)
+        if self._linked:
+            self._linked._move_to(view)
+
+    def _move_to(self, view: View | None) -> None:
+        self._wanted, self._chasing = view, False
+        self._show_view(afresh=view is None)
+        self._draw()
 
     def _show_view(self, afresh: bool = False) -> None:
-        if picture := self._arrived:
-            plot = self.plot
-            plot.make_room(framed(picture.composition, self._wanted, plot.area_size()), afresh)
-            plot.show_view(framed(picture.composition, self._wanted, plot.area_size()))
-        self._place_cards()
+        plot = self.plot
+        if plot.picture and plot.live:
+            composition = plot.picture.composition
+            plot.make_room(framed(composition, self._wanted, plot.area_size()), afresh)
+            plot.show_view(framed(composition, self._wanted, plot.area_size()))
+        self.cards.place()
 
     def _draw(self) -> None:
         if self._scene:
@@ -193,79 +185,29 @@ class Canvas(QWidget):
             self._drawer.follow(work, partial(self._receive, self._chasing))
 
     def _receive(self, chased: bool, picture: Picture) -> None:
-        earlier, afresh, size = self.plot.picture, not self._arrived, self.plot.area_size()
+        earlier, afresh, size = self.plot.picture, not self.plot.live, self.plot.area_size()
+        self.plot.live = True
         self._put_up(picture)
-        if chased and self._chasing and picture.composition.focus:
-            self._wanted = picture.view
-            if self._linked:
-                self._linked._wanted = picture.view
-                self._linked._show_view()
-                self._linked._draw()
-        self._chasing &= not (chased and picture.scene is self._scene)
+        if chased and self._chasing:
+            self._chasing = picture.scene is not self._scene
+            if picture.composition.focus:
+                self._wanted = picture.view
+                if self._linked:
+                    self._linked._move_to(picture.view)
         self._show_view(afresh)
-        if self.plot.area_size() != size:
+        if self.plot.area_size() != size or (picture.view != self.view() and not self._drawer.busy):
             self._draw()
+        if picture.scene.result.outcomes:
+            self._picker.warm_up()
         if earlier is None or earlier.scene is not picture.scene:
             self.frame_shown.emit(picture.composition.step, picture.composition.caption)
 
     def _put_up(self, picture: Picture | None) -> None:
-        earlier, colours = self.plot.picture, self.cluster_colours()
+        colours = self.cluster_colours()
         self.plot.set_picture(picture)
-        if picture and not (earlier and earlier.composition is picture.composition):
-            self.legend.set_contents(picture.composition.entries, picture.composition.key)
-            self.histogram.bars = picture.bars or self.histogram.bars
-            self.histogram.update()
-        self.legend.setVisible(picture is not None)
-        self.densities.setVisible(bool(picture and picture.bars))
+        self.cards.set_picture(picture)
         if not np.array_equal(colours, self.cluster_colours()):
             self.colours_changed.emit()
-
-    def _reset_thresholds(self) -> None:
-        clustering = self._scene and self._scene.result.clustering
-        if isinstance(clustering, GrpcClustering):
-            self.histogram.set_lines(clustering.ladder, clustering.thresholds)
-
-    def _place_cards(self) -> None:
-        free = self.plot.area().adjusted(_GAP, 0, 0, -_GAP)
-        if not self.densities.isHidden():
-            size = self.densities.sizeHint().boundedTo(free.size())
-            self.densities.resize(size)
-            self.densities.move(free.right() + 1 - size.width(), free.bottom() + 1 - size.height())
-            free.setBottom(self.densities.y() - _GAP)
-        size = self.legend.sizeHint().boundedTo(free.size())
-        self.legend.resize(size)
-        self.legend.move(free.right() + 1 - size.width(), free.top())
-
-    def _picker(
-        self, picture: Picture, spot: QPointF
-    ) -> Callable[[Progress], tuple[Int64Array, int]]:
-        (width, height), (x_span, y_span) = self.plot.area_size(), self.plot.shown.spans
-        reach = 2 * PICK_PIXELS * x_span / width, 2 * PICK_PIXELS * y_span / height
-        near, composition = around(*self.plot.to_shown(spot), *reach), picture.composition
-        return lambda _: pick(composition.layout, composition.dye, near, MOST_HOVERED)
-
-    def _hover(self, spot: QPointF | None) -> None:
-        if spot is not None and (picture := self._arrived):
-            where = self.plot.mapToGlobal(spot.toPoint())
-            self._hovering = True
-            self._hoverer.follow(
-                self._picker(picture, spot), lambda found: self.hovered.emit(*found, where)
-            )
-        elif self._hovering:
-            self._hovering = False
-            self._hoverer.cancel()
-            self.hovered.emit(np.empty(0, np.int64), 0, QPoint())
-
-    def _click(self, spot: QPointF) -> None:
-        if picture := self._arrived:
-            self._finder.append(
-                self._picker(picture, spot),
-                lambda found: self.clicked.emit(int(found[0][0]) if found[1] else -1),
-            )
-
-    def _pass_region(self, corners: object) -> None:
-        if self._arrived:
-            self.region_drawn.emit(corners)
 
 
 def _same_plane(one: Scene, other: Scene) -> bool:

@@ -167,7 +167,7 @@ class Histogram(QWidget):
         area, palette, line = self._area(), self.palette(), self._line_height()
         tallest, width = math.log(2 * bars.counts.max()), area.width() / len(bars.counts)
         for at, count in enumerate(bars.counts.tolist()):
-            height = area.height() * math.log(2 * count) / tallest if count else 0
+            height = area.height() * math.log(2 * count) / tallest if count else 0.0
             dense = bars.edges[at + 1] > min(self.thresholds, default=0)
             bar = QRectF(area.left() + at * width, area.bottom() - height, width - 0.7, height)
             painter.fillRect(bar, palette.placeholderText() if dense else palette.dark())

@@ -24,6 +24,7 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent)
         self.picture: Picture | None = None
+        self.live = False  # the picture is of the latest points and axes
         self.shown = View(0, 1, 0, 1)
         self.notice = ""  # in place of a picture
         self._sketch: Sequence[QPointF] = ()
@@ -150,7 +151,7 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
             painter.fillRect(area, ground)
             painter.setOpacity(veil)
             box = self._box(tr("Out of date"), self.font(), QPointF()).adjusted(-5, -3, 5, 3)
-            box.moveTopLeft(QPointF(area.left() + 10, area.top() + 6))
+            box.moveCenter(QPointF(area.center().x(), area.top() + box.height()))
             _tag(painter, box, tr("Out of date"), ink, ground)
             painter.setOpacity(1)
         accent = self.palette().highlight().color()

@@ -145,7 +145,11 @@ def _labels(scene: Scene, layout: Layout) -> tuple[Label, ...]:
 
 
 def _outlines(scene: Scene) -> FloatArray:
-    if scene.outlines is None or scene.outlines.axes != scene.axes or not scene.shows(legend.OUTLINES):
+    if (
+        scene.outlines is None
+        or scene.outlines.axes != scene.axes
+        or not scene.shows(legend.OUTLINES)
+    ):
         return np.empty((0, 2, 2))
     return _segments(scene.outlines, scene.hidden)
 

@@ -27,7 +27,7 @@ def log_density(layout: Layout, weights: FloatArray | None, box: View) -> Float3
     for block in blocks:
         counts += np.bincount(cells(block), None if weights is None else weights[block], side**2)
     field = _adapt(counts.reshape(side, side)).reshape(-1)
-    return np.concatenate([field[cells(block)] for block in blocks])
+    return np.asarray(np.concatenate([field[cells(block)] for block in blocks]))
 
 
 def _adapt(counts: Float32Array) -> Float32Array:

@@ -11,7 +11,7 @@ from gridlens.engine.compute.kernel import inline, kernel
 from gridlens.engine.picture.layout import CHUNK, PAINTERS, Layout, Places
 from gridlens.engine.picture.pixels import Pixels, mix, packed
 from gridlens.engine.picture.sprites import PHASES, discs, point_radius
-from gridlens.engine.picture.theme import Theme
+from gridlens.engine.picture.theme import Colour
 from gridlens.engine.picture.view import Screen
 
 FULL = 16  # the weight of a point on a pixel that it covers
@@ -70,9 +70,9 @@ def draw_points(
     crowd: Crowd,
     screen: Screen,
     ratio: float,
-    theme: Theme,
+    crowded: Colour | None,
 ) -> None:
-    """Draw over `pixels`, `ratio` of which make one of the window's."""
+    """Draw over `pixels`, `ratio` of which make one of the window's. Crowds tend to `crowded`."""
     chunks, visible, radius = crowd
     if visible <= MOST_DISCS:
         sprites = discs((radius * ratio, max(0.7 * radius, 0.7) * ratio), FULL)
@@ -95,12 +95,12 @@ def draw_points(
             _average(averages, layout.places, chunks, dye, screen, sprites, taps, band, lane, lanes)
 
     PAINTERS.slices(draw, lanes, grain=1)
-    shares = _shares(averages, theme)
+    shares = _shares(averages, crowded)
     flat, source = pixels.reshape(-1), averages.reshape(-1)
     PAINTERS.slices(lambda a, b: _lay(flat[a:b], source[a:b], shares), flat.size)
 
 
-def _shares(averages: Pixels, theme: Theme) -> Pixels:
+def _shares(averages: Pixels, crowded: Colour | None) -> Pixels:
     """For each level: its opacity and the share of the crowded colour, of 256, and that colour."""
     levels = np.bincount(averages.reshape(-1)[::13] >> 24, minlength=256)[_SINGLE:].cumsum()
     top = max(int(np.searchsorted(levels, 0.998 * levels[-1])), 4 * _OCTAVE)
@@ -109,9 +109,9 @@ def _shares(averages: Pixels, theme: Theme) -> Pixels:
     lone = np.interp(top / _OCTAVE, (4, 8), (0.9, 0.55))  # leave room to show the crowds
     opacity = np.minimum(2.0 ** (above / _OCTAVE), 1) * np.interp(crowding, (0, 0.55), (lone, 1))
     opacity[0] = 0
-    depth = np.interp(crowding, (0.4, 1), (0, 0.42))
-    crowded = np.full(256, packed(theme.crowded))
-    return np.stack([np.rint(opacity * 256), np.rint(depth * 256), crowded]).astype(np.uint32)
+    depth = np.interp(crowding, (0.4, 1), (0, 0.42 if crowded else 0))
+    deepest = np.full(256, packed(crowded or (0, 0, 0)))
+    return np.stack([np.rint(opacity * 256), np.rint(depth * 256), deepest]).astype(np.uint32)
 
 
 @inline

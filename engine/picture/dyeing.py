@@ -16,7 +16,7 @@ from gridlens.engine.picture.tones import MISSING, TONES, ToneArray, Toning
 # on, to a faded one, and a hidden label starts from the fourth.
 FADED, HIDDEN = TONES, 3 * TONES
 FADE = 0.8
-SOFTEN = 0.5  # under a boundary's marks
+SOFTEN = 0.42  # under a boundary's marks
 _WAITING, _PLAIN = COLOURS, COLOURS + 1
 
 
@@ -55,17 +55,12 @@ def dye_of(
             rows[part] = HIDDEN
 
     tones = toning.tones if toning else _zeros(layout).view(np.uint16)[:count]
-    if fades_others(scene):
-        tones = _fade_others(layout, scene.selection, toning.tones if toning else None)
+    selection = scene.selection if scene.shows(legend.SELECTION) else None
+    if selection is not None and len(selection) > 1:  # a single point is ringed instead
+        tones = _fade_others(layout, selection, toning.tones if toning else None)
     faded, row = theme.faded(colours, FADE), np.arange(5 * TONES)
     table = dye_table(np.vstack([colours, *[faded] * 4]), row % TONES == MISSING, row < HIDDEN)
     return Dye(groups, np.require(labels, np.int32, ["C", "W"]), rows, tones, table)
-
-
-def fades_others(scene: Scene) -> bool:
-    """A single point is ringed instead."""
-    selection = scene.selection
-    return selection is not None and len(selection) > 1 and scene.shows(legend.SELECTION)
 
 
 @remembered(2)

@@ -34,7 +34,7 @@ class Layout:
 
     def arranged(self, values: A) -> A:
         """Put a value for each point in the order of the places."""
-        arranged = np.empty_like(values)
+        arranged: A = np.empty_like(values)
 
         def take(start: int, stop: int) -> None:
             for first in range(start, stop, 1 << 18):  # numpy widens the indices that it is given
@@ -60,7 +60,7 @@ class Layout:
         probes = np.arange(0, len(chunks) * CHUNK, stride)
         places = chunks[probes // CHUNK] * CHUNK + probes % CHUNK
         places = places[places < len(self.order)]
-        return stride * screen.count(self.places.x[places], self.places.y[places])
+        return stride * screen.holds(self.places.x[places], self.places.y[places])
 
 
 @remembered(2)

@@ -98,7 +98,7 @@ def paint_cells(
     xs, ys = scratch[0], scratch[1]
     count = corners.shape[1]
     for at in range(len(cells)):
-        cell, value = np.uint64(cells[at]), np.int64(values[at])
+        cell, value = np.uint64(cells[at]), int(values[at])
         x0 = y0 = np.inf
         x1 = y1 = -np.inf
         for corner in range(count):
@@ -151,5 +151,5 @@ def print_mask(pixels: Pixels, mask: ByteArray, inks: Pixels) -> None:
         for at in range(len(values)):
             marked |= values[at]
         for at in range(len(values) if marked else 0):
-            ink = np.int64(inks[values[at]])
+            ink = int(inks[values[at]])
             run[at] = mix(run[at], ink, (ink >> 24) + (ink >> 31))

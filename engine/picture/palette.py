@@ -40,7 +40,7 @@ def cluster_colours(scene: Scene) -> ByteArray:
     if scene.result.clustering is None:
         return colours[:0]
     layout = lay_out(scene.result.points, scene.axes, Progress())
-    return colours[cluster_slots(layout, scene.result.clustering)]
+    return colours.take(cluster_slots(layout, scene.result.clustering), axis=0)
 
 
 @remembered(4)

@@ -62,7 +62,7 @@ class Markers:
 
     def paint(self, mask: ByteArray, press: Press) -> Pixels:
         stride = len(self.places) // 2000 + 1
-        visible = stride * press.screen.count(*self.places[::stride].T)
+        visible = stride * press.screen.holds(*self.places[::stride].T)
         roomy = point_radius(visible * 8, mask.size / press.ratio**2)
         radius = max(press.radius, (press.radius + roomy) / 2) + (0.3 if roomy > 1 else 0)
         if len(self.places) <= _FEW:

@@ -22,7 +22,9 @@ def render(
     over = list(composition.over)
     if outlines and len(composition.outlines):
         over.insert(0, Lines(composition.outlines, theme.inks["strong"], OUTLINE_STROKE))
+    # A colour that is read off a bar must not change with crowding.
+    crowded = None if composition.key and composition.key.bar else theme.crowded
     print_all(pixels, composition.under, press)
-    draw_points(pixels, composition.layout, composition.dye, crowd, screen, ratio, theme)
+    draw_points(pixels, composition.layout, composition.dye, crowd, screen, ratio, crowded)
     print_all(pixels, over, press)
     return pixels

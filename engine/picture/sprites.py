@@ -26,7 +26,7 @@ def _depth(shape: Shape, radius: float, stroke: float, reach: int) -> FloatArray
     if shape == "ring":
         return stroke / 2 - np.abs(depth)
     if shape == "cross":
-        return np.minimum(depth, stroke / 2 - np.abs(np.abs(x) - np.abs(y)) / math.sqrt(2))
+        depth = np.minimum(depth, stroke / 2 - np.abs(np.abs(x) - np.abs(y)) / math.sqrt(2))
     return depth
 
 

@@ -40,18 +40,26 @@ class Theme:
 
 
 LIGHT = Theme(
-    *_colours("ffffff 46628c 8b9bb4 b9b5ae 0b1020"),
-    inks=_inks("161b26 7d8594 1660c9 2ba3e0 00936b d9a900 ee7d00 d42a2a 8a3fd1"),
-    clusters=_colours("2477d4 f0a018 12a37f d9531e 5b2f9e 5cc3f0 e57fb4 8c1d45 8fce5a 25603a"),
-    scale=_colours("e8cf1e 7ad151 22a884 2a788e 414487 440154"),
+    ground=(255, 255, 255),
+    plain=(70, 98, 140),
+    waiting=(139, 155, 180),
+    noise=(185, 181, 174),
+    crowded=(11, 16, 32),
+    inks=_inks("161b26 6b7484 1660c9 2ba3e0 00936b d9a900 ee7d00 c81e3c 8a3fd1"),
+    clusters=_colours("3c65c2 feac00 009d6c de550f 5e219a 5babfc d472b8 962b60 93d47c 1a5414"),
+    scale=_colours("440154 414487 2a788e 22a884 7ad151 f2d40c"),
     shade=_colours("f3f6fb c9d8ee 93aed9 6480bd"),
 )
 DARK = Theme(
-    *_colours("14171c 8fabd6 66758f 5e5b57 ffffff"),
-    inks=_inks("f4f6fa 8f98a8 5c9dff 6fd0ff 2fd0a0 f5d547 ffa033 ff6161 c08bff"),
-    clusters=_colours("3f8ff0 f7b032 1fbf96 ec6330 8a5fd6 86d7fa f29ac8 c23d6b b5e87e 3d8a56"),
+    ground=(22, 25, 30),
+    plain=(143, 171, 214),
+    waiting=(102, 117, 143),
+    noise=(94, 91, 87),
+    crowded=(255, 255, 255),
+    inks=_inks("f4f6fa 939cab 5c9dff 6fd0ff 2fd0a0 f5d547 ffb040 ff5468 c08bff"),
+    clusters=_colours("4b82ff ffca2d 00bf75 ff780c 9355be 65d1ff ff91bb bb0612 a2f7a4 288866"),
     scale=_colours("5a3a9e 3f63ad 2a8fa3 27b585 86d549 fde725"),
-    shade=_colours("1a1f28 26344d 364d78 4e6ba6"),
+    shade=_colours("1c212a 26344d 364d78 4e6ba6"),
 )
 
 

@@ -50,10 +50,10 @@ def toning_of(scene: Scene, layout: Layout, theme: Theme) -> Toning | None:
     if colouring.values is None or colouring.kind not in ("numbers", "categories"):
         return None
     if colouring.kind == "numbers":
-        tones, low, high, missing = _numbers(layout, colouring.values)
+        tones, low, high, missing = _numbers(layout, np.asarray(colouring.values, np.float64))
         key = Key(colouring.title, theme.scale, range_labels(low, high), _missing(missing, theme))
         return Toning(tones, ramp, key)
-    tones, codes, sizes = _categories(layout, colouring.values)
+    tones, codes, sizes = _categories(layout, np.asarray(colouring.values, np.int32))
     listed = zip(codes.tolist(), theme.clusters, sizes[:COLOURS].tolist(), strict=False)
     entries = tuple(Entry(colouring.names[code], "dot", (ink,), size) for code, ink, size in listed)
     entries += (more(len(sizes) - COLOURS),) if len(sizes) > COLOURS else ()
@@ -75,7 +75,7 @@ def _scaled(values: FloatArray | Float32Array) -> tuple[ToneArray, float, float]
         low, high = (low, high) if low < high else (float(known.min()), float(known.max()))
     tones = np.empty(len(values), np.uint16)
     for first in range(0, len(values), _BLOCK):
-        shares = (np.clip(values[first : first + _BLOCK], low, high) - low) / (high - low or 1)
+        shares = (values[first : first + _BLOCK].clip(low, high) - low) / (high - low or 1)
         tones[first : first + _BLOCK] = np.nan_to_num(shares * (MISSING - 1) + 0.5, nan=MISSING)
     return tones, low, high
 
@@ -103,7 +103,7 @@ def _roles(layout: Layout, boundary: Boundary) -> tuple[ToneArray, Int64Array]:
 @remembered(2)
 def _categories(layout: Layout, values: Int32Array) -> tuple[ToneArray, Int64Array, Int64Array]:
     """Colour them like clusters. Return the tones, the commonest codes, and all sizes, falling."""
-    groups = layout.arranged(values.astype(np.int32) + 1)
+    groups = layout.arranged(values + 1)
     counts = np.bincount(groups)[1:]
     codes = np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)]
     ranks = np.full(len(counts) + 1, -1, np.int32)

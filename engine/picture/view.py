@@ -62,7 +62,7 @@ class Screen(NamedTuple):
     width: int
     height: int
 
-    def count(self, x: FloatArray, y: FloatArray) -> int:
+    def holds(self, x: FloatArray, y: FloatArray) -> int:
         """How many of the given places are on the screen."""
         right, bottom = self.left + self.width / self.across, self.top - self.height / self.down
         return int(((x >= self.left) & (x <= right) & (y >= bottom) & (y <= self.top)).sum())
