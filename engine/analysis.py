@@ -6,14 +6,16 @@ from os import PathLike
 from pathlib import Path
 from typing import Any, Self
 
-from gridlens.engine.arrays import BoolArray, FloatArray, Int32Array, Int64Array
+from numpy.typing import NDArray
+
+from gridlens.engine.arrays import BoolArray, Int32Array
 from gridlens.engine.choices import choices_of, recipe_from_choices
 from gridlens.engine.compute.progress import Progress
 from gridlens.engine.language import tr
 from gridlens.engine.messages import GridLensError
 from gridlens.engine.methods.method import Boundary, Clustering
 from gridlens.engine.pipeline import export_labels, prepare, run
-from gridlens.engine.project import Project, is_project, open_project, save_project
+from gridlens.engine.project import Project, is_project, open_project, save_project, spare_source
 from gridlens.engine.recipe import Recipe, resolved_recipe
 from gridlens.engine.results.compare import ABSENT
 from gridlens.engine.results.dataset import Dataset
@@ -121,30 +123,34 @@ class Analysis:
         notices = (*self.dataset.table.notices, *self.dataset.notices, *self.result.notices)
         return tuple(dict.fromkeys(notice.text for notice in notices))
 
-    def summary(self, progress: Progress | None = None) -> dict[str, FloatArray | Int64Array]:
+    def summary(self, progress: Progress | None = None) -> dict[str, NDArray[Any]]:
         """The cluster table, as a column for each header."""
-        return {column.key: column.values for column in self._statistics(progress)}
+        from gridlens.engine.results.statistics import cluster_columns
+
+        return cluster_columns(list(self._statistics(progress)), self.project.names)
 
     def outlines(self, progress: Progress | None = None) -> list[Any]:
         """A shapely MultiPolygon for each cluster."""
         return list(self._outlines(progress).polygons())
 
-    def export(self, path: AnyPath, progress: Progress | None = None) -> list[str]:
+    def export(
+        self, path: AnyPath, progress: Progress | None = None, *, overwrite_source: bool = False
+    ) -> list[str]:
         """Write every row with its labels, and return the names of the new columns."""
-        names = self.project.names
-        return export_labels(self.dataset, self.result, Path(path), None, names, progress)
+        target = Path(path) if overwrite_source else self._target(path)
+        return export_labels(self.dataset, self.result, target, None, self.project.names, progress)
 
     def export_summary(self, path: AnyPath, progress: Progress | None = None) -> None:
         from gridlens.engine.results.statistics import export_cluster_table
 
         columns = list(self._statistics(progress))
-        export_cluster_table(columns, Path(path), self.project.names, progress)
+        export_cluster_table(columns, self._target(path), self.project.names, progress)
 
     def export_outlines(self, path: AnyPath, progress: Progress | None = None) -> None:
         from gridlens.engine.results.outlines.export import export_outlines
 
         outlines, names = self._outlines(progress), self.project.names
-        export_outlines(self.dataset, self.result, outlines, Path(path), names, progress)
+        export_outlines(self.dataset, self.result, outlines, self._target(path), names, progress)
 
     def save_figure(
         self, path: AnyPath, size: tuple[int, int] = (1600, 1200), progress: Progress | None = None
@@ -154,7 +160,7 @@ class Analysis:
         from gridlens.engine.project.scene import saved_scene
 
         scene, view = saved_scene(self.dataset, self.result, self.project, progress)
-        save_figure(scene, Path(path), view, size, progress)
+        save_figure(scene, self._target(path), view, size, progress)
 
     def save_project(self, path: AnyPath, progress: Progress | None = None) -> None:
         save_project(Path(path), self.dataset.table, self.project, progress)
@@ -167,6 +173,10 @@ class Analysis:
 
     def __exit__(self, *_: object) -> None:
         self.close()
+
+    def _target(self, path: AnyPath) -> Path:
+        spare_source(self.dataset.table, Path(path))
+        return Path(path)
 
     def _clustering(self) -> Clustering:
         if self.result.clustering is None:

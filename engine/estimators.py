@@ -2,6 +2,7 @@
 
 import inspect
 from collections.abc import Sequence
+from dataclasses import replace
 from importlib import import_module
 from typing import Any, ClassVar, Self
 
@@ -26,7 +27,8 @@ class Estimator:
     Every estimator takes these by keyword:
 
     geographic
-        The first two columns are longitude and latitude in degrees.
+        The first two columns are longitude and latitude in degrees. None means yes for a data
+        frame whose columns are named so, and otherwise no.
     scale
         Give every column the same spread.
     transforms
@@ -44,9 +46,16 @@ class Estimator:
         method = self._method()
         settings, geometry = self._settings(method.settings), self._settings(Geometry)
         assert isinstance(geometry, Geometry)
-        points = make_points(_as_numbers(X), geometry, sample_weight)
+        values, names = _as_numbers(X), _column_names(X)
+        if names and geometry.geographic is not False:
+            values, geometry = _recognise_places(names, values, geometry)
+        points = make_points(values, geometry, sample_weight)
         outcome = method.run(points, settings, Context())
-        self._note_columns(X, points.shown.shape[1])
+        self.n_features_in_ = values.shape[1]
+        vars(self).pop("feature_names_in_", None)
+        if names:
+            self.feature_names_in_ = np.array(names, object)
+        self.geographic_ = points.space.geographic
         self.settings_ = outcome.settings
         self.far_ = points.bulk.far
         self.notices_ = tuple(notice.text for notice in outcome.notices)
@@ -97,32 +106,47 @@ class Estimator:
         return method
 
     def _settings(self, group: type[Settings]) -> Settings:
-        return group(**{name: getattr(self, name, None) for name in group.kinds()})
-
-    def _note_columns(self, X: Any, count: int) -> None:
-        self.n_features_in_ = count
-        vars(self).pop("feature_names_in_", None)
-        names = list(getattr(X, "columns", ()))
-        if names and all(isinstance(name, str) for name in names):
-            self.feature_names_in_ = np.array(names, object)
+        return group(**{name: getattr(self, name) for name in group.kinds()})
 
     def _keep(self, outcome: Any) -> None:
         raise NotImplementedError
+
+
+def _column_names(X: Any) -> list[str]:
+    names = list(getattr(X, "columns", ()))
+    return names if all(isinstance(name, str) for name in names) else []
+
+
+def _recognise_places(
+    names: list[str], values: FloatArray, geometry: Geometry
+) -> tuple[FloatArray, Geometry]:
+    """Treat a frame of longitudes and latitudes as the window would."""
+    from gridlens.engine.results.places import latitude_first  # arrays need none of this
+    from gridlens.engine.tables.guess import guess_geometry
+
+    if geometry.geographic is None and (geometry.scale or geometry.transforms):
+        return values, geometry
+    if latitude_first(names, values):
+        return values[:, ::-1], replace(geometry, geographic=True)
+    geographic = geometry.geographic or guess_geometry(names, values).geographic
+    return values, replace(geometry, geographic=geographic)
 
 
 def _as_numbers(X: Any) -> FloatArray:
     """An array of float64 passes through untouched."""
     if hasattr(X, "toarray"):
         raise GridLensError(tr("Sparse matrices are not supported. Pass X.toarray()."))
-    array = np.asarray(X)
-    if array.dtype.kind == "c":
-        raise GridLensError(tr("Complex data not supported. Coordinates must be real numbers."))
     if np.ma.is_masked(X):
         raise GridLensError(tr("The points contain masked values. Leave those rows out."))
     try:
-        return array.astype(np.float64, copy=False)
+        array = np.asarray(X)
+        if array.dtype == object and hasattr(X, "iloc"):  # pandas' own NA is no float
+            array = X.to_numpy(na_value=np.nan)
+        if array.dtype.kind != "c":
+            return array.astype(np.float64, copy=False)
     except ValueError as error:
         raise GridLensError(tr("Every column must hold numbers: {cause}", cause=error)) from None
+    raise GridLensError(tr("Complex data not supported. Coordinates must be real numbers."))
 
 
 class Clusterer(Estimator):
@@ -249,15 +273,21 @@ class BGN(BoundaryFinder):
 
 
 class RobustBoundary(BoundaryFinder):
-    """Boundary points where the density drops significantly, also in background noise."""
+    """Boundary points where the density drops significantly, also in background noise.
+
+    `contrast` is how sharp the drop must be, and `significance` how many standard errors.
+    """
 
     _package = "robust"
 
     def __init__(
         self,
+        contrast: float | None = None,
+        significance: float | None = None,
         *,
         geographic: bool | None = None,
         scale: bool | None = None,
         transforms: Transforms = None,
     ) -> None:
+        self.contrast, self.significance = contrast, significance
         self.geographic, self.scale, self.transforms = geographic, scale, transforms

@@ -12,6 +12,7 @@ from gridlens.engine.messages import GridLensError, Notice
 from gridlens.engine.recipe import Recipe
 from gridlens.engine.results.blocks import blocks
 from gridlens.engine.results.dataset import Dataset
+from gridlens.engine.results.places import latitude_first
 from gridlens.engine.results.region import Region
 from gridlens.engine.space.geometry import MAX_COLUMNS, MIN_COLUMNS, Geometry
 from gridlens.engine.space.points import make_points
@@ -39,7 +40,14 @@ def prepare(table: Table, recipe: Recipe, progress: Progress | None = None) -> D
     # Guessed before the regions apply, so that narrowing down does not change the distances.
     rows = np.flatnonzero(keep) if len(skipped) else None
     complete = _take(values, rows, progress)
-    geometry = _resolve(recipe.geometry, tuple(table.names[one] for one in columns), complete)
+    notices: tuple[Notice, ...] = ()
+    names = [table.names[column] for column in columns]
+    if recipe.geometry.geographic is not False and latitude_first(names, complete):
+        columns, names = columns[::-1], names[::-1]
+        values = values[:, ::-1]
+        complete = np.ascontiguousarray(complete[:, ::-1])
+        notices = (Notice(tr("The columns were swapped, because longitude comes first.")),)
+    geometry = _resolve(recipe.geometry, names, complete)
     within = tuple(region.map_columns(table.column) for region in recipe.within)
     if within:
         rows = np.flatnonzero(keep & _inside(table, within, progress))
@@ -67,7 +75,9 @@ def prepare(table: Table, recipe: Recipe, progress: Progress | None = None) -> D
         skipped=len(skipped),
     )
     progress.check()
-    return replace(dataset, notices=(*_far_notice(dataset), *_skipped_notice(dataset, skipped)))
+    skipped = skipped[skipped < table.row_count - table.footer]  # the table tells of its totals
+    notices += _far_notice(dataset) + _skipped_notice(dataset, skipped)
+    return replace(dataset, notices=notices)
 
 
 def _choose_columns(table: Table, recipe: Recipe) -> tuple[int, ...]:
@@ -101,7 +111,7 @@ def _take(values: FloatArray, rows: Int64Array | None, progress: Progress) -> Fl
     return taken
 
 
-def _resolve(asked: Geometry, names: tuple[str, ...], values: FloatArray) -> Geometry:
+def _resolve(asked: Geometry, names: list[str], values: FloatArray) -> Geometry:
     """Guess what was left open. A guess never overrules a choice."""
     geometry = replace(guess_geometry(names, values), **asked.given())
     transforms = geometry.transforms or "none"

@@ -20,6 +20,8 @@ from gridlens.engine.results.dataset import Dataset
 from gridlens.engine.results.result import Result
 from gridlens.engine.tables.table import Table
 
+POWERSHELL = sys.platform == "win32"
+
 
 class NeedsFile(GridLensError):
     """Pasted or generated data is in no file yet. Call `save_source`, then pass `source=`."""
@@ -60,7 +62,7 @@ def as_command(dataset: Dataset, result: Result, source: Path | None = None) -> 
     for name, value in choices_of(recipe).items():
         words += _flag_words(name, value)
     words += _flag_words("out", f"{path.stem}-clustered.csv")
-    return " ".join(map(_powershell_quote if sys.platform == "win32" else shlex.quote, words))
+    return " ".join(map(_powershell_quote if POWERSHELL else shlex.quote, words))
 
 
 def _job(dataset: Dataset, result: Result, source: Path | None) -> tuple[Path, Recipe]:

@@ -34,6 +34,7 @@ class _Version(argparse.Action):
 def parse_arguments(words: list[str] | None) -> tuple[argparse.Namespace, dict[str, Any]]:
     """Return what concerns the command itself, and the choices that make up the recipe."""
     own = _parser().parse_args(words)
+    Number("", "", 16, 20_000, many=True).check("--figure-size", own.figure_size)
     names = {"method", "boundary", "columns", "weight", "within", *method_settings()}
     names |= Geometry.kinds().keys() | Reading.kinds().keys()
     choices = {name: value for name, value in vars(own).items() if name in names}

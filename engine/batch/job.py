@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -32,7 +33,7 @@ def run_job(
         for notice in done.notices:
             notify(notice)
         writers: dict[str, Callable[[Path, Progress], object]] = {
-            "out": done.export,
+            "out": partial(done.export, overwrite_source=True),  # the plan has checked that
             "summary": done.export_summary,
             "outlines": done.export_outlines,
             "figure": lambda path, progress: done.save_figure(path, figure_size, progress),

@@ -80,7 +80,7 @@ def _target(key: str, text: str, source: Path, stem: str, several: bool) -> Path
             raise GridLensError(tr("{path} is a file, where a folder is needed.", path=path))
         suffix = _own_suffix(source) if key == "out" else output.suffixes[0]
         return path / f"{stem}{output.ending}{suffix}"
-    if not known and key != "out":
+    if not known and (key != "out" or path.suffix.lower() in WORKBOOK_SUFFIXES):
         formats = ", ".join(output.suffixes)
         raise GridLensError(
             tr(
@@ -127,7 +127,7 @@ def _files_read(source: Path) -> Iterator[Path]:
 def _identity(path: Path) -> object:
     """The same for every name of one file."""
     try:
-        status = path.stat()
+        status = Path(os.path.realpath(path)).stat()  # new/../a.csv is a.csv once new/ exists
     except (OSError, ValueError):
         return path.absolute()
     return status.st_dev, status.st_ino

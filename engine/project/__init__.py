@@ -1,5 +1,6 @@
 """Saved work: a versioned JSON file that points at its source, or holds pasted data itself."""
 
+import hashlib
 import os
 from dataclasses import replace
 from pathlib import Path
@@ -22,6 +23,7 @@ __all__ = [
     "open_project",
     "save_project",
     "source_of",
+    "spare_source",
 ]
 
 PROJECT_SUFFIX = ".gridlens"
@@ -47,6 +49,12 @@ def is_project(path: Path) -> bool:
     return path.suffix.lower() in (PROJECT_SUFFIX, ".json")
 
 
+def spare_source(table: Table, path: Path) -> None:
+    """Refuse to write over the file that a table was read from."""
+    if table.source and table.source.exists() and path.exists() and path.samefile(table.source):
+        raise GridLensError(tr("{path} is the source. Choose another name.", path=path))
+
+
 def save_project(
     path: Path, table: Table, project: Project, progress: Progress | None = None
 ) -> None:
@@ -54,9 +62,8 @@ def save_project(
     progress = progress or Progress()
     if table.source is None:
         source = Source(name=table.name, text=table.to_text(progress))
-    elif path.exists() and table.source.exists() and path.samefile(table.source):
-        raise GridLensError(tr("A project cannot replace its own data file. Choose another name."))
     else:
+        spare_source(table, path)
         source = Source(name=table.name, path=_relative(table.source, path), digest=table.digest)
     project = replace(project, resolved=replace(project.resolved, reading=table.reading))
     named = project.map_columns(lambda column: name_or_index(table, column))
@@ -73,7 +80,7 @@ def open_project(
 
     Columns come back as indices into the table.
     """
-    from gridlens.engine.tables.read import file_digest, read_table, table_from_text  # slow
+    from gridlens.engine.tables.read import read_table, table_from_text  # slow to import
 
     progress = progress or Progress()
     saved, project = read_project(path, progress)
@@ -83,7 +90,7 @@ def open_project(
         source = source or _absolute(saved, path)
         if not os.path.isfile(source):  # noqa: PTH113 (Path.is_file raises on an overlong name)
             raise SourceMoved(source)
-        if file_digest(source, progress) != saved.digest:
+        if _digest(source, progress) != saved.digest:
             if not accept_changed:
                 raise SourceChanged(source)
             # What was found from the earlier data may not suit this.
@@ -102,6 +109,20 @@ def source_of(path: Path) -> Path | None:
     """Where a project expects its data file; None if it holds the data itself."""
     saved, _ = read_project(path, Progress())
     return _absolute(saved, path) if saved.text is None else None
+
+
+def _digest(source: Path, progress: Progress) -> str:
+    """As `Table.digest`, for a file that may no longer be readable as a table."""
+    digest = hashlib.sha256()
+    try:
+        with source.open("rb") as file:
+            while chunk := file.read(1 << 22):
+                progress.report(tr("Checking the data file"))
+                digest.update(chunk)
+    except OSError as error:
+        text = tr("{path} could not be read: {cause}.", path=source, cause=error.strerror)
+        raise GridLensError(text) from error
+    return digest.hexdigest()
 
 
 def _absolute(saved: Source, project: Path) -> Path:

@@ -48,10 +48,8 @@ def labelling_from_column(
 
 def labelling_from_result(dataset: Dataset, other: Dataset, labels: Int32Array) -> Labelling:
     """Carry the labels of `other`, which may hold other rows of the same table, to `dataset`."""
-    if (dataset.table.digest, dataset.table.row_count) != (
-        other.table.digest,
-        other.table.row_count,
-    ) or dataset.table.reading.sheet != other.table.reading.sheet:
+    tables = (dataset.table, other.table)
+    if len({(one.digest or one.name, one.reading.sheet, one.row_count) for one in tables}) > 1:
         raise GridLensError(tr("Only results on the same table can be compared."))
     return Labelling(dataset.per_point(other.per_row(labels, ABSENT)))
 

@@ -7,10 +7,10 @@ import numpy as np
 
 from gridlens.engine.arrays import BoolArray, FloatArray, Int64Array
 from gridlens.engine.compute.kernel import kernel
+from gridlens.engine.compute.parallel import WORKERS
 from gridlens.engine.compute.progress import Progress
 from gridlens.engine.language import tr
 from gridlens.engine.messages import GridLensError
-from gridlens.engine.results.blocks import on_all_cores
 from gridlens.engine.space.geometry import TRANSFORMS
 from gridlens.engine.space.space import Space
 
@@ -80,12 +80,14 @@ class Region:
         starts, banded = np.searchsorted(band, np.arange(BANDS + 1)), edges[edge]
         inside = np.empty(len(x), np.bool_)
 
-        def test(block: slice) -> None:
+        def test(start: int, stop: int) -> None:
+            block = slice(start, stop)
             with np.errstate(all="ignore"):
                 shown = space.show(np.column_stack([x[block], y[block]]))
             _mark_inside(shown, banded, starts, levels[0], levels[-1], inside[block])
 
-        on_all_cores(test, len(x), progress, tr("Selecting points"))
+        progress.report(tr("Selecting points"))
+        WORKERS.blocks(test, len(x), progress)
         return inside
 
 

@@ -4,8 +4,10 @@ import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from gridlens.engine.arrays import FloatArray, Int64Array
 from gridlens.engine.compute.progress import Progress
@@ -14,8 +16,11 @@ from gridlens.engine.methods.method import Clustering
 from gridlens.engine.results.dataset import Dataset
 from gridlens.engine.results.moments import cluster_means, cluster_scatter, cluster_totals
 from gridlens.engine.results.outlines import Outlines, trace_outlines
+from gridlens.engine.results.places import on_the_sky
 from gridlens.engine.results.result import Result
 from gridlens.engine.results.stability import cluster_stability
+from gridlens.engine.space.sphere import EARTH_RADIUS
+from gridlens.engine.tables.names import unique
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,7 +83,9 @@ def place_columns(dataset: Dataset, result: Result, progress: Progress) -> list[
     apart = range(len(dataset.columns))  # columns with no unit in common have a spread each
     if space.geographic:
         metres = np.sqrt(variances[:, : 3 if space.globe else 2].sum(axis=1))
-        columns.append(Statistic("spread (m)", tr("Spread (m)"), metres, meaning))
+        unit, length = _sphere_unit(dataset)
+        title = tr("Spread ({unit})", unit=unit)
+        columns.append(Statistic(f"spread ({unit})", title, metres / length, meaning))
         apart = apart[2:]
     elif not dataset.geometry.scale and len(set(space.transforms)) == 1:
         columns.append(Statistic("spread", tr("Spread"), np.sqrt(variances.sum(axis=1)), meaning))
@@ -95,11 +102,15 @@ def extent_columns(
 ) -> list[Statistic]:
     """Area or volume, and density. Outlines on other axes than the first two are not used."""
     found, space = _clustering(result), result.points.space
+    unit, length = _sphere_unit(dataset)
     if space.geographic or len(dataset.columns) == 2:
         if outlines is None or set(outlines.axes) != {0, 1}:
             outlines = trace_outlines(result, (0, 1), progress)
-        key, title = ("area (m²)", tr("Area (m²)")) if space.geographic else ("area", tr("Area"))
-        extent = Statistic(key, title, outlines.areas, tr("The area inside the outline."))
+        key, title, areas = "area", tr("Area"), outlines.areas
+        if space.geographic:
+            key, title = f"area ({unit}²)", tr("Area ({unit}²)", unit=unit)
+            areas = areas / length**2
+        extent = Statistic(key, title, areas, tr("The area inside the outline."))
     else:
         meaning = tr(
             "Of an ellipsoid with the same spread, or of the bounding box if that is less."
@@ -109,7 +120,7 @@ def extent_columns(
     density = masses / np.where(extent.values > 0, extent.values, np.nan)
     key, title = "density", tr("Density")
     if space.geographic:
-        key, title = "density (per m²)", tr("Density (per m²)")
+        key, title = f"density (per {unit}²)", tr("Density (per {unit}²)", unit=unit)
     meaning = tr("Points, or their weight, per unit of area or volume.")
     return [extent, Statistic(key, title, density, meaning)]
 
@@ -137,25 +148,34 @@ def export_cluster_table(
     progress: Progress | None = None,
 ) -> None:
     """Write one row for each cluster, as CSV, TSV, xlsx or Parquet by the suffix."""
-    from gridlens.engine.tables.export import write_table  # slow to import
-
-    write_table(path, *cluster_rows(columns, len(columns[0].values), names, progress or Progress()))
+    write_columns(path, cluster_columns(columns, names), progress)
 
 
-def cluster_rows(
-    columns: Sequence[Statistic], count: int, names: Mapping[int, str] | None, progress: Progress
-) -> tuple[list[str], Iterator[list[object]]]:
-    """The headers, and each cluster's cells as plain values. None stands for no value."""
-    named = names if names and any(names.values()) else None
+def cluster_columns(
+    columns: Sequence[Statistic], names: Mapping[int, str] | None = None
+) -> dict[str, NDArray[Any]]:
+    """The table by its headers, after the clusters' numbers and any names."""
+    count = len(columns[0].values)
+    pairs: list[tuple[str, NDArray[Any]]] = [("cluster", np.arange(count))]
+    named = {label: name for label, name in (names or {}).items() if name and 0 <= label < count}
+    if named:
+        texts = np.full(count, "", object)
+        texts[list(named)] = list(named.values())
+        pairs.append(("name", texts))
+    keys, values = zip(*pairs, *((column.key, column.values) for column in columns), strict=True)
+    return dict(zip(unique(keys), values, strict=True))
 
-    def rows() -> Iterator[list[object]]:
-        for cluster in range(count):
-            progress.check()
-            cells = [column.values[cluster].item() for column in columns]
-            name = [named.get(cluster, "")] if named else []
-            yield [cluster, *name, *(cell if math.isfinite(cell) else None for cell in cells)]
 
-    return ["cluster", *(["name"] if named else []), *(column.key for column in columns)], rows()
+def write_columns(path: Path, columns: dict[str, NDArray[Any]], progress: Progress | None) -> None:
+    from gridlens.engine.tables.export import export_rows  # slow to import
+    from gridlens.engine.tables.read import table_from_columns
+
+    export_rows(table_from_columns(path.name, columns), path, (), None, progress)
+
+
+def _sphere_unit(dataset: Dataset) -> tuple[str, float]:
+    """The symbol of the unit for distances on a sphere, and its length in metres on Earth."""
+    return ("deg", math.radians(EARTH_RADIUS)) if on_the_sky(dataset.names[0]) else ("m", 1.0)
 
 
 def _clustering(result: Result) -> Clustering:

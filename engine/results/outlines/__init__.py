@@ -61,15 +61,15 @@ def trace_outlines(
     progress = progress or Progress()
     found, stage = result.clustering, tr("Tracing outlines")
     assert found is not None
-    starts, members = find_members(found.labels, len(found.sizes), progress)
-    plane = choose_plane(result.points, found, axes, progress)
-    flat = np.empty((len(members), 2))
-    for block in blocks(len(members), progress, stage, 100_000):
-        flat[block] = plane.flatten(members[block], found.labels[members[block]])
+    members = find_members(found.labels, len(found.sizes), progress)
+    plane = choose_plane(result.points, found, members, axes, progress)
+    flat = np.empty((len(members.points), 2))
+    for block in blocks(len(flat), progress, stage, 100_000):
+        flat[block] = plane.flatten(members.points[block], found.labels[members.points[block]])
 
     corners, areas = [np.empty((0, 2))], np.zeros(len(found.sizes))
     counts: list[list[Int64Array]] = [[np.zeros(1, np.int64)] for _ in range(3)]
-    for first, shapes, area in _shapes(flat, starts, plane.hair, progress):
+    for first, shapes, area in _shapes(flat, members.starts, plane.hair, progress):
         progress.report(stage, first / len(areas))
         areas[first : first + len(shapes)] = area * plane.unit_area
         shown = shapely.orient_polygons(plane.show(shapes, first))

@@ -2,11 +2,13 @@
 
 import json
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import shapely
+from numpy.typing import NDArray
 
 from gridlens.engine.atomic import atomic_file
 from gridlens.engine.compute.progress import Progress
@@ -15,17 +17,18 @@ from gridlens.engine.results.blocks import blocks
 from gridlens.engine.results.dataset import Dataset
 from gridlens.engine.results.outlines import Outlines
 from gridlens.engine.results.outlines.earth import wrap
-from gridlens.engine.results.outlines.shapes import repair
+from gridlens.engine.results.outlines.shapes import Shapes, repair
 from gridlens.engine.results.result import Result
 from gridlens.engine.results.statistics import (
     Statistic,
-    cluster_rows,
+    cluster_columns,
     extent_columns,
     place_columns,
     size_columns,
+    write_columns,
 )
 from gridlens.engine.space.space import Space
-from gridlens.engine.tables.export import write_table
+from gridlens.engine.tables.names import unique
 
 GEOJSON_SUFFIXES = (".geojson", ".json")
 CURVE_STEPS = 200  # round an outline: a straight edge on a log axis curves in the file's values
@@ -43,21 +46,22 @@ def export_outlines(
     progress = progress or Progress()
     on_earth = dataset.points.space.geographic and set(outlines.axes) == {0, 1}
     axes = (0, 1) if on_earth else outlines.axes
-    shapes = _in_file_values(dataset.points.space, outlines, on_earth, progress)
+    batches = _in_file_values(dataset.points.space, outlines, on_earth, progress)
     if path.suffix.lower() not in GEOJSON_SUFFIXES:
-        headers = ["cluster", "part", "ring", *(dataset.names[axis] for axis in axes)]
-        write_table(path, headers, _corner_rows(shapes))
+        write_columns(path, _corner_columns(batches, [dataset.names[a] for a in axes]), progress)
         return
     columns: Sequence[Statistic] = [
         *size_columns(result),
         *place_columns(dataset, result, progress),
         *extent_columns(dataset, result, progress, outlines),
     ]
-    keys, rows = cluster_rows(columns, len(outlines.areas), names, progress)
+    table = cluster_columns(columns, names)
     with atomic_file(path) as file:
         file.write(b'{"type": "FeatureCollection", "features": [')
-        for cluster, (shape, row) in enumerate(zip(shapes, rows, strict=True)):
-            properties = json.dumps(dict(zip(keys, row, strict=True)), ensure_ascii=False)
+        for cluster, shape in enumerate(chain.from_iterable(batches)):
+            row = {key: values.item(cluster) for key, values in table.items()}
+            row = {key: value if value == value != np.inf else None for key, value in row.items()}
+            properties = json.dumps(row, ensure_ascii=False)
             geometry = shapely.to_geojson(shape.geoms[0] if len(shape.geoms) == 1 else shape)
             feature = f'"id": {cluster}, "properties": {properties}, "geometry": {geometry}'
             file.write(f'{"," if cluster else ""}\n{{"type": "Feature", {feature}}}'.encode())
@@ -66,8 +70,8 @@ def export_outlines(
 
 def _in_file_values(
     space: Space, outlines: Outlines, on_earth: bool, progress: Progress
-) -> Iterator[Any]:
-    """Each cluster's MultiPolygon. On Earth, longitude comes first and lies within ±180."""
+) -> Iterator[Shapes]:
+    """The clusters' MultiPolygons. On Earth, longitude comes first and lies within ±180."""
     x, y = outlines.axes
     undo = Space((space.transforms[x], space.transforms[y]), (1.0, 1.0))
     for block in blocks(len(outlines.areas), progress, tr("Writing outlines"), 200):
@@ -81,12 +85,20 @@ def _in_file_values(
             steps = shapely.length(shapes) / CURVE_STEPS
             shapes = repair(shapely.transform(shapely.segmentize(shapes, steps), undo.to_values))
         parts, owners = shapely.get_parts(shapely.orient_polygons(shapes), return_index=True)
-        yield from shapely.multipolygons(parts, indices=owners)
+        yield shapely.multipolygons(parts, indices=owners)
 
 
-def _corner_rows(shapes: Iterator[Any]) -> Iterator[list[object]]:
-    for cluster, shape in enumerate(shapes):
-        for part, polygon in enumerate(shape.geoms):
-            for ring, corners in enumerate(shapely.get_rings(polygon)):
-                for x, y in shapely.get_coordinates(corners).tolist():
-                    yield [cluster, part, ring, x, y]
+def _corner_columns(batches: Iterator[Shapes], names: list[str]) -> dict[str, NDArray[Any]]:
+    """Parts count from 0 within a cluster, and rings within a part: ring 0 is the outside."""
+    numbers, corners, first = [np.empty((3, 0), np.int64)], [np.empty((0, 2))], 0
+    for shapes in batches:
+        parts, cluster = shapely.get_parts(shapes, return_index=True)
+        rings, part = shapely.get_rings(parts, return_index=True)
+        own, ring = shapely.get_coordinates(rings, return_index=True)
+        part_number = np.arange(len(parts)) - np.searchsorted(cluster, cluster)
+        ring_number = np.arange(len(rings)) - np.searchsorted(part, part)
+        numbers.append(np.array([first + cluster[part], part_number[part], ring_number])[:, ring])
+        corners.append(own)
+        first += len(shapes)
+    values = [*np.hstack(numbers), *np.vstack(corners).T]
+    return dict(zip(unique(["cluster", "part", "ring", *names]), values, strict=True))

@@ -6,6 +6,7 @@ import shapely
 from gridlens.engine.arrays import FloatArray, Int32Array, Int64Array
 from gridlens.engine.compute.progress import Progress
 from gridlens.engine.methods.method import Clustering
+from gridlens.engine.results.members import Members
 from gridlens.engine.results.moments import cluster_means
 from gridlens.engine.results.outlines.earth import EQUATOR, to_degrees
 from gridlens.engine.results.outlines.shapes import Shapes, repair
@@ -43,10 +44,21 @@ class Atlas:
     unit_area = 1.0
 
     def __init__(
-        self, points: Points, found: Clustering, axes: tuple[int, int], progress: Progress
+        self,
+        points: Points,
+        found: Clustering,
+        members: Members,
+        axes: tuple[int, int],
+        progress: Progress,
     ) -> None:
         self._points, self._swapped = points, axes[0] == 1
-        centres = points.space.to_shown(cluster_means(found, points.coords, None, progress))
+        means = cluster_means(found, points.coords, None, progress)
+        if points.space.globe:
+            for cluster in np.flatnonzero(np.linalg.norm(means[:, :3], axis=1) < EARTH_RADIUS / 2):
+                progress.check()
+                own = members.points[members.starts[cluster] : members.starts[cluster + 1]]
+                means[cluster, :3] = -_emptiest(points.coords[own[:: len(own) // 2000 + 1], :3])
+        centres = points.space.to_shown(means)
         lon, lat = centres[:, 0], centres[:, 1]
         # Up, east and north: a turn by these brings the centre to longitude and latitude 0.
         ways = [(lon, lat), (lon + 90, 0 * lat), (lon, lat + 90)]
@@ -68,9 +80,15 @@ class Atlas:
         return shown
 
 
+def _emptiest(globe: FloatArray) -> FloatArray:
+    """The place furthest from a cluster that spans the globe, where a map may be torn open."""
+    places = to_globe(np.mgrid[-180:180:15.0, -90:91:15.0].reshape(2, -1).T)
+    return np.asarray(places[np.einsum("pi,ni->pn", places, globe).max(axis=1).argmin()])
+
+
 def choose_plane(
-    points: Points, found: Clustering, axes: tuple[int, int], progress: Progress
+    points: Points, found: Clustering, members: Members, axes: tuple[int, int], progress: Progress
 ) -> Sheet | Atlas:
     if points.space.geographic and set(axes) == {0, 1}:
-        return Atlas(points, found, axes, progress)
+        return Atlas(points, found, members, axes, progress)
     return Sheet(points, axes)

@@ -10,7 +10,7 @@ from gridlens.engine.arrays import BoolArray, FloatArray, Int64Array
 
 Shapes = NDArray[np.object_]  # of shapely geometries
 
-# A point's spacing is its second shortest link in the triangulation. Random points leave gaps of
+# A point's spacing is the distance to its second nearest point. Random points leave gaps of
 # up to about 4.5 times the upper quartile of that, so only a wider gap is a bay or a hole.
 GAP = 4.8
 SPARSE_GAP = 4.0  # times a point's own spacing, so that a thinning fringe stays in one piece
@@ -52,15 +52,17 @@ def concave_shape(points: FloatArray, count: int, hair: float) -> tuple[Shapes, 
     links = np.column_stack(np.divmod(keys, len(places)))
     lengths = np.abs(places[links[:, 0]] - places[links[:, 1]])
 
-    spacings = _second_shortest(links, lengths)
+    spacings = _spacings(links, lengths)
     usual = float(np.quantile(spacings, 0.75))
     reach = np.maximum(GAP * usual, SPARSE_GAP * spacings)
     filled: BoolArray = lengths[link_of].max(axis=1) <= reach[numbers].max(axis=1)
-    body = shapely.coverage_union_all(triangles[filled])
-    # Points in a chain are in no filled triangle, and hang on by their shortest links.
+    body = _plug(shapely.coverage_union_all(triangles[filled]), (GAP * usual) ** 2)
+    # Points in a chain are in no filled triangle, and hang on by their short links.
     loose = np.ones(len(places), np.bool_)
     loose[numbers[filled]] = False
-    hanging = (loose[links] & (lengths[:, None] <= spacings[links])).any(axis=1)
+    hanging = (loose[links] & (lengths[:, None] <= np.maximum(spacings[links], GAP * usual))).any(
+        axis=1
+    )
     threads = shapely.linestrings(places[links[hanging]].view(np.float64).reshape(-1, 2, 2))
 
     solid, margin = body.area > FLAT * body.length**2, 0.0
@@ -74,10 +76,21 @@ def concave_shape(points: FloatArray, count: int, hair: float) -> tuple[Shapes, 
     return np.array([body], object), np.array([body.area if solid else 0.0])
 
 
-def _second_shortest(links: Int64Array, lengths: FloatArray) -> FloatArray:
-    ends, both = links.ravel(), lengths.repeat(2)
-    order = np.lexsort((both, ends))
-    return np.asarray(both[order[np.searchsorted(ends[order], np.arange(ends.max() + 1)) + 1]])
+def _plug(body: Any, least: float) -> Any:
+    """Fill the holes that are so small that chance could have left them."""
+    holes = [shapely.Polygon(ring) for part in shapely.get_parts(body) for ring in part.interiors]
+    small = [hole for hole in holes if hole.area < least]
+    return shapely.union_all(repair(np.array([body, *small], object))) if small else body
+
+
+def _spacings(links: Int64Array, lengths: FloatArray) -> FloatArray:
+    """How far along the links each point's second nearest point lies."""
+    ends, others, both = links.ravel(), links[:, ::-1].ravel(), lengths.repeat(2)
+    order, points = np.lexsort((both, ends)), np.arange(ends.max() + 1)
+    own = np.searchsorted(ends[order], points)
+    nearest, first, second = others[order[own]], both[order[own]], both[order[own + 1]]
+    onward = np.where(nearest[nearest] == points, second[nearest], first[nearest])
+    return np.asarray(np.minimum(second, first + onward))
 
 
 def _margin(shapes: Any, corners: Any, count: Any) -> Any:

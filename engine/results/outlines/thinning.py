@@ -31,7 +31,7 @@ def thin(points: FloatArray, most: int, progress: Progress) -> FloatArray:
     progress.check()
     chosen = np.full((side, side, len(_STEPS)), -1, np.int64)
     _choose(points, box, width, wanted, chosen, np.full(chosen.shape, -np.inf))
-    return points[np.unique(chosen[chosen >= 0])]
+    return points.take(np.unique(chosen[chosen >= 0]), axis=0)
 
 
 def _directions(counts: Int64Array) -> ByteArray:

@@ -1,0 +1,20 @@
+"""What columns' names say about places on a sphere."""
+
+import re
+from collections.abc import Sequence
+
+from gridlens.engine.arrays import FloatArray
+from gridlens.engine.tables.guess import guess_geometry
+from gridlens.engine.tables.names import words
+
+_SKY = re.compile(r"(ra|radeg|raj|ascension|glon)\d*|赤经")
+
+
+def latitude_first(names: Sequence[str], values: FloatArray) -> bool:
+    """Whether two columns would be longitude and latitude the other way round."""
+    return len(names) == 2 and bool(guess_geometry(names[::-1], values[:, ::-1]).geographic)
+
+
+def on_the_sky(longitude: str) -> bool:
+    """Whether this column's degrees are celestial, so that metres would mean nothing."""
+    return any(_SKY.fullmatch(word) for word in words(longitude))

@@ -1,0 +1,42 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from reference.results import inside_polygon
+
+from gridlens.engine import GridLensError, Region
+from gridlens.engine.compute.progress import Progress
+
+GRID = np.mgrid[-6:7, -6:7].reshape(2, -1).astype(float)
+
+
+@given(st.lists(st.tuples(st.integers(-5, 5), st.integers(-5, 5)), min_size=3, max_size=12))
+def test_any_lasso_follows_the_even_odd_rule(corners):
+    inside = Region((0, 1), corners).contains(*GRID, Progress())
+    assert inside.tolist() == [inside_polygon(x, y, corners) for x, y in GRID.T]
+
+
+def test_two_corners_are_a_rectangle_with_its_edges():
+    assert Region((0, 1), [(2, 3), (0, 0)]).contains(*GRID, Progress()).sum() == 12
+
+
+def test_missing_values_and_values_with_no_log_are_outside():
+    region = Region((0, 1), [(1, 0), (100, 1)], ("log", "none"))
+    x, y = np.array([[10, np.nan, -1, 0, 10], [0.5, 0.5, 0.5, 0.5, np.nan]])
+    assert region.contains(x, y, Progress()).tolist() == [True, False, False, False, False]
+
+
+def test_a_region_can_cross_the_date_line():
+    region = Region((0, 1), [(170, -5), (190, 5)], meridian=180)
+    inside = region.contains(np.array([175.0, -175, -160]), np.zeros(3), Progress())
+    assert inside.tolist() == [True, True, False]
+
+
+def test_regions_made_of_lists_are_equal_and_hashable():
+    assert len({Region([0, 1], [[0, 0], [1, 1]]), Region((0, 1), ((0.0, 0.0), (1.0, 1.0)))}) == 1
+
+
+@pytest.mark.parametrize("corners", [[], [(0, 0)], [(0, 0), (1, np.nan)], [(0, 0), "ab"], 5])
+def test_bad_corners_are_refused(corners):
+    with pytest.raises(GridLensError, match="two corners"):
+        Region((0, 1), corners)

@@ -1,0 +1,115 @@
+import numpy as np
+import pandas as pd
+import pytest
+from analysis.labelled import cap, stacked, with_labels
+
+from gridlens.engine.compute.progress import Progress
+from gridlens.engine.pipeline import prepare
+from gridlens.engine.recipe import Recipe
+from gridlens.engine.results.statistics import (
+    cluster_columns,
+    export_cluster_table,
+    extent_columns,
+    mean_columns,
+    place_columns,
+    size_columns,
+)
+from gridlens.engine.space.geometry import Geometry
+from gridlens.engine.tables.read import table_from_columns
+
+
+def statistics(columns, labels, **recipe):
+    dataset = prepare(table_from_columns("made", columns), Recipe(**recipe))
+    result, progress = with_labels(dataset.points, labels), Progress()
+    return [
+        *size_columns(result),
+        *place_columns(dataset, result, progress),
+        *extent_columns(dataset, result, progress),
+        *mean_columns(dataset, result, progress),
+    ]
+
+
+def table_of(names, *clusters, **geometry):
+    values, labels = stacked(*clusters)
+    columns = dict(zip(names, values.T, strict=True))
+    return cluster_columns(
+        statistics(columns, labels, columns=names, geometry=Geometry(**geometry))
+    )
+
+
+@pytest.fixture
+def rng():
+    return np.random.default_rng(1)
+
+
+def test_weighted_columns_equal_plain_sums_despite_a_large_offset(rng):
+    labels, weights = rng.integers(-1, 3, 400), rng.uniform(0, 5, 400)
+    points, mass = rng.normal(size=(400, 2)) + 1e9, rng.normal(size=400)
+    mass[::7] = np.nan
+    columns = {"x": points[:, 0], "y": points[:, 1], "w": weights, "mass": mass}
+    table = cluster_columns(statistics(columns, labels, weight="w"))
+    assert list(table) == [
+        *("cluster", "size", "share", "weight", "centre x", "centre y", "spread"),
+        *("area", "density", "mean mass"),
+    ]
+    for cluster in range(3):
+        own = labels == cluster
+        known = own & ~np.isnan(mass)
+        centre = np.average(points[own], axis=0, weights=weights[own])
+        squares = ((points[own] - centre) ** 2).sum(axis=1)
+        expected = {
+            "size": own.sum(),
+            "share": own.mean(),
+            "weight": weights[own].sum(),
+            "spread": np.average(squares, weights=weights[own]) ** 0.5,
+            "density": weights[own].sum() / table["area"][cluster],
+            "mean mass": np.average(mass[known], weights=weights[known]),
+        }
+        assert {key: table[key][cluster] for key in expected} == pytest.approx(expected)
+        assert table["centre y"][cluster] == pytest.approx(centre[1], abs=1e-4)
+
+
+def test_sizes_at_latitude_sixty_are_in_metres():
+    table = table_of(("lon", "lat"), [[10, 60], [10.01, 60]], [[10, 60], [10, 60.01]])
+    assert 2 * table["spread (m)"] == pytest.approx([556, 1112], abs=1)
+
+
+@pytest.mark.parametrize("others", [[], [[[0, -40]] * 900]])
+def test_a_centre_on_the_date_line_stays_there(rng, others):
+    table = table_of(("lon", "lat"), cap(2000, -179.8, 50, 1, rng), *others)
+    assert (table["centre lon"][0], table["centre lat"][0]) == pytest.approx((-179.8, 50), abs=0.05)
+    assert table["area (m²)"][0] == pytest.approx(np.pi * 111_195**2, rel=0.03)
+    assert table["spread (m)"][0] == pytest.approx(111_195 / 2**0.5, rel=0.03)
+
+
+def test_the_sky_is_measured_in_degrees(rng):
+    table = table_of(("ra", "dec"), cap(2000, -110, 50, 1, rng) % 360)
+    assert table["centre ra"] == pytest.approx([250], abs=0.05)
+    assert table["area (deg²)"] == pytest.approx([np.pi], rel=0.03)
+
+
+def test_scaled_columns_keep_their_own_units(rng):
+    table = table_of(("age", "income"), rng.random((5000, 2)) * [10, 9000], scale=True)
+    assert table["spread age"] == pytest.approx([10 / 12**0.5], rel=0.03)
+    assert table["spread income"] == pytest.approx([9000 / 12**0.5], rel=0.03)
+    assert table["area"] == pytest.approx([90_000], rel=0.03)
+
+
+def test_volumes_of_a_box_a_ball_and_a_flat_sheet(rng):
+    cube = rng.uniform(-1, 1, (8000, 3))
+    ball = cube[(cube**2).sum(axis=1) < 1]
+    sheet = np.column_stack([cube[:, :2], cube[:, 0] + cube[:, 1]])
+    table = table_of(("x", "y", "z"), cube * [1, 2, 3], ball, sheet)
+    assert table["volume"] == pytest.approx([48, 4 / 3 * np.pi, 0], rel=0.05)
+    assert np.isnan(table["density"][2])
+
+
+@pytest.mark.parametrize(("suffix", "read"), [(".csv", pd.read_csv), (".tsv", pd.read_table)])
+def test_the_export_has_a_row_per_cluster_and_keeps_names_as_text(tmp_path, suffix, read):
+    columns = {"x": np.array([0.0, 1, 0, 9]), "y": np.array([0.0, 0, 1, 9])}
+    path = tmp_path / f"clusters{suffix}"
+    export_cluster_table(statistics(columns, [0, 0, 0, 1]), path, {1: "=1+1", 7: "gone"})
+    table = read(path)
+    assert table["size"].tolist() == [3, 1] and table["area"].tolist() == [0.5, 0]
+    assert table["name"][1].endswith("=1+1") and not table["name"][1].startswith("=")
+    assert table["density"].isna().tolist() == [False, True]

@@ -1,0 +1,135 @@
+"""Comparing, stability and the settings map."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from analysis.labelled import blobs
+from hypothesis import given
+from hypothesis import strategies as st
+from reference.results import best_jaccard
+from sklearn.metrics import adjusted_rand_score
+
+from gridlens.engine import GridLensError, Region
+from gridlens.engine.compute.progress import Cancelled, Progress
+from gridlens.engine.methods.auto import AutoSettings
+from gridlens.engine.methods.gecm import GecmSettings
+from gridlens.engine.methods.grpc import GrpcSettings
+from gridlens.engine.pipeline import prepare, run
+from gridlens.engine.recipe import Recipe
+from gridlens.engine.results.compare import (
+    ABSENT,
+    Labelling,
+    compare,
+    labelling_from_column,
+    labelling_from_result,
+)
+from gridlens.engine.results.overlap import find_overlap
+from gridlens.engine.results.settings_map import plan_settings_map
+from gridlens.engine.results.stability import cluster_stability
+from gridlens.engine.space.points import make_points
+from gridlens.engine.tables.read import table_from_text
+
+PAIRS = st.lists(st.tuples(st.integers(-1, 4), st.integers(-1, 5)), min_size=1, max_size=60)
+
+
+def labels(*values):
+    return np.array(values, np.int32)
+
+
+@given(PAIRS)
+def test_the_index_and_the_likenesses_equal_plain_ones(pairs):
+    first, second = (labels(*side) for side in zip(*pairs, strict=True))
+    overlap = find_overlap(first, second, Progress())
+    assert overlap.adjusted_rand_index() == pytest.approx(adjusted_rand_score(first, second))
+    assert overlap.best_jaccard()[: first.max() + 1] == pytest.approx(best_jaccard(first, second))
+
+
+def test_only_points_that_changed_company_differ():
+    found = compare(labels(0, 0, 0, 1, 1, 1, -1, -1), Labelling(labels(1, 1, 0, 0, 0, 0, -1, 1)))
+    assert found.differing.tolist() == [2, 7]
+    assert found.partners.tolist() == [1, 0]
+
+
+def test_a_cluster_that_became_noise_differs():
+    assert compare(labels(0, 0, 1), Labelling(labels(-1, -1, 0))).differing.tolist() == [0, 1]
+
+
+def test_the_smaller_half_of_a_split_cluster_differs():
+    assert compare(labels(0, 0, 0, 1, 1), Labelling(labels(0, 0, 0, 0, 0))).differing.tolist() == [
+        3,
+        4,
+    ]
+
+
+@pytest.mark.parametrize("noise", ["Noise", "-1", "0"])
+def test_a_column_can_be_the_other_side(noise):
+    text = f"x,y,kind\n1,1,b\n2,1,b\n,3,b\n4,2,a\n5,1,\n6,7,{noise}\n"
+    dataset = prepare(table_from_text(text, "pasted"), Recipe())
+    found = compare(labels(0, 0, 1, 1, -1), labelling_from_column(dataset, "kind"))
+    assert (found.ari, found.compared, len(found.differing)) == (1, 4, 0)
+
+
+def test_results_on_other_rows_are_compared_where_they_overlap():
+    table = table_from_text("x,y\n" + "".join(f"{x},1.5\n" for x in range(6)), "pasted")
+    left, right, last = (
+        prepare(table, Recipe(within=(Region((0, 1), [(low, 0), (high, 2)]),)))
+        for low, high in ((0, 3), (2, 5), (5, 5))
+    )
+    carried = labelling_from_result(left, right, labels(7, -1, 3, 3))
+    assert carried.labels.tolist() == [ABSENT, ABSENT, 7, -1]
+    with pytest.raises(GridLensError, match="both sides"):
+        compare(labels(0, 0, 0, 0), labelling_from_result(left, last, labels(0)))
+    stranger = prepare(table_from_text("x,y\n1,2\n3,4\n", "pasted"), Recipe())
+    with pytest.raises(GridLensError, match="same table"):
+        labelling_from_result(left, stranger, labels(0, 0))
+
+
+@pytest.mark.parametrize("settings", [AutoSettings(), GecmSettings(), GrpcSettings()])
+def test_well_separated_clusters_are_stable(settings):
+    scores = cluster_stability(run(make_points(blobs(1500)), settings, None))
+    assert scores[:3].min() > 0.8 and scores.max() <= 1
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        GecmSettings(cells=50, ddt=0.95, epsilon=1.05, min_cluster_size=5),
+        GrpcSettings(cells=50, thresholds=3, min_cluster_size=5),
+    ],
+)
+def test_chance_clumps_are_not_stable(settings):
+    points = make_points(np.random.default_rng(0).random((4000, 2)))
+    assert np.median(cluster_stability(run(points, settings, None))) < 0.6
+
+
+def test_stability_can_be_cancelled():
+    result, progress = run(make_points(blobs()), GrpcSettings(), None), Progress()
+    progress.cancel()
+    with pytest.raises(Cancelled):
+        cluster_stability(result, progress)
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [GecmSettings(), GrpcSettings(), GrpcSettings(cells=(2, 30), thresholds=(1.5, 40))],
+)
+def test_applying_a_cell_of_the_map_gives_that_cells_clusters(settings):
+    result = run(make_points(blobs()), settings, None)
+    plan = plan_settings_map(result)
+    assert len(set(plan.order)) == len(plan.across.labels) * len(plan.down.labels) >= 12
+    cells = [plan.compute(*place) for place in plan.order]
+    assert cells[0].settings == result.clustering.settings
+    for cell in cells:
+        found = run(result.points, cell.settings, None).clustering
+        assert (len(found.sizes), np.mean(found.labels < 0)) == pytest.approx(
+            (cell.clusters, cell.noise)
+        )
+        assert 0 <= cell.stability <= 1
+    assert len({cell.settings for cell in cells}) == len(cells)
+
+
+def test_auto_has_no_map():
+    result = run(make_points(blobs()), AutoSettings(), None)
+    assert plan_settings_map(result) is None
+    assert plan_settings_map(replace(result, clustering=None)) is None
