@@ -1,6 +1,6 @@
 """The main window: it lays out the parts and connects them."""
 
-from PySide6.QtCore import QByteArray, Qt, QTimer
+from PySide6.QtCore import QByteArray, QSize, Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeyEvent
 from PySide6.QtWidgets import QMainWindow, QScrollArea, QSplitter, QStackedWidget
 
@@ -35,7 +35,8 @@ from gridlens.engine.language import tr
 from gridlens.engine.messages import GridLensError
 from gridlens.engine.methods.catalogue import BOUNDARY_FINDERS, CLUSTERERS
 
-USUAL_SIZE = (1280, 800)
+USUAL_SIZE = QSize(1280, 800)
+FRAME = QSize(4, 32)  # room for the title bar on a small screen
 USUAL_WIDTHS = [290, 640, 350]
 
 
@@ -161,7 +162,7 @@ class Window(QMainWindow):
     def _restore_layout(self) -> None:
         if not self.restoreGeometry(self.preferences.get("geometry", QByteArray())):
             room = self.screen().availableSize()
-            self.resize(min(USUAL_SIZE[0], room.width()), min(USUAL_SIZE[1], room.height()))
+            self.resize(USUAL_SIZE.boundedTo(room - FRAME))
         self._work.setSizes(USUAL_WIDTHS)
         self._work.restoreState(self.preferences.get("widths", QByteArray()))
         self.sidebar.open(self.preferences.get("sidebar", ""))
@@ -219,6 +220,7 @@ class Window(QMainWindow):
         self.preferences.put("sidebar", self.sidebar.current)
         self.hide()  # a kernel that is compiling cannot be interrupted
         self.presentation.playback.seek(0)
+        self.document.history.blockSignals(True)  # it would announce its own destruction
         self.jobs.close()
         for canvas in self.stage.canvases:
             canvas.shut_down()

@@ -98,7 +98,7 @@ class Opener(QObject):
             if questions.choose(self._window, str(problem), detail, [tr("Open anyway")]) == 0:
                 self._load(replace(request, accept_changed=True))
         elif isinstance(problem, Ambiguous) and _has_preview(request):
-            self.refused.emit(str(problem), ())
+            self.refused.emit(_cause(loaded), ())
             self._preview(request, str(problem))
         else:
             remedies = []
@@ -106,7 +106,7 @@ class Opener(QObject):
                 remedies.append((tr("Choose other columns"), partial(self._adopt, loaded)))
             if _has_preview(request):
                 remedies.append((tr("Preview"), partial(self._preview, request, str(problem))))
-            self.refused.emit(str(problem), remedies)
+            self.refused.emit(_cause(loaded), remedies)
 
     def _locate(self, request: Request, problem: SourceMoved) -> None:
         assert isinstance(request.source, Path)
@@ -162,6 +162,16 @@ class Opener(QObject):
             self._presentation.restore(project.view)
         if loaded.problem:
             self.refused.emit(str(loaded.problem), ())
+
+
+def _cause(loaded: Loaded) -> str:
+    """The earlier work is still on show, so say which file the problem is in."""
+    source, cause = loaded.request.source, str(loaded.problem)
+    return (
+        f"{source.name}: {cause}"
+        if isinstance(source, Path) and source.name not in cause
+        else cause
+    )
 
 
 def _has_preview(request: Request) -> bool:

@@ -75,8 +75,7 @@ class ClusterTable(QAbstractTableModel):
         if index.column() == 0:
             return self._cluster_data(int(self.labels[index.row()]), role)
         if role == Role.DisplayRole:
-            statistic = self.statistics[index.column() - 1]
-            return _figure(statistic.key, statistic.values[self.labels[index.row()]].item())
+            return spell(self.statistics[index.column() - 1], self.labels[index.row()])
         return _RIGHT if role == Role.TextAlignmentRole else None
 
     def setData(self, index: Index, value: Any, role: int = Role.EditRole) -> bool:
@@ -114,7 +113,8 @@ class ClusterTable(QAbstractTableModel):
             self.dataChanged.emit(self.index(0, 0), self.index(len(self.labels) - 1, 0))
 
 
-def _figure(key: str, value: float) -> str:
+def spell(statistic: Statistic, label: int) -> str:
+    key, value = statistic.key, statistic.values[label].item()
     if not math.isfinite(value):
         return "–"
     if key == "share":

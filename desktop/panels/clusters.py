@@ -9,9 +9,9 @@ from PySide6.QtWidgets import QAbstractItemView, QWidget
 
 from gridlens.desktop.model.jobs import Derived, Jobs
 from gridlens.desktop.model.presentation import Presentation
-from gridlens.desktop.panels.cluster_table import ClusterTable
+from gridlens.desktop.panels.cluster_table import ClusterTable, spell
 from gridlens.desktop.widgets.basic import STRETCH, button, column, label, row
-from gridlens.desktop.widgets.tables import Index, fit_columns, table_view
+from gridlens.desktop.widgets.tables import Index, TextTable, fit_columns, table_view
 from gridlens.engine.language import tr
 from gridlens.engine.results.statistics import Statistic, cluster_table, size_columns
 
@@ -35,7 +35,12 @@ class ClustersPanel(QWidget):
         self.rename = button(tr("Name"), self._rename)
         self.export = button(tr("Export…"), export.trigger)
         buttons = row(self.zoom, self.rename, STRETCH, self.export)
-        self.setLayout(column(self._empty, self.view, buttons))
+        # The table is wider than the panel, so the chosen cluster's figures are also listed.
+        self.figures = TextTable()
+        self._figures_view = table_view(tr("The chosen cluster"), self.figures)
+        self._figures_view.horizontalHeader().setStretchLastSection(True)
+        self._figures_view.setColumnWidth(0, 170)
+        self.setLayout(column(self._empty, self.view, self._figures_view, buttons))
         self.view.selectionModel().selectionChanged.connect(self._highlight)
         self.view.activated.connect(self._activated)
         self.model.modelReset.connect(self._show_highlight)
@@ -62,7 +67,7 @@ class ClustersPanel(QWidget):
         dataset, result, skip = self._document.dataset, self._document.result, self._quick_count
         if dataset and result and self.model.rowCount():
             fit_columns(self.view)
-            self.view.setColumnWidth(0, max(self.view.columnWidth(0), 120))
+            self.view.setColumnWidth(0, max(self.view.columnWidth(0), 110))
             self._slow.want_each(
                 result,
                 lambda progress: islice(cluster_table(dataset, result, progress), skip, None),
@@ -72,6 +77,7 @@ class ClustersPanel(QWidget):
         first = self.model.columnCount()
         self.model.extend(self._slow.items[len(self.model.statistics) - self._quick_count :])
         fit_columns(self.view, first)
+        self._show_highlight()
 
     def _chosen(self) -> int | None:
         ranges = self.view.selectionModel().selection()
@@ -84,9 +90,15 @@ class ClustersPanel(QWidget):
         label = self._presentation.highlighted
         self.zoom.setEnabled(label is not None)
         self.rename.setEnabled(label is not None)
+        self._figures_view.setVisible(label is not None)
         if label is None:
             self.view.clearSelection()
-        elif label != self._chosen():
+            return
+        titles = (self._document.cluster_title(label), "")
+        figures = [(one.title, spell(one, label)) for one in self.model.statistics]
+        if (titles, figures) != (self.figures.headers, self.figures.rows):
+            self.figures.fill(titles, figures)
+        if label != self._chosen():
             self.view.selectRow(int(np.argmax(self.model.labels == label)))
 
     def _activated(self, index: Index) -> None:

@@ -37,6 +37,8 @@ class DataPanel(QWidget):
         super().__init__()
         self._document = document
         self._name = ElidedLabel("strong")
+        heading = row(label(tr("Data"), "heading"), self._name, gap=10)
+        heading.setStretch(1, 1)
         self.coordinates = [_Coordinate(self, axis) for axis in range(MAX_COLUMNS)]
         self.add = button(tr("Add a column"), self._add_column, "link")
         self.add_weight = button(tr("Add weights"), self._offer_weight, "link")
@@ -53,7 +55,7 @@ class DataPanel(QWidget):
         options.addWidget(self.distance, 1, 1)
         self.setLayout(
             column(
-                row(label(tr("Data"), "heading"), self._name, gap=10),
+                heading,
                 *(coordinate.row for coordinate in self.coordinates),
                 options,
                 row(self.add, self.add_weight, STRETCH),

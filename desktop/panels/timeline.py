@@ -1,9 +1,10 @@
 """Play, step and scrub through a run, with each step's reason."""
 
+import math
 from collections.abc import Callable
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QAction
+from PySide6.QtGui import QAction, QResizeEvent
 from PySide6.QtWidgets import QFrame, QSizePolicy
 
 from gridlens.desktop.model.presentation import Presentation
@@ -14,6 +15,7 @@ from gridlens.engine.language import tr
 from gridlens.engine.methods.catalogue import method_of
 from gridlens.engine.methods.method import Outcome
 
+CAPTION_CHARACTERS = 220
 SPEEDS = (0.01, 0.1, 0.25, 0.5, 1, 2, 4, 8)
 
 
@@ -60,7 +62,6 @@ class Timeline(QFrame):
         self.caption = label(wrap=True)
         self.caption.setAccessibleName(tr("The reason for this step"))
         self.caption.setAlignment(Qt.AlignmentFlag.AlignTop)
-        self.caption.setFixedHeight(2 * self.fontMetrics().lineSpacing() + 2)
         self.caption.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         controls = row(
             row(*map(action_button, self.transport), gap=0),
@@ -81,6 +82,12 @@ class Timeline(QFrame):
     def show_caption(self, step: int, caption: str) -> None:
         self.caption.setText(caption)
         self.caption.setToolTip(tip(caption) if caption else "")
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        """The height depends on the width alone, so that the picture keeps still while playing."""
+        metrics = self.fontMetrics()
+        lines = math.ceil(CAPTION_CHARACTERS * metrics.averageCharWidth() / max(self.width(), 1))
+        self.caption.setFixedHeight(max(2, min(lines, 4)) * metrics.lineSpacing() + 2)
 
     def _step_through(self, index: int) -> None:
         outcome = self._outcomes()[index]

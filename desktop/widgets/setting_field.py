@@ -31,12 +31,12 @@ class SettingField(QWidget):
         self.field.setAccessibleName(title)
         self.field.setAccessibleDescription(tr(kind.help))
         self.field.setFixedWidth(self.fontMetrics().horizontalAdvance("Auto 000, 000") + 22)
-        self._problem = label(role="problem", wrap=True)
+        self.problem = label(role="problem", wrap=True)
         heading = row(label(title), label(kind.symbol, "muted"), STRETCH, self.field, gap=4)
-        layout = column(heading, self._problem, gap=2)
+        layout = column(heading, self.problem, gap=2)
         self.setLayout(layout)
         self.setToolTip(tip(tr(kind.help)))
-        self._problem.hide()
+        self.problem.hide()
 
         self._typing = QTimer(self, singleShot=True, interval=TYPING_PAUSE_MS)
         self._typing.timeout.connect(self._commit_text)
@@ -101,9 +101,9 @@ class SettingField(QWidget):
         return round(value) if self._whole else float(f"{value:.3g}")
 
     def _show_problem(self, text: str) -> None:
-        if text != self._problem.text():
-            self._problem.setText(text)
-            self._problem.setVisible(bool(text))
+        if text != self.problem.text():
+            self.problem.setText(text)
+            self.problem.setVisible(bool(text))
             self.field.setProperty("invalid", bool(text))
             self.field.style().polish(self.field)
 
