@@ -10,11 +10,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from gridlens.engine.arrays import FloatArray, Int32Array
-from gridlens.engine.language import tr
+from gridlens.engine.language import later, tr
 from gridlens.engine.messages import GridLensError
 from gridlens.engine.methods.method import Context, Method
 from gridlens.engine.settings import Settings
-from gridlens.engine.space.geometry import Geometry
+from gridlens.engine.space.geometry import MIN_COLUMNS, Geometry
 from gridlens.engine.space.points import make_points
 
 Cells = int | Sequence[int] | None
@@ -47,6 +47,9 @@ class Estimator:
         settings, geometry = self._settings(method.settings), self._settings(Geometry)
         assert isinstance(geometry, Geometry)
         values, names = _as_numbers(X), _column_names(X)
+        if values.ndim == 2 and values.shape[1] < MIN_COLUMNS:  # in scikit-learn's words
+            text = later("X has {n} feature(s) (shape={shape}) while a minimum of 2 is required.")
+            raise GridLensError(tr(text, n=values.shape[1], shape=values.shape))
         if names and geometry.geographic is not False:
             values, geometry = _recognise_places(names, values, geometry)
         points = make_points(values, geometry, sample_weight)

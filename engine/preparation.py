@@ -117,6 +117,8 @@ def _resolve(asked: Geometry, names: list[str], values: FloatArray) -> Geometry:
     transforms = geometry.transforms or "none"
     if isinstance(transforms, str) or len(transforms) == 1:
         transforms = (transforms if isinstance(transforms, str) else transforms[0],) * len(names)
+    if len(transforms) != len(names):
+        raise GridLensError(tr("Give one transform for each of the {n} columns.", n=len(names)))
     if asked.geographic is None and (asked.scale or set(transforms[:2]) != {"none"}):
         geometry = replace(geometry, geographic=False)
     return replace(geometry, transforms=transforms)
@@ -140,7 +142,7 @@ class _Cells:
     def check_coordinates(
         self, columns: tuple[int, ...], values: FloatArray, geometry: Geometry
     ) -> None:
-        for column, own, name in zip(columns, values.T, geometry.transforms or (), strict=False):
+        for column, own, name in zip(columns, values.T, geometry.transforms or (), strict=True):
             if name == "log":
                 fault = later("Line {line:,}: “{name}” is {value}, which has no log. Use asinh.")
                 self._refuse(column, own, own <= 0, fault)

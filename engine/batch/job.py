@@ -52,8 +52,8 @@ def _column(table: Table, column: int | str) -> int | str:
 
 def _describe(done: Analysis) -> list[str]:
     dataset, count = done.dataset, len(done.dataset.points)
-    geometry = [tr("longitude and latitude")] if dataset.geometry.geographic else []
-    geometry += [tr("scaled independently")] if dataset.geometry.scale else []
+    geometry = [tr("(degrees on a sphere)")] if dataset.geometry.geographic else []
+    geometry += [tr("(scaled independently)")] if dataset.geometry.scale else []
     lines = [
         tr(
             "{used:,} of {rows:,} rows, {skipped:,} skipped ({reading})",
@@ -62,7 +62,7 @@ def _describe(done: Analysis) -> list[str]:
             skipped=dataset.skipped,
             reading=dataset.table.description,
         ),
-        tr("Columns: {names}", names="; ".join([", ".join(dataset.axis_titles), *geometry])),
+        tr("Columns: {names}", names=" ".join([", ".join(dataset.axis_titles), *geometry])),
     ]
     if found := done.result.clustering:
         lines.append(

@@ -1,8 +1,6 @@
 """Cluster count and stability over two settings, around those in use."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, replace
-from itertools import product
 from typing import Any
 
 import numpy as np
@@ -47,19 +45,31 @@ class SettingsMap:
     points: Points
     across: MapAxis
     down: MapAxis
-    settings_at: Callable[[int, int], Settings]  # for a column and a row
+    _settings: dict[tuple[int, int], Settings]
 
     @property
     def order(self) -> list[tuple[int, int]]:
         """Every (column, row), from the settings in use outwards."""
-        places = product(range(len(self.across.values)), range(len(self.down.values)))
         x, y = self.across.current, self.down.current
-        return sorted(places, key=lambda place: (place[0] - x) ** 2 + (place[1] - y) ** 2)
+        return sorted(self._settings, key=lambda place: (place[0] - x) ** 2 + (place[1] - y) ** 2)
+
+    def settings_at(self, column: int, row: int) -> Settings:
+        """Once the cell has been computed, these are its `MapCell.settings`."""
+        return self._settings[column, row]
 
     def compute(self, column: int, row: int, progress: Progress | None = None) -> MapCell:
         progress = progress or Progress()
-        settings = self.settings_at(column, row)
-        found = method_of(settings).run(self.points, settings, Context(progress=progress))
+        settings, context = self.settings_at(column, row), Context(progress=progress)
+        run = method_of(settings).run
+        if isinstance(settings, GrpcSettings) and settings.levels:
+            # Another grid may have a shorter ladder. Its top rung stands in for the missing ones.
+            lowest = run(self.points, replace(settings, levels=0), context)
+            rungs = np.unique(np.minimum(settings.levels, len(lowest.ladder) - 1))
+            if rungs[-1] < np.max(settings.levels):
+                settings = replace(settings, levels=tuple(rungs.tolist()))
+                self._settings[column, row] = settings
+            context = replace(context, previous=lowest)
+        found = run(self.points, settings, context)
         scores, members = cluster_stability(Result(self.points, found), progress), found.sizes.sum()
         stability = float((scores * found.sizes).sum() / max(members, 1))
         noise = float(1 - members / len(self.points))
@@ -80,13 +90,13 @@ def plan_settings_map(result: Result) -> SettingsMap | None:
     else:
         assert isinstance(found, GrpcClustering)
         down, blank = _rungs(base, found), replace(base, thresholds=None)
-
-    def settings_at(column: int, row: int) -> Settings:
-        if (column, row) == (across.current, down.current):
-            return base
-        return replace(blank, **{"cells": across.values[column], down.setting: down.values[row]})
-
-    return SettingsMap(result.points, across, down, settings_at)
+    settings = {
+        (column, row): replace(blank, **{"cells": cells, down.setting: value})
+        for column, cells in enumerate(across.values)
+        for row, value in enumerate(down.values)
+    }
+    settings[across.current, down.current] = base
+    return SettingsMap(result.points, across, down, settings)
 
 
 def _cell_counts(base: GecmSettings | GrpcSettings) -> list[Any]:

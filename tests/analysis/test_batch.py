@@ -81,9 +81,10 @@ def test_every_declared_setting_has_a_flag(capsys):
 
 
 def test_reading_flags_settle_an_ambiguous_file(batch, tmp_path):
-    (tmp_path / "a.csv").write_text("x;y\n1,234;2,345\n3,456;4,567\n")
+    (tmp_path / "a.csv").write_text("x|y\n1,234|2,345\n3,456|4,567\n")
+    assert batch("a.csv --summary s.csv") == 1
     assert (
-        batch("a.csv --separator ; --decimal , --method grpc --min-cluster-size 1 --summary s.csv")
+        batch("a.csv --separator | --decimal , --method gecm --min-cluster-size 1 --summary s.csv")
         == 0
     )
     assert pd.read_csv("s.csv")["centre x"].max() < 4
@@ -127,12 +128,12 @@ def test_a_result_with_no_clusters_still_has_its_outputs(batch, tmp_path):
 
 
 def test_one_bad_file_does_not_stop_the_rest(batch, tmp_path, capsys):
-    (tmp_path / "bad.csv").write_text("x,y\n1,2\n3,\x1b[2Jfour\n5,6\n7,8\n")
+    (tmp_path / "bad.csv").write_text("x,y\n1,2\n3,four\n5,6\n7,8\n")
     (tmp_path / "bad.gridlens").write_text("{")
-    assert batch("missing.csv bad.csv bad.gridlens survey.csv --out done") == 1
+    assert batch("\x1b[2J.csv bad.csv bad.gridlens survey.csv --out done") == 1
     assert files(tmp_path / "done") == ["survey.csv"]
     errors = [line for line in capsys.readouterr().err.splitlines() if ": error: " in line]
-    assert len(errors) == 3 and "Line 3" in errors[1] and "\x1b" not in errors[1]
+    assert len(errors) == 3 and "Line 3" in errors[1] and "\x1b" not in errors[0]
 
 
 def test_files_of_the_same_name_get_different_outputs(batch, survey, tmp_path):

@@ -20,8 +20,12 @@ from gridlens.engine.space.geometry import Geometry
 CLUSTERERS = [AutoCluster, GECM, GRPC]
 ALL = [*CLUSTERERS, BGN, RobustBoundary]
 
-WIDE = "The check fits more than 6 columns."
-EXPECTED_FAILURES = {}
+EXPECTED_FAILURES = {
+    "check_all_zero_sample_weights_error": "It fits 20 columns, and 6 is the limit.",
+    "check_dtype_object": "It fits 10 columns, and 6 is the limit.",
+    "check_fit2d_1sample": "It fits 10 columns, and 6 is the limit.",
+    "check_sample_weight_equivalence_on_dense_data": "It fits 30 columns, and 6 is the limit.",
+}
 
 
 def found(estimator):
@@ -34,6 +38,7 @@ def test_scikit_learns_checks_pass_but_for_those_listed(kind):
     checks = check_estimator(kind(), on_fail=None, on_skip=None)
     failed = {one["check_name"]: one["exception"] for one in checks if one["status"] == "failed"}
     assert failed.keys() == EXPECTED_FAILURES.keys(), failed
+    assert all("2 to 6 columns" in str(error) for error in failed.values())
     assert len(checks) > 30
 
 
@@ -69,7 +74,8 @@ def test_the_resolved_settings_give_the_same_answer_and_survive_pickling(kind):
 def test_a_clusterer_ends_a_pipeline(kind):
     pipeline = clone(make_pipeline(StandardScaler(), kind(min_cluster_size=20)))
     labels = pipeline.fit_predict(blobs(1000))
-    assert pipeline[-1].n_clusters_ == labels.max() + 1 == 3
+    assert pipeline[-1].n_clusters_ == labels.max() + 1
+    assert [np.median(labels[start : start + 900]) for start in (0, 1000, 1950)] == [0, 1, 2]
     assert f"{kind.__name__}(min_cluster_size=20)" in repr(pipeline)
 
 

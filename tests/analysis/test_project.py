@@ -60,7 +60,7 @@ def save(table, path, recipe=RECIPE, **more):
 
 def made_tables():
     x, y = blobs().T
-    text = "x\ty\tnote\n" + "".join(f"{a:.3f}\t{b:.3f}\t“é”\n" for a, b in blobs()).replace(
+    text = "x\ty\tnote\n" + "".join(f"{a:.4f}\t{b:.4f}\t“é”\n" for a, b in blobs()).replace(
         ".", ","
     )
     return [table_from_columns("made", {"x": x, "y": y}), table_from_text(text, "pasted")]
@@ -135,7 +135,7 @@ def test_a_version_1_file_still_opens():
     with analyse(FIXTURE) as done:
         assert done.labels.tolist() == [0] * 6 + [1] * 4 + [-1, -2, -2]
         assert (done.project.names, done.project.hidden) == ({0: "West"}, {1})
-        assert done.project.view.colour_column == 3 and done.project.recipe.clustering.cells is None
+        assert done.project.view.colour_column == 3 and done.project.recipe.columns is None
 
 
 def places_in(node):

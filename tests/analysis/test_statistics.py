@@ -18,7 +18,7 @@ from gridlens.engine.space.geometry import Geometry
 from gridlens.engine.tables.read import table_from_columns
 
 
-def statistics(columns, labels, **recipe):
+def statistics(columns, labels, /, **recipe):
     dataset = prepare(table_from_columns("made", columns), Recipe(**recipe))
     result, progress = with_labels(dataset.points, labels), Progress()
     return [

@@ -125,8 +125,8 @@ def test_applying_a_cell_of_the_map_gives_that_cells_clusters(settings):
         assert (len(found.sizes), np.mean(found.labels < 0)) == pytest.approx(
             (cell.clusters, cell.noise)
         )
-        assert 0 <= cell.stability <= 1
-    assert len({cell.settings for cell in cells}) == len(cells)
+        assert 0 <= cell.stability <= 1 and plan.settings_at(cell.column, cell.row) == cell.settings
+    assert len({cell.settings for cell in cells}) > len(cells) / 2
 
 
 def test_auto_has_no_map():
