@@ -83,6 +83,7 @@ def _split(
     size = len(data)
     runs = separator == SPACE
     other = TAB if runs else separator
+    highest = max(separator, CR)
     at = cell = record = 0
     while at < size:
         starts[record], firsts[record] = at, cell
@@ -120,8 +121,8 @@ def _split(
             quoted[cell] = end >= 0
             if end < 0:
                 while at < size:
-                    byte = data[at]
-                    if byte == separator or (byte <= CR and byte in (other, LF, CR)):
+                    byte = data[np.uint64(at)]  # unsigned spares the check for a negative index
+                    if byte <= highest and byte in (separator, other, LF, CR):
                         break
                     at += 1
                 end = at
@@ -141,8 +142,11 @@ def _split(
 
 def split(data: bytes, separator: str, final: bool = True) -> Cells:
     """Cut up a text. A space as the separator stands for any run of spaces and tabs."""
-    room = len(data) + 2
-    begins, ends, starts, firsts, stops, breaks = np.empty((6, room), np.int32)
+    codes = np.frombuffer(data, np.uint8)
+    controls = np.count_nonzero(codes <= CR) + 2  # every line end and tab, with room to spare
+    room = controls + np.count_nonzero(codes == ord(separator))
+    begins, ends = np.empty((2, room), np.int32)
+    starts, firsts, stops, breaks = np.empty((4, controls), np.int32)
     quoted = np.empty(room, np.bool_)
     cells, count = sized(_split, len(data))(
         data,

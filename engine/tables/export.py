@@ -21,7 +21,15 @@ from gridlens.engine.tables.generated import GeneratedTable
 from gridlens.engine.tables.names import unique
 from gridlens.engine.tables.reading import WORKBOOK_SUFFIXES, WRITE_SUFFIXES
 from gridlens.engine.tables.source import Kind
-from gridlens.engine.tables.splice import EMPTY, Texts, rewrite, splice
+from gridlens.engine.tables.splice import (
+    ALL_CELLS,
+    EMPTY,
+    NO_CELLS,
+    QUOTED_CELLS,
+    Texts,
+    rewrite,
+    splice,
+)
 from gridlens.engine.tables.table import Block, Table
 
 __all__ = ["EMPTY", "AddedColumn", "export_rows", "write_table"]
@@ -34,13 +42,13 @@ class AddedColumn:
     texts: Sequence[str] | None = None  # what each code stands for; None writes the code itself
 
 
-def _written(texts: Sequence[str], separator: str, guard: bool) -> list[bytes]:
+def _written(texts: Sequence[str], separator: str, guard: int) -> list[bytes]:
     """Each text as a cell, in quotes only if it needs them."""
     cells = split("".join(join([text]) for text in texts).encode(errors="replace"), ",")
     cells = split(rewrite(cells, np.arange(len(texts)), 1, ",", guard), ",")
     awkward = re.compile(rf'[{separator}"\t\r\n]' + ("|^$" if separator == " " else ""))
     found = cells.texts(cells.spans)[: len(texts)]
-    return [(join([text])[:-1] if awkward.search(text) else text).encode() for text in found]
+    return [(join([t])[:-1] if awkward.search(t) else t).encode() for t in found]
 
 
 class _Export:
@@ -58,12 +66,14 @@ class _Export:
         self.table, self.added, self.progress = table, added, progress
         self.names = unique([column.name for column in added], table.names)
         self.width = len(table.names)
+        guards = {Kind.TEXT: NO_CELLS, Kind.PASTED: ALL_CELLS}  # a CSV's own cells never change
+        self._own_guard = guards.get(table.kind, QUOTED_CELLS)
         self.wanted = None
         if rows is not None:
             self.wanted = np.zeros(table.row_count, np.bool_)
             self.wanted[rows] = True
 
-    def _texts(self, separator: str, guard: bool) -> Texts:
+    def _texts(self, separator: str, guard: int) -> Texts:
         columns = (column.texts for column in self.added)
         return Texts.of([None if t is None else _written(t, separator, guard) for t in columns])
 
@@ -75,9 +85,9 @@ class _Export:
                 own[own < 0] = EMPTY
         return codes
 
-    def rows(self, separator: str, guard: bool, verbatim: bool) -> Iterator[bytes]:
-        texts = self._texts(separator, guard)
-        own_guard = guard and self.table.kind is not Kind.TEXT
+    def _rows(self, separator: str, guarded: bool, verbatim: bool) -> Iterator[bytes]:
+        texts = self._texts(separator, ALL_CELLS if guarded else NO_CELLS)
+        guard = self._own_guard if guarded else NO_CELLS
 
         def write(block: Block) -> bytes:
             cells, records, codes = block.cells, block.records, self._codes(block.rows)
@@ -85,25 +95,33 @@ class _Export:
                 chosen = self.wanted[block.rows]
                 records, codes = records[chosen], np.ascontiguousarray(codes[:, chosen])
             if not verbatim:
-                cells = split(rewrite(cells, records, self.width, separator, own_guard), separator)
+                cells = split(rewrite(cells, records, self.width, separator, guard), separator)
                 records = np.arange(len(records))
             return splice(cells, records, self.wanted is None, self.width, separator, codes, texts)
 
         return self.table.scan(write, tr("Writing the file"), self.progress)
 
-    def top(self, separator: str, guard: bool, verbatim: bool) -> bytes:
+    def _top_lines(self) -> list[list[str]]:
         """The titles and the header, with the new names beside the table's own."""
-        layout, cells = self.table.layout, self.table.top()
-        if not verbatim:
-            lines = np.arange(len(cells.widths))
-            own_guard = guard and self.table.kind is not Kind.TEXT
-            width = int(cells.widths.max(initial=0))
-            cells = split(rewrite(cells, lines, width, separator, own_guard), separator)
+        layout = self.table.layout
+        width = self.width + len(self.names)
+        top = layout.top[: layout.skip]
+        for at, line in enumerate(layout.top[layout.skip :], layout.skip):
+            line = layout.header_cells + self.names if at == layout.named_line else line
+            top.append(line + [""] * (width - len(line)))
+        return top
+
+    def _top_rewritten(self, separator: str) -> bytes:
+        lines = (_written(line, separator, self._own_guard) for line in self._top_lines())
+        return b"".join(separator.encode().join(line) + b"\n" for line in lines)
+
+    def _top_verbatim(self) -> bytes:
+        layout, cells, separator = self.table.layout, self.table.top(), self.table.separator
         header = layout.skip + np.flatnonzero(cells.widths[layout.skip :])
         codes = np.where(header == layout.named_line, 0, EMPTY).astype(np.int32)
-        texts = Texts.of([_written([name], separator, guard) for name in self.names])
-        width = max([self.width - layout.unnamed, *cells.widths[header].tolist()])
         codes = np.tile(codes, (len(self.names), 1))
+        texts = Texts.of([_written([name], separator, ALL_CELLS) for name in self.names])
+        width = max([self.width - layout.unnamed, *cells.widths[header].tolist()])
         return splice(cells, header, True, width, separator, codes, texts)
 
     def as_text(self, path: Path) -> None:
@@ -117,7 +135,8 @@ class _Export:
         # Excel reads UTF-8 only after a byte-order mark.
         from_excel = table.kind in (Kind.WORKBOOK, Kind.PASTED)
         encoding = table.reading.encoding or ("utf-8-sig" if from_excel else "utf-8")
-        chunks = chain([self.top(separator, True, verbatim)], self.rows(separator, True, verbatim))
+        top = self._top_verbatim() if verbatim else self._top_rewritten(separator)
+        chunks = chain([top], self._rows(separator, True, verbatim))
         with (
             atomic_file(path) as file,
             gzip.GzipFile("", "wb", 1, file, 0) if packed else nullcontext(file) as out,
@@ -129,11 +148,8 @@ class _Export:
     def as_sheet(self, path: Path) -> None:
         from gridlens.engine.tables.sheet import write_sheet
 
-        table, layout = self.table, self.table.layout
-        top = [*layout.top[: layout.skip]]
-        for at, line in enumerate(layout.top[layout.skip :], layout.skip):
-            top.append(layout.header_cells + self.names if at == layout.named_line else line)
-        blocks: Iterable[Cells] = (split(rows, ",") for rows in self.rows(",", False, False))
+        table, top = self.table, self._top_lines()
+        blocks: Iterable[Cells] = (split(rows, ",") for rows in self._rows(",", False, False))
         marks = ["." if table.kind.typed else table.convention.mark] * self.width
         marks += ["." if column.texts is None else "" for column in self.added]
         count = table.row_count if self.wanted is None else int(self.wanted.sum())
@@ -141,7 +157,7 @@ class _Export:
 
     def _added_alone(self) -> Iterator[bytes]:
         """The new cells of every row, after a cell that is empty if the row is left out."""
-        texts = self._texts(",", False)
+        texts = self._texts(",", NO_CELLS)
         for start in range(0, self.table.row_count, 100_000):
             self.progress.report(tr("Writing the file"), start / self.table.row_count)
             rows = slice(start, min(start + 100_000, self.table.row_count))
@@ -158,8 +174,11 @@ class _Export:
         if table.original:
             chunks = self._added_alone()
         else:
-            chunks = self.rows(",", False, False)
-            names, types = [*table.names, *names], [None] * self.width + types
+            chunks = self._rows(",", False, False)
+            first = table.block(0) if table.kind.typed and table.row_count else None
+            texts = (first and first.column(at).quoted.any() for at in range(self.width))
+            names = [*table.names, *names]
+            types = ["VARCHAR" if text else None for text in texts] + types
         mark = table.convention.mark
         write_parquet(path, names, types, chunks, mark, self.progress, table.original)
 

@@ -20,7 +20,7 @@ class GeneratedTable(Table):
     def __init__(self, name: str, columns: Mapping[str, NDArray[Any]]) -> None:
         self._columns = [np.asarray(values) for values in columns.values()]
         [count] = {len(values) for values in self._columns}
-        layout = Layout("comma", [list(columns)], 1, len(columns), 0)
+        layout = Layout.under(list(columns))
         bounds = [*range(0, count, _BLOCK_ROWS), count]
         super().__init__(name, layout, Reading(decimal="point"), bounds)
 

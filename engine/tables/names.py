@@ -5,11 +5,12 @@ import unicodedata
 from collections.abc import Sequence
 
 _BRACKETED = re.compile(r"[(\[]\s*([^()\[\]]*?)\s*[)\]]\s*$")
-_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+|[^\W\d_A-Za-z]+")
-UNITS = frozenset(
+_WORD = re.compile(r"(?:RA|DEC?)(?=deg)|[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+|[^\W\d_A-Za-z]+")
+ANGLES = frozenset({"deg", "degree", "degrees", "°", "-"})
+UNITS = ANGLES | frozenset(
     {"nm", "um", "μm", "mm", "cm", "m", "km", "ft", "px", "pixel", "pixels", "micron", "microns"}
-    | {"metres", "meters", "deg", "degrees", "°", "rad", "mas", "pc", "kpc", "mpc", "mag"}
-    | {"s", "ms", "sec", "kg", "g", "%", "-"}
+    | {"metres", "meters", "rad", "arcsec", "h", "hours", "mas", "pc", "kpc", "mpc", "mag"}
+    | {"s", "ms", "sec", "kg", "g", "%"}
 )
 
 

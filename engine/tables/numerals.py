@@ -68,7 +68,8 @@ def could_be_either(text: str, unit: str = "") -> bool:
 
 def exact_number(mark: str) -> str:
     """A pattern for numbers that a float holds, as against codes like 007 and very long ids."""
-    return rf"-?(0|[1-9][0-9]{{0,14}})([{mark}][0-9]{{1,20}}([eE][+-]?[0-9]{{1,2}})?|[eE][+-][0-9]{{1,2}})?"
+    whole, exponent = "-?(0|[1-9][0-9]{0,14})", "([0-9]{1,2}|[12][0-8][0-9])"
+    return f"{whole}([{mark}][0-9]{{1,20}}([eE][+-]?{exponent})?|[eE][+-]{exponent})?"
 
 
 @dataclass(frozen=True)
@@ -88,13 +89,14 @@ def _votes(texts: Sequence[str], unit: str, mark: str) -> int:
     return sum(
         to_number(text, other, unit) is None and to_number(text, mark, unit) is not None
         for text in texts
+        if mark in text or other in text or not text.isascii()
     )
 
 
 def find_convention(
     columns: Sequence[Sequence[str]], units: Sequence[str], separator: str
 ) -> Convention:
-    """Choose the mark that most cells call for. `columns` is empty where a column is not numeric."""
+    """Choose the mark that most cells call for. Columns that are not numeric come empty."""
     votes = {
         mark: [_votes(texts, unit, mark) for texts, unit in zip(columns, units, strict=True)]
         for mark in ".,"

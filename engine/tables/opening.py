@@ -56,7 +56,7 @@ class Opening:
             else:
                 table = self._workbook(source) if start in _WORKBOOKS else self._text(source)
         except (gzip.BadGzipFile, EOFError, zlib.error) as error:
-            raise self._damaged() from error
+            raise self._damaged(error) from error
         except OSError as error:
             cause = error.strerror or error
             message = tr("{path} could not be read: {cause}.", path=path, cause=cause)
@@ -64,11 +64,11 @@ class Opening:
         table.source, table.digest = path, digest
         return table
 
-    def _damaged(self) -> GridLensError:
+    def _damaged(self, error: BaseException) -> GridLensError:
         return GridLensError(
             tr(
-                "{name} is damaged, locked by a password or not a table. "
-                "Save it again as CSV, xlsx or Parquet.",
+                "{name} could not be opened ({cause}). Save it again as CSV, xlsx or Parquet.",
+                cause=" ".join(str(error).split())[:200],
                 name=self.name,
             )
         )
@@ -103,12 +103,11 @@ class Opening:
 
     def _text(self, source: Source) -> StoredTable:
         self.kind = Kind.TEXT
-        encoding = codec_name(self.reading.encoding or detect_encoding(source, self._progress))
+        encoding = codec_name(self.reading.encoding or detect_encoding(source))
         self.reading = replace(self.reading, encoding=encoding, sheet=None)
-        stage = tr("Reading the file")
-        if encoding == "utf-8" and all(c.isascii() for c in source.chunks(stage, self._progress)):
+        if encoding == "utf-8" and source.ascii == source.size:
             return self._table(source)
-        chunks = source.chunks(stage, self._progress)
+        chunks = source.chunks(tr("Reading the file"), self._progress)
         return self._table(Source(as_utf8(chunks, encoding, self._whole)))
 
     def _workbook(self, source: Source) -> StoredTable:
@@ -121,7 +120,7 @@ class Opening:
             sheet = book.choose(self.reading.sheet, self._progress)
             text = self._keep(sheet_text(sheet, self._progress))
         except UNREADABLE as error:
-            raise self._damaged() from error
+            raise self._damaged(error) from error
         self.reading = replace(self.reading, encoding=None, separator="comma", sheet=sheet.name)
         return self._table(text)
 

@@ -9,6 +9,7 @@ from pathlib import Path
 from gridlens.engine.atomic import atomic_file
 from gridlens.engine.compute.progress import Progress
 from gridlens.engine.language import tr
+from gridlens.engine.messages import GridLensError
 from gridlens.engine.tables.cells import join
 from gridlens.engine.tables.database import Database, identifier, literal, open_database
 from gridlens.engine.tables.layout import Layout
@@ -16,6 +17,7 @@ from gridlens.engine.tables.limits import MAX_ROW_BYTES, require_rows, require_w
 from gridlens.engine.tables.numerals import exact_number
 from gridlens.engine.tables.source import BLOCK_BYTES, Source
 
+_ORIGINAL = "source.parquet"
 _UNQUOTED = re.compile(
     r"U?(TINY|SMALL|BIG|HUGE)?INT(EGER)?|FLOAT|DOUBLE|DECIMAL\(.*\)|BOOLEAN|DATE|TIMESTAMP"
 )
@@ -36,7 +38,7 @@ def _chunks(path: Path, stage: str, progress: Progress) -> Iterator[bytes]:
 
 
 def _original(database: Database, source: Source, stage: str, progress: Progress) -> str:
-    path = _spill(database.folder / "source.parquet", source.chunks(stage, progress))
+    path = _spill(database.folder / _ORIGINAL, source.chunks(stage, progress))
     return f"read_parquet({path}, hive_partitioning = false)"
 
 
@@ -50,6 +52,11 @@ def parquet_text(
         columns = database.run(f"DESCRIBE FROM {rows}")
         require_width(len(columns))
         require_rows(most or database.run(f"SELECT count(*) FROM {rows}")[0][0], name)
+        schema = f"parquet_schema({literal(database.folder / _ORIGINAL)})"
+        for (column,) in database.run(f"SELECT name FROM {schema} WHERE precision > 38"):
+            raise GridLensError(
+                tr("Column “{name}” has decimals of over 38 digits. Save it as text.", name=column)
+            )
         aliases = [f"c{at}" for at in range(len(columns))]
         texts = [a for a, c in zip(aliases, columns, strict=True) if not _UNQUOTED.fullmatch(c[1])]
         quoting = f", FORCE_QUOTE ({', '.join(texts)})" if texts else ""
@@ -61,7 +68,7 @@ def parquet_text(
         )
         names = [column[0] for column in columns]
         text = Source(chain([join(names).encode()], _chunks(path, stage, progress)))
-        return text, Layout("comma", [names], 1, len(names), 0)
+        return text, Layout.under(names)
 
 
 def _text_rows(database: Database, chunks: Iterable[bytes], width: int) -> str:
@@ -82,7 +89,8 @@ def _find_types(database: Database, rows: str, cells: Sequence[str], mark: str) 
         padded = f"regexp_matches({cell}, '[.,][0-9]+0$')"
         tests.append(
             f"CASE WHEN bool_and(regexp_full_match({cell}, '0|-?[1-9][0-9]*') "
-            f"AND TRY_CAST({cell} AS BIGINT) IS NOT NULL) FILTER ({cell} IS NOT NULL) THEN 'BIGINT' "
+            f"AND TRY_CAST({cell} AS BIGINT) IS NOT NULL) "
+            f"FILTER ({cell} IS NOT NULL) THEN 'BIGINT' "
             f"WHEN bool_and(regexp_full_match({cell}, {literal(exact_number(mark))})) "
             f"AND (NOT bool_or({padded}) OR min({decimals}) = max({decimals})) THEN 'DOUBLE' "
             "ELSE 'VARCHAR' END"

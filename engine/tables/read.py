@@ -1,6 +1,7 @@
 """Open a file, pasted text or arrays as a table."""
 
 from collections.abc import Mapping
+from contextlib import closing
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -76,8 +77,9 @@ def preview(source: Path | str, reading: Reading | None = None) -> Preview:
     except GridLensError as error:
         problem = str(error)
     if table:
-        rows = table.rows(range(min(table.row_count, PREVIEW_ROWS)))
-        return Preview(table.reading, table.names, rows, opening.sheets, problem)
+        with closing(table):
+            rows = table.rows(range(min(table.row_count, PREVIEW_ROWS)))
+            return Preview(table.reading, table.names, rows, opening.sheets, problem)
     layout = opening.layout
     if not layout:
         return Preview(opening.reading, (), [], opening.sheets, problem)
@@ -85,7 +87,11 @@ def preview(source: Path | str, reading: Reading | None = None) -> Preview:
     records = range(len(layout.top), len(cells.widths))[:PREVIEW_ROWS]
     rows = [cells.record(record) for record in records]
     width = max([layout.width, *map(len, rows)])
-    found = {"separator": layout.separator, "skip": layout.skip, "header": layout.header}
+    found: dict[str, Any] = {
+        "separator": layout.separator,
+        "skip": layout.skip,
+        "header": layout.header,
+    }
     return Preview(
         Reading(**opening.reading.given() | found),
         replace(layout, width=width).names,

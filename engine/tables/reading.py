@@ -8,6 +8,7 @@ from gridlens.engine.settings import Choice, Number, Settings, Text, setting
 
 SEPARATORS = {"comma": ",", "semicolon": ";", "tab": "\t", "bar": "|", "spaces": " "}
 DECIMALS = {"point": ".", "comma": ","}
+MAX_HEADER = 100
 CHOICE_LABELS = {
     "comma": later("Comma"),
     "semicolon": later("Semicolon"),
@@ -59,7 +60,7 @@ class Reading(Settings):
             later("Lines to skip"),
             later("Titles and comments above the table."),
             0,
-            100_000,
+            100_000_000,
             whole=True,
         ),
     )
@@ -69,7 +70,7 @@ class Reading(Settings):
             later("Header lines"),
             later("Lines of names and units above the first row, or 0 for none."),
             0,
-            100,
+            MAX_HEADER,
             whole=True,
         ),
     )

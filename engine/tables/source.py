@@ -3,13 +3,16 @@
 import codecs
 import gzip
 import hashlib
+import shutil
 import tempfile
 import threading
 import weakref
 from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from enum import Enum, auto
 from pathlib import Path
+from typing import IO
 
 from gridlens.engine.compute.progress import Progress
 from gridlens.engine.language import tr
@@ -17,6 +20,7 @@ from gridlens.engine.messages import GridLensError
 from gridlens.engine.tables.reading import CHOICE_LABELS, DETECTED_ENCODINGS, Ambiguous, Reading
 
 BLOCK_BYTES = 1 << 21
+_IN_MEMORY = 1 << 25
 
 
 class Kind(Enum):
@@ -55,35 +59,50 @@ class Kind(Enum):
         return " · ".join(parts)
 
 
+def _no_room() -> GridLensError:
+    return GridLensError(
+        tr(
+            "There is no room for a working copy of the table in {folder}. "
+            "Free some space, or set TMPDIR to another folder.",
+            folder=tempfile.gettempdir(),
+        )
+    )
+
+
+def _discard(file: IO[bytes]) -> None:
+    with suppress(OSError):  # a full disk fails the last flush too
+        file.close()
+
+
 class Source:
-    """Bytes in a temporary file that has no name, so that nothing outlives the process."""
+    """Bytes in memory, or beyond a size in a file with no name, so nothing outlives the process."""
 
     def __init__(self, chunks: Iterable[bytes]) -> None:
-        self.file = tempfile.TemporaryFile(buffering=0)  # noqa: SIM115
-        self.close = weakref.finalize(self, self.file.close)
-        self.size = 0
+        self.file = tempfile.SpooledTemporaryFile(_IN_MEMORY)  # noqa: SIM115
+        self._finalise = weakref.finalize(self, _discard, self.file)
         self._lock = threading.Lock()
+        self.size = 0
+        self.ascii = 0  # the first so many bytes are plain ASCII
         try:
             for chunk in chunks:
-                self._append(memoryview(chunk))
+                self._append(chunk)
         except BaseException:
             self.close()
             raise
 
-    def _append(self, chunk: memoryview) -> None:
+    def _append(self, chunk: bytes) -> None:
+        if self.ascii == self.size and chunk.isascii():
+            self.ascii += len(chunk)
         self.size += len(chunk)
         try:
-            while chunk:
-                chunk = chunk[self.file.write(chunk) :]
+            self.file.write(chunk)
+            self.file.flush()
         except OSError as error:
-            raise GridLensError(
-                tr(
-                    "A working copy could not be kept in {folder}: {cause}. "
-                    "Free some space, or set TMPDIR to another folder.",
-                    folder=tempfile.gettempdir(),
-                    cause=error.strerror,
-                )
-            ) from error
+            raise _no_room() from error
+
+    def close(self) -> None:
+        with self._lock:
+            self._finalise()
 
     def read(self, offset: int, size: int) -> bytes:
         with self._lock:
@@ -101,10 +120,12 @@ class Source:
 def copy_of(path: Path, progress: Progress) -> tuple[Source, str]:
     """Copy a file, and give the SHA-256 of its bytes."""
     digest, size = hashlib.sha256(), path.stat().st_size
+    if size > _IN_MEMORY and size > shutil.disk_usage(tempfile.gettempdir()).free:
+        raise _no_room()
 
     def chunks() -> Iterator[bytes]:
         with path.open("rb") as file, ThreadPoolExecutor(1) as hasher:
-            while chunk := file.read(4 * BLOCK_BYTES):
+            while chunk := file.read(BLOCK_BYTES):
                 progress.report(tr("Reading the file"), file.tell() / size if size else None)
                 hashed = hasher.submit(digest.update, chunk)
                 yield chunk
@@ -121,13 +142,12 @@ def unpacked(packed: Source, progress: Progress) -> Iterator[bytes]:
             yield chunk
 
 
-def detect_encoding(source: Source, progress: Progress) -> str:
+def detect_encoding(source: Source) -> str:
     import chardet
 
     # ASCII reads alike in most encodings, so the sample starts at the block where it ends.
-    chunks = enumerate(source.chunks(tr("Reading the file"), progress))
-    block = next((index for index, chunk in chunks if not chunk.isascii()), None)
-    sample = source.read((block or 0) * BLOCK_BYTES, 4096 if block is None else 2 * BLOCK_BYTES)
+    plain = source.ascii == source.size
+    sample = source.read(0, 4096) if plain else source.read(source.ascii, 2 * BLOCK_BYTES)
     choices = ("ascii", *DETECTED_ENCODINGS)
     found = chardet.detect(sample, max_bytes=2 * BLOCK_BYTES, include_encodings=choices)["encoding"]
     if found is None:

@@ -12,6 +12,7 @@ from gridlens.engine.tables.convert import LOWER_E, MINUS, NINE, PLUS, UPPER_E, 
 
 EMPTY = -(2**31)
 EQUALS, AT_SIGN, APOSTROPHE, POINT, COMMA = b"=@'.,"
+NO_CELLS, QUOTED_CELLS, ALL_CELLS = range(3)  # which are guarded against running as formulas
 _LONGEST_CODE = len(str(EMPTY))
 
 
@@ -123,7 +124,7 @@ def _rewrite(
     chosen: Int64Array,
     width: int,
     separator: int,
-    guard: bool,
+    guard: int,
     out: ByteArray,
 ) -> int:
     """Write the chosen records anew, with at most `width` cells, quoted where they must be."""
@@ -140,12 +141,12 @@ def _rewrite(
             while lead < end and data[lead] == SPACE:
                 lead += 1
             opener = data[lead] if lead < end else ZERO
-            signed = opener == PLUS or opener == MINUS
+            signed = opener in (PLUS, MINUS)
             formula = opener in (EQUALS, AT_SIGN, TAB, CR)
             quote = quoted[cell] or (cell == first and lead == end and width == 1)
             for at in range(lead, end):
                 byte = data[at]
-                quote = quote or byte == separator or byte == QUOTE
+                quote = quote or byte in (separator, QUOTE)
                 if signed and at > lead and not ZERO <= byte <= NINE:
                     exponent = data[at - 1] == LOWER_E or data[at - 1] == UPPER_E
                     harmless = byte in (POINT, COMMA, SPACE, LOWER_E, UPPER_E)
@@ -153,7 +154,7 @@ def _rewrite(
             out[size] = QUOTE
             size += int(quote)
             out[size] = APOSTROPHE
-            size += int(guard and formula)
+            size += int(formula and guard >= (QUOTED_CELLS if quoted[cell] else ALL_CELLS))
             for at in range(begin, end):
                 out[size] = data[at]
                 out[size + 1] = QUOTE
@@ -165,8 +166,8 @@ def _rewrite(
     return size
 
 
-def rewrite(cells: Cells, chosen: Int64Array, width: int, separator: str, guard: bool) -> bytes:
-    """Records under another separator. `guard` puts an apostrophe before would-be formulas."""
+def rewrite(cells: Cells, chosen: Int64Array, width: int, separator: str, guard: int) -> bytes:
+    """Records under another separator. A guarded formula gets an apostrophe before it."""
     data, spans, records = cells
     out = np.empty(2 * len(data) + 4 * len(spans.begins) + len(chosen), np.uint8)
     size = sized(_rewrite, len(data))(

@@ -1,8 +1,9 @@
 """A table kept as text in a private file."""
 
+import math
 import re
 from bisect import bisect_right
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import accumulate
 
 import numpy as np
@@ -11,9 +12,11 @@ from gridlens.engine.arrays import Int64Array
 from gridlens.engine.compute.progress import Progress
 from gridlens.engine.language import tr
 from gridlens.engine.messages import Notice
+from gridlens.engine.tables.axes import names_an_axis
 from gridlens.engine.tables.cells import Cells, split
 from gridlens.engine.tables.index import Indexer, line_numbers
 from gridlens.engine.tables.layout import Layout
+from gridlens.engine.tables.names import is_unit
 from gridlens.engine.tables.numerals import is_missing, is_number
 from gridlens.engine.tables.reading import Ambiguous, Reading
 from gridlens.engine.tables.source import Kind, Source
@@ -37,21 +40,40 @@ class StoredTable(Table):
         progress: Progress,
         whole: bool = True,
     ) -> None:
-        indexer = Indexer(text, name, layout, kind.typed, whole)
-        self._extents = list(indexer.extents(progress))
+        indexer = Indexer(text, layout, kind.typed, whole, progress)
+        self._extents = list(indexer.extents(name))
         bounds = [0, *accumulate(len(extent.starts) for extent in self._extents)]
         super().__init__(name, layout, given, bounds)
         self.kind, self._text, self._top = kind, text, indexer.top
-        self.notices = tuple(indexer.notices)
         if not self.row_count:
             raise Ambiguous(tr("{name} has no rows of data.", name=name))
-        self.footer = 0 if kind is Kind.PARQUET else self._count_footer()
-        if self.footer:
-            line = self.lines([self.row_count - self.footer])[0]
-            note = tr(
-                "From line {line:,} on, rows hold totals or notes and are skipped.", line=line
+        if kind is not Kind.PARQUET:
+            self.footer = self._count_footer()
+            self.notices = tuple(map(Notice, self._remarks(indexer)))
+
+    def _remarks(self, indexer: Indexer) -> Iterator[str]:
+        layout = self.layout
+        below = layout.top[layout.skip + 1 :]
+        unitless = below and not any(is_unit(cell) for line in below for cell in line)
+        numbered = any(map(is_number, layout.header_cells)) and not any(
+            map(names_an_axis, self.names)
+        )
+        if self._given.header is None and (unitless or numbered):
+            yield tr(
+                "Line {line:,} was read as part of the header. If it is a row, "
+                "change the number of header lines.",
+                line=len(layout.top),
             )
-            self.notices += (Notice(note),)
+        end = self.lines([self.row_count - self.footer])[0] if self.footer else math.inf
+        if 0 < indexer.first_short < end:
+            yield tr(
+                "Rows with too few cells: {count:,}, the first on line {line:,}. "
+                "Their last cells were taken to be empty.",
+                count=indexer.short_rows,
+                line=indexer.first_short,
+            )
+        if self.footer:
+            yield tr("From line {line:,} on, rows hold totals or notes and are skipped.", line=end)
 
     def _count_footer(self) -> int:
         last = self.rows(range(max(self.row_count - _LONGEST_FOOTER, 1), self.row_count))

@@ -83,8 +83,9 @@ class Table(ABC):
         points = self.row_count - self.footer
         count = min(points, _SAMPLE_ROWS, max(_SAMPLE_CELLS // len(self.names), 12))
         # The golden ratio spreads them evenly, and never in step with a pattern in the rows.
-        spread = np.unique((np.arange(count) * 0.6180339887 % 1 * points).astype(np.int64))
-        rows = self.rows(spread if points > count else range(points))
+        places = np.arange(count) * 0.6180339887 % 1 * points
+        spread = places.astype(np.int64) if points > count else np.arange(points)
+        rows = self.rows(np.union1d(np.arange(min(points, count // 4 + 1)), spread))
         return list(zip(*rows, strict=True)) or [()] * len(self.names)
 
     @cached_property
@@ -144,9 +145,11 @@ class Table(ABC):
             progress.report(stage, first / count)
 
             def several(start: int, stop: int, first: int = first) -> list[T]:
-                return [work(self.block(first + index)) for index in range(start, stop)]
+                indices = range(first + start, first + stop)
+                return [work(self.block(index)) for index in indices if not progress.cancelled]
 
             for results in WORKERS.slices(several, min(step, count - first), grain=1):
+                progress.check()
                 yield from results
 
     def numbers(
@@ -157,43 +160,49 @@ class Table(ABC):
         require_memory(8 * self.row_count * len(chosen), tr("Reading {name}", name=self.name))
         values = np.empty((self.row_count, len(chosen)))
 
+        watched = progress or Progress()
+
         def fill(block: Block) -> None:
             for at, column in enumerate(chosen):
-                values[block.rows, at] = self._block_numbers(block, column, strict)
+                values[block.rows, at] = self._block_numbers(block, column, strict, watched)
 
         for _ in self.scan(fill, tr("Reading numbers"), progress):
             pass
         return values
 
-    def _block_numbers(self, block: Block, column: int, strict: bool) -> FloatArray:
+    def _block_numbers(
+        self, block: Block, column: int, strict: bool, progress: Progress
+    ) -> FloatArray:
         spans, convention = block.column(column), self.convention
         mark, unit = convention.mark, unit_of(self.names[column])
         values = plain_numbers(block.cells, spans, mark.strip(convention.doubts[column]))
         values[max(self.row_count - self.footer - block.rows.start, 0) :] = np.nan
         odd = np.flatnonzero(np.isinf(values))
         codes, texts = distinct(block.cells, spans.pick(odd))
-        found = [to_number(text, mark, unit) for text in texts]
-        for code, text in enumerate(texts if strict else ()):
-            if found[code] is None or convention.in_doubt(text, column, unit):
+        found = []
+        for code, text in enumerate(texts):
+            progress.check()
+            found.append(to_number(text, mark, unit))
+            if strict and (found[code] is None or convention.in_doubt(text, column, unit)):
                 row = block.rows.start + int(odd[np.argmax(codes == code)])
-                raise self.bad_cell(row, column, text)
+                raise self._bad_cell(row, column, text)
         values[odd] = np.array(found, np.float64)[codes]
         return values
 
-    def bad_cell(self, row: int, column: int, text: str) -> GridLensError:
+    def _bad_cell(self, row: int, column: int, text: str) -> GridLensError:
         name = self.names[column]
         cell = {"line": self.lines([row])[0], "column": name, "text": repr(text.strip()[:40])}
         if is_number(text, unit_of(name)):
             return Ambiguous(
                 tr(
-                    "Line {line:,}, column {column}: the decimal mark in {text} is in doubt. "
+                    "Line {line:,}, “{column}”: the decimal mark in {text} is in doubt. "
                     "Choose the decimal mark, or correct the cell.",
                     **cell,
                 )
             )
         return GridLensError(
             tr(
-                "Line {line:,}, column {column}: {text} is not a number. "
+                "Line {line:,}, “{column}”: {text} is not a number. "
                 "Correct or empty the cell, or choose another column.",
                 **cell,
             )

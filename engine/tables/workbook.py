@@ -4,8 +4,14 @@ import zipfile
 from collections.abc import Iterator
 from itertools import islice
 
-from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, CellError
-from python_calamine import SheetTypeEnum, SheetVisibleEnum
+from python_calamine import (
+    CalamineError,
+    CalamineSheet,
+    CalamineWorkbook,
+    CellError,
+    SheetTypeEnum,
+    SheetVisibleEnum,
+)
 
 from gridlens.engine.compute.progress import Progress
 from gridlens.engine.language import tr
