@@ -3,7 +3,7 @@
 from gridlens.engine.methods.cells import view_of
 from gridlens.engine.methods.gecm.replay import Replay
 from gridlens.engine.methods.gecm.settings import GecmSettings
-from gridlens.engine.methods.gecm.suggest import suggest
+from gridlens.engine.methods.gecm.suggest import resolve
 from gridlens.engine.methods.gecm.trace import GecmTrace
 from gridlens.engine.methods.method import Clustering, Context
 from gridlens.engine.methods.numbering import spread_labels
@@ -11,7 +11,7 @@ from gridlens.engine.space.points import Points
 
 
 def run_gecm(points: Points, settings: GecmSettings, context: Context) -> Clustering:
-    cells, ddt, epsilon, min_size = suggest(points, settings, context.progress)
+    cells, ddt, epsilon, min_size = resolve(points, settings, context.progress)
     view = view_of(points, cells, context)
     replay = Replay(points, view.grid, ddt, epsilon, min_size, context.progress)
     return Clustering(

@@ -1,24 +1,97 @@
 """Choose the settings of GECM that were left open."""
 
-import math
+from collections.abc import Iterator
+from typing import NamedTuple
 
+import numpy as np
+
+from gridlens.engine.arrays import Int32Array
 from gridlens.engine.compute.progress import Progress
 from gridlens.engine.methods.cells import Cells, plainest
+from gridlens.engine.methods.gecm.replay import Replay
 from gridlens.engine.methods.gecm.settings import GecmSettings
+from gridlens.engine.methods.numbering import number_clusters
+from gridlens.engine.methods.pieces import find_pieces
+from gridlens.engine.methods.survey.consensus import agreements
+from gridlens.engine.methods.survey.survey import Survey, Trial, Values, survey_of
+from gridlens.engine.space.grid import Grid, build_grid
+from gridlens.engine.space.layout import layout_by_cells
+from gridlens.engine.space.neighbours import make_finder
 from gridlens.engine.space.points import Points
-from gridlens.engine.space.spacing import square_cells, typical_spacing, value_steps
+
+GRIDS_PER_OCTAVE = 3
+# Pairs of DDT and ε. The first stops mainly at gaps, and only it carries over from a sample.
+AT_GAPS, AT_SLOPES = (0.2, 1.5), (0.7, 3.0)
+ON_A_GIVEN_GRID = (AT_GAPS, (0.35, 1.5), (0.5, 1.2), (0.5, 3.0), (0.7, 1.2), AT_SLOPES, (0.9, 4.0))
+UNDIVIDED = (0.0, 1.5)
+REFINEMENTS = (0, 0.5, 0.75, 1)  # from the sample's cell width to its points per cell
+SAME = 0.9  # agreement with the sample's clusters at which refining stops
 
 
-def suggest(
-    points: Points, given: GecmSettings, progress: Progress
-) -> tuple[Cells, float, float, int]:
-    cells = given.cells or plainest(
-        square_cells(points, 2.5 * typical_spacing(points), value_steps(points))
-    )
-    ddt = 0.7 if given.ddt is None else given.ddt
-    return (
-        cells,
-        ddt,
-        given.epsilon or 3.0,
-        given.min_cluster_size or math.isqrt(len(points)) // 3 + 1,
-    )
+class Resolved(NamedTuple):
+    cells: Cells
+    ddt: float
+    epsilon: float
+    min_size: int
+
+
+def resolve(points: Points, given: GecmSettings, progress: Progress) -> Resolved:
+    cells, ddt, epsilon, min_size = given.cells, given.ddt, given.epsilon, given.min_cluster_size
+    if cells and ddt is not None and epsilon and min_size:
+        return Resolved(cells, ddt, epsilon, min_size)
+    survey = survey_of(points, progress)
+    if cells is None:
+        best = _best_trial(survey, given, progress)
+        side = _refined_side(points, survey, best, progress) if best else survey.undivided_side()
+        cells = plainest(survey.cells(side))
+        ddt, epsilon = best.values if best else _completed(given, UNDIVIDED)[0]
+    elif ddt is None or epsilon is None:
+        ddt, epsilon = _fit_to_grid(survey, given, cells, progress)
+    return Resolved(cells, ddt, epsilon, min_size or survey.min_size)
+
+
+def _completed(given: GecmSettings, *pairs: Values) -> list[Values]:
+    """The pairs, with the user's values in place of ours."""
+    mixed = ((ddt if given.ddt is None else given.ddt, given.epsilon or eps) for ddt, eps in pairs)
+    return list(dict.fromkeys(mixed))
+
+
+def _labels(survey: Survey, grid: Grid, pair: Values, progress: Progress) -> Int32Array:
+    replay = Replay(survey.sample, grid, pair[0], pair[1], survey.sample_min_size, progress)
+    return replay.numbering.group_labels[replay.groups[survey.probes]]
+
+
+def _best_trial(survey: Survey, given: GecmSettings, progress: Progress) -> Trial | None:
+    pairs = _completed(given, AT_GAPS, AT_SLOPES)[: 1 if survey.scale > 1 else 2]
+
+    def tries(grid: Grid) -> Iterator[tuple[Values, Int32Array]]:
+        return ((pair, _labels(survey, grid, pair, progress)) for pair in pairs)
+
+    return survey.choose(tuple(pairs), tries, GRIDS_PER_OCTAVE, progress)
+
+
+def _refined_side(points: Points, survey: Survey, best: Trial, progress: Progress) -> float:
+    """More points fill the gaps that a sample shows, so find a cell width that keeps them open."""
+    if survey.scale == 1:
+        return best.side
+    scores: dict[float, float] = {}
+    for power in REFINEMENTS:
+        side = best.side / survey.distinct_scale ** (power / survey.axes)
+        grid = build_grid(points, layout_by_cells(points, survey.cells(side)), progress)
+        pieces, _ = find_pieces(make_finder(grid), np.ones(len(grid.counts), np.int32), progress)
+        labels = number_clusters(pieces, grid.counts, survey.min_size).group_labels
+        scores[side] = agreements([best.labels, labels[grid.cell_of[survey.probe_rows]]])[0, 1]
+        if scores[side] >= SAME:
+            break
+    return max(scores, key=scores.__getitem__)
+
+
+def _fit_to_grid(survey: Survey, given: GecmSettings, cells: Cells, progress: Progress) -> Values:
+    """The pair that best gives the survey's clusters on the user's grid."""
+    best = _best_trial(survey, GecmSettings(), progress)
+    if best is None:
+        return _completed(given, UNDIVIDED)[0]
+    grid = build_grid(survey.sample, layout_by_cells(survey.sample, cells), progress)
+    pairs = _completed(given, *ON_A_GIVEN_GRID)
+    labels = [_labels(survey, grid, pair, progress) for pair in pairs]
+    return pairs[int(np.argmax(agreements([best.labels, *labels])[0, 1:]))]

@@ -7,6 +7,7 @@ import numpy as np
 from gridlens.engine.arrays import BoolArray, FloatArray, Int32Array
 from gridlens.engine.compute.kernel import lean_kernel
 from gridlens.engine.compute.progress import Progress, stop_requested
+from gridlens.engine.methods.pieces import find_pieces
 from gridlens.engine.methods.trace import NOISE
 from gridlens.engine.space.grid import NO_CELL, Grid
 from gridlens.engine.space.neighbours import Finder, make_finder, neighbours
@@ -24,28 +25,6 @@ class Bands(NamedTuple):
     cluster: Int32Array  # or NOISE
     host: Int32Array  # for a sparse or thin cell, the neighbour that it was compared with or joined
     distance: FloatArray  # for a sparse cell, from its centroid to its host's
-
-
-@lean_kernel
-def _connect(
-    finder: Finder, band: Int32Array, piece: Int32Array, queue: Int32Array, flag: Int32Array
-) -> int:
-    """Number the sets of touching cells of one band above 0, by their lowest cell."""
-    pieces = 0
-    for first in range(len(band)):
-        if not band[first] or piece[first] != NOISE:
-            continue
-        piece[first], queue[0] = pieces, first
-        head, tail = 0, 1
-        while head < tail and not stop_requested(flag):
-            for at in range(neighbours(finder, queue[head])):
-                other = finder.found[at]
-                if band[other] == band[first] and piece[other] == NOISE:
-                    piece[other], queue[tail] = pieces, other
-                    tail += 1
-            head += 1
-        pieces += 1
-    return pieces
 
 
 @lean_kernel
@@ -94,13 +73,6 @@ def _attach(finder: Finder, bands: Bands, centroids: FloatArray, flag: Int32Arra
                     host[cell], distance[cell] = other, np.sqrt(squared)
         if distance[cell] <= NEAR + _TIE:
             cluster[cell] = cluster[host[cell]]
-
-
-def find_pieces(finder: Finder, band: Int32Array, progress: Progress) -> tuple[Int32Array, int]:
-    piece = np.full(len(band), NOISE, np.int32)
-    count = _connect(finder, band, piece, np.empty_like(piece), progress.flag)
-    progress.check()
-    return piece, count
 
 
 def cluster_cells(

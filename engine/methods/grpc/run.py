@@ -11,10 +11,11 @@ from gridlens.engine.methods.cells import GridView, view_of
 from gridlens.engine.methods.grpc.bands import cluster_cells
 from gridlens.engine.methods.grpc.ladder import climb_ladder
 from gridlens.engine.methods.grpc.settings import GrpcSettings
-from gridlens.engine.methods.grpc.suggest import suggest_cells, suggest_min_size, suggest_thresholds
+from gridlens.engine.methods.grpc.suggest import suggest_cells, with_threshold
 from gridlens.engine.methods.grpc.trace import GrpcTrace
 from gridlens.engine.methods.method import Clustering, Context
 from gridlens.engine.methods.numbering import number_clusters, spread_labels
+from gridlens.engine.methods.survey.survey import survey_of
 from gridlens.engine.space.layout import extents
 from gridlens.engine.space.nudge import Nudge
 from gridlens.engine.space.points import Points
@@ -28,16 +29,19 @@ class GrpcClustering(Clustering):
 
 
 def run_grpc(points: Points, settings: GrpcSettings, context: Context) -> GrpcClustering:
-    view = view_of(points, settings.cells or suggest_cells(points, context), context)
-    min_size = settings.min_cluster_size or suggest_min_size(points)
-    settings = replace(settings, cells=view.cells, min_cluster_size=min_size)
+    progress = context.progress
+    cells = settings.cells or suggest_cells(survey_of(points, progress), progress)
+    min_size = settings.min_cluster_size or survey_of(points, progress).min_size
+    settings = replace(settings, cells=cells, min_cluster_size=min_size)
+    view = view_of(points, cells, context)
     if settings.levels is None and settings.thresholds is None:
-        settings = replace(settings, thresholds=suggest_thresholds(view, context))
-    context.progress.report(tr("Connecting dense cells"))
+        still = view if view.nudge == Nudge() else GridView(points, cells, Nudge(), progress)
+        settings = with_threshold(settings, survey_of(points, progress), still, progress)
+    progress.report(tr("Connecting dense cells"))
     grid = view.grid
     ladder = climb_ladder(grid.masses)
     cuts = _cuts(settings, ladder, view)
-    bands = cluster_cells(grid, view.centroids, cuts, min_size, context.progress)
+    bands = cluster_cells(grid, view.centroids, cuts, min_size, progress)
     numbering = number_clusters(bands.cluster, grid.counts, min_size)
     return GrpcClustering(
         settings=settings,

@@ -1,20 +1,85 @@
 """Choose the settings of GRPC that were left open."""
 
 import math
+from collections.abc import Iterator
+from dataclasses import replace
 
+import numpy as np
+
+from gridlens.engine.arrays import FloatArray, Int32Array, Int64Array
+from gridlens.engine.compute.progress import Progress
 from gridlens.engine.methods.cells import Cells, GridView, plainest
-from gridlens.engine.methods.method import Context
-from gridlens.engine.space.points import Points
-from gridlens.engine.space.spacing import square_cells, typical_spacing, value_steps
+from gridlens.engine.methods.grpc.bands import cluster_cells
+from gridlens.engine.methods.grpc.ladder import climb_ladder
+from gridlens.engine.methods.grpc.settings import GrpcSettings
+from gridlens.engine.methods.numbering import number_clusters
+from gridlens.engine.methods.survey.consensus import agreements
+from gridlens.engine.methods.survey.survey import Survey, Trial, Values
+from gridlens.engine.space.grid import Grid, centroids
+from gridlens.engine.space.layout import layout_by_cells
+
+GRIDS_PER_OCTAVE = 2
+RISE = 1.4  # from one trial threshold to the next
+DENSE_SHARE = 0.25  # of the points: a threshold that leaves fewer in dense cells is not tried
 
 
-def suggest_cells(points: Points, context: Context) -> Cells:
-    return plainest(square_cells(points, 2.5 * typical_spacing(points), value_steps(points)))
+def suggest_cells(survey: Survey, progress: Progress) -> Cells:
+    """The grid never depends on the thresholds, so it stays while a line is moved."""
+    best = _best_trial(survey, progress)
+    return plainest(survey.cells(best.side if best else survey.undivided_side()))
 
 
-def suggest_thresholds(view: GridView, context: Context) -> tuple[float, ...]:
-    return (2.5,)
+def with_threshold(
+    settings: GrpcSettings, survey: Survey, view: GridView, progress: Progress
+) -> GrpcSettings:
+    """Add the threshold that best gives the survey's clusters on this grid: a rung, if one does."""
+    best, grid = _best_trial(survey, progress), view.grid
+    if best is None:
+        return replace(settings, levels=(0,))
+    tried = layout_by_cells(survey.sample, survey.cells(best.side))
+    guess = best.values[0] * survey.scale * float(np.prod(grid.layout.units / tried.units))
+    cuts = list(
+        dict.fromkeys(_between_counts(guess * RISE**step) for step in (0, -1, 1, -2, 2, -3, -5))
+    )
+    probes = survey.probe_rows
+    labels = [_labels(grid, view.centroids, cut, survey.min_size, probes, progress) for cut in cuts]
+    cut = cuts[int(np.argmax(agreements([best.labels, *labels])[0, 1:]))]
+    dense = np.count_nonzero(grid.masses >= cut)
+    for level, rung in enumerate(climb_ladder(grid.masses)):
+        if np.count_nonzero(grid.masses >= rung) == dense:
+            return replace(settings, levels=(level,))
+    return replace(settings, thresholds=(cut,))
 
 
-def suggest_min_size(points: Points) -> int:
-    return math.isqrt(len(points)) // 3 + 1
+def _between_counts(density: float) -> float:
+    """A threshold that no whole count equals, so that rounding moves no cell across it."""
+    return math.floor(density) + 0.5
+
+
+def _best_trial(survey: Survey, progress: Progress) -> Trial | None:
+    sample = survey.sample
+
+    def tries(grid: Grid) -> Iterator[tuple[Values, Int32Array]]:
+        middles = centroids(grid, sample.coords, sample.weights) / grid.layout.units
+        cut, before = 0.5, 0
+        while (dense := grid.masses[grid.masses >= cut]).sum() > DENSE_SHARE * grid.masses.sum():
+            if len(dense) != before:
+                yield (
+                    (cut,),
+                    _labels(grid, middles, cut, survey.sample_min_size, survey.probes, progress),
+                )
+            cut, before = max(cut + 1, _between_counts(cut * RISE)), len(dense)
+
+    return survey.choose(GrpcSettings, tries, GRIDS_PER_OCTAVE, progress)
+
+
+def _labels(
+    grid: Grid,
+    middles: FloatArray,
+    cut: float,
+    min_size: int,
+    probes: Int64Array,
+    progress: Progress,
+) -> Int32Array:
+    found = cluster_cells(grid, middles, (cut,), min_size, progress).cluster
+    return number_clusters(found, grid.counts, min_size).group_labels[grid.cell_of[probes]]
