@@ -24,7 +24,7 @@ def main() -> int:
             subprocess.call([TOOLS / "ruff", "check"], cwd=ROOT),
             subprocess.call([TOOLS / "ruff", "format", "--check"], cwd=ROOT),
             subprocess.call([sys.executable, "-m", "mypy", *map(str, mypy)], cwd=folder),
-            subprocess.call([TOOLS / "lint-imports", "--config", CONFIG], cwd=folder),
+            subprocess.call([TOOLS / "lint-imports", CONFIG], cwd=folder),
         ]
     return int(any(failures))
 

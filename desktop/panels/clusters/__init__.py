@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QAbstractItemView, QWidget
 
 from gridlens.desktop.model.jobs import Derived, Jobs
 from gridlens.desktop.model.presentation import Presentation
-from gridlens.desktop.panels.cluster_table import ClusterTable, spell
+from gridlens.desktop.panels.clusters.table import ClusterTable, spell
 from gridlens.desktop.widgets.basic import STRETCH, button, column, label, row
 from gridlens.desktop.widgets.tables import Index, TextTable, fit_columns, table_view
 from gridlens.engine.language import tr

@@ -1,0 +1,22 @@
+from functools import partial
+
+from gridlens.engine import analyse
+from timing import best_time, duration, points, workload_file
+
+
+def features(sizes, folder):
+    """The Python API on a CSV file."""
+    for count in sizes:
+        path = workload_file(count, folder)
+        with analyse(path) as found:
+            jobs = {
+                "`analyse`: read and cluster": lambda path=path: analyse(path).close(),
+                "`export` as CSV": partial(found.export, folder / "rows.csv"),
+                "`export` as Parquet": partial(found.export, folder / "rows.parquet"),
+                "`summary`, with stability": found.summary,
+                "`export_outlines`": partial(found.export_outlines, folder / "shapes.geojson"),
+                "`save_figure`": partial(found.save_figure, folder / "figure.png"),
+                "`save_project`": partial(found.save_project, folder / "work.gridlens"),
+            }
+            for name, job in jobs.items():
+                yield name, points(count), duration(best_time(job, 2))

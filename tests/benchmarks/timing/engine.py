@@ -1,0 +1,91 @@
+import multiprocessing
+import threading
+from concurrent.futures import ProcessPoolExecutor
+from functools import partial
+
+import numpy as np
+import psutil
+
+from gridlens.engine import BGN, GECM, GRPC, AutoCluster, RobustBoundary
+from gridlens.engine.methods.catalogue import BOUNDARY_FINDERS, CLUSTERERS
+from gridlens.engine.methods.method import Context
+from gridlens.engine.space.points import make_points
+from timing import best_time, duration, peer_eps, points, workload
+
+METHODS = {"Auto": AutoCluster, "GECM": GECM, "GRPC": GRPC, "BGN": BGN, "Robust": RobustBoundary}
+SLOW_PEER_LIMIT = 100_000
+CLIFF_POINTS = 1_000_000
+
+
+def fit_time(method, values, **settings):
+    return best_time(lambda: method(**settings).fit(values), 3 if len(values) > 1e6 else 7)
+
+
+def methods(sizes, folder):
+    """`fit` with default settings, and in brackets the speed as a multiple of `dbscan`'s."""
+    from dbscan import DBSCAN
+    from fast_hdbscan import HDBSCAN
+
+    for count in sizes:
+        values = workload(count)
+        peer = best_time(partial(DBSCAN, values, eps=peer_eps(count), min_samples=50))
+        yield "`dbscan`", points(count), duration(peer)
+        if count <= SLOW_PEER_LIMIT:
+            yield "`fast_hdbscan`", points(count), duration(fit_time(HDBSCAN, values))
+        for name, method in METHODS.items():
+            ours = fit_time(method, values)
+            yield name, points(count), f"{duration(ours)} ({peer / ours:.1f}×)"
+
+
+def cliffs(sizes, folder):
+    """Awkward inputs of 1M points, as a multiple of each method's usual time."""
+    random, usual = np.random.default_rng(1), workload(CLIFF_POINTS)
+    blob = np.vstack([random.normal(3, 1e-4, (len(usual) * 9 // 10, 2)), usual[::10]])
+    solid = np.column_stack([usual, random.normal(np.round(usual[:, 0]) % 3, 0.07)])
+    cases = {
+        "Tight blob": (blob, {}),
+        "Heavy duplicates": (usual[random.integers(1_000, size=len(usual))], {}),
+        "Sorted rows": (usual[np.argsort(usual[:, 0])], {}),
+        "Far outlier": (np.vstack([usual, [1e9, 1e9]]), {}),
+        "Degrees, a region": (usual / 5 + (10, 59), {"geographic": True}),
+        "Degrees, the globe": ((usual - 3) * (48, 23), {"geographic": True}),
+        "Three columns": (solid, {}),
+    }
+    for name, method in METHODS.items():
+        base = fit_time(method, usual)
+        for case, (values, settings) in cases.items():
+            yield case, name, f"{fit_time(method, values, **settings) / base:.1f}"
+        if method is GECM:
+            yield "20 cells per axis", name, f"{fit_time(method, usual, cells=20) / base:.1f}"
+
+
+def memory(sizes, folder):
+    """Peak memory of a fit and its trace beyond the input, in bytes per point."""
+    for count in (size for size in sizes if size > SLOW_PEER_LIMIT):
+        np.save(folder / "points.npy", workload(count))
+        for name in METHODS:
+            with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as fresh:
+                peak = fresh.submit(_peak, name, folder / "points.npy").result()
+            yield points(count), name, f"{peak / count:.0f}"
+
+
+def _peak(name, path):
+    def fit(values):
+        method = {**CLUSTERERS, **BOUNDARY_FINDERS}[name.lower()]
+        trace = method.run(make_points(values), method.settings(), Context()).trace
+        trace.frame_at(trace.steps // 2)
+
+    values, process, done = np.load(path), psutil.Process(), threading.Event()
+    fit(values[:20_000])  # loads the kernels
+    sizes = [process.memory_info().rss]
+
+    def watch():
+        while not done.wait(0.0005):
+            sizes.append(process.memory_info().rss)
+
+    watcher = threading.Thread(target=watch)
+    watcher.start()
+    fit(values)
+    done.set()
+    watcher.join()
+    return max(sizes) - sizes[0]

@@ -1,0 +1,199 @@
+import gc
+import subprocess
+import sys
+import time
+from dataclasses import replace
+from functools import partial
+from itertools import pairwise
+
+from gridlens.engine import AutoCluster
+from timing import best_time, duration, points, workload, workload_file
+
+FRAMES = 20
+LAUNCH = """
+import os, sys
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QApplication
+from gridlens.desktop.app import main
+
+def first_paint(_):
+    while not any(window.isExposed() for window in QApplication.allWindows()):
+        QApplication.processEvents()
+    QApplication.processEvents()
+    os._exit(0)
+
+QApplication.exec = first_paint
+main([])
+"""
+
+
+def launch(sizes, folder):
+    """From starting the process to the painted window."""
+    job = partial(subprocess.run, [sys.executable, "-c", LAUNCH], check=True)
+    yield "Launch", "Time", duration(best_time(job, 5))
+
+
+def features(sizes, folder):
+    """The window: the time until the picture is up to date, and in brackets the longest stall."""
+    from PySide6.QtWidgets import QApplication
+
+    from gridlens.desktop.app import SWITCH_SECONDS
+
+    application = QApplication.instance() or QApplication([])
+    application.setStyle("Fusion")
+    sys.setswitchinterval(SWITCH_SECONDS)
+    for count in (min(sizes), *sizes):  # the first round loads the kernels, and is overwritten
+        session = _Session(folder)
+        gc.freeze()
+        for name, cell in session.run(workload_file(count, folder)):
+            yield name, points(count), cell
+        size = session.canvas.plot.area_size()
+        session.close()
+        for name, cell in _datashader(count, size):
+            yield name, points(count), cell
+
+
+def _datashader(count, size):
+    """Aggregate and shade the same points, on a canvas of the same size."""
+    import datashader
+    import pandas
+    from datashader.transfer_functions import shade
+
+    table = pandas.DataFrame(workload(count), columns=["x", "y"])
+    table["cluster"] = pandas.Categorical(AutoCluster().fit_predict(table))
+    canvas = datashader.Canvas(*size, x_range=(-1, 7), y_range=(-1, 7))
+    colours = ["red", "green", "blue"] * len(table["cluster"].cat.categories)
+    counts, by_cluster = datashader.count(), datashader.by("cluster")
+    for name, kind in (("counts alone", counts), ("coloured by cluster", by_cluster)):
+        job = partial(canvas.points, table, "x", "y", kind)
+        took = best_time(lambda job=job: shade(job(), color_key=colours))
+        yield f"Datashader, per frame, {name}", duration(took)
+
+
+class _Session:
+    def __init__(self, folder):
+        from gridlens.desktop.dialogs import questions, size
+        from gridlens.desktop.preferences import Preferences
+        from gridlens.desktop.window import Window
+
+        questions.file_to_save = lambda _, title, name, types: folder / f"out{name.suffix}"
+        size.ask_size = lambda _, title, usual: usual
+        (folder / "preferences.ini").unlink(missing_ok=True)
+        self.window = Window(Preferences(folder / "preferences.ini"))
+        self.canvas, self.document = self.window.stage.canvas, self.window.document
+        self.window.resize(1280, 800)
+        self.window.show()
+        self.wait(lambda: None)
+
+    def close(self):
+        self.document.history.setClean()
+        self.window.close()
+
+    def wait(self, action, done=None):
+        """The time until the window is quiet, and the longest gap between turns of its loop."""
+        from PySide6.QtCore import QEventLoop, Qt, QTimer
+
+        loop, ticks = QEventLoop(), [time.perf_counter()]
+
+        def tick():
+            ticks.append(time.perf_counter())
+            if done() if done else not self.window.busy:
+                loop.quit()
+
+        timer = QTimer(interval=1, timerType=Qt.TimerType.PreciseTimer)
+        timer.timeout.connect(tick)
+        action()
+        timer.start()
+        loop.exec()
+        timer.stop()
+        assert not self.window.report, self.window.report.report.toPlainText()
+        assert not self.window.messages.problem, self.window.messages.problem
+        return ticks[-1] - ticks[0], max(b - a for a, b in pairwise(ticks))
+
+    def once(self, action):
+        took, stall = self.wait(action)
+        return f"{duration(took)} ({1000 * stall:.0f})"
+
+    def each(self, action, count=FRAMES):
+        """The mean over several frames."""
+        times, stalls = zip(*(self.wait(partial(action, at)) for at in range(count)), strict=True)
+        return f"{duration(sum(times) / count)} ({1000 * max(stalls):.0f})"
+
+    def tune(self, **settings):
+        self.document.change("", clustering=replace(self.document.recipe.clustering, **settings))
+
+    def move_line(self, at):
+        self.tune(levels=None, thresholds=1.1 * self.document.clustering.thresholds[0])
+
+    def run(self, path):
+        window, canvas = self.window, self.canvas
+        presentation, playback = window.presentation, window.presentation.playback
+        yield "Open, cluster and draw", self.once(partial(window.opener.open_path, path))
+        home = canvas.view()
+        yield "Pan, per frame", self.each(lambda at: canvas.set_view(home.moved(at / 500, 0)))
+        yield "Zoom, per frame", self.each(lambda at: canvas.set_view(home.scaled(0.85**at)))
+        self.wait(canvas.fit)
+        yield "Hover", self.each(partial(self.point, False), 8)
+        yield "Auto's slider", self.each(lambda at: self.tune(detail=0.3 + at / 10), 4)
+        self.wait(lambda: self.tune(detail=0.5))
+        yield "Cluster table, every column", self.once(partial(window.sidebar.open, "clusters"))
+        self.wait(partial(window.sidebar.open, "point"))
+        yield "Outlines", self.once(partial(presentation.set_layer, "outlines", True))
+        self.wait(partial(presentation.set_layer, "outlines", False))
+        yield "Colour by density", self.once(partial(presentation.set_colour_by, "density"))
+        yield "Colour by a column", self.once(partial(presentation.set_colour_by, 0))
+        self.wait(partial(presentation.set_colour_by, "cluster"))
+        yield "Select everything", self.once(window.stage.select_view)
+        self.wait(window.menus.deselect.trigger)
+        yield "Pin and compare", self.once(presentation.comparing.pin)
+        self.wait(partial(presentation.comparing.compare_with, None))
+        yield "Export the rows", self.once(window.exporter.rows)
+        yield "Export a figure", self.once(window.exporter.figure)
+        methods = {"GECM": "gecm", "GRPC": "grpc", "Auto": "auto", "BGN": "bgn", "Robust": "robust"}
+        for title, key in methods.items():
+            panel = window.boundary if key in ("bgn", "robust") else window.clustering
+            self.wait(partial(window.sidebar.open, ""))
+            yield f"Switch to {title}", self.once(partial(panel.use, key))
+            outcome = self.document.result.outcomes[-1]
+
+            def scrub(at, outcome=outcome):
+                playback.seek(outcome.trace.steps * (at + 1) // FRAMES, outcome)
+
+            yield f"Scrub {title}, per frame", self.each(scrub)
+            self.wait(partial(window.sidebar.open, "point"))
+            yield f'Click and "Why?", {title}', self.each(partial(self.point, True), 8)
+            self.wait(window.menus.deselect.trigger)
+            if key == "grpc":
+                yield "Move a GRPC line", self.each(self.move_line, 4)
+        self.wait(partial(window.boundary.use, None))
+        yield "Cancel, at its slowest", duration(max(self.cancel()))
+
+    def point(self, click, at):
+        """Put the pointer on a point."""
+        from PySide6.QtCore import QPointF, Qt
+        from PySide6.QtGui import QMouseEvent
+        from PySide6.QtTest import QTest
+        from PySide6.QtWidgets import QApplication
+
+        plot = self.canvas.plot
+        spot = plot.to_pixel(*self.document.dataset.points.shown[at])
+        if click:
+            QTest.mouseClick(plot.viewport(), Qt.MouseButton.LeftButton, pos=spot.toPoint())
+        else:
+            still = Qt.MouseButton.NoButton, Qt.MouseButton.NoButton, Qt.KeyboardModifier.NoModifier
+            move = QMouseEvent(QMouseEvent.Type.MouseMove, spot, QPointF(spot), *still)
+            QApplication.sendEvent(plot.viewport(), move)
+
+    def cancel(self):
+        """Interrupt several kinds of work, at several moments."""
+        window = self.window
+        jobs = [window.opener.reload, window.exporter.rows, window.exporter.cluster_table]
+        jobs += [partial(window.clustering.use, key) for key in ("gecm", "grpc")]
+        jobs.append(partial(window.boundary.use, "robust"))
+        for job in jobs:
+            for delay in (0.02, 0.15, 0.4):
+                until = time.perf_counter() + delay
+                self.wait(job, lambda until=until: time.perf_counter() > until)
+                if runner := window.jobs.foremost:
+                    yield self.wait(runner.cancel, lambda runner=runner: not runner.busy)[0]
+                self.wait(lambda: (window.clustering.use("auto"), window.boundary.use(None)))
