@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from gridlens.engine.arrays import FloatArray, Int32Array, Int64Array
-from gridlens.engine.compute.kernel import inline, kernel
+from gridlens.engine.compute.kernel import inline, lean_kernel
 from gridlens.engine.compute.parallel import WORKERS
 from gridlens.engine.compute.progress import Progress
 from gridlens.engine.methods.edges.refine import ISOLATED
@@ -40,42 +40,50 @@ def judge_cells(
 
 
 @inline
-def _compare(indices: Int64Array, other: int, cell: int, axis: int, distance: int) -> int:
+def _compare(
+    indices: Int64Array, other: int, cell: int, axis: int, distance: int, axes: int
+) -> int:
     """Negative, zero or positive as `other` comes before, at or after `cell` moved along."""
     order = 0
-    for at in range(indices.shape[1] - 1, -1, -1):
-        own, wanted = indices[other, at], indices[cell, at] + distance * (at == axis)
-        order = order if own == wanted else (1 if own > wanted else -1)
+    for at in range(axes):
+        own = indices[np.uint64(other), at]
+        wanted = indices[np.uint64(cell), at] + distance * (at == axis)
+        order = 2 * order + (own > wanted) - (own < wanted)
     return order
 
 
-@kernel
-def _link(crosses: Crosses, start: int, stop: int) -> None:
-    """Find the nearest neighbours on the high sides, which makes the cells their low ones.
-
-    Cells that are moved alike stay in order, so one cursor finds them all.
-    """
+@inline
+def _link_along(crosses: Crosses, axis: int, start: int, stop: int, axes: int) -> None:
+    """Cells that are moved alike stay in order, so for each distance one cursor finds them all."""
     indices, masses, nearest = crosses.indices, crosses.masses, crosses.nearest
     last = len(indices) - 1
-    for axis in range(indices.shape[1]):
-        for distance in range(1, crosses.reach + 1):
-            other = start
-            for cell in range(start, stop):
-                if nearest[cell, 2 * axis + 1] != NO_CELL or masses[cell] == 0:
-                    continue
-                leap = 1
-                while (
-                    other + leap < last
-                    and _compare(indices, other + leap, cell, axis, distance) < 0
-                ):
-                    other += leap
-                    leap *= 2
-                order = _compare(indices, other, cell, axis, distance)
-                while order < 0 and other < last:
-                    other += 1
-                    order = _compare(indices, other, cell, axis, distance)
-                if order == 0 and masses[other] > 0:
-                    nearest[cell, 2 * axis + 1], nearest[other, 2 * axis] = other, cell
+    for distance in range(1, crosses.reach + 1):
+        other, high = start, last
+        while other < high:
+            middle = (other + high) >> 1
+            if _compare(indices, middle, start, axis, distance, axes) < 0:
+                other = middle + 1
+            else:
+                high = middle
+        cell = start
+        while cell < stop and other <= last:
+            order = _compare(indices, other, cell, axis, distance, axes)
+            wanted = order == 0 and nearest[cell, 2 * axis + 1] == NO_CELL
+            if wanted and masses[cell] > 0 and masses[other] > 0:
+                nearest[cell, 2 * axis + 1], nearest[other, 2 * axis] = other, cell
+            cell += order >= 0
+            other += order <= 0
+
+
+@lean_kernel
+def _link(crosses: Crosses, start: int, stop: int) -> None:
+    """Find the cells' nearest neighbours on the high sides, and so be theirs on the low ones."""
+    axes = crosses.indices.shape[1]
+    for axis in range(axes):
+        if axes == 2:  # a constant unrolls the comparisons
+            _link_along(crosses, axis, start, stop, 2)
+        else:
+            _link_along(crosses, axis, start, stop, axes)
 
 
 @inline
@@ -93,7 +101,7 @@ def _distance(indices: Int64Array, cell: int, other: int, side: int) -> int:
     return int(abs(indices[other, side >> 1] - indices[cell, side >> 1]))
 
 
-@kernel
+@lean_kernel
 def _add_arms(crosses: Crosses, start: int, stop: int) -> None:
     """Total the mass of each cross."""
     for cell in range(start, stop):
@@ -103,7 +111,7 @@ def _add_arms(crosses: Crosses, start: int, stop: int) -> None:
         crosses.totals[cell] = total
 
 
-@kernel
+@lean_kernel
 def degree_of(crosses: Crosses, cell: int, side: int) -> tuple[float, float]:
     """The boundary degree towards a side's nearest neighbour, and the mass of both crosses."""
     other = crosses.nearest[cell, side]
@@ -116,7 +124,7 @@ def degree_of(crosses: Crosses, cell: int, side: int) -> tuple[float, float]:
     return abs(own - theirs) / union * distance / crosses.reach, union
 
 
-@kernel
+@lean_kernel
 def _judge(crosses: Crosses, threshold: float, start: int, stop: int, verdicts: Int32Array) -> None:
     """Open each side that has no neighbour, or a degree above the threshold."""
     sides = crosses.nearest.shape[1]

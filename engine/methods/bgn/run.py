@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from gridlens.engine.arrays import Int32Array
 from gridlens.engine.compute.progress import Progress
 from gridlens.engine.language import tr
 from gridlens.engine.methods.bgn.degree import judge_cells
@@ -11,10 +12,10 @@ from gridlens.engine.methods.edges.outcome import conclude
 from gridlens.engine.methods.edges.refine import INNER, Rim
 from gridlens.engine.methods.edges.sheet import Sheet, flatten
 from gridlens.engine.methods.edges.sites import find_sites
-from gridlens.engine.methods.edges.spacing import sheet_steps, side_holding
+from gridlens.engine.methods.edges.spacing import fills_lattice, sheet_steps, side_holding
 from gridlens.engine.methods.method import Boundary, Context
 from gridlens.engine.space.binning import look_up
-from gridlens.engine.space.grid import bin_places
+from gridlens.engine.space.grid import Grid, bin_places
 from gridlens.engine.space.layout import MERIDIAN, Layout, flat_layout, layout_by_cells
 from gridlens.engine.space.points import Points
 from gridlens.engine.space.spacing import square_cells
@@ -34,23 +35,35 @@ def run_bgn(points: Points, settings: BgnSettings, context: Context) -> Boundary
     sheet = sheet.with_margin((2 * reach + 1) * layout.width.max(), progress)
     grid = bin_places(sheet.places, sheet.weights, layout, progress)
     grid = grid._replace(table=np.empty(0, np.int32))  # which the trace would keep alive
-    crosses, cell_verdicts = judge_cells(grid, reach, threshold, progress)
-    verdicts = look_up(cell_verdicts, grid.cell_of)
-    members = np.flatnonzero(verdicts > INNER)
-    rim = Rim(layout, grid.indices, cell_verdicts, members, grid.cell_of[members])
+    crosses, verdicts = judge_cells(grid, reach, threshold, progress)
+    rim, roles = _rim(grid, verdicts)
     resolved = BgnSettings(cells=cells, reach=reach, threshold=threshold)
     reasons = BgnReasons(crosses, grid.cell_of, threshold)
-    return conclude(sheet, rim, verdicts, resolved, reasons, progress)
+    return conclude(sheet, rim, roles, resolved, reasons, progress)
+
+
+def _rim(grid: Grid, verdicts: Int32Array) -> tuple[Rim, Int32Array]:
+    """Also return each point's role, in which boundary cells are numbered from 1."""
+    cells = np.flatnonzero(verdicts > INNER)
+    numbered = verdicts.copy()
+    numbered[cells] = np.arange(1, len(cells) + 1)
+    roles = look_up(numbered, grid.cell_of)
+    members = np.flatnonzero(roles > INNER)
+    indices = grid.indices.take(cells, axis=0)
+    return Rim(grid.layout, indices, verdicts[cells], members, roles[members] - 1), roles
 
 
 def _suggest_cells(sheet: Sheet, progress: Progress) -> int | tuple[int, ...]:
     steps = np.zeros(sheet.points.shown.shape[1])
     steps[sheet.columns] = own_steps = sheet_steps(sheet)
-    side = side_holding(CROWD, sheet, find_sites(sheet, progress), own_steps, progress)
-    # With one cell in all, every side would be open and every point noise.
-    side = min(side, float((sheet.bulk.high - sheet.bulk.low).max()) / 2 or side)
+    sites = find_sites(sheet, progress)
+    side = side_holding(CROWD, sheet, sites, own_steps, progress)
+    if side < CROWD * own_steps.max() and fills_lattice(sheet, sites, own_steps, progress):
+        side = float(own_steps.min())  # no cell is empty by chance, so one site in each will do
     cells = square_cells(sheet.points, side, steps)
-    return cells[0] if len(set(cells)) == 1 else cells
+    if len(set(cells)) > 1:
+        return cells
+    return max(cells[0], 2)  # a single cell would be open on every side, and so all noise
 
 
 def _layout(sheet: Sheet, cells: int | tuple[int, ...]) -> Layout:

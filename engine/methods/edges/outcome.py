@@ -15,13 +15,14 @@ from gridlens.engine.settings import Settings
 def conclude(
     sheet: Sheet,
     rim: Rim,
-    verdicts: Int32Array,
+    roles: Int32Array,
     settings: Settings,
     reasons: Reasons,
     progress: Progress,
 ) -> Boundary:
+    """Each place's role is INNER, ISOLATED, or above INNER in a boundary cell."""
     progress.report(tr("Refining the boundary"))
-    own = verdicts[: len(sheet.points)]
+    own = roles[: len(sheet.points)]
     coarse, noise = own > INNER, own == ISOLATED
     rim, leads, fine = refine(sheet, rim, progress)
     notices = []

@@ -16,7 +16,7 @@ LEVEL = 1e-9  # of a cell: this close to the centroid is level with it
 
 
 class Rim(NamedTuple):
-    """Some cells that include all the boundary cells, and the points of those."""
+    """The boundary cells and their points."""
 
     layout: Layout
     indices: Int64Array  # of each cell, ascending

@@ -1,6 +1,7 @@
 """The flat space in which boundaries are found."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -32,6 +33,12 @@ class Sheet:
     @property
     def seamed(self) -> bool:
         return len(self.charts) > 1
+
+    @cached_property
+    def weighted_share(self) -> float:
+        """The share of points with any weight. Times this, their weights average 1."""
+        weights = self.points.weights
+        return 1.0 if weights is None else int(np.count_nonzero(weights)) / len(weights)
 
     def with_margin(self, margin: float, progress: Progress) -> "Sheet":
         """Let every chart run on for `margin` past its seams, so that they are no edge."""

@@ -18,24 +18,29 @@ _SURELY_DISTINCT = 0.93  # five such errors above MOSTLY_DISTINCT
 class Sites(NamedTuple):
     places: FloatArray
     masses: FloatArray | None  # None when each holds one point
+    far: Int64Array  # the rows outside the bulk, which must not sway what is measured
+
+    @property
+    def in_bulk(self) -> int:
+        return max(len(self.places) - len(self.far), 1)
 
 
 def find_sites(sheet: Sheet, progress: Progress) -> Sites:
     """Merge equal points, and leave out those without weight."""
-    places, weights = sheet.places, sheet.weights
-    if _mostly_distinct(places):
-        masses = weights
-    else:
-        masses = _merge(places, np.ones(len(places)) if weights is None else weights, progress)
-    if masses is None or masses.all():
-        return Sites(places, masses)
-    kept = np.flatnonzero(masses)
-    if weights is None and len(kept) >= MOSTLY_DISTINCT * len(places):
-        return Sites(places, None)
-    return Sites(places.take(kept, axis=0), masses[kept])
+    places, weights, far = sheet.places, sheet.weights, sheet.bulk.far
+    masses = weights if _mostly_distinct(places, progress) else _merge(places, weights, progress)
+    if masses is None:
+        return Sites(places, None, far)
+    kept = np.flatnonzero(masses > 0)
+    progress.check()
+    if len(kept) >= (MOSTLY_DISTINCT if weights is None else 1) * len(places):
+        return Sites(places, weights, far)
+    return Sites(
+        places.take(kept, axis=0), masses[kept], np.searchsorted(kept, far[masses[far] > 0])
+    )
 
 
-def _mostly_distinct(places: FloatArray) -> bool:
+def _mostly_distinct(places: FloatArray, progress: Progress) -> bool:
     """Count the sites whose hash is small. Unlike a sample of rows, that ignores their order."""
     if len(places) <= _SAMPLE:
         return False
@@ -43,19 +48,21 @@ def _mostly_distinct(places: FloatArray) -> bool:
 
     def sample(start: int, stop: int) -> Int64Array:
         found = np.empty(stop - start, np.int64)
-        return found[: _small_hashes(places[start:stop].view(np.int64), limit, found)]
+        return found[: _small_hashes(places[start:stop].view(np.int64), limit, found)].copy()
 
-    hashes = np.concatenate(WORKERS.slices(sample, len(places)))
+    hashes = np.concatenate(WORKERS.blocks(sample, len(places), progress))
     return len(np.unique(hashes)) >= _SURELY_DISTINCT * _SAMPLE
 
 
-def _merge(places: FloatArray, weights: FloatArray, progress: Progress) -> FloatArray:
+def _merge(places: FloatArray, weights: FloatArray | None, progress: Progress) -> FloatArray:
     """Each site's mass at its first point, and zero at the others."""
     table = np.zeros(1 << (len(places) * 3 // 2).bit_length(), np.int32)
     masses = np.zeros(len(places))
     for first in range(0, len(places), GRAIN):
         progress.check()
-        _add_to_first(places.view(np.int64), weights[first : first + GRAIN], first, table, masses)
+        stop = min(first + GRAIN, len(places))
+        part = np.ones(stop - first) if weights is None else weights[first:stop]
+        _add_to_first(places.view(np.int64), part, first, table, masses)
     return masses
 
 

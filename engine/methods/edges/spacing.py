@@ -28,18 +28,27 @@ def side_holding(
 ) -> float:
     """The side of a cell with `count` sites, if along no axis it is narrower than `steps`."""
     lengths = sheet.bulk.high - sheet.bulk.low
-    total = len(sites.places)
+    total = sites.in_bulk
     finest = even_side(lengths, _MOST_CELLS)
     side = even_side(lengths, total / _PROBE)
     tabled = even_side(lengths, 3 * total)  # a finer probe is slower, so it is tried last
     for turn in range(_ROUNDS):
         widths = np.maximum(side, steps)
-        crowd = max(_crowd(sites.places, flat_layout(sheet.bulk, widths), progress) - 1, 1)
+        crowd = max(_crowd(sites, flat_layout(sheet.bulk, widths), progress) - 1, 1)
         if turn and (crowd <= _CLOSE * _PROBE or side <= max(finest, steps.min())):
             break
         side = _rescaled(widths, _PROBE / crowd, lengths, steps)
         side = max(side, finest if turn else tabled)
     return max(_rescaled(widths, count / crowd, lengths, steps), finest)
+
+
+def fills_lattice(sheet: Sheet, sites: Sites, steps: FloatArray, progress: Progress) -> bool:
+    """Whether around a typical site every combination of the columns' values occurs."""
+    if not steps.all():
+        return False
+    side = round(_PROBE ** (1 / sheet.axes))
+    probe = flat_layout(sheet.bulk, side * steps, shift=0.5 / side)
+    return bool(_crowd(sites, probe, progress) >= side**sheet.axes)
 
 
 def _rescaled(widths: FloatArray, factor: float, lengths: FloatArray, steps: FloatArray) -> float:
@@ -55,13 +64,14 @@ def _rescaled(widths: FloatArray, factor: float, lengths: FloatArray, steps: Flo
     return side
 
 
-def _crowd(places: FloatArray, layout: Layout, progress: Progress) -> int:
-    """The median, over the places, of the count in their own cell."""
+def _crowd(sites: Sites, layout: Layout, progress: Progress) -> int:
+    """The median, over the sites, of the count in their own cell."""
+    places = sites.places
     if fits_table(layout, len(places)):
         counts = count_in_table(places, layout, None, progress)[:-1]
         counts = counts[counts > 1]
     else:
         counts = bin_places(places, None, layout, progress).counts.astype(np.int32)
     falling = np.sort(counts)[::-1]
-    middle = np.searchsorted(np.cumsum(falling), len(places) / 2, side="right")
+    middle = np.searchsorted(np.cumsum(falling), sites.in_bulk / 2, side="right")
     return int(falling[middle]) if middle < len(falling) else 1

@@ -22,7 +22,6 @@ _CELLS, _COARSE, _FINE = range(3)  # the stages, each with a step for every boun
 class _Walk(NamedTuple):
     """The boundary cells in index order, and their points in that order."""
 
-    cells: Int64Array  # rows of the rim
     boxes: Boxes
     rows: Int64Array  # 0, 1, 2...
     sides: Int32Array  # by shown column
@@ -39,16 +38,17 @@ class BoundaryTrace(Trace):
     ) -> None:
         self._sheet, self._rim, self._leads = sheet, rim, leads
         self._noise, self._reasons = noise, reasons
+        used = np.zeros(len(rim.indices), np.bool_)
+        used[rim.cells] = True
+        self._cells = np.flatnonzero(used)  # the boundary cells, as rows of the rim
         self._names = [sign + _AXES[column] for column in sheet.columns for sign in "−+"]
 
     @cached_property
     def _walk(self) -> _Walk:
-        rim = self._rim
-        counts = np.bincount(rim.cells, minlength=len(rim.indices))
-        cells = np.flatnonzero(counts)
-        order = np.sort(rim.cells.astype(np.int64) << 32 | np.arange(len(rim.cells))) & 2**32 - 1
+        rim, cells = self._rim, self._cells
+        keys = np.sort(rim.cells.astype(np.int64) << 32 | np.arange(len(rim.cells)))
+        ends, order = np.append(np.searchsorted(keys, cells << 32), len(keys)), keys & 2**32 - 1
         coarse, kept = rim.members[order], self._leads[order] >= -LEVEL
-        ends = np.concatenate([[0], np.cumsum(counts[cells])])
         fine_ends = np.concatenate([[0], np.cumsum(kept)])[ends]
         sides = np.zeros(len(cells), np.int32)
         for axis, column in enumerate(self._sheet.columns.tolist()):
@@ -56,11 +56,11 @@ class BoundaryTrace(Trace):
         indices = rim.indices.take(cells, axis=0)
         boxes, rows = self._boxes(indices, indices), np.arange(len(cells))
         noise = np.flatnonzero(self._noise)
-        return _Walk(cells, boxes, rows, sides, coarse, ends, coarse[kept], fine_ends, noise)
+        return _Walk(boxes, rows, sides, coarse, ends, coarse[kept], fine_ends, noise)
 
     @property
     def steps(self) -> int:
-        return self._step(_FINE, len(self._walk.cells)) + 1
+        return self._step(_FINE, len(self._cells)) + 1
 
     @property
     def chapters(self) -> Int64Array:
@@ -69,14 +69,14 @@ class BoundaryTrace(Trace):
 
     def _step(self, stage: int, cell: int) -> int:
         """The start comes before the cells, and the noise between them and the coarse points."""
-        return 1 + stage * len(self._walk.cells) + cell + (stage > _CELLS)
+        return 1 + stage * len(self._cells) + cell + (stage > _CELLS)
 
     @property
     def _noise_step(self) -> int:
         return self._step(_COARSE, 0) - 1
 
     def frame_at(self, step: int) -> Frame:
-        walk, total = self._walk, len(self._walk.cells)
+        walk, total = self._walk, len(self._cells)
         if step <= 0:
             return Frame(self._opening())
         if step == self._noise_step:
@@ -99,8 +99,8 @@ class BoundaryTrace(Trace):
         return self._cell_frame(*divmod(step - 1 - (step > self._noise_step), total))
 
     def _cell_frame(self, stage: int, cell: int) -> Frame:
-        walk, total = self._walk, len(self._walk.cells)
-        index = self._rim.indices[walk.cells[cell]]
+        walk, total = self._walk, len(self._cells)
+        index = self._rim.indices[self._cells[cell]]
         start, end = walk.coarse_ends[cell : cell + 2].tolist()
         facts = {"cell": _name(index), "sides": self._open_sides(cell), "count": end - start}
         active: tuple[Marks, ...] = (CellMarks(layers.ACTIVE, walk.boxes, walk.rows[cell:][:1]),)
@@ -127,7 +127,7 @@ class BoundaryTrace(Trace):
         return Frame(caption, (*active, *marks), focus=self._focus(cell))
 
     def explain(self, point: int) -> Explanation:
-        rim, walk = self._rim, self._walk
+        rim = self._rim
         finding = self._reasons.finding(int(point), self._names)
         index = indices_outside(self._sheet.places[point][None], rim.layout)[0]
         active = CellMarks(layers.ACTIVE, self._boxes(index[None], index[None]), np.arange(1))
@@ -141,7 +141,7 @@ class BoundaryTrace(Trace):
                     "Not on a boundary: its cell {cell} has no open side.", cell=_name(index)
                 )
             return Explanation((verdict, *finding.details), self._noise_step, marks)
-        cell, lead = int(np.searchsorted(walk.cells, rim.cells[at])), float(self._leads[at])
+        cell, lead = int(np.searchsorted(self._cells, rim.cells[at])), float(self._leads[at])
         facts = {"cell": _name(index), "sides": self._open_sides(cell), "lead": abs(lead)}
         if lead >= -LEVEL:
             verdict = tr("Fine boundary point: its cell {cell} is open on {sides}.", **facts)
@@ -192,7 +192,7 @@ class BoundaryTrace(Trace):
         return corners.min(axis=0), corners.max(axis=0)
 
     def _open_sides(self, cell: int) -> str:
-        verdict = int(self._rim.verdicts[self._walk.cells[cell]])
+        verdict = int(self._rim.verdicts[self._cells[cell]])
         return ", ".join(name for side, name in enumerate(self._names) if verdict >> side & 1)
 
 

@@ -17,8 +17,10 @@ from gridlens.engine.space.layout import Layout
 
 BLOCK = {2: 8, 3: 4}  # cells along a block, which then has 64
 FAINT = 0.2  # of the typical density: anything denser is a shape
+TELLING = 8  # a block that expects this mass is hardly ever empty by chance
 STRAYS = 0.001  # the share of points at either end of an axis that may not stretch the field
 _HEAVY = 0.99  # the quantile past which a site is an exception
+_FEW_BLOCKS = 25
 _BINS = 4096
 
 
@@ -29,18 +31,30 @@ class Chance(NamedTuple):
 
 def measure_chance(sheet: Sheet, sites: Sites, cells: Layout, progress: Progress) -> Chance:
     """Masses are in ordinary points: the mean of the weights that are not zero."""
-    weights = sheet.weights
-    scale = 1.0 if weights is None else np.count_nonzero(weights) / len(weights)
+    scale = sheet.weighted_share
     typical = dispersion = 1.0
     if sites.masses is not None:
-        masses = np.minimum(sites.masses, np.quantile(sites.masses, _HEAVY, method="lower"))
-        masses.sort()  # so that the sums do not depend on the order of the rows
+        heavy = int(_HEAVY * (len(sites.masses) - 1))
+        masses = np.partition(sites.masses, heavy)
+        progress.check()
+        masses[heavy:] = masses[heavy]
         typical = float(masses.mean()) * scale
-        dispersion = float(np.square(masses).sum() / masses.sum()) * scale
+        # Fewer digits drop the rounding errors, which depend on the order of the rows.
+        dispersion = float(np.float32(np.einsum("n,n", masses, masses) / masses.sum() * scale))
     fields = atlas.HOMES if sheet.seamed else [_field(sheet, sites)]
-    width = BLOCK[sheet.axes] * cells.width
-    blocks = np.concatenate([_block_masses(sheet, *field, width, progress) for field in fields])
-    rate = _quiet_mean(np.sort(blocks) * scale, dispersion) / BLOCK[sheet.axes] ** sheet.axes
+
+    def rate_in(side: float) -> tuple[float, int]:
+        """The mass per cell in the quiet blocks of `side` cells, and the number of all blocks."""
+        width = side * cells.width
+        parts = [_block_masses(sheet, low, high, width, progress) for low, high in fields]
+        blocks = np.sort(np.concatenate(parts)) * scale
+        return _quiet_mean(blocks, dispersion) / side**sheet.axes, len(blocks)
+
+    rate, _ = rate_in(BLOCK[sheet.axes])
+    if 0 < rate * BLOCK[sheet.axes] ** sheet.axes < TELLING * dispersion:
+        # Blocks this small cannot tell a sparse shape in empty space from a background.
+        again, blocks = rate_in(np.ceil((TELLING * dispersion / rate) ** (1 / sheet.axes)))
+        rate = min(rate, again) if blocks >= _FEW_BLOCKS else rate
     return Chance(rate if rate < FAINT * typical else 0.0, dispersion)
 
 
@@ -49,8 +63,9 @@ def _field(sheet: Sheet, sites: Sites) -> tuple[FloatArray, FloatArray]:
     low, places = sheet.bulk.low, sites.places
     width = np.maximum((sheet.bulk.high - low) / _BINS, np.finfo(float).tiny)
     counts = sum(WORKERS.slices(lambda a, b: _histograms(places[a:b], low, 1 / width), len(places)))
-    running, few = np.cumsum(counts, axis=1), max(STRAYS * len(places), 3)
-    first, last = (running <= few).sum(axis=1), (running < len(places) - few).sum(axis=1) + 1
+    running = np.cumsum(counts - _histograms(places[sites.far], low, 1 / width), axis=1)
+    few = max(STRAYS * sites.in_bulk, 3)
+    first, last = (running <= few).sum(axis=1), (running < sites.in_bulk - few).sum(axis=1) + 1
     return low + first * width, low + last * width
 
 
@@ -74,7 +89,7 @@ def _count_bins(
 def _block_masses(
     sheet: Sheet, low: FloatArray, high: FloatArray, width: FloatArray, progress: Progress
 ) -> FloatArray:
-    """The mass of each whole block in a box. None if they far outnumber the points."""
+    """The mass of each whole block in a box, unless the blocks far outnumber the points."""
     shape = np.floor((high - low) / width).astype(np.int64)
     layout = Layout(low, width, shape, low + shape * width)
     if shape.min() < 1 or not fits_table(layout, len(sheet.places)):

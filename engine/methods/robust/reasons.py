@@ -56,21 +56,21 @@ class RobustReasons:
         )
 
     def _location(self, evidence: Evidence) -> str:
-        if not evidence.drop.detected:
+        if not evidence.drop.level:
             return tr("No other side has a more significant drop.")
-        if evidence.misfit:
+        if evidence.drop.misfit:
             return tr(
-                "The drop lies at another cell: at a depth of {depth}, the mass per layer does "
-                "not fall through {level:.2g} here.",
-                depth=evidence.misfit,
-                level=evidence.level,
+                "The drop lies at another cell: to a depth of {depth}, the mass per layer does "
+                "not fall clearly through {level:.2g} here.",
+                depth=evidence.drop.misfit,
+                level=evidence.drop.level,
             )
         if evidence.verdict <= INNER:
             return tr("Its points have no weight, so the cell counts as empty.")
         return tr(
             "The drop lies at this cell: at every depth, the mass per layer is at least "
             "{level:.2g} behind it and less beyond it.",
-            level=evidence.level,
+            level=evidence.drop.level,
         )
 
     def _isolation(self, evidence: Evidence) -> str:

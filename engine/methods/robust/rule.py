@@ -3,9 +3,9 @@
 import math
 from typing import NamedTuple
 
-from gridlens.engine.compute.kernel import inline
+from gridlens.engine.compute.kernel import inline, lean_kernel
 from gridlens.engine.methods.edges.refine import INNER, ISOLATED
-from gridlens.engine.methods.robust.windows import Patch, volume, window
+from gridlens.engine.methods.robust.windows import TABLED, Patch, volume, window
 
 DEPTHS = (4, 6, 8, 12, 16, 24)
 DEEPEST = {2: 24, 3: 8}  # windows of about 600 cells in both
@@ -26,11 +26,12 @@ class Rule(NamedTuple):
 class Drop(NamedTuple):
     """The strongest side at the last depth tried."""
 
-    detected: bool
     depth: int
     side: int
     inside: float
     expected: float
+    level: float  # the mass per layer that divides the two densities; 0 if no drop was detected
+    misfit: int  # a depth that puts the drop at another cell, or 0
 
 
 class Evidence(NamedTuple):
@@ -38,8 +39,6 @@ class Evidence(NamedTuple):
 
     verdict: int
     drop: Drop
-    level: float  # the mass per layer that divides the two densities, if a drop was detected
-    misfit: int  # the first depth that puts the drop elsewhere, or 0
     block: float  # the other mass in and around the cell
     sparsest: float  # the other mass in the emptiest window, if `block` is small
 
@@ -59,12 +58,17 @@ def make_rule(
 
 
 @inline
-def _detect(patch: Patch, rule: Rule) -> Drop:
-    """Try deeper and deeper windows until one shows a drop, or holds enough to rule it out."""
-    drop = Drop(False, 0, 0, 0.0, 0.0)
+def _steep(rule: Rule, inside: float, outside: float) -> bool:
+    return inside - outside > rule.contrast * (inside + outside)
+
+
+@inline
+def _search(patch: Patch, rule: Rule) -> Drop:
+    """Try deeper windows until one puts a drop at this cell, or holds enough to rule that out."""
+    drop = Drop(0, 0, 0.0, 0.0, 0.0, 0)
     for depth in DEPTHS:
         floor = rule.background * volume(depth, patch.axes)
-        top, seen = -math.inf, 0.0
+        top, seen = -math.inf, 0.0  # the greatest significance, as a signed square
         for side in range(2 * patch.axes):
             inside = window(patch, side, 1 - depth, 0, depth // 2)
             outside = window(patch, side, 1, depth, depth // 2)
@@ -72,41 +76,53 @@ def _detect(patch: Patch, rule: Rule) -> Drop:
             seen = max(seen, inside + outside)
             square = (inside - expected) * abs(inside - expected) / max(inside + expected, 1e-300)
             if square > top:
-                top, drop = square, Drop(False, depth, side, inside, expected)
-        steep = drop.inside - drop.expected > rule.contrast * (drop.inside + drop.expected)
-        if steep and top > rule.significance * rule.significance * rule.dispersion:
-            return Drop(True, depth, drop.side, drop.inside, drop.expected)
+                top, drop = square, Drop(depth, side, inside, expected, 0.0, 0)
+        sure = top > rule.significance * rule.significance * rule.dispersion
+        if sure and _steep(rule, drop.inside, drop.expected):
+            drop = _locate(patch, rule, drop)
+            if not drop.misfit:
+                break
         if seen >= ENOUGH * rule.dispersion or depth == rule.deepest:
             break
     return drop
 
 
-@inline
-def _locate(patch: Patch, rule: Rule, drop: Drop) -> tuple[float, int]:
-    """The dividing level, and the first depth at which a side of the cell is on its wrong side."""
-    depth, side, narrow = drop.depth, drop.side, drop.depth // 4
-    cells = volume(depth, patch.axes)
-    far_half = window(patch, side, depth // 2 + 1, depth, depth // 2)
-    beyond = max(rule.background * cells, min(drop.expected, 2 * far_half))
-    level = (drop.inside - beyond) / math.log((drop.inside + 0.5) / (beyond + 0.5))
+@lean_kernel
+def _locate(patch: Patch, rule: Rule, drop: Drop) -> Drop:
+    """Add the dividing level, and a depth at which the density does not cross it at this cell."""
+    depth, side, inside, expected, _, _ = drop
+    half, narrow, cells = depth // 2, depth // 4, volume(depth, patch.axes)
+    near = window(patch, side, 1, half, half)
+    far = window(patch, side, half + 1, depth, half)
+    beyond = max(rule.background * cells, min(expected, 2 * far))
+    half_point = rule.dispersion / 2
+    level = (inside - beyond) / math.log((inside + half_point) / (beyond + half_point))
     level *= (2 * narrow + 1) * (2 * narrow + 1 if patch.axes == 3 else 1) / cells
     for layers in range(1, depth + 1):
         outside = window(patch, side, 1, layers, narrow)
         if not outside < layers * level <= window(patch, side, 1 - layers, 0, narrow):
-            return level, layers
-    return level, 0
+            return Drop(depth, side, inside, expected, level, layers)
+    # The drop must begin at once, and not be owed to a stack of points in the cell itself.
+    own = window(patch, side, 0, 0, 0)
+    sharp = _steep(rule, inside, 2 * near) and _steep(
+        rule, inside - own + rule.dispersion, expected
+    )
+    return Drop(depth, side, inside, expected, level, 0 if sharp else half)
 
 
 @inline
 def judge(patch: Patch, rule: Rule) -> Evidence:
-    drop, level, misfit = _detect(patch, rule), 0.0, 0
-    if drop.detected:
-        level, misfit = _locate(patch, rule, drop)
-        if not misfit and window(patch, 0, 0, 0, 0) > 0:
-            return Evidence(1 << drop.side, drop, level, misfit, 0.0, 0.0)
+    numbers, listed, at, span, axes = patch
+    if listed != TABLED:
+        drop = _search(patch, rule)
+    elif axes == 2:  # constants let the compiler unroll the windows
+        drop = _search(Patch(numbers, TABLED, at, span, 2), rule)
+    else:
+        drop = _search(Patch(numbers, TABLED, at, span, 3), rule)
+    if drop.level > 0 and not drop.misfit and window(patch, 0, 0, 0, 0) > 0:
+        return Evidence(1 << drop.side, drop, 0.0, 0.0)
     block, sparsest = window(patch, 0, -1, 1, 1) - 1, math.inf
-    for side in range(2 * patch.axes if block <= rule.noise_block else 0):
+    for side in range(2 * axes if block <= rule.noise_block else 0):
         mass = window(patch, side, 0, rule.noise_depth - 1, rule.noise_depth // 2)
         sparsest = min(sparsest, mass - 1)
-    verdict = ISOLATED if sparsest <= rule.noise_window else INNER
-    return Evidence(verdict, drop, level, misfit, block, sparsest)
+    return Evidence(ISOLATED if sparsest <= rule.noise_window else INNER, drop, block, sparsest)

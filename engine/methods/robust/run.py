@@ -44,7 +44,7 @@ def run_robust(points: Points, settings: RobustSettings, context: Context) -> Bo
     sheet = sheet.with_margin((rule.deepest + 1) * cells.width.max(), progress)
     tiling = lay_tiles(sheet, cells, progress)
     verdicts = judge_points(tiling.tiles, rule, progress)
-    rim = _rim(sheet, cells, verdicts, progress)
+    rim = find_rim(sheet, cells, verdicts, progress)
     return conclude(sheet, rim, verdicts, settings, RobustReasons(tiling, rule), progress)
 
 
@@ -56,7 +56,7 @@ def _cells(sheet: Sheet, side: float, steps: FloatArray) -> Layout:
     return flat_layout(sheet.bulk._replace(low=sheet.bulk.low - stepped * steps / 2), widths)
 
 
-def _rim(sheet: Sheet, cells: Layout, verdicts: Int32Array, progress: Progress) -> Rim:
+def find_rim(sheet: Sheet, cells: Layout, verdicts: Int32Array, progress: Progress) -> Rim:
     """Only the boundary points are ever put in a grid of single cells."""
     members = np.flatnonzero(verdicts > INNER)
     if not len(members):

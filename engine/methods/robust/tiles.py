@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from gridlens.engine.arrays import FloatArray, Int32Array, Int64Array
-from gridlens.engine.compute.kernel import inline, kernel
+from gridlens.engine.compute.kernel import inline, kernel, lean_kernel
 from gridlens.engine.compute.parallel import WORKERS
 from gridlens.engine.compute.progress import Progress
 from gridlens.engine.methods.edges.refine import INNER
@@ -68,8 +68,12 @@ def lay_tiles(sheet: Sheet, cells: Layout, progress: Progress) -> Tiling:
     order, starts = points_by_cell(grid, progress)
     masses = np.empty(0, np.int64)
     if sheet.weights is not None:
-        parts = PARTS * np.count_nonzero(sheet.points.weights) / len(sheet.points)
-        masses = np.rint(sheet.weights.take(order) * parts).astype(np.int64)
+        masses, weights = np.empty(len(order), np.int64), sheet.weights
+
+        def weigh(start: int, stop: int) -> None:
+            masses[start:stop] = np.rint(weights[order[start:stop]] * sheet.weighted_share * PARTS)
+
+        WORKERS.blocks(weigh, len(order), progress)
     moves = np.array(list(product((-1, 0, 1), repeat=sheet.axes)))
     codes = look_up(codes, order)
     tiles = Tiles(make_finder(grid), starts, order, codes, masses, moves, side, margin, span)
@@ -188,7 +192,7 @@ def _list_near(tiles: Tiles, listed: Int64Array, count: int, spot: int, near: In
     return found // 4
 
 
-@kernel
+@lean_kernel
 def _judge_tiles(
     tiles: Tiles,
     rule: Rule,
@@ -226,4 +230,4 @@ def _judge_tiles(
                 known[spot] = evidence.verdict
             if known[spot] != INNER:
                 verdicts[tiles.order[at]] = known[spot]
-    return Evidence(INNER, Drop(False, 0, 0, 0.0, 0.0), 0.0, 0, 0.0, 0.0)
+    return Evidence(INNER, Drop(0, 0, 0.0, 0.0, 0.0, 0), 0.0, 0.0)

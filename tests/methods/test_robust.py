@@ -1,0 +1,151 @@
+import numpy as np
+import pytest
+from benchmarks.boundary_cases import make_case, score_boundary, score_noise
+from reference.bgn import group, refine
+from reference.robust import judge
+
+from gridlens.engine.compute.progress import Progress
+from gridlens.engine.methods.bgn import METHOD as BGN
+from gridlens.engine.methods.bgn import BgnSettings
+from gridlens.engine.methods.edges.refine import ISOLATED
+from gridlens.engine.methods.edges.refine import refine as refine_rim
+from gridlens.engine.methods.edges.sheet import flatten
+from gridlens.engine.methods.edges.sites import find_sites
+from gridlens.engine.methods.method import Context
+from gridlens.engine.methods.robust import METHOD, RobustSettings
+from gridlens.engine.methods.robust.background import measure_chance
+from gridlens.engine.methods.robust.rule import make_rule
+from gridlens.engine.methods.robust.run import find_rim
+from gridlens.engine.methods.robust.tiles import SIDE, evidence_for, judge_points, lay_tiles
+from gridlens.engine.space.layout import flat_layout
+from gridlens.engine.space.points import make_points
+
+
+def robust(values, weights=None, **settings):
+    return METHOD.run(make_points(values, weights=weights), RobustSettings(**settings), Context())
+
+
+def shapes_across_tiles(rng, axes):
+    """A step in density where tiles meet, a stack, a speck alone in its tile, and strays."""
+    side = SIDE[axes]
+    half = {2: 14, 3: 4}[axes]
+    return np.concatenate([
+        side + rng.uniform(-half, half, (450, axes)),
+        side + rng.uniform(-half / 2, half / 2, (350, axes)),
+        np.full((30, axes), side + 0.7 * half),
+        3.5 * side + rng.uniform(0, 4, (28, axes)),
+        rng.uniform(0, 4 * side, (60, axes)),
+        [[0] * axes],
+    ])  # fmt: skip
+
+
+@pytest.mark.parametrize("axes", [2, 3])
+@pytest.mark.parametrize(
+    ("weighted", "numbers"),
+    [(False, (0.45, 4.0, 0.0, 1.0)), (False, (0.3, 2.5, 0.04, 1.0)), (True, (0.4, 3.0, 0.01, 1.6))],
+)
+def test_tiles_follow_the_plain_rule(axes, weighted, numbers):
+    rng, progress = np.random.default_rng(axes), Progress()
+    values = shapes_across_tiles(rng, axes)
+    points = make_points(values, weights=rng.choice([0, 1, 3], len(values)) if weighted else None)
+    sheet = flatten(points, progress)
+    cells, rule = (
+        flat_layout(sheet.bulk._replace(low=np.zeros(axes)), 1.0),
+        make_rule(*numbers, axes),
+    )
+    tiling = lay_tiles(sheet, cells, progress)
+    verdicts = judge_points(tiling.tiles, rule, progress)
+    *_, fine = refine_rim(sheet, find_rim(sheet, cells, verdicts, progress), progress)
+
+    weights = points.weights * sheet.weighted_share if weighted else np.ones(len(values))
+    members, mass = group(values.astype(int)), np.zeros((4 * SIDE[axes],) * axes)
+    np.add.at(mass, tuple(values.astype(int).T), weights)
+    expected = refine(values, weights, members, *judge(mass, members, *numbers))
+    assert all(mask.sum() > 20 for mask in expected)
+    np.testing.assert_array_equal([verdicts > 0, fine, verdicts == ISOLATED], expected)
+    for point in range(0, len(values), 9):
+        assert evidence_for(tiling, rule, point).verdict == verdicts[point]
+
+
+def chance_in(values, spacing, weights=None):
+    sheet = flatten(make_points(values, weights=weights), Progress())
+    sites, cells = find_sites(sheet, Progress()), flat_layout(sheet.bulk, spacing)
+    return measure_chance(sheet, sites, cells, Progress())
+
+
+@pytest.mark.parametrize("stray", [0.5, 3.0])
+def test_the_background_rate_is_that_of_the_noise_whatever_a_stray_does(stray):
+    rng = np.random.default_rng(0)
+    values = [rng.uniform(0.3, 0.7, (16_000, 2)), rng.random((4000, 2)), [[stray, stray]]]
+    assert chance_in(np.concatenate(values), 0.003).background == pytest.approx(0.036, rel=0.12)
+
+
+@pytest.mark.parametrize(("count", "copies"), [(1000, 3), (30_000, 1), (30_000, 4)])
+def test_copies_raise_the_dispersion_and_not_the_evidence(count, copies):
+    values = np.repeat(np.random.default_rng(0).random((count, 2)), copies, axis=0)
+    assert chance_in(values, count**-0.5) == (0, copies)
+    np.testing.assert_array_equal(robust(values).fine[::copies], robust(values[::copies]).fine)
+
+
+@pytest.mark.parametrize("shape", ["leaf", "ball"])
+def test_background_points_are_noise_and_not_boundary(shape):
+    case = make_case(shape, 10_000, 0.05, seed=5)
+    found = robust(case.points)
+    assert score_noise(case, found.noise).f1 > 0.95
+    assert score_boundary(case, found.fine).precision > 0.93
+
+
+@pytest.mark.parametrize("distance", [3, 6, 1e9])
+@pytest.mark.parametrize("shape", ["flower", "ball"])
+def test_a_stray_does_not_spoil_the_boundary(shape, distance):
+    case = make_case(shape, 10_000, 0.05, seed=6)
+    found = robust(np.vstack([case.points, np.full(case.points.shape[1], distance)]))
+    assert score_boundary(case, found.fine[:-1]).f1 > 0.95
+    assert found.noise[-1]
+
+
+def test_a_step_in_weight_is_a_boundary():
+    values = np.random.default_rng(0).uniform(-1, 1, (20_000, 2))
+    radius = np.hypot(*values.T)
+    marked = radius[robust(values, np.where(radius < 0.5, 5, 1)).fine & (radius < 0.9)]
+    assert len(marked) > 60
+    assert np.mean(abs(marked - 0.5) < 0.04) > 0.9
+
+
+def test_a_sparse_disc_around_a_dense_one_is_no_background():
+    rng = np.random.default_rng(0)
+    values = rng.uniform(-1, 1, (40_000, 2))
+    values = values[np.hypot(*values.T) < 1]
+    values[10_000:] *= 0.3
+    found = robust(values)
+    assert found.noise.mean() < 0.02
+    assert (np.hypot(*values[found.fine].T) > 0.9).sum() > 50
+
+
+def test_a_stack_inside_a_shape_is_no_boundary():
+    values = np.vstack([np.random.default_rng(0).random((3000, 2)), np.full((200, 2), 0.5)])
+    found = robust(values)
+    assert not (found.coarse | found.noise)[3000:].any()
+
+
+def test_a_lower_contrast_finds_a_gentler_step():
+    rng = np.random.default_rng(0)
+    values = np.vstack([rng.random((20_000, 2)), rng.random((12_000, 2)) * (0.5, 1)])
+    on_step = (abs(values - 0.5) < (0.02, 0.45)).all(axis=1)
+    gentle = robust(values, contrast=0.25, significance=3).fine[on_step].sum()
+    assert gentle > 1.5 * robust(values).fine[on_step].sum()
+
+
+def test_above_three_columns_bgn_is_used_and_named():
+    points = make_points(np.random.default_rng(0).random((5000, 4)))
+    found = METHOD.run(points, RobustSettings(), Context())
+    np.testing.assert_array_equal(found.fine, BGN.run(points, BgnSettings(), Context()).fine)
+    assert "BGN" in found.notices[0].text
+    assert found.settings == RobustSettings()
+
+
+def test_why_gives_the_masses_on_a_lattices_edge():
+    values = np.indices((41, 41)).reshape(2, -1).T
+    verdict, test, *_ = robust(values).trace.explain(20).reasons
+    assert verdict == "Fine boundary point: its cell (0, 20) is open on −x."
+    assert "from 20 to 0: contrast 1.00 > 0.45, significance 4.5 > 4" in test
