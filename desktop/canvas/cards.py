@@ -1,5 +1,8 @@
 """The legend and the histogram, in the corners of the plot where they hide least."""
 
+import weakref
+from collections.abc import Callable
+
 from PySide6.QtCore import QObject, QRect, QSize, Qt
 from PySide6.QtWidgets import QStyle, QWidget
 
@@ -10,6 +13,9 @@ from gridlens.desktop.canvas.picture import CORNERS, Corner, Picture
 from gridlens.desktop.canvas.plot import Plot
 from gridlens.engine.language import tr
 from gridlens.engine.methods.grpc import GrpcClustering
+from gridlens.engine.methods.method import Outcome
+from gridlens.engine.picture.entries import steadied
+from gridlens.engine.picture.legend import SELECTION, Entry
 from gridlens.engine.picture.scene import Scene
 
 _GAP = 6
@@ -21,6 +27,8 @@ class Cards(QObject):
         super().__init__(parent)
         self._plot = plot
         self._corners = CORNERS
+        self._entries: tuple[Entry, ...] = ()  # met so far while stepping
+        self._stepped: Callable[[], Outcome | None] = lambda: None
         self.legend = Legend(parent)
         self.histogram = Histogram()
         self.densities = Overlay(tr("Cells by density"), self.histogram, parent)
@@ -30,12 +38,23 @@ class Cards(QObject):
     def set_picture(self, picture: Picture | None) -> None:
         if picture:
             self._corners = picture.corners or self._corners
-            self.legend.set_contents(picture.composition.entries, picture.composition.key)
+            self._list(picture)
             if picture.bars:
                 self.histogram.bars = picture.bars
                 self.histogram.update()
         self.legend.setVisible(picture is not None)
         self.densities.setVisible(bool(picture and picture.bars))
+
+    def _list(self, picture: Picture) -> None:
+        scene, composition = picture.scene, picture.composition
+        stepped = scene.stepped if composition.midway else None
+        earlier = self._entries if stepped and stepped is self._stepped() else ()
+        entries = steadied(composition.entries, earlier, scene)
+        self.legend.set_contents(entries, composition.key)
+        self._entries = tuple(
+            one for one in entries if one.count is not None and one.key != SELECTION.key
+        )
+        self._stepped = weakref.ref(stepped) if stepped else lambda: None
 
     def set_thresholds(self, scene: Scene | None) -> None:
         clustering = scene.result.clustering if scene else None

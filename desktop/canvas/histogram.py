@@ -193,7 +193,7 @@ class Histogram(QWidget):
         self._tags = {}
         for line in lines:  # the ladder crowds towards its top, where some names must give way
             name = self._name(line, line in self.thresholds)
-            for top in (height + 1, 0):
+            for top in (height + 1.0, 0.0):
                 box = self._box(painter, line, name, top)
                 if not any(map(box.intersects, self._tags.values())):
                     self._tags[line] = box

@@ -188,6 +188,9 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
         painter.setFont(font)
         taken: list[QRectF] = []
         for text, x, y in picture.composition.labels:
+            text = painter.fontMetrics().elidedText(
+                " ".join(text.split()), Qt.TextElideMode.ElideRight, 200
+            )
             spot = self.to_pixel(x, y)
             box = self._box(text, font, spot)
             box.moveLeft(max(min(box.left(), area.right() - box.width()), area.left()))

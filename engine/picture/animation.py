@@ -11,10 +11,12 @@ from gridlens.engine.compute.progress import Progress
 from gridlens.engine.language import tr
 from gridlens.engine.messages import GridLensError
 from gridlens.engine.picture.composition import compose
+from gridlens.engine.picture.entries import steadied
 from gridlens.engine.picture.figure import CAPTION_LINES, check_size
+from gridlens.engine.picture.legend import Entry
 from gridlens.engine.picture.pacing import pace
 from gridlens.engine.picture.page import house_style
-from gridlens.engine.picture.page_legend import legend_width, sections_of
+from gridlens.engine.picture.page_legend import legend_width, listing
 from gridlens.engine.picture.plate import plan_page, raster_page
 from gridlens.engine.picture.scene import Scene
 from gridlens.engine.picture.view import Size, View
@@ -61,18 +63,21 @@ def save_animation(
     pacing = pace(trace, 1 if trace.steps <= READABLE_STEPS else 2, FRAMES_PER_SECOND)
     scenes = [replace(scene, step=step) for step in pacing.steps.tolist()]
     check_size(size, LARGEST, 28 + len(scenes))
-    watcher.report(tr("Drawing the animation"), 0)
-    with house_style():
-        probes = scenes[0], scenes[len(scenes) // 2], scenes[-1]
-        room = max(legend_width(sections_of(one, compose(one, watcher), True)) for one in probes)
-        plan = plan_page(compose(scenes[-1], watcher), view, size, room + 10, CAPTION_LINES)
+    entries: tuple[Entry, ...] = ()
+    room = 0.0
+    for one in scenes:  # all frames share one legend, and one layout
+        watcher.report(tr("Going through the steps"))
+        composition = compose(one, watcher)
+        entries = steadied(composition.entries, entries, one)
+        room = max(room, legend_width(listing(composition, entries, composition.key)))
+    plan = plan_page(composition, view, size, room, CAPTION_LINES)
 
     def draw(frame: int) -> Image.Image:
         watcher.report(tr("Drawing the animation"), frame / len(scenes))
-        composition = compose(scenes[frame], watcher)
-        sections = sections_of(scenes[frame], composition, steady=True)
+        shown = compose(scenes[frame], watcher)
+        sections = listing(shown, steadied(shown.entries, entries, scene), shown.key)
         with house_style():
-            return raster_page(scenes[frame], composition, sections, plan)
+            return raster_page(scenes[frame], shown, sections, plan)
 
     durations = [round(pacing.seconds * 100) * 10] * (len(scenes) - 1) + [HOLD_SECONDS * 1000]
     with atomic_path(path) as temporary:
@@ -84,5 +89,6 @@ def save_animation(
             loop=0,
             lossless=True,
             quality=25,
+            method=3,
         )
         watcher.check()

@@ -42,8 +42,7 @@ class Composition:
     layout: Layout
     dye: Dye
     theme: Theme
-    under: tuple[Print, ...]  # the points
-    over: tuple[Print, ...]
+    prints: tuple[Print, ...]
     outlines: FloatArray  # (n, 2, 2) segments
     labels: tuple[Label, ...]  # the most important first
     entries: tuple[legend.Entry, ...]
@@ -88,20 +87,15 @@ def compose(scene: Scene, progress: Progress) -> Composition:
     settled = clustering is None or midway is not clustering
     if not settled and frame.labels is not None:
         labels = frame.labels
-    under: list[Print] = []
-    over: list[Print] = []
-    for one in drawn:
-        pile = under if one.layer.shape == "shade" else over
-        pile.extend(prepare(one, points, axes, theme, progress))
+    prints = [part for one in drawn for part in prepare(one, points, axes, theme, progress)]
     return Composition(
         layout=layout,
         dye=dye_of(scene, layout, labels, toning, theme, soft and toning is None),
         theme=theme,
-        under=tuple(under),
-        over=tuple(over),
+        prints=tuple(prints),
         outlines=_outlines(scene) if settled else np.empty((0, 2, 2)),
         labels=_labels(scene, layout) if settled else (),
-        entries=entries_of(scene, marks, labels, midway, toning is not None),
+        entries=entries_of(scene, marks, labels, settled, toning is not None),
         key=toning.key if toning else None,
         colours=cluster_colours(scene),
         home=home_view(points, axes),

@@ -27,12 +27,15 @@ def log_density(layout: Layout, weights: FloatArray | None, box: View) -> Float3
     for block in blocks:
         counts += np.bincount(cells(block), None if weights is None else weights[block], side**2)
     field = _adapt(counts.reshape(side, side)).reshape(-1)
-    return np.asarray(np.concatenate([field[cells(block)] for block in blocks]))
+    logs = np.empty(count, np.float32)
+    for block in blocks:
+        logs[block] = field[cells(block)]
+    return logs
 
 
 def _adapt(counts: Float32Array) -> Float32Array:
     smooth = _blur(counts)
-    own = np.log10(smooth + np.float32(1e-6))
+    own: Float32Array = np.log10(smooth + np.float32(1e-6))
     if len(counts) <= 4:
         return own
     rows = counts[::2] + counts[1::2]

@@ -109,7 +109,7 @@ def _shares(averages: Pixels, crowded: Colour | None) -> Pixels:
     lone = np.interp(top / _OCTAVE, (4, 8), (0.9, 0.55))  # leave room to show the crowds
     opacity = np.minimum(2.0 ** (above / _OCTAVE), 1) * np.interp(crowding, (0, 0.55), (lone, 1))
     opacity[0] = 0
-    depth = np.interp(crowding, (0.4, 1), (0, 0.42 if crowded else 0))
+    depth = np.interp(crowding, (0.4, 1), (0, 0.35 if crowded else 0))
     deepest = np.full(256, packed(crowded or (0, 0, 0)))
     return np.stack([np.rint(opacity * 256), np.rint(depth * 256), deepest]).astype(np.uint32)
 

@@ -1,37 +1,38 @@
 """The lines of a scene's legend."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from gridlens.engine.arrays import Int32Array
 from gridlens.engine.language import tr
-from gridlens.engine.methods.catalogue import method_of
 from gridlens.engine.methods.marks import Layer, Marks
-from gridlens.engine.methods.method import Outcome
 from gridlens.engine.methods.trace import NOISE, UNASSIGNED
 from gridlens.engine.picture import legend
 from gridlens.engine.picture.legend import Entry
 from gridlens.engine.picture.memo import remembered
-from gridlens.engine.picture.prints import count_of
+from gridlens.engine.picture.prints import SHADE_OPACITY, count_of
 from gridlens.engine.picture.scene import Scene
-from gridlens.engine.picture.theme import Colour, theme_of
+from gridlens.engine.picture.theme import Colour, as_colour, theme_of
 
 
 def entries_of(
     scene: Scene,
     marks: Sequence[Marks],
     labels: Int32Array | None,
-    midway: Outcome | None,
+    settled: bool,
     toned: bool,
 ) -> tuple[Entry, ...]:
-    """`midway` is the outcome being stepped, and `toned` says that clusters give no colours."""
+    """`settled` says that `labels` are the final ones, and `toned` that they give no colours."""
     theme, clustering = theme_of(scene.dark), scene.result.clustering
     entries: list[Entry] = []
 
     def add(layer: Layer, count: int | None, *colours: Colour, letters: str = "") -> None:
-        if not colours:
-            colours = theme.shade if layer.shape == "shade" else (theme.inks[layer.ink],)
+        ink = theme.inks[layer.ink]
+        if layer.shape == "shade":
+            colours = tuple(as_colour(theme.faded(ink, 1 - share)) for share in SHADE_OPACITY)
+        colours = colours or (ink,)
         title, meaning, on = tr(layer.title), tr(layer.meaning), scene.shows(layer)
         entries.append(Entry(title, layer.shape, colours, count, meaning, layer.key, on, letters))
 
@@ -40,30 +41,43 @@ def entries_of(
         add(legend.POINTS, count, *(scale if toned else [theme.plain]))
     else:
         noise, waiting = count - int(clustering.sizes.sum()), 0
-        if midway is clustering:
+        if not settled:
             sizes = _group_sizes(clustering.groups, len(labels))
             noise, waiting = (
                 int(np.einsum("i,i", sizes, labels == k)) for k in (NOISE, UNASSIGNED)
             )
         add(legend.CLUSTERED, count - noise - waiting, *(scale if toned else theme.clusters[:3]))
-        if midway is clustering:
+        if not settled:
             add(legend.WAITING, waiting, *(scale if toned else [theme.waiting]))
-        if noise or midway is clustering:
+        if noise or not settled:
             add(legend.NOISE, noise, *(scale if toned else [theme.noise]))
 
-    # Midway, all of the method's layers are listed, so that the legend keeps still.
-    layers = {one.key: one for one in (method_of(midway.settings).layers if midway else ())}
-    layers |= {one.layer.key: one.layer for one in marks if one.layer is not legend.SELECTION}
+    layers = {one.layer.key: one.layer for one in marks if one.layer is not legend.SELECTION}
     for key, layer in layers.items():
         add(layer, sum(count_of(one) for one in marks if one.layer.key == key))
     if scene.selection is not None and len(scene.selection):
         add(legend.SELECTION, len(scene.selection))
-    if clustering and len(clustering.sizes) and midway is not clustering:
+    if clustering and len(clustering.sizes) and settled:
         add(legend.OUTLINES, None)
         add(legend.NUMBERS, None, letters="12")
         if scene.names:
             add(legend.NAMES, None, letters="Ab")
     return tuple(entries)
+
+
+def steadied(entries: Sequence[Entry], earlier: Sequence[Entry], scene: Scene) -> tuple[Entry, ...]:
+    """Keep the lines of earlier steps in their places, so that a legend does not jump about."""
+    merged = [replace(one, count=0, on=scene.layers.get(one.key, one.on)) for one in earlier]
+    place = 0
+    for entry in entries:
+        keys = [one.key for one in merged]
+        if entry.key in keys:
+            merged[keys.index(entry.key)] = entry
+            place = max(place, keys.index(entry.key) + 1)
+        else:
+            merged.insert(place, entry)
+            place += 1
+    return tuple(merged)
 
 
 @remembered(2)

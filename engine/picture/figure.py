@@ -74,10 +74,10 @@ def check_size(size: Size, largest: int, bytes_per_pixel: int) -> None:
 def _prepare(
     scene: Scene, view: View | None, size: Size, progress: Progress
 ) -> tuple[Composition, list[Key], Plan]:
-    check_size(size, LARGEST, 28)
+    check_size(size, LARGEST, 20)
     progress.report(tr("Drawing the figure"))
     composition = compose(scene, progress)
-    sections = sections_of(scene, composition, steady=False)
+    sections = sections_of(scene, composition)
     lines = CAPTION_LINES if composition.midway else 0
     progress.check()
     return composition, sections, plan_page(composition, view, size, legend_width(sections), lines)

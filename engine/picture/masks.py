@@ -45,12 +45,16 @@ def _line(mask: ByteArray, x0: float, y0: float, x1: float, y1: float, stroke: f
     else:
         length, breadth = breadth, length
     slope = (y1 - y0) / (x1 - x0)
-    reach = half * math.sqrt(1 + slope * slope) + 0.5
-    for x in range(_pixel(min(x0, x1) - 0.5, length), _pixel(max(x0, x1) + 0.5, length)):
+    slant = math.sqrt(1 + slope * slope)
+    reach, low, high = (half + 0.5) * slant, min(x0, x1), max(x0, x1)
+    for x in range(_pixel(low - half - 0.5, length), _pixel(high + half + 0.5, length)):
         middle = y0 + (x + 0.5 - x0) * slope
         for y in range(_pixel(middle - reach, breadth), _pixel(middle + reach, breadth)):
+            aside = (y + 0.5 - middle) / slant
+            foot = x + 0.5 + aside * slope / slant
+            beyond = max(low - foot, foot - high, 0.0) * slant  # the ends are round
             row, column = (x, y) if steep else (y, x)
-            cover = int(255 * min(reach - abs(y + 0.5 - middle), 1.0))
+            cover = int(255 * min(half + 0.5 - math.sqrt(aside * aside + beyond * beyond), 1.0))
             mask[row, column] = max(mask[row, column], cover)
 
 
@@ -89,6 +93,7 @@ def paint_cells(
     cells: Int64Array,
     values: ByteArray,
     stroke: float,
+    shrink: float,
     scratch: FloatArray,
 ) -> None:
     """Fill cells with their values or, given a stroke, draw the sides whose bits they set.
@@ -107,6 +112,13 @@ def paint_cells(
             x0, x1, y0, y1 = min(x0, x), max(x1, x), min(y0, y), max(y1, y)
         if not value or x1 < 0 or y1 < 0 or x0 >= screen.width or y0 >= screen.height:
             continue
+        if shrink:
+            x, y = (x0 + x1) / 2, (y0 + y1) / 2
+            for corner in range(count):
+                xs[corner] += (x - xs[corner]) * shrink
+                ys[corner] += (y - ys[corner]) * shrink
+            x0, x1 = x0 + (x - x0) * shrink, x1 + (x - x1) * shrink
+            y0, y1 = y0 + (y - y0) * shrink, y1 + (y - y1) * shrink
         tiny = x1 - x0 < 2 and y1 - y0 < 2
         if tiny or (count == 2 and not stroke):
             _block(mask, x0, x1, y0, y1, 255 if stroke else value)

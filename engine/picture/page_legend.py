@@ -1,5 +1,6 @@
 """A figure's legend: a column beside the plot that lists what is really drawn."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -19,7 +20,7 @@ from gridlens.engine.picture.theme import Colour, as_colour, blend
 
 LINE = 18.0
 _SLOT = 20.0  # for a swatch
-_WIDEST = 220.0
+_WIDEST = 200.0
 _MARKERS: dict[Shape, dict[str, Any]] = {
     "dot": {"marker": "o", "markeredgewidth": 0, "markersize": 6},
     "ring": {"marker": "o", "markerfacecolor": "none"},
@@ -29,20 +30,18 @@ _MARKERS: dict[Shape, dict[str, Any]] = {
 }
 
 
-def sections_of(scene: Scene, composition: Composition, steady: bool) -> list[Key]:
-    """`steady` keeps the layers that are empty at this step, for an animation."""
-    entries = [
-        entry
-        for entry in composition.entries
-        if entry.on
-        and not entry.letters
-        and (steady or entry.count != 0)
-        and (entry.key != legend.OUTLINES.key or len(composition.outlines))
-    ]
+def sections_of(scene: Scene, composition: Composition) -> list[Key]:
     key = composition.key
-    if key is None and composition.settled and not steady and scene.shows(legend.POINTS):
+    if key is None and composition.settled and scene.shows(legend.POINTS):
         key = _clusters(scene, composition)
-    return [Key("", entries=tuple(entries)), *([key] if key else [])]
+    return listing(composition, [entry for entry in composition.entries if entry.count != 0], key)
+
+
+def listing(composition: Composition, entries: Sequence[Entry], key: Key | None) -> list[Key]:
+    """Switches that draw nothing have no place on a page."""
+    idle = "" if len(composition.outlines) else legend.OUTLINES.key
+    drawn = tuple(one for one in entries if one.on and not one.letters and one.key != idle)
+    return [Key("", entries=drawn), *([key] if key else [])]
 
 
 def _clusters(scene: Scene, composition: Composition) -> Key | None:

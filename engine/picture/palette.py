@@ -15,8 +15,9 @@ from gridlens.engine.picture.theme import LIGHT, theme_of
 from gridlens.engine.picture.view import View
 
 COLOURS = len(LIGHT.clusters)
-_SAMPLES = 20_000  # shared by size, and as many again shared equally
-_WINDOW = 4  # samples this close along a curve are neighbours
+_SAMPLES = 20_000  # shared by size, and twice as many shared equally
+_WINDOW = 6  # samples this close along a curve are neighbours; more for a cluster with few
+_EFFORT = 2_000_000  # bounds the window times the samples
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,7 +64,7 @@ def cluster_slots(layout: Layout, clustering: Clustering) -> Int32Array:
 
 
 def sample(layout: Layout, groups: Int32Array, labels: Int32Array, sizes: Int64Array) -> Samples:
-    wanted = min(_SAMPLES // len(sizes), 64) + 1 + sizes * _SAMPLES // len(groups)
+    wanted = min(2 * _SAMPLES // len(sizes), 64) + 1 + sizes * _SAMPLES // len(groups)
     strides = np.maximum(sizes // wanted, 1)
     starts = np.r_[0, np.cumsum(-(-sizes // strides))]
     places = np.empty((starts[-1], 2))
@@ -79,8 +80,8 @@ def choose_slots(samples: Samples) -> Int32Array:
     low, high = np.quantile(places[:: len(places) // 5000 + 1], (0.005, 0.995), axis=0)
     spans = np.maximum(high - low, 1e-300)
     box = View(low[0], high[0], low[1], high[1]).scaled(3)
-    # A curve parts some close pairs, but hardly the same ones as a curve shifted by a third.
-    boxes = [box.moved(shift, shift) for shift in (-1 / 7, 0.02, 1 / 5)]
+    # A curve parts some close pairs, but hardly the same ones as one that is shifted.
+    boxes = [box.moved(shift, shift) for shift in (-1 / 7, 0.02, 1 / 9, 1 / 5)]
     orders = np.stack([np.sort(curve_keys(places, (0, 1), one)) & 0xFFFFFFFF for one in boxes])
     ranks = np.empty_like(orders)
     for rank, order in zip(ranks, orders, strict=True):
@@ -126,6 +127,7 @@ def _avoid(
         for slot in range(COLOURS):
             nearness[slot] = 0
         window = _WINDOW * (1 + 16 // (starts[label + 1] - starts[label]))
+        window = min(window, max(_EFFORT // len(places), _WINDOW))
         for own in range(starts[label], starts[label + 1]):
             for curve in range(len(orders)):
                 for way in (-1, 1):

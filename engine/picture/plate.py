@@ -60,14 +60,12 @@ def plan_page(
 def raster_page(
     scene: Scene, composition: Composition, sections: list[Key], plan: Plan
 ) -> Image.Image:
-    """matplotlib draws only the lettering: it holds the GIL, and would resample the points."""
+    """matplotlib draws only the lettering, so that the points are not resampled."""
     page = _lettered(scene, composition, sections, plan)
     image = Image.new("RGB", plan.size, composition.theme.ground)
     pixels = render(composition, plan.view, plan.box[2:], page.ratio)
     image.paste(Image.fromarray(as_bytes(pixels)), plan.box[:2])
-    page.canvas.draw()  # type: ignore[no-untyped-call]
-    lettering = Image.fromarray(np.asarray(page.canvas.buffer_rgba()))  # type: ignore[no-untyped-call]
-    image.paste(lettering, mask=lettering)
+    page.print_on(image)
     return image
 
 
@@ -120,7 +118,7 @@ def _lettered(scene: Scene, composition: Composition, sections: list[Key], plan:
     taken: list[Bbox] = []
     paper = {"boxstyle": "round,pad=0.25", "fc": code_of(page.theme.ground), "lw": 0, "alpha": 0.85}
     for label in composition.labels:
-        (x, y), text = spot(label.x, label.y), elided(label.text, SMALL, width / 2)
+        (x, y), text = spot(label.x, label.y), elided(label.text, SMALL, width / 3)
         half = width_of(text, SMALL) / 2 + 4
         middle = min(max(x, left + half), right - half)
         box = Bbox.from_extents(middle - half, y - LINE / 2, middle + half, y + LINE / 2)

@@ -19,7 +19,8 @@ from gridlens.engine.picture.theme import Colour, Theme, blend
 from gridlens.engine.picture.view import Axes, Screen
 from gridlens.engine.space.points import Points
 
-FILL_OPACITY = 0.3
+FILL_OPACITY = 0.28
+SHADE_OPACITY = 0.08, 0.6  # from the lowest shade to the highest
 _FEW = 3  # so few marks are the subject of a step, and must be seen at any zoom
 _RAMP = np.linspace(0, 1, 256)
 
@@ -98,6 +99,10 @@ class Cells:
     shape: Shape
     colour: Colour
 
+    @property
+    def washes(self) -> bool:
+        return self.shape in ("fill", "shade")
+
     def paint(self, mask: ByteArray, press: Press) -> Pixels:
         screen, corners, rows = press.screen, self.corners, self.rows
         probed = corners[rows[:: len(rows) // 32 + 1]]
@@ -114,9 +119,10 @@ class Cells:
             corners = middles + (probed - middles) * max(1.0, 9 / max(size, 1e-9))
             rows = np.arange(len(rows))
         stroke = float(stroke and max(round(stroke * press.ratio), 1))
-        paint_cells(mask, screen, corners, rows, self.values, stroke, np.empty((2, 4)))
+        shrink = 0.0 if stroke or size < 9 else 1 / size  # a seam tells large cells apart
+        paint_cells(mask, screen, corners, rows, self.values, stroke, shrink, np.empty((2, 4)))
         if self.shape == "shade":
-            return _inks(blend(press.theme.shade, _RAMP), np.sign(_RAMP))
+            return _inks(self.colour, np.sign(_RAMP) * np.interp(_RAMP, (0, 1), SHADE_OPACITY))
         return _inks(self.colour, _RAMP * opacity)
 
 

@@ -5,10 +5,11 @@ import numpy as np
 from gridlens.engine.picture.composition import Composition
 from gridlens.engine.picture.dots import draw_points, gauge
 from gridlens.engine.picture.pixels import Pixels, packed
-from gridlens.engine.picture.prints import Lines, Press, print_all
+from gridlens.engine.picture.prints import Cells, Lines, Press, print_all
 from gridlens.engine.picture.view import Size, View, screen_of
 
 OUTLINE_STROKE = 1.2
+ROOMY = 1.4  # the radius of points that leave gaps
 
 
 def render(
@@ -19,12 +20,15 @@ def render(
     pixels = np.full(size[::-1], packed(theme.ground))
     crowd = gauge(composition.layout, screen, ratio)
     press = Press(screen, ratio, crowd.radius, theme)
-    over = list(composition.over)
+    washes = [one for one in composition.prints if isinstance(one, Cells) and one.washes]
+    over = [one for one in composition.prints if one not in washes]
     if outlines and len(composition.outlines):
         over.insert(0, Lines(composition.outlines, theme.inks["strong"], OUTLINE_STROKE))
     # A colour that is read off a bar must not change with crowding.
     crowded = None if composition.key and composition.key.bar else theme.crowded
-    print_all(pixels, composition.under, press)
+    if crowd.radius < ROOMY:  # the points would hide what lies under them
+        washes, over = [], [*washes, *over]
+    print_all(pixels, washes, press)
     draw_points(pixels, composition.layout, composition.dye, crowd, screen, ratio, crowded)
     print_all(pixels, over, press)
     return pixels

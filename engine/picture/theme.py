@@ -31,7 +31,6 @@ class Theme:
     inks: Mapping[Ink, Colour]
     clusters: tuple[Colour, ...]  # apart from each other with any common colour blindness
     scale: tuple[Colour, ...]  # for numbers, from low to high
-    shade: tuple[Colour, ...]  # for cells under the points, from low to high
 
     def faded(self, colours: Colour | ByteArray, share: float) -> ByteArray:
         """Move colours by `share` of the way to the ground."""
@@ -48,7 +47,6 @@ LIGHT = Theme(
     inks=_inks("161b26 6b7484 1660c9 2ba3e0 00936b d9a900 ee7d00 c81e3c 8a3fd1"),
     clusters=_colours("3c65c2 feac00 009d6c de550f 5e219a 5babfc d472b8 962b60 93d47c 1a5414"),
     scale=_colours("440154 414487 2a788e 22a884 7ad151 f2d40c"),
-    shade=_colours("f3f6fb c9d8ee 93aed9 6480bd"),
 )
 DARK = Theme(
     ground=(22, 25, 30),
@@ -59,7 +57,6 @@ DARK = Theme(
     inks=_inks("f4f6fa 939cab 5c9dff 6fd0ff 2fd0a0 f5d547 ffb040 ff5468 c08bff"),
     clusters=_colours("4b82ff ffca2d 00bf75 ff780c 9355be 65d1ff ff91bb bb0612 a2f7a4 288866"),
     scale=_colours("5a3a9e 3f63ad 2a8fa3 27b585 86d549 fde725"),
-    shade=_colours("1c212a 26344d 364d78 4e6ba6"),
 )
 
 

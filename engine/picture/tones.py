@@ -73,6 +73,7 @@ def _scaled(values: FloatArray | Float32Array) -> tuple[ToneArray, float, float]
         probes = known[:: len(known) // 100_000 + 1]
         low, high = np.quantile(probes, (0.01, 0.99), method="nearest").tolist()
         low, high = (low, high) if low < high else (float(known.min()), float(known.max()))
+    low, high = np.clip((low, high), -1e300, 1e300).tolist()  # so that their difference is finite
     tones = np.empty(len(values), np.uint16)
     for first in range(0, len(values), _BLOCK):
         shares = (values[first : first + _BLOCK].clip(low, high) - low) / (high - low or 1)
