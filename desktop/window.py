@@ -122,19 +122,17 @@ class Window(QMainWindow):
         self.sidebar.add("compare", tr("Compare"), self.compare)
 
         self.selection = SelectionBar(document, self.menus.export_selection)
-        middle = column(self.selection, self.stage, self.timeline, gap=0)
-        middle.setStretch(1, 1)
+        self._middle = column(self.selection, self.stage, self.timeline, gap=0)
+        self._middle.setStretch(1, 1)
         self._work = QSplitter(childrenCollapsible=False, handleWidth=1)
-        for part in (controls, holder(middle), self.sidebar):
+        for part in (controls, holder(self._middle), self.sidebar):
             self._work.addWidget(part)
         self._work.setStretchFactor(1, 1)
         self.welcome = Welcome(self.menus.open, self.menus.paste)
         self._pages = QStackedWidget()
-        self._pages.addWidget(self.welcome)
+        self._pages.addWidget(holder(column(self.messages, self.welcome, gap=0)))
         self._pages.addWidget(self._work)
-        whole = column(self.messages, self._pages, gap=0)
-        whole.setStretch(1, 1)
-        self.setCentralWidget(holder(whole))
+        self.setCentralWidget(self._pages)
         self.setStatusBar(self.status)
 
     def _connect(self) -> None:
@@ -171,7 +169,9 @@ class Window(QMainWindow):
         self.presentation.set_dark(self.theme.dark)
 
     def _show_work(self) -> None:
-        self._pages.setCurrentWidget(self._work)
+        if self._pages.currentWidget() is not self._work:
+            self._middle.insertWidget(0, self.messages)  # there it never moves the controls
+            self._pages.setCurrentWidget(self._work)
         self.stage.canvas.setFocus()
         self._show_title()
 
@@ -185,7 +185,7 @@ class Window(QMainWindow):
     def _show_title(self) -> None:
         named = self.document.project_path or self.document.table
         name = named.name.replace("[*]", "[*][*]") if named else ""  # [*] is Qt's modified mark
-        self.setWindowTitle(f"{name} [*]— GridLens" if name else "[*]GridLens")
+        self.setWindowTitle(f"{name}[*] — GridLens" if name else "[*]GridLens")
         self.setWindowModified(self.document.unsaved)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:

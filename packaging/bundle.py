@@ -51,18 +51,21 @@ def freeze() -> None:
     options = ("--noconfirm", "--log-level=WARN", f"--distpath={DIST}", f"--workpath={WORK}")
     run(PYTHON, "-m", "PyInstaller", *options, HERE / "gridlens.spec", GRIDLENS_ICON=str(ICON))
     run(PYTHON, HERE / "notices.py", PAPERS / "THIRD-PARTY-NOTICES.txt", BUNDLE)
+    if os.name != "nt":
+        PROGRAM.with_name("gridlens-batch").symlink_to(PROGRAM.name)
     if sys.platform == "linux":
         for file in (ICON, HERE / "gridlens.desktop", HERE / "add-to-menu.sh"):
             shutil.copy(file, BUNDLE)
-        strip_largest_libraries()
+        strip_symbols()
 
 
-def strip_largest_libraries() -> None:
-    """Only these: stripping breaks libraries whose load paths were patched for their wheel."""
-    for pattern in ("libllvmlite.so", "_duckdb*.so", "libpython3*.so*"):
-        for library in BUNDLE.rglob(pattern):
-            if not library.is_symlink():
-                run("strip", "--strip-unneeded", library)
+def strip_symbols() -> None:
+    """Not everywhere: stripping breaks libraries whose load paths were patched for their wheel."""
+    patched = ("numpy", "PIL", "pillow", "PySide6", "shapely", "shiboken6")
+    for library in BUNDLE.rglob("*.so*"):
+        top = library.relative_to(BUNDLE / "_internal").parts[0]
+        if not library.is_symlink() and not top.startswith(patched):
+            run("strip", "--strip-unneeded", library)
 
 
 def self_test(tier: str) -> str:

@@ -4,11 +4,12 @@ import re
 import sys
 from importlib.metadata import version
 
+from PyInstaller.depend.bindepend import get_imports
 from PyInstaller.utils.hooks import collect_data_files, collect_submodules, copy_metadata
 
 ICON = os.environ["GRIDLENS_ICON"]
 UNUSED_MODULES = [
-    *("tkinter", "setuptools", "pkg_resources", "pydoc_data", "numba.cuda", "numba.tests"),
+    *("tkinter", "setuptools", "pkg_resources", "pydoc_data", "readline", "numba.cuda", "numba.tests"),
     *("pyqtgraph.opengl", "pyqtgraph.examples", "PIL.AvifImagePlugin", "PIL._avif", "PIL.ImageTk"),
     *(f"PySide6.Qt{name}" for name in ("Network", "Qml", "Quick", "Test", "UiTools", "DBus")),
 ]
@@ -28,11 +29,25 @@ def used(entries):
     return [entry for entry in entries if not UNUSED_FILES.search(entry[0].replace("\\", "/"))]
 
 
+def still_needed(binaries):
+    """Drop the system's libraries that only a dropped file linked to."""
+    if sys.platform != "linux":
+        return binaries
+
+    def from_system(entry):
+        return entry[2] == "BINARY" and "site-packages" not in entry[1] and "python" not in entry[0]
+
+    kept = [entry[1] for entry in binaries if entry[2] != "SYMLINK" and not from_system(entry)]
+    linked = {name for path in kept for name, _ in get_imports(path)}  # ldd lists indirect ones too
+    return [entry for entry in binaries if not from_system(entry) or entry[0] in linked]
+
+
 analysis = Analysis(
     ["launch.py"],
     hiddenimports=[
         *collect_submodules("gridlens.engine"),
         *collect_submodules("chardet"),
+        "numba._devicearray",
         *(f"matplotlib.backends.backend_{name}" for name in ("agg", "svg", "pdf")),
     ],
     datas=[
@@ -45,11 +60,14 @@ analysis = Analysis(
     module_collection_mode={"gridlens.engine": "pyz+py"},  # the kernel cache hashes the source
 )
 modules = PYZ(analysis.pure)
+# Only Windows needs a second executable for its console. Elsewhere bundle.py makes a link.
+programs = {"gridlens": False, **({"gridlens-batch": True} if os.name == "nt" else {})}
 executables = [
     EXE(modules, analysis.scripts, exclude_binaries=True, name=name, console=console, icon=ICON)
-    for name, console in (("gridlens", False), ("gridlens-batch", True))
+    for name, console in programs.items()
 ]
-folder = COLLECT(*executables, used(analysis.binaries), used(analysis.datas), name="gridlens")
+binaries = still_needed(used(analysis.binaries))
+folder = COLLECT(*executables, binaries, used(analysis.datas), name="gridlens")
 if sys.platform == "darwin":
     BUNDLE(
         folder,

@@ -1,4 +1,4 @@
-"""The bundle's one entry script. The executable's name says which command it is."""
+"""The bundle's one entry script. The name that it was called by says which command it is."""
 
 import os
 import platform
@@ -22,7 +22,7 @@ def main() -> int:
     os.environ["NUMBA_CACHE_DIR"] = str(Path(__file__).parent)
     os.environ["NUMBA_CPU_FEATURES"] = ""
     os.environ["NUMBA_CPU_NAME"] = os.environ.get("GRIDLENS_CPU") or processor_tier()
-    if Path(sys.executable).stem.endswith("batch"):
+    if Path(sys.argv[0]).stem.endswith("batch"):
         from gridlens.engine.batch.command import main as batch
 
         return batch()
