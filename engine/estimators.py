@@ -50,7 +50,7 @@ class Estimator:
         if values.ndim == 2 and values.shape[1] < MIN_COLUMNS:  # in scikit-learn's words
             text = later("X has {n} feature(s) (shape={shape}) while a minimum of 2 is required.")
             raise GridLensError(tr(text, n=values.shape[1], shape=values.shape))
-        if names and geometry.geographic is not False:
+        if names:
             values, geometry = _recognise_places(names, values, geometry)
         points = make_points(values, geometry, sample_weight)
         outcome = method.run(points, settings, Context())
@@ -123,11 +123,11 @@ def _column_names(X: Any) -> list[str]:
 def _recognise_places(
     names: list[str], values: FloatArray, geometry: Geometry
 ) -> tuple[FloatArray, Geometry]:
-    """Treat a frame of longitudes and latitudes as the window would."""
-    from gridlens.engine.results.places import latitude_first  # arrays need none of this
+    """Treat a frame of longitudes and latitudes as the window would. Arrays import none of this."""
+    from gridlens.engine.results.places import latitude_first, may_be_geographic
     from gridlens.engine.tables.guess import guess_geometry
 
-    if geometry.geographic is None and (geometry.scale or geometry.transforms):
+    if values.ndim != 2 or not may_be_geographic(geometry):
         return values, geometry
     if latitude_first(names, values):
         return values[:, ::-1], replace(geometry, geographic=True)

@@ -21,7 +21,7 @@ from gridlens.engine.space.points import Points
 
 __all__ = ["Dataset", "export_labels", "prepare", "run"]
 
-BYTES_PER_COORDINATE = 32  # the most that a method needs beside the points, its trace included
+BYTES_PER_POINT, BYTES_PER_COORDINATE = 40, 12  # what a method needs, with its trace
 ROLES = ("fine", "coarse", "noise")
 
 
@@ -43,7 +43,8 @@ def run(
             return None
         if same and (settings == same.settings or settings in previous.asked):
             return same
-        require_memory(BYTES_PER_COORDINATE * points.coords.size, tr("Running this method"))
+        needed = BYTES_PER_POINT * len(points) + BYTES_PER_COORDINATE * points.coords.size
+        require_memory(needed, tr("Running this method"))
         context = Context(progress=progress, previous=same or other)
         return method_of(settings).run(points, settings, context)
 

@@ -12,7 +12,7 @@ from gridlens.engine.messages import GridLensError, Notice
 from gridlens.engine.recipe import Recipe
 from gridlens.engine.results.blocks import blocks
 from gridlens.engine.results.dataset import Dataset
-from gridlens.engine.results.places import latitude_first
+from gridlens.engine.results.places import latitude_first, may_be_geographic
 from gridlens.engine.results.region import Region
 from gridlens.engine.space.geometry import MAX_COLUMNS, MIN_COLUMNS, Geometry
 from gridlens.engine.space.points import make_points
@@ -20,7 +20,6 @@ from gridlens.engine.tables.guess import guess_columns, guess_geometry
 from gridlens.engine.tables.table import Table
 
 LINES_NAMED = 5
-COPIES = 3  # of the coordinates: the file's values, as shown, and as measured
 
 
 def prepare(table: Table, recipe: Recipe, progress: Progress | None = None) -> Dataset:
@@ -28,7 +27,6 @@ def prepare(table: Table, recipe: Recipe, progress: Progress | None = None) -> D
     progress = progress or Progress()
     columns = _choose_columns(table, recipe)
     weight = None if recipe.weight is None else table.column(recipe.weight)
-    require_memory(8 * table.row_count * (COPIES * len(columns) + 2), tr("Reading these columns"))
     values = table.numbers(columns, progress)
     weights = None if weight is None else table.numbers([weight], progress)[:, 0]
     keep = _complete_rows(values, weights, progress)
@@ -42,7 +40,7 @@ def prepare(table: Table, recipe: Recipe, progress: Progress | None = None) -> D
     complete = _take(values, rows, progress)
     notices: tuple[Notice, ...] = ()
     names = [table.names[column] for column in columns]
-    if recipe.geometry.geographic is not False and latitude_first(names, complete):
+    if may_be_geographic(recipe.geometry) and latitude_first(names, complete):
         columns, names = columns[::-1], names[::-1]
         values = values[:, ::-1]
         complete = np.ascontiguousarray(complete[:, ::-1])
@@ -62,6 +60,8 @@ def prepare(table: Table, recipe: Recipe, progress: Progress | None = None) -> D
     cells.check_coordinates(columns, complete, geometry)
     if weight is not None and weights is not None:
         cells.check_weights(weight, weights)
+    if geometry.geographic or geometry.scale or set(geometry.transforms or ()) != {"none"}:
+        require_memory(3 * complete.nbytes, tr("Placing the points"))  # as shown, and as measured
     progress.report(tr("Placing the points"))
     dataset = Dataset(
         table=table,
@@ -105,6 +105,7 @@ def _complete_rows(values: FloatArray, weights: FloatArray | None, progress: Pro
 def _take(values: FloatArray, rows: Int64Array | None, progress: Progress) -> FloatArray:
     if rows is None:
         return values
+    require_memory(values[0].nbytes * len(rows), tr("Placing the points"))
     taken = np.empty((len(rows), values.shape[1]))
     for block in blocks(len(rows), progress, tr("Placing the points")):
         taken[block] = values.take(rows[block], axis=0)
@@ -112,14 +113,14 @@ def _take(values: FloatArray, rows: Int64Array | None, progress: Progress) -> Fl
 
 
 def _resolve(asked: Geometry, names: list[str], values: FloatArray) -> Geometry:
-    """Guess what was left open. A guess never overrules a choice."""
+    """Guess what was left open, and give every column its transform."""
     geometry = replace(guess_geometry(names, values), **asked.given())
     transforms = geometry.transforms or "none"
     if isinstance(transforms, str) or len(transforms) == 1:
         transforms = (transforms if isinstance(transforms, str) else transforms[0],) * len(names)
     if len(transforms) != len(names):
         raise GridLensError(tr("Give one transform for each of the {n} columns.", n=len(names)))
-    if asked.geographic is None and (asked.scale or set(transforms[:2]) != {"none"}):
+    if not may_be_geographic(asked):
         geometry = replace(geometry, geographic=False)
     return replace(geometry, transforms=transforms)
 

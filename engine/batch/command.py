@@ -1,6 +1,9 @@
 """The entry point of `gridlens-batch`."""
 
+import atexit
+import gc
 import io
+import os
 import signal
 import sys
 import threading
@@ -12,12 +15,12 @@ from typing import Any, TypeVar
 
 from gridlens.engine.batch.arguments import parse_arguments
 from gridlens.engine.batch.job import run_job
-from gridlens.engine.batch.outputs import OUTPUTS, plan_jobs
+from gridlens.engine.batch.outputs import OUTPUTS, Job, plan_jobs
 from gridlens.engine.choices import recipe_from_choices
 from gridlens.engine.compute.progress import Cancelled, Progress
 from gridlens.engine.language import tr
 from gridlens.engine.messages import GridLensError
-from gridlens.engine.project import is_project
+from gridlens.engine.project import SourceChanged, SourceMoved, is_project
 
 T = TypeVar("T")
 
@@ -26,6 +29,7 @@ TICK = 0.1  # seconds between looks at the progress
 
 
 def main(words: list[str] | None = None) -> int:
+    atexit.register(gc.freeze)  # collecting numba's many objects would only delay the exit
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
@@ -57,8 +61,17 @@ def main(words: list[str] | None = None) -> int:
             for notice in notices:
                 _warn(name, notice)
             if lines and not own.quiet:
-                print("\n  ".join(map(_printable, [name, *lines])), flush=True)
+                _summarise(job, lines)
     return status
+
+
+def _summarise(job: Job, lines: list[str]) -> None:
+    piped = any(path.is_fifo() for path in job.targets.values())  # such as --out /dev/stdout
+    text = "\n  ".join(map(_printable, [str(job.source), *lines]))
+    try:
+        print(text, file=sys.stderr if piped else sys.stdout, flush=True)
+    except BrokenPipeError:  # its reader has left, and the other files are still wanted
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
 def _watch(work: Callable[[], T], progress: Progress, name: str, shown: bool) -> T:
@@ -89,9 +102,14 @@ def _draw(bar: Any, progress: Progress, name: str) -> Any:
 @contextmanager
 def _cancelled_by_signals(progress: Progress) -> Iterator[None]:
     """Stopping in good order leaves earlier files whole, and no temporary ones."""
+
+    def stop(number: int, _: object) -> None:
+        progress.cancel()
+        signal.signal(number, signal.SIG_DFL)  # a second one ends even a compilation
+
     on_main = threading.current_thread() is threading.main_thread()
     numbers = (signal.SIGINT, signal.SIGTERM) if on_main else ()
-    earlier = [signal.signal(number, lambda *_: progress.cancel()) for number in numbers]
+    earlier = [signal.signal(number, stop) for number in numbers]
     try:
         yield
     finally:
@@ -100,6 +118,8 @@ def _cancelled_by_signals(progress: Progress) -> Iterator[None]:
 
 
 def _cause(error: Exception) -> str:
+    if isinstance(error, SourceMoved | SourceChanged):
+        return tr("error: {cause} Open the project in the window, and save it again.", cause=error)
     if isinstance(error, GridLensError):
         return tr("error: {cause}", cause=error)
     if isinstance(error, MemoryError):

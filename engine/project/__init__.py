@@ -99,10 +99,21 @@ def open_project(
             project = replace(project, recipe=asked, resolved=asked)
         table = read_table(source, project.resolved.reading, progress)
     try:
-        return table, project.map_columns(table.column)
+        return table, _without_lost_columns(project, table).map_columns(table.column)
     except GridLensError:
         table.close()
         raise
+
+
+def _without_lost_columns(project: Project, table: Table) -> Project:
+    """The labels depend on neither the selection nor the colouring, so those may be dropped."""
+    known = {*table.names, *range(len(table.names)), None}
+    if project.selection and not known.issuperset(project.selection.columns):
+        project = replace(project, selection=None)
+    if project.view.colour_column not in known:
+        view = replace(project.view, colouring="cluster", colour_column=None)
+        project = replace(project, view=view)
+    return project
 
 
 def source_of(path: Path) -> Path | None:

@@ -18,7 +18,7 @@ from gridlens.engine.recipe import Recipe
 from gridlens.engine.results.blocks import blocks
 from gridlens.engine.results.region import Region
 from gridlens.engine.settings import Choice, Number, Settings
-from gridlens.engine.space.geometry import MAX_COLUMNS, Geometry
+from gridlens.engine.space.geometry import Geometry
 from gridlens.engine.tables.reading import Reading
 
 T = TypeVar("T")
@@ -150,14 +150,17 @@ def _source(document: dict[str, Any]) -> Source:
 def _project(document: dict[str, Any]) -> Project:
     resolved = _recipe("resolved", document.get("resolved"))
     names = _as(dict, "names", document.get("names") or {})
-    view = _as(dict, "view", document.get("view") or {})
+    try:
+        view = _view(_as(dict, "view", document.get("view")), len(resolved.columns or ()))
+    except GridLensError:  # no reason to refuse the rest of the work
+        view = ViewState()
     return Project(
         recipe=_recipe("recipe", document.get("recipe")),
         resolved=resolved,
         names={_INDEX.check("names", _INDEX.parse(k)): _text("names", names[k]) for k in names},
         hidden=frozenset(_items(document, "hidden", replace(_INDEX, low=-1).check)),
         selection=_field(document, "selection", _region),
-        view=_view(view, len(resolved.columns or range(MAX_COLUMNS))),
+        view=view,
     )
 
 

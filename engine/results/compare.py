@@ -61,7 +61,7 @@ def compare(labels: Int32Array, other: Labelling, progress: Progress | None = No
     compared = int(overlap.first_sizes.sum())
     if not compared:
         raise GridLensError(tr("No row has a label on both sides, so nothing can be compared."))
-    partners = _partners(overlap, other.marks_noise)
+    partners = _partners(overlap, other.marks_noise, progress)
     differs = np.empty(len(labels), np.bool_)
     for block in blocks(len(labels), progress, tr("Comparing labels")):
         theirs = other.labels[block]
@@ -74,13 +74,14 @@ def compare(labels: Int32Array, other: Labelling, progress: Progress | None = No
     )
 
 
-def _partners(overlap: Overlap, marks_noise: bool) -> Int32Array:
+def _partners(overlap: Overlap, marks_noise: bool, progress: Progress) -> Int32Array:
     """The other side's label for each class."""
     scores = overlap.shared.astype(np.float64)
     if marks_noise:
         scores *= (overlap.first == 0) == (overlap.second == 0)
 
     def favourites(own: Int32Array, other: Int32Array, count: int) -> Int32Array:
+        progress.check()
         partner = np.full(count, -1, np.int32)
         keep_best(own, other, scores, np.zeros(count), partner)
         return partner

@@ -8,6 +8,7 @@ from gridlens.engine.arrays import FloatArray, Int32Array, Int64Array
 from gridlens.engine.compute.kernel import kernel
 from gridlens.engine.compute.progress import Progress, stop_requested
 from gridlens.engine.language import tr
+from gridlens.engine.memory import require_memory
 from gridlens.engine.results.blocks import blocks
 from gridlens.engine.results.members import find_members
 
@@ -42,6 +43,7 @@ class Overlap:
 def find_overlap(first: Int32Array, second: Int32Array, progress: Progress) -> Overlap:
     """A label below -1 on either side leaves that point out."""
     stage = tr("Comparing labels")
+    require_memory(24 * len(first), stage)
     classes = np.empty(len(first), np.int32)
     for block in blocks(len(first), progress, stage):
         classes[block] = np.where(second[block] < -1, -1, first[block] + 1)

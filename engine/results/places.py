@@ -4,10 +4,19 @@ import re
 from collections.abc import Sequence
 
 from gridlens.engine.arrays import FloatArray
+from gridlens.engine.space.geometry import Geometry
 from gridlens.engine.tables.guess import guess_geometry
 from gridlens.engine.tables.names import words
 
 _SKY = re.compile(r"(ra|radeg|raj|ascension|glon)\d*|赤经")
+
+
+def may_be_geographic(asked: Geometry) -> bool:
+    """A guess never overrules a choice, and scaled or transformed degrees are no places."""
+    if asked.geographic is not None:
+        return asked.geographic
+    names = asked.transforms or "none"
+    return not asked.scale and set((names,) if isinstance(names, str) else names[:2]) == {"none"}
 
 
 def latitude_first(names: Sequence[str], values: FloatArray) -> bool:

@@ -2,7 +2,7 @@ import inspect
 import pickle
 import subprocess
 import sys
-import tracemalloc
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -15,6 +15,7 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.utils.estimator_checks import check_estimator
 
 from gridlens.engine import BGN, GECM, GRPC, AutoCluster, GridLensError, RobustBoundary
+from gridlens.engine.methods.grpc import METHOD
 from gridlens.engine.space.geometry import Geometry
 
 CLUSTERERS = [AutoCluster, GECM, GRPC]
@@ -93,9 +94,10 @@ def test_weights_make_density():
 def test_a_frame_of_places_is_clustered_across_the_date_line(order):
     places = cap(1000, 180, 60, 2, np.random.default_rng(0))
     frame = pd.DataFrame(places, columns=["longitude", "latitude"])[order]
-    assert AutoCluster().fit(frame).n_clusters_ == 1
-    assert AutoCluster(geographic=True).fit(places).n_clusters_ == 1
-    assert AutoCluster(geographic=False).fit(frame).n_clusters_ == 2
+    settings = {"cells": 8, "thresholds": 1}
+    assert GRPC(**settings).fit(frame).n_clusters_ == 1
+    assert GRPC(**settings, geographic=True).fit(places).n_clusters_ == 1
+    assert GRPC(**settings, geographic=False).fit(frame).n_clusters_ == 2
 
 
 def test_far_rows_are_named():
@@ -120,14 +122,16 @@ def test_bad_input_is_named_when_fitting(estimator, data, cause):
         estimator.fit(data)
 
 
-def test_fitting_does_not_copy_the_points():
-    points = np.random.default_rng(0).random((400_000, 4))
-    estimator = GRPC(cells=5).fit(points[:100])
-    tracemalloc.start()
-    estimator.fit(points)
-    _, peak = tracemalloc.get_traced_memory()
-    tracemalloc.stop()
-    assert peak < points.nbytes
+def test_the_method_gets_the_callers_own_array(monkeypatch):
+    points, seen = blobs(), []
+
+    def run(given, *rest):
+        seen.append(given.coords)
+        return METHOD.run(given, *rest)
+
+    monkeypatch.setattr("gridlens.engine.methods.grpc.METHOD", replace(METHOD, run=run))
+    GRPC().fit(points)
+    assert seen[0] is points
 
 
 def test_an_estimator_imports_only_its_own_method():

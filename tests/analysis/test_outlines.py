@@ -95,7 +95,7 @@ def test_no_arrangement_on_the_globe_gives_an_invalid_polygon(places):
 
 def test_only_noise_gives_no_outlines():
     outlines = trace_outlines(with_labels(make_points(LATTICE), np.full(len(LATTICE), -1)))
-    assert len(outlines.areas) == len(outlines.corners) == 0
+    assert len(outlines.areas) == len(outlines.corners) == len(outlines.polygons()) == 0
 
 
 def test_the_order_of_rows_changes_no_outline(rng):

@@ -74,6 +74,9 @@ def test_latitude_chosen_first_is_still_measured_on_the_globe():
 def test_a_guess_gives_way_to_a_choice():
     dataset = pasted("lon,lat\n1.5,60\n2.5,61\n", geometry=Geometry(transforms="log"))
     assert not dataset.geometry.geographic and dataset.axis_titles == ("log10(lon)", "log10(lat)")
+    mixed = Geometry(transforms=("log", "none"))
+    dataset = pasted("lat,lon\n60,1.5\n61,2.5\n", columns=(0, 1), geometry=mixed)
+    assert dataset.axis_titles == ("log10(lat)", "lon")
 
 
 @pytest.mark.parametrize("axes", [(0, 1), (1, 0)])
@@ -126,7 +129,7 @@ def test_work_that_would_not_fit_in_memory_is_refused(monkeypatch):
     table = table_from_columns("made", {"x": values[:, 0], "y": values[:, 1]})
     monkeypatch.setattr(memory, "available_memory", lambda: 10**6)
     with pytest.raises(GridLensError, match="memory"):
-        prepare(table, Recipe())
+        prepare(table, Recipe(geometry=Geometry(scale=True)))
     with pytest.raises(GridLensError, match="memory"):
         run(make_points(values), AutoSettings(), None)
 

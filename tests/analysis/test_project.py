@@ -30,6 +30,7 @@ from gridlens.engine.project.scene import saved_scene
 from gridlens.engine.recipe import Recipe, resolved_recipe
 from gridlens.engine.reproduce import NeedsFile, as_command, as_python, save_source
 from gridlens.engine.space.geometry import Geometry
+from gridlens.engine.tables.export import export_rows
 from gridlens.engine.tables.read import read_table, table_from_columns, table_from_text
 
 FIXTURE = Path(__file__).with_name("version-1.gridlens")
@@ -117,12 +118,22 @@ def test_a_moved_source_can_be_located(survey, tmp_path):
 
 
 def test_a_changed_source_opens_only_once_accepted_with_columns_by_name(survey, tmp_path):
-    save(read_table(survey), tmp_path / "a.gridlens")
-    pd.read_csv(survey).iloc[:, ::-1].to_csv(survey, sep=";", index=False)
+    view = ViewState(colouring="numbers", colour_column=0)
+    save(read_table(survey), tmp_path / "a.gridlens", view=view)
+    pd.read_csv(survey).iloc[:, :0:-1].to_csv(survey, sep=";", index=False)
     with pytest.raises(SourceChanged, match=r"survey\.csv has changed"):
         open_project(tmp_path / "a.gridlens")
     table, project = open_project(tmp_path / "a.gridlens", accept_changed=True)
     assert prepare(table, project.resolved).names == ("x", "y") and project.resolved.weight == 1
+    assert project.view == ViewState()
+
+
+@pytest.mark.parametrize("view", [{"axes": (0, 2)}, {"range": (0, np.nan, 0, 1)}, {"step": -1}])
+def test_a_view_that_cannot_be_shown_is_reset_and_the_rest_opens(survey, tmp_path, view):
+    saved = save(
+        read_table(survey), tmp_path / "a.gridlens", names={0: "A"}, view=ViewState(**view)
+    )
+    assert open_project(tmp_path / "a.gridlens")[1] == replace(saved, view=ViewState())
 
 
 def test_a_newer_version_is_refused_by_name(tmp_path):
@@ -251,6 +262,11 @@ class TestCopies:
         )
         region = Region((2, 1), [(-1e-05, 0), (20, 40)])
         copies_agree(*work(read_table(path), Recipe(columns=(2, 1), within=(region,))))
+
+    @pytest.mark.parametrize("suffix", [".xlsx", ".parquet", ".csv.gz"])
+    def test_other_formats_are_read_the_same_way_again(self, survey, tmp_path, suffix):
+        export_rows(read_table(survey), tmp_path / f"a{suffix}", ())
+        copies_agree(*work(read_table(tmp_path / f"a{suffix}"), RECIPE))
 
     def test_a_region_across_the_date_line_is_kept(self, tmp_path):
         places = cap(900, 180, 20, 3, np.random.default_rng(0))

@@ -88,6 +88,14 @@ def test_the_sky_is_measured_in_degrees(rng):
     assert table["area (deg²)"] == pytest.approx([np.pi], rel=0.03)
 
 
+@pytest.mark.parametrize("longitude", [2.0, 150.0])
+def test_places_with_no_weight_have_no_centre_and_noise_has_no_row(longitude):
+    columns = {"lon": np.array([1, 1.5, longitude]), "lat": np.zeros(3), "w": np.array([1, 2, 0])}
+    table = cluster_columns(statistics(columns, [0, 0, 1], weight="w"))
+    assert np.isnan(table["centre lon"]).tolist() == [False, True]
+    assert not len(cluster_columns(statistics(columns, [-1, -1, -1]))["area (m²)"])
+
+
 def test_scaled_columns_keep_their_own_units(rng):
     table = table_of(("age", "income"), rng.random((5000, 2)) * [10, 9000], scale=True)
     assert table["spread age"] == pytest.approx([10 / 12**0.5], rel=0.03)

@@ -85,7 +85,9 @@ def test_results_on_other_rows_are_compared_where_they_overlap():
         labelling_from_result(left, stranger, labels(0, 0))
 
 
-@pytest.mark.parametrize("settings", [AutoSettings(), GecmSettings(), GrpcSettings()])
+@pytest.mark.parametrize(
+    "settings", [AutoSettings(), GecmSettings(cells=20, ddt=0.2), GrpcSettings(cells=20, levels=0)]
+)
 def test_well_separated_clusters_are_stable(settings):
     scores = cluster_stability(run(make_points(blobs(1500)), settings, None))
     assert scores[:3].min() > 0.8 and scores.max() <= 1

@@ -10,6 +10,7 @@ import shapely
 from gridlens.engine.arrays import FloatArray, Int64Array
 from gridlens.engine.compute.progress import Progress
 from gridlens.engine.language import tr
+from gridlens.engine.memory import require_memory
 from gridlens.engine.results.blocks import blocks
 from gridlens.engine.results.members import find_members
 from gridlens.engine.results.outlines.planes import choose_plane
@@ -61,6 +62,7 @@ def trace_outlines(
     progress = progress or Progress()
     found, stage = result.clustering, tr("Tracing outlines")
     assert found is not None
+    require_memory(20 * int(found.sizes.sum()) + 500 * len(found.sizes), stage)
     members = find_members(found.labels, len(found.sizes), progress)
     plane = choose_plane(result.points, found, members, axes, progress)
     flat = np.empty((len(members.points), 2))

@@ -1,0 +1,33 @@
+import re
+import shlex
+from pathlib import Path
+
+import pytest
+
+from gridlens.engine.batch.command import main
+from gridlens.engine.choices import method_settings
+from gridlens.engine.flags import flag_of
+from gridlens.engine.space.geometry import Geometry
+from gridlens.engine.tables.reading import Reading
+
+DOCS = Path(__file__).parents[2] / "docs"
+
+
+@pytest.mark.parametrize("page", ["batch-and-api.md", "results.md"])
+def test_the_examples_run(page, survey, monkeypatch):
+    monkeypatch.chdir(survey.parent)
+    examples = re.findall(r"```(\w+)\n(.*?)```", (DOCS / page).read_text("utf-8"), re.DOTALL)
+    assert examples
+    variables = {}
+    for language, code in examples:
+        if language == "python":
+            exec(code, variables)
+            continue
+        for program, *words in map(shlex.split, code.splitlines()):
+            assert (program, main(words)) == ("gridlens-batch", 0), words
+
+
+def test_every_setting_is_documented():
+    page = (DOCS / "batch-and-api.md").read_text("utf-8")
+    for name in (*method_settings(), *Geometry.kinds(), *Reading.kinds()):
+        assert f"`{flag_of(name)}" in page
