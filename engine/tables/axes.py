@@ -16,9 +16,9 @@ SKY = ("ra|raj|ascension|赤经", "de|dec|decl|dej|decj|declination|赤纬")
 GALACTIC = ("glon", "glat")
 PLANE = ("x", "y", "z")
 MAP = ("easting|eastings|east|rechtswert|ostwert", "northing|northings|north|hochwert|nordwert")
-EMBEDDING = ("1", "2", "3")
+EMBEDDINGS = (("0", "1", "2"), ("1", "2", "3"))
 SPHERES = (GLOBE, SKY, GALACTIC)
-FAMILIES = (*SPHERES, PLANE, MAP, EMBEDDING)
+FAMILIES = (*SPHERES, PLANE, MAP, *EMBEDDINGS)
 
 SURE, LIKELY, DERIVED = range(3)  # how well a group of names stands for positions
 
@@ -45,12 +45,13 @@ def places(name: str, family: Family) -> Iterator[tuple[int, Rest]]:
         for axis, pattern in enumerate(family):
             if found := re.fullmatch(rf"(?:{pattern})(.*?)|(.+?)(?:{pattern})", word):
                 glued = "" if re.fullmatch(pattern, word) else found[1] or found[2]
-                yield axis, (*parts[:at], glued, *parts[at + 1 :])
+                if word != "max":  # which would pair with a column for May
+                    yield axis, (*parts[:at], glued, *parts[at + 1 :])
 
 
 def _rank(rest: Rest, family: Family) -> int:
     others = set(rest) - UNITS - _POSITION - {""}
-    if family is EMBEDDING:
+    if family in EMBEDDINGS:
         text = " ".join(rest)
         return SURE if _NEIGHBOURS.search(text) else LIKELY if _EMBEDDED.search(text) else DERIVED
     return DERIVED if others & _DERIVED else LIKELY if others else SURE
@@ -65,7 +66,7 @@ def groups(names: Sequence[str], family: Family) -> list[tuple[int, tuple[int, .
     result = []
     for rest, axes in found.items():
         if 0 in axes and 1 in axes and (rank := _rank(rest, family)) != DERIVED:
-            count = 2 if family is EMBEDDING and rank != SURE else 3  # components go on and on
+            count = 2 if family in EMBEDDINGS and rank != SURE else 3  # components go on and on
             result.append((rank, tuple(axes[axis] for axis in sorted(axes)[:count])))
     if family is GLOBE and not any(len(axes) > 1 for axes in found.values()):
         # Names that differ in more, such as "Longitude E" and "Latitude N".

@@ -137,7 +137,7 @@ class Indexer:
     def _uneven(self, line: int, width: int) -> Ambiguous:
         return Ambiguous(
             tr(
-                "Line {line:,} has {cells:,} cells where the table has {width:,}. "
+                "Line {line:,} does not fit a table of {width:,} columns: it has {cells:,}. "
                 "Correct the line, or change the separator or the lines to skip.",
                 line=line,
                 cells=width,

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from gridlens.engine.tables.limits import require_width
 from gridlens.engine.tables.names import unique
 from gridlens.engine.tables.reading import MAX_HEADER, SEPARATORS, Reading
-from gridlens.engine.tables.trial import Line, Trial, best_names, filled
+from gridlens.engine.tables.trial import Line, Trial, best_names, filled, is_comment
 
 _PREFERENCE = ("tab", "semicolon", "bar", "comma", "spaces")
 _FIRST_LOOK = 1 << 13  # bytes; more are read only if these hold too few rows of numbers
 _ENOUGH_ROWS = 12
-_LONGEST_TITLE = 3000  # lines
+_LONGEST_TITLE = 3000  # lines, comments aside
 
 
 @dataclass(frozen=True)
@@ -55,7 +55,8 @@ def _best_trial(head: bytes, final: bool, reading: Reading) -> Trial:
         ]
         best = max(trials, key=Trial.score)
         found = len(best.numeric) > 1 and len(best.rows) >= _ENOUGH_ROWS
-        if found or whole or len(best.lines) > skip + _LONGEST_TITLE:
+        seen = sum(not is_comment(line) for line in best.lines[skip:])
+        if found or whole or seen > _LONGEST_TITLE:
             return best
         size *= 4
 
@@ -87,6 +88,6 @@ def find_layout(head: bytes, final: bool, reading: Reading) -> Layout:
         unnamed = trial.unnamed(top[named_line])
         named = len(top[named_line]) + unnamed
         spare = not any(filled(row[named:]) for row in trial.rows)  # after a trailing separator
-        width = max(width, named) if spare else max(named, 1)
+        width = max(width, named) if spare and trial.evenness > 0.9 else max(named, 1)
     require_width(width)
     return Layout(trial.separator, top, len(header), width, named_line, unnamed)

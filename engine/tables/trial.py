@@ -74,10 +74,10 @@ class Trial:
         numbered = [line for line in used if any(map(is_number, line))] or used
         late = numbered[len(numbered) // 3 :][-100:]  # clear of titles and metadata
         widths = Counter(map(len, late))
-        self.width = max(widths, key=lambda width: (widths[width], width), default=0)
+        self.width = max(widths, key=lambda width: (widths[width], width), default=1)
         self.rows = [line for line in late if len(line) == self.width]
         last = used[len(used) // 3 :][-100:]
-        self._evenness = sum(len(line) == self.width for line in last) / max(len(last), 1)
+        self.evenness = sum(len(line) == self.width for line in last) / max(len(last), 1)
         self.numeric: list[int] = []
         for column, texts in enumerate(zip(*self.rows, strict=True)):
             if len(self.numeric) < _JUDGED and is_numeric(texts):
@@ -95,14 +95,17 @@ class Trial:
         return len(names) > 1 and all(_is_word(n) and not re.search(r"\d[.,]\d", n) for n in names)
 
     def score(self) -> tuple[float, ...]:
-        headed = any(map(self._is_heading, self.lines))
+        headed = any(map(self._is_heading, self.lines)) and not all(
+            map(self._is_heading, self.rows)
+        )
         cells = [cell for line in self.rows for cell in line[:_JUDGED]]
         share = sum(is_number(cell) or is_missing(cell) for cell in cells) / max(len(cells), 1)
         # Spaces also cut addresses and dates into numbers, so they must do better to win.
-        plain = headed and self._evenness > 0.9 and not self._spaces
+        neat = headed and self.evenness > 0.9
+        plain = neat and not self._spaces
         plausible = not self._spaces or headed or share == 1
         numeric = min(len(self.numeric), 2)
-        return plain or numeric == 2, plain, numeric, headed, plausible, self._evenness, share
+        return neat and numeric == 2, plain, numeric, headed, plausible, self.evenness, share
 
     def _count(self, line: Line) -> tuple[int, int]:
         """The numbers and the words that a line has in the columns of numbers."""
