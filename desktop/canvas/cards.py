@@ -2,31 +2,41 @@
 
 import weakref
 from collections.abc import Callable
+from itertools import permutations
 
+import numpy as np
 from PySide6.QtCore import QObject, QRect, QSize, Qt
 from PySide6.QtWidgets import QStyle, QWidget
 
 from gridlens.desktop.canvas.histogram import Histogram
 from gridlens.desktop.canvas.legend import Legend
 from gridlens.desktop.canvas.overlay import Overlay
-from gridlens.desktop.canvas.picture import CORNERS, Corner, Picture
+from gridlens.desktop.canvas.picture import Picture
 from gridlens.desktop.canvas.plot import Plot
 from gridlens.engine.language import tr
 from gridlens.engine.methods.grpc import GrpcClustering
 from gridlens.engine.methods.method import Outcome
 from gridlens.engine.picture.entries import steadied
 from gridlens.engine.picture.legend import SELECTION, Entry
+from gridlens.engine.picture.pixels import as_bytes
 from gridlens.engine.picture.scene import Scene
 
 _GAP = 6
+_WORTH_MOVING = 0.01  # of the picture's ink, for each step away from the usual corners
 _Align = Qt.AlignmentFlag
+_CORNERS = [
+    side | end
+    for side in (_Align.AlignRight, _Align.AlignLeft)
+    for end in (_Align.AlignTop, _Align.AlignBottom)
+]
 
 
 class Cards(QObject):
     def __init__(self, plot: Plot, parent: QWidget) -> None:
         super().__init__(parent)
         self._plot = plot
-        self._corners = CORNERS
+        self._corners = 0, 1  # of the legend and of the histogram
+        self._occasion: object = None  # on which they were chosen
         self._entries: tuple[Entry, ...] = ()  # met so far while stepping
         self._stepped: Callable[[], Outcome | None] = lambda: None
         self.legend = Legend(parent)
@@ -36,25 +46,17 @@ class Cards(QObject):
         self.densities.reshaped.connect(self.place)
 
     def set_picture(self, picture: Picture | None) -> None:
-        if picture:
-            self._corners = picture.corners or self._corners
-            self._list(picture)
-            if picture.bars:
-                self.histogram.bars = picture.bars
-                self.histogram.update()
         self.legend.setVisible(picture is not None)
         self.densities.setVisible(bool(picture and picture.bars))
-
-    def _list(self, picture: Picture) -> None:
-        scene, composition = picture.scene, picture.composition
-        stepped = scene.stepped if composition.midway else None
-        earlier = self._entries if stepped and stepped is self._stepped() else ()
-        entries = steadied(composition.entries, earlier, scene)
-        self.legend.set_contents(entries, composition.key)
-        self._entries = tuple(
-            one for one in entries if one.count is not None and one.key != SELECTION.key
-        )
-        self._stepped = weakref.ref(stepped) if stepped else lambda: None
+        if picture:
+            self._list(picture)
+            self.histogram.bars = picture.bars or self.histogram.bars
+            self.histogram.update()
+            # Cards move for a new view or method, and never from under the hand that uses them.
+            occasion = picture.view, [type(one.settings) for one in picture.scene.result.outcomes]
+            if picture.at_home and occasion != self._occasion:
+                self._occasion = occasion
+                self._choose_corners(picture)
 
     def set_thresholds(self, scene: Scene | None) -> None:
         clustering = scene.result.clustering if scene else None
@@ -62,22 +64,51 @@ class Cards(QObject):
             self.histogram.set_lines(clustering.ladder, clustering.thresholds)
 
     def place(self) -> None:
+        cards = self.legend, self.densities
+        for card, box in zip(cards, self._boxes(self._corners), strict=False):
+            card.setGeometry(box)
+
+    def _list(self, picture: Picture) -> None:
+        scene, composition = picture.scene, picture.composition
+        stepped = scene.stepped if composition.midway else None
+        earlier = self._entries if stepped and stepped is self._stepped() else ()
+        entries = steadied(composition.entries, earlier, scene)
+        self.legend.set_contents(entries, composition.key)
+        counted = (one for one in entries if one.count is not None)
+        self._entries = tuple(one for one in counted if one.key != SELECTION.key)
+        self._stepped = weakref.ref(stepped) if stepped else lambda: None
+
+    def _choose_corners(self, picture: Picture) -> None:
+        area, stride = self._plot.area(), len(picture.pixels) // 200 + 1
+        greens = as_bytes(picture.pixels)[::stride, ::stride, 1].astype(np.float32)
+        ink = (greens - picture.composition.theme.ground[1]) ** 2  # noise hardly counts
+        scale, whole = len(ink) / area.height(), ink.sum()
+
+        def cost(corners: tuple[int, int]) -> float:
+            hidden = _WORTH_MOVING * whole * (corners[0] + corners[1] / 4)
+            for box in self._boxes(corners):
+                inside = box.translated(-area.topLeft())
+                edges = inside.left(), inside.top(), inside.right(), inside.bottom()
+                x0, y0, x1, y1 = (int(edge * scale) for edge in edges)
+                hidden += ink[y0:y1, x0:x1].sum()
+            return float(hidden)
+
+        self._corners = min(permutations(range(len(_CORNERS)), 2), key=cost)
+
+    def _boxes(self, corners: tuple[int, int]) -> list[QRect]:
         """The legend gives way, and scrolls, where the two would overlap."""
-        free = self._plot.area().adjusted(_GAP, 0, 0, -_GAP)
-        (right, top), second = self._corners[:2]
-        size = self.legend.sizeHint()
-        if not self.densities.isHidden():
-            taken = _in_corner(free, self.densities.sizeHint(), second)
-            if taken.intersects(_in_corner(free, size, (right, top))):
-                taken = _in_corner(free, taken.size(), (right, not top))
-                size.setHeight(min(size.height(), free.height() - taken.height() - _GAP))
-            self.densities.setGeometry(taken)
-        self.legend.setGeometry(_in_corner(free, size, (right, top)))
+        free, size = self._plot.area().adjusted(_GAP, 0, 0, -_GAP), self.legend.sizeHint()
+        legend = _in_corner(free, size, corners[0])
+        if self.densities.isHidden():
+            return [legend]
+        histogram = _in_corner(free, self.densities.sizeHint(), corners[1])
+        if histogram.intersects(legend):
+            histogram = _in_corner(free, histogram.size(), corners[0] ^ 1)
+            room = QSize(size.width(), free.height() - histogram.height() - _GAP)
+            legend = _in_corner(free, size.boundedTo(room), corners[0])
+        return [legend, histogram]
 
 
-def _in_corner(area: QRect, size: QSize, corner: Corner) -> QRect:
-    right, top = corner
-    side = _Align.AlignRight if right else _Align.AlignLeft
-    end = _Align.AlignTop if top else _Align.AlignBottom
-    size = size.boundedTo(area.size())
-    return QStyle.alignedRect(Qt.LayoutDirection.LeftToRight, side | end, size, area)
+def _in_corner(area: QRect, size: QSize, corner: int) -> QRect:
+    direction = Qt.LayoutDirection.LeftToRight
+    return QStyle.alignedRect(direction, _CORNERS[corner], size.boundedTo(area.size()), area)

@@ -173,10 +173,13 @@ class Histogram(QWidget):
             painter.fillRect(bar, palette.placeholderText() if dense else palette.dark())
         painter.fillRect(QRectF(area.left(), area.bottom(), area.width(), 1), palette.dark())
         painter.setPen(palette.placeholderText().color())
-        powers = int(math.log10(bars.counts.max()))
-        for power in range(powers, -1, -(powers // 3 + 1)):
-            y = area.bottom() - area.height() * math.log(2 * 10**power) / tallest
-            text = f"{10 ** (power % 3)}{('', 'k', 'M')[power // 3]}"
+        most = int(bars.counts.max())
+        figures = len(str(most))
+        marked = [10**power for power in range(figures - 1, -1, -math.ceil(figures / 3))]
+        for count in marked if most >= 10 else {1, most}:
+            y = area.bottom() - area.height() * math.log(2 * count) / tallest
+            thousands = (len(str(count)) - 1) // 3
+            text = f"{count // 1000**thousands}{('', 'k', 'M')[thousands]}"
             painter.drawText(QRectF(0, y - line / 2, area.left() - 4, line), RIGHT, text)
         low, high = bars.edges[[0, -1]].tolist()
         digits, free = (1, 2, 5) if high / low < 300 else (1,), 0.0

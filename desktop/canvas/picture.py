@@ -9,16 +9,13 @@ from gridlens.engine.compute.progress import Progress
 from gridlens.engine.methods.grpc import GrpcClustering
 from gridlens.engine.picture.bars import Bars, density_bars
 from gridlens.engine.picture.composition import Composition, compose
-from gridlens.engine.picture.layout import Layout
 from gridlens.engine.picture.pixels import Pixels
 from gridlens.engine.picture.prints import places_of
 from gridlens.engine.picture.render import render
 from gridlens.engine.picture.scene import Scene
-from gridlens.engine.picture.view import Size, View, around, following, screen_of
+from gridlens.engine.picture.view import Size, View, around, following
 
-Corner = tuple[bool, bool]  # whether at the right, and whether at the top
-CORNERS: tuple[Corner, ...] = (True, True), (True, False), (False, True), (False, False)
-CARD = 200, 170  # the pixels that a card is expected to cover
+LEGEND_ROOM = 200, 150  # pixels
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,7 +25,7 @@ class Picture:
     pixels: Pixels
     view: View
     bars: Bars | None
-    corners: tuple[Corner, ...]  # the emptiest first; none once the user has moved the view
+    at_home: bool  # the view frames the bulk
 
 
 def framed(composition: Composition, wanted: View | None, size: Size) -> View:
@@ -38,19 +35,7 @@ def framed(composition: Composition, wanted: View | None, size: Size) -> View:
         return view
     spare = (1 - np.divide(composition.home.spans, view.spans)) / 2
     # Make way for the legend where there is room to spare.
-    return view.moved(*np.clip(np.divide(CARD, size) - spare, 0, spare).tolist())
-
-
-def _emptiest_first(layout: Layout, view: View, size: Size) -> tuple[Corner, ...]:
-    def covered(corner: Corner) -> float:
-        whole, (right, top) = screen_of(view, size), corner
-        left = whole.left + right * (size[0] - CARD[0]) / whole.across
-        upper = whole.top - (not top) * (size[1] - CARD[1]) / whole.down
-        card = whole._replace(left=left, top=upper, width=CARD[0], height=CARD[1])
-        share = layout.count_in(card, layout.chunks_in(card, 0)) / len(layout.order)
-        return share + 0.01 * CORNERS.index(corner)  # a small gain is not worth an unusual place
-
-    return tuple(sorted(CORNERS, key=covered))
+    return view.moved(*np.clip(np.divide(LEGEND_ROOM, size) - spare, 0, spare).tolist())
 
 
 def take_picture(
@@ -63,8 +48,7 @@ def take_picture(
     progress.check()
     pixels = render(composition, view, (round(size[0] * ratio), round(size[1] * ratio)), ratio)
     bars = density_bars(clustering.densities) if isinstance(clustering, GrpcClustering) else None
-    corners = () if wanted or follow else _emptiest_first(composition.layout, view, size)
-    return Picture(scene, composition, pixels, view, bars, corners)
+    return Picture(scene, composition, pixels, view, bars, wanted is None and not follow)
 
 
 def view_of_points(scene: Scene, points: Int64Array, progress: Progress) -> View | None:

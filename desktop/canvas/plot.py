@@ -29,6 +29,7 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
         self.notice = ""  # in place of a picture
         self._sketch: Sequence[QPointF] = ()
         self._label_width = 0
+        self._ruled: object = None  # what the axes were last laid out for
         self._axes = pg.AxisItem("bottom", maxTickLength=4), pg.AxisItem("left", maxTickLength=4)
         for axis in self._axes:
             self.addItem(axis)
@@ -79,20 +80,24 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
 
     def make_room(self, view: View, afresh: bool) -> None:
         """Widen the margin for the labels of `view`. It narrows only `afresh`, to keep still."""
-        texts = axis_ticks(view.y0, view.y1, self.area().height(), None)[1]
+        texts = axis_ticks(view.y0, view.y1, self.area().height())[1]
         widest = max(map(QFontMetrics(small_font(self)).horizontalAdvance, [*texts, "−000"]))
         self._label_width = max(widest, 0 if afresh else self._label_width)
 
     def show_view(self, view: View) -> None:
         self.shown, area, font = view, QRectF(self.area()), small_font(self)
         measure = QFontMetrics(font).horizontalAdvance
-        bottom, left = self._axes
+        assert self.picture
+        (bottom, left), (x_limit, y_limit) = self._axes, self.picture.composition.limits
+        if self._ruled == (ruled := (view, area, font, x_limit, y_limit)):
+            return
+        self._ruled = ruled
         bottom.setHeight(self.height() - area.bottom())
         left.setWidth(area.left())
         bottom.setGeometry(QRectF(area.left(), area.bottom(), area.width(), bottom.height()))
         left.setGeometry(QRectF(0, area.top(), area.left(), area.height()))
-        across = zip(*axis_ticks(view.x0, view.x1, area.width(), measure), strict=True)
-        up = zip(*axis_ticks(view.y0, view.y1, area.height(), None), strict=True)
+        across = zip(*axis_ticks(view.x0, view.x1, area.width(), x_limit, measure), strict=True)
+        up = zip(*axis_ticks(view.y0, view.y1, area.height(), y_limit), strict=True)
         whole = [
             (x, text if self.to_pixel(x, 0).x() + measure(text) / 2 < self.width() else "")
             for x, text in across

@@ -50,6 +50,7 @@ class Composition:
     colours: ByteArray  # of the clusters
     home: View
     units: tuple[float, float]
+    limits: tuple[float, float]  # beyond which each axis means nothing
     step: int
     midway: bool  # before the last step
     settled: bool  # the clusters are the final ones
@@ -88,6 +89,7 @@ def compose(scene: Scene, progress: Progress) -> Composition:
     if not settled and frame.labels is not None:
         labels = frame.labels
     prints = [part for one in drawn for part in prepare(one, points, axes, theme, progress)]
+    x_limit, y_limit = (90 if points.space.geographic and axis == 1 else np.inf for axis in axes)
     return Composition(
         layout=layout,
         dye=dye_of(scene, layout, labels, toning, theme, soft and toning is None),
@@ -100,6 +102,7 @@ def compose(scene: Scene, progress: Progress) -> Composition:
         colours=cluster_colours(scene),
         home=home_view(points, axes),
         units=units_of(points, axes),
+        limits=(x_limit, y_limit),
         step=step,
         midway=midway is not None,
         settled=settled,

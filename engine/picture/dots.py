@@ -95,18 +95,19 @@ def draw_points(
             _average(averages, layout.places, chunks, dye, screen, sprites, taps, band, lane, lanes)
 
     PAINTERS.slices(draw, lanes, grain=1)
-    shares = _shares(averages, crowded)
+    shares = _shares(averages, radius, crowded)
     flat, source = pixels.reshape(-1), averages.reshape(-1)
     PAINTERS.slices(lambda a, b: _lay(flat[a:b], source[a:b], shares), flat.size)
 
 
-def _shares(averages: Pixels, crowded: Colour | None) -> Pixels:
+def _shares(averages: Pixels, radius: float, crowded: Colour | None) -> Pixels:
     """For each level: its opacity and the share of the crowded colour, of 256, and that colour."""
     levels = np.bincount(averages.reshape(-1)[::13] >> 24, minlength=256)[_SINGLE:].cumsum()
     top = max(int(np.searchsorted(levels, 0.998 * levels[-1])), 4 * _OCTAVE)
     above = np.arange(256) - _SINGLE
     crowding = np.clip(above / top, 0, 1)
-    lone = np.interp(top / _OCTAVE, (4, 8), (0.9, 0.55))  # leave room to show the crowds
+    faintest = np.interp(radius, (0.8, 1.5), (0.55, 0.8))
+    lone = np.interp(top / _OCTAVE, (4, 8), (0.9, faintest))  # leave room to show the crowds
     opacity = np.minimum(2.0 ** (above / _OCTAVE), 1) * np.interp(crowding, (0, 0.55), (lone, 1))
     opacity[0] = 0
     depth = np.interp(crowding, (0.4, 1), (0, 0.35 if crowded else 0))

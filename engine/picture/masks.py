@@ -112,6 +112,10 @@ def paint_cells(
             x0, x1, y0, y1 = min(x0, x), max(x1, x), min(y0, y), max(y1, y)
         if not value or x1 < 0 or y1 < 0 or x0 >= screen.width or y0 >= screen.height:
             continue
+        if x1 - x0 <= 1 and y1 - y0 <= 1:
+            spot = np.uint64(max(y0, 0.0)), np.uint64(max(x0, 0.0))
+            mask[spot] = max(mask[spot], 255 if stroke else value)
+            continue
         if shrink:
             x, y = (x0 + x1) / 2, (y0 + y1) / 2
             for corner in range(count):
@@ -119,8 +123,7 @@ def paint_cells(
                 ys[corner] += (y - ys[corner]) * shrink
             x0, x1 = x0 + (x - x0) * shrink, x1 + (x - x1) * shrink
             y0, y1 = y0 + (y - y0) * shrink, y1 + (y - y1) * shrink
-        tiny = x1 - x0 < 2 and y1 - y0 < 2
-        if tiny or (count == 2 and not stroke):
+        if (x1 - x0 < 2 and y1 - y0 < 2) or (count == 2 and not stroke):
             _block(mask, x0, x1, y0, y1, 255 if stroke else value)
         elif not stroke:
             _fill(mask, xs, ys, y0, y1, value)
@@ -147,11 +150,11 @@ def paint_markers(
         taken[int(y), int(x)] = 1
         across, down = np.uint64(int(x * PHASES) % PHASES), np.uint64(int(y * PHASES) % PHASES)
         left, top = int(x) - side // 2, int(y) - side // 2
-        for row in range(max(0, -top), min(side, screen.height - top)):
-            for column in range(max(0, -left), min(side, screen.width - left)):
-                value = sprite[down, across, np.uint64(row), np.uint64(column)]
+        for row in range(side):
+            for column in range(side):
                 spot = np.uint64(top + row), np.uint64(left + column)
-                mask[spot] = max(mask[spot], value)
+                if spot[0] < np.uint64(screen.height) and spot[1] < np.uint64(screen.width):
+                    mask[spot] = max(mask[spot], sprite[down, across, row, column])
 
 
 @kernel

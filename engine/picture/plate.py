@@ -52,7 +52,7 @@ def plan_page(
         width = size[0] / ratio - left - _GAP - legend_width - MARGIN
         x, y, across, down = (round(part * ratio) for part in (left, MARGIN, width, height))
         fitted = view.fitted((across, down), composition.units)
-        texts = axis_ticks(fitted.y0, fitted.y1, height, None)[1]
+        texts = axis_ticks(fitted.y0, fitted.y1, height, composition.limits[1])[1]
         labels = max([labels, *map(_small_width, texts)])
     return Plan(size, (x, y, across, down), fitted, legend_width, caption_lines)
 
@@ -94,6 +94,7 @@ def vector_page(scene: Scene, composition: Composition, sections: list[Key], pla
 
 def _lettered(scene: Scene, composition: Composition, sections: list[Key], plan: Plan) -> Page:
     page, view = Page(plan.size, composition.theme), plan.view
+    x_limit, y_limit = composition.limits
     left, top, width, height = (part / page.ratio for part in plan.box)
     bottom, right, ink = top + height, left + width, composition.theme.inks["muted"]
     page.add(Rectangle((left, top), width, height, fill=False, edgecolor=code_of(ink), lw=POINT))
@@ -102,11 +103,13 @@ def _lettered(scene: Scene, composition: Composition, sections: list[Key], plan:
         across, up = (x - view.x0) / view.spans[0], (y - view.y0) / view.spans[1]
         return left + across * width, bottom - up * height
 
-    for place, text in zip(*axis_ticks(view.x0, view.x1, width, _small_width), strict=True):
+    for place, text in zip(
+        *axis_ticks(view.x0, view.x1, width, x_limit, _small_width), strict=True
+    ):
         x = spot(place, view.y0)[0]
         page.line([x, x], [bottom, bottom + _TICK], ink)
         page.write(x, bottom + _TICK + LINE / 2, text, ha="center")
-    for place, text in zip(*axis_ticks(view.y0, view.y1, height, None), strict=True):
+    for place, text in zip(*axis_ticks(view.y0, view.y1, height, y_limit), strict=True):
         y = spot(view.x0, place)[1]
         page.line([left - _TICK, left], [y, y], ink)
         page.write(left - 2 * _TICK, y, text, ha="right")

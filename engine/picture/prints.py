@@ -37,17 +37,16 @@ class Print(Protocol):
 
 
 def print_all(pixels: Pixels, prints: Sequence[Print], press: Press) -> None:
-    def paint(start: int, stop: int) -> list[tuple[ByteArray, Pixels]]:
-        masks = (np.zeros(pixels.shape, np.uint8) for _ in range(start, stop))
-        pairs = zip(masks, prints[start:stop], strict=True)
-        return [(mask.reshape(-1), one.paint(mask, press)) for mask, one in pairs]
+    def paint(first: int, _: int) -> tuple[ByteArray, Pixels]:
+        mask = np.zeros(pixels.shape, np.uint8)
+        return mask.reshape(-1), prints[first].paint(mask, press)
 
     def mix_in(start: int, stop: int) -> None:
         for mask, inks in painted:
             print_mask(pixels.reshape(-1)[start:stop], mask[start:stop], inks)
 
     if prints:
-        painted = [pair for part in PAINTERS.slices(paint, len(prints), grain=1) for pair in part]
+        painted = PAINTERS.blocks(paint, len(prints), Progress(), size=1)
         PAINTERS.slices(mix_in, pixels.size)
 
 
@@ -68,10 +67,12 @@ class Markers:
         radius = max(press.radius, (press.radius + roomy) / 2) + (0.3 if roomy > 1 else 0)
         if len(self.places) <= _FEW:
             radius = 5.0
-        stroke = min(max(radius / 2.5, 0.9), 2.0)
-        radius += {"ring": 1.5 * stroke, "cross": 0.7 * stroke}.get(self.shape, 0)
+        shape, stroke = self.shape, min(max(radius / 2.5, 0.9), 2.0)
+        if visible > mask.size / press.ratio**2 / 20:  # a throng, in which no shape could be told
+            shape, radius = "dot", 0.75 if shape == "dot" else 0.5
+        radius += {"ring": 1.5 * stroke, "cross": 0.7 * stroke}.get(shape, 0)
         halo = 1.0 if roomy >= 1.8 else 0.0
-        sprite = marker(self.shape, *(size * press.ratio for size in (radius, stroke, halo)))
+        sprite = marker(shape, *(size * press.ratio for size in (radius, stroke, halo)))
         paint_markers(mask, press.screen, self.places, sprite, np.zeros_like(mask))
         rising, none = np.linspace(0, 1, SOLID), np.zeros(SOLID)
         if not halo:
@@ -110,9 +111,12 @@ class Cells:
         size = float(np.median(sizes.max(axis=1)))
         stroke, opacity = 0.0, FILL_OPACITY
         if self.shape == "outline":  # small cells fade, or their outlines would bury the points
-            stroke, opacity = 1.0, float(np.interp(size, (2, 14), (0.3, 0.85)))
+            stroke, opacity = 1.0, float(np.interp(size, (1, 14), (0.2, 0.85)))
         elif self.shape == "sides":
-            stroke, opacity = 2.0 if size >= 14 else 1.0, 0.9
+            stroke, opacity = (
+                2.0 if size >= 14 else 1.0,
+                float(np.interp(size, (1, 4), (0.35, 0.9))),
+            )
         if len(rows) <= _FEW and self.shape != "shade":
             stroke, opacity = (2.0, 1.0) if stroke else (0.0, 1.5 * FILL_OPACITY)
             middles = probed.mean(axis=1, keepdims=True)

@@ -5,21 +5,28 @@ from collections.abc import Callable, Sequence
 
 
 def axis_ticks(
-    low: float, high: float, pixels: float, width_of: Callable[[str], float] | None
+    low: float,
+    high: float,
+    pixels: float,
+    limit: float = math.inf,
+    width_of: Callable[[str], float] | None = None,
 ) -> tuple[list[float], list[str]]:
-    """Ticks for an axis `pixels` long. `width_of` measures labels that stand side by side."""
-    places, texts = _round_ticks(low, high, pixels / 55)
+    """Ticks within ±`limit` for an axis `pixels` long. `width_of` measures labels side by side."""
+    places, texts = _round_ticks(low, high, pixels / 55, limit)
     if width_of and texts:
-        return _round_ticks(low, high, pixels / max(max(map(width_of, texts)) + 24, 55))
+        return _round_ticks(low, high, pixels / max(max(map(width_of, texts)) + 24, 55), limit)
     return places, texts
 
 
-def _round_ticks(low: float, high: float, most: float) -> tuple[list[float], list[str]]:
+def _round_ticks(
+    low: float, high: float, most: float, limit: float
+) -> tuple[list[float], list[str]]:
     """At most about `most` multiples of 1, 2 or 5 times a power of ten, and their labels."""
     least = (high - low) / max(most, 2)
     power = math.floor(math.log10(least))
     digit = next(digit for digit in (1, 2, 5, 10) if digit * 10.0**power >= least)
     step, power = digit * 10.0**power, power + (digit == 10)
+    low, high = max(low, -limit), min(high, limit)
     places = [step * at for at in range(math.ceil(low / step), math.floor(high / step) + 1)]
     return places, _labels(places, power)
 

@@ -44,10 +44,14 @@ def test_following_zooms_in_once_and_then_moves_only_when_it_must():
 def test_tick_labels_read_back_as_their_places(offset, exponent, tiny):
     scale = 1e-9 if tiny else 1
     low, high = offset * scale, (offset + 10**exponent) * scale
-    places, texts = axis_ticks(low, high, 500, lambda text: 7 * len(text))
+    places, texts = axis_ticks(low, high, 500, width_of=lambda text: 7 * len(text))
     read = [float(text.replace("−", "-").replace(",", "")) for text in texts]
     assert places
     assert np.allclose(read, places, rtol=0, atol=(high - low) / 1000)
+
+
+def test_latitude_has_no_ticks_beyond_the_poles():
+    assert axis_ticks(-100, 180, 400, limit=90)[0] == [-50, 0, 50]
 
 
 @given(st.integers(1, 5_000_000), st.sampled_from([0.25, 1, 8]))
