@@ -19,11 +19,11 @@ from gridlens.engine.space.layout import layout_by_cells
 from gridlens.engine.space.neighbours import make_finder
 from gridlens.engine.space.points import Points
 
-GRIDS_PER_OCTAVE = 3
 # Pairs of DDT and ε. The first stops mainly at gaps, and only it carries over from a sample.
 AT_GAPS, AT_SLOPES = (0.2, 1.5), (0.7, 3.0)
 ON_A_GIVEN_GRID = (AT_GAPS, (0.35, 1.5), (0.5, 1.2), (0.5, 3.0), (0.7, 1.2), AT_SLOPES, (0.9, 4.0))
-UNDIVIDED = (0.0, 1.5)
+CONNECTED = (0.0, 1.5)  # for one cluster, and for stacks, from which no ratio leads down
+EVEN_STEPS = 4
 REFINEMENTS = (0, 0.5, 0.75, 1)  # from the sample's cell width to its points per cell
 SAME = 0.9  # agreement with the sample's clusters at which refining stops
 
@@ -44,7 +44,7 @@ def resolve(points: Points, given: GecmSettings, progress: Progress) -> Resolved
         best = _best_trial(survey, given, progress)
         side = _refined_side(points, survey, best, progress) if best else survey.undivided_side()
         cells = plainest(survey.cells(side))
-        ddt, epsilon = best.values if best else _completed(given, UNDIVIDED)[0]
+        ddt, epsilon = best.values if best else _completed(given, CONNECTED)[0]
     elif ddt is None or epsilon is None:
         ddt, epsilon = _fit_to_grid(survey, given, cells, progress)
     return Resolved(cells, ddt, epsilon, min_size or survey.min_size)
@@ -62,12 +62,15 @@ def _labels(survey: Survey, grid: Grid, pair: Values, progress: Progress) -> Int
 
 
 def _best_trial(survey: Survey, given: GecmSettings, progress: Progress) -> Trial | None:
-    pairs = _completed(given, AT_GAPS, AT_SLOPES)[: 1 if survey.scale > 1 else 2]
+    pairs = _completed(given, *((CONNECTED,) if survey.stacked else (AT_GAPS, AT_SLOPES)))
 
     def tries(grid: Grid) -> Iterator[tuple[Values, Int32Array]]:
-        return ((pair, _labels(survey, grid, pair, progress)) for pair in pairs)
+        # Cells that are only a few values wide differ in density by how many they hold.
+        even = bool((grid.layout.units[-len(survey.steps) :] >= EVEN_STEPS * survey.steps).all())
+        for pair in pairs if even and survey.scale == 1 else pairs[:1]:
+            yield pair, _labels(survey, grid, pair, progress)
 
-    return survey.choose(tuple(pairs), tries, GRIDS_PER_OCTAVE, progress)
+    return survey.choose(tuple(pairs), tries, progress)
 
 
 def _refined_side(points: Points, survey: Survey, best: Trial, progress: Progress) -> float:
@@ -76,7 +79,7 @@ def _refined_side(points: Points, survey: Survey, best: Trial, progress: Progres
         return best.side
     scores: dict[float, float] = {}
     for power in REFINEMENTS:
-        side = best.side / survey.distinct_scale ** (power / survey.axes)
+        side = best.side / survey.scale ** (power / survey.axes)
         grid = build_grid(points, layout_by_cells(points, survey.cells(side)), progress)
         pieces, _ = find_pieces(make_finder(grid), np.ones(len(grid.counts), np.int32), progress)
         labels = number_clusters(pieces, grid.counts, survey.min_size).group_labels
@@ -89,8 +92,8 @@ def _refined_side(points: Points, survey: Survey, best: Trial, progress: Progres
 def _fit_to_grid(survey: Survey, given: GecmSettings, cells: Cells, progress: Progress) -> Values:
     """The pair that best gives the survey's clusters on the user's grid."""
     best = _best_trial(survey, GecmSettings(), progress)
-    if best is None:
-        return _completed(given, UNDIVIDED)[0]
+    if best is None or survey.stacked:
+        return _completed(given, CONNECTED)[0]
     grid = build_grid(survey.sample, layout_by_cells(survey.sample, cells), progress)
     pairs = _completed(given, *ON_A_GIVEN_GRID)
     labels = [_labels(survey, grid, pair, progress) for pair in pairs]

@@ -13,14 +13,15 @@ from gridlens.engine.methods.grpc.bands import cluster_cells
 from gridlens.engine.methods.grpc.ladder import climb_ladder
 from gridlens.engine.methods.grpc.settings import GrpcSettings
 from gridlens.engine.methods.numbering import number_clusters
-from gridlens.engine.methods.survey.consensus import agreements
+from gridlens.engine.methods.survey.consensus import COVERED, agreements
 from gridlens.engine.methods.survey.survey import Survey, Trial, Values
 from gridlens.engine.space.grid import Grid, centroids
 from gridlens.engine.space.layout import layout_by_cells
 
-GRIDS_PER_OCTAVE = 2
-RISE = 1.4  # from one trial threshold to the next
+CUTS = (0.5, 1.5, 2.5, 3.5, 4.5, 6.5, 9.5)  # where more is needed, a finer grid does better
+RISE = 1.4  # between the thresholds tried on the final grid
 DENSE_SHARE = 0.25  # of the points: a threshold that leaves fewer in dense cells is not tried
+NEW_SHARE = 0.01  # nor is one that drops fewer than this since the last
 
 
 def suggest_cells(survey: Survey, progress: Progress) -> Cells:
@@ -61,16 +62,17 @@ def _best_trial(survey: Survey, progress: Progress) -> Trial | None:
 
     def tries(grid: Grid) -> Iterator[tuple[Values, Int32Array]]:
         middles = centroids(grid, sample.coords, sample.weights) / grid.layout.units
-        cut, before = 0.5, 0
-        while (dense := grid.masses[grid.masses >= cut]).sum() > DENSE_SHARE * grid.masses.sum():
-            if len(dense) != before:
-                yield (
-                    (cut,),
-                    _labels(grid, middles, cut, survey.sample_min_size, survey.probes, progress),
-                )
-            cut, before = max(cut + 1, _between_counts(cut * RISE)), len(dense)
+        total, before = grid.masses.sum(), np.inf
+        for cut in np.multiply(CUTS, survey.copies).tolist():
+            share = grid.masses[grid.masses >= cut].sum() / total
+            if DENSE_SHARE < share < before - NEW_SHARE:
+                min_size, before = survey.sample_min_size, share
+                labels = _labels(grid, middles, cut, min_size, survey.probes, progress)
+                yield (cut,), labels
+                if np.count_nonzero(labels >= 0) <= COVERED * len(labels):
+                    return
 
-    return survey.choose(GrpcSettings, tries, GRIDS_PER_OCTAVE, progress)
+    return survey.choose(GrpcSettings, tries, progress)
 
 
 def _labels(

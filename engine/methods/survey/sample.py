@@ -1,40 +1,79 @@
 """A sample of the bulk that depends on neither the order of the rows nor their units."""
 
-import math
-from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
 from gridlens.engine.arrays import FloatArray, Int32Array, Int64Array
 from gridlens.engine.compute.kernel import kernel
+from gridlens.engine.compute.parallel import GRAIN, WORKERS
 from gridlens.engine.compute.progress import Progress
 from gridlens.engine.space.grid import Grid, build_grid
 from gridlens.engine.space.layout import extents, layout_by_cells
-from gridlens.engine.space.points import Points
+from gridlens.engine.space.points import WEIGHT_STEPS, Points
 from gridlens.engine.space.spacing import even_side, square_cells
 
-SAMPLE_SIZE = 12_000
+SAMPLE_SIZE = 10_000
 _FINE_CELLS = 2**18
 _CROWDED = 8  # sample points in one fine cell, which hide its structure
+_USUAL = 0.98  # the share of the distinct points that say what is usual
 _ZOOMS = (1, 16, 256)
 
 
 class Sample(NamedTuple):
-    points: Points  # in the frame of the whole
+    points: Points  # in the frame of the whole, with the copies of a point next to each other
     rows: Int64Array  # where they are in the whole
-    copies: int  # how often a typical point of the whole is repeated
+    repeats: Int64Array  # for each distinct point, how often it is in the sample
+    copies: int  # the whole's points for each distinct one
+    stacked: bool  # whether the whole has tall stacks of copies, which the sample leaves out
 
 
 def draw_sample(points: Points, progress: Progress) -> Sample:
-    """All of the bulk if it is small. Otherwise draw fine cells by mass, and a point of each."""
+    """All of the bulk, if that is small."""
+    whole = len(points) - len(points.bulk.far) <= SAMPLE_SIZE
+    rows, repeats, copies = _every_place(points) if whole else _some_places(points, progress)
+    tall = copies > _CROWDED * _capped(copies)
+    kept, weights = np.where(tall, _capped(repeats), repeats), None
+    if whole:
+        firsts = np.cumsum(repeats) - repeats
+        if points.weights is not None:  # copies share theirs, or the order of rows would show
+            steps = np.add.reduceat(points.weights[rows], firsts) / repeats * WEIGHT_STEPS
+            weights = (np.rint(steps) / WEIGHT_STEPS).repeat(kept)
+        rows = rows[firsts]
+    usual_copies = round(1 / np.average(1 / _capped(copies), weights=kept))
+    rows = rows.repeat(kept)
+    sample = subset(points, rows, weights)
+    return Sample(sample, rows, kept, usual_copies, bool(tall.any()))
+
+
+def subset(points: Points, rows: Int64Array, weights: FloatArray | None = None) -> Points:
+    shown, coords = points.shown.take(rows, axis=0), points.coords.take(rows, axis=0)
+    return Points(shown, coords, weights, points.space, points.bulk._replace(far=rows[:0]))
+
+
+def typical_repeats(repeats: Int64Array) -> int:
+    """How often a typical point is repeated, the extremes apart."""
+    return int(np.average(_capped(repeats), weights=_capped(repeats)))
+
+
+def _capped(counts: Int64Array) -> Int64Array:
+    rank = int(_USUAL * (len(counts) - 1))
+    return np.asarray(np.minimum(counts, np.partition(counts, rank)[rank]))
+
+
+def _every_place(points: Points) -> tuple[Int64Array, Int64Array, Int64Array]:
+    """The bulk's rows in the order of their values, and the lengths of the equal runs, twice over."""
+    rows = np.delete(np.arange(len(points)), points.bulk.far)
+    rows = rows[np.lexsort(points.shown[rows].T[::-1])]
+    ordered = points.shown[rows]
+    changes = np.flatnonzero((ordered[1:] != ordered[:-1]).any(axis=1))
+    runs = np.diff(changes, prepend=-1, append=len(rows) - 1)
+    return rows, runs, runs
+
+
+def _some_places(points: Points, progress: Progress) -> tuple[Int64Array, Int64Array, Int64Array]:
+    """Draw fine cells by their mass. Return a row of each, how often it came up, and its copies."""
     count = len(points) - len(points.bulk.far)
-    if count <= SAMPLE_SIZE:
-        rows = np.delete(np.arange(len(points)), points.bulk.far)
-        rows = rows[np.lexsort(points.shown[rows].T[::-1])]
-        weights = None if points.weights is None else points.weights[rows]
-        sample = _subset(points, rows, weights)
-        return Sample(sample, rows, typical_copies(sample.coords)[0])
     ranks = np.sort(np.random.default_rng(0).choice(count, SAMPLE_SIZE, replace=False))
     side, known = even_side(extents(points), _FINE_CELLS), 0
     for zoom in _ZOOMS:
@@ -45,58 +84,43 @@ def draw_sample(points: Points, progress: Progress) -> Sample:
         running = np.cumsum(masses if masses.any() else grid.counts)
         drawn = running.searchsorted((ranks + 0.5) * (running[-1] / count))
         chosen, times = np.unique(drawn, return_counts=True)
-        if len(chosen) * _CROWDED > SAMPLE_SIZE or len(chosen) <= known:
+        if 2 * times[times > _CROWDED].sum() < SAMPLE_SIZE or len(chosen) < 1.2 * known:
             break
         known = len(chosen)
     rows, copies = _one_point_of(points, grid, chosen)
-    rows = rows.repeat(times)
-    return Sample(_subset(points, rows, None), rows, int(np.median(copies)))
-
-
-def typical_copies(ordered: FloatArray) -> tuple[int, int]:
-    """The median length of the runs of equal rows, and how many runs there are."""
-    changes = np.flatnonzero((ordered[1:] != ordered[:-1]).any(axis=1))
-    runs = np.diff(changes, prepend=-1, append=len(ordered) - 1)
-    return int(np.partition(runs, (len(runs) - 1) // 2)[(len(runs) - 1) // 2]), len(runs)
-
-
-def _subset(points: Points, rows: Int64Array, weights: FloatArray | None) -> Points:
-    bulk = points.bulk._replace(far=points.bulk.far[:0])
-    shown, coords = points.shown.take(rows, axis=0), points.coords.take(rows, axis=0)
-    return replace(points, shown=shown, coords=coords, weights=weights, bulk=bulk)
+    return rows, times, copies
 
 
 @kernel
 def _draw_lots(
-    coords: FloatArray,
-    cell_of: Int32Array,
-    slot_of: Int32Array,
-    mix: FloatArray,
-    lots: FloatArray,
-    winners: Int64Array,
+    coords: FloatArray, cell_of: Int32Array, mix: FloatArray, lots: FloatArray, winners: Int32Array
 ) -> None:
-    """Keep the row and the number of copies of the point with the lowest lot in each slot.
+    """Keep each cell's lowest lot, and the row and the number of copies of the point that has it.
 
     A point's lot is the fractional part of (point - mix[0]) · mix[1].
     """
     for point in range(len(coords)):
-        slot = slot_of[np.uint32(cell_of[point])]
-        if slot < 0:
-            continue
-        lot = 0.0
+        cell, lot = np.uint32(cell_of[point]), 0.0
         for axis in range(coords.shape[1]):
             lot += (coords[point, axis] - mix[0, axis]) * mix[1, axis]
-        lot -= math.floor(lot)
-        if lot < lots[slot]:
-            lots[slot], winners[slot, 0], winners[slot, 1] = lot, point, 0
-        winners[slot, 1] += lot == lots[slot]
+        lot -= np.floor(lot)
+        if lot <= lots[cell]:
+            winners[cell, 1] = 1 + (winners[cell, 1] if lot == lots[cell] else 0)
+            winners[cell, 0], lots[cell] = point, lot
 
 
 def _one_point_of(points: Points, grid: Grid, cells: Int64Array) -> tuple[Int64Array, Int64Array]:
-    slot_of = np.full(len(grid.counts), -1, np.int32)
-    slot_of[cells] = np.arange(len(cells))
+    """A row in each of the cells, and how many copies it has."""
     primes = np.array([101, 211, 307, 401, 503, 601])[: points.coords.shape[1]]
     mix = np.array([points.bulk.low, np.sqrt(primes) / grid.layout.units])
-    winners = np.zeros((len(cells), 2), np.int64)
-    _draw_lots(points.coords, grid.cell_of, slot_of, mix, np.full(len(cells), 2.0), winners)
-    return winners[:, 0], winners[:, 1]
+
+    def draw(start: int, stop: int) -> FloatArray:
+        lots, winners = np.full(len(grid.counts), -1.0), np.zeros((len(grid.counts), 2), np.int32)
+        lots[cells] = 2
+        _draw_lots(points.coords[start:stop], grid.cell_of[start:stop], mix, lots, winners)
+        return np.array([lots[cells], winners[cells, 0] + start, winners[cells, 1]])
+
+    parts = WORKERS.slices(draw, len(points), max(GRAIN, len(grid.counts)))
+    lots, rows, copies = np.stack(parts, axis=1)
+    won = lots == lots.min(axis=0)
+    return (rows * won).max(axis=0).astype(np.int64), (copies * won).sum(axis=0).astype(np.int64)

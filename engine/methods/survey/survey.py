@@ -2,25 +2,33 @@
 
 import math
 from collections.abc import Callable, Hashable, Iterable
+from itertools import chain
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from gridlens.engine.arrays import Int32Array
+from gridlens.engine.compute.parallel import WORKERS
 from gridlens.engine.compute.progress import Progress
 from gridlens.engine.language import tr
-from gridlens.engine.methods.survey.consensus import best_supported
-from gridlens.engine.methods.survey.sample import draw_sample, typical_copies
+from gridlens.engine.methods.survey.consensus import DOMINANT, best_supported
+from gridlens.engine.methods.survey.sample import SAMPLE_SIZE, draw_sample, subset, typical_repeats
 from gridlens.engine.space.grid import Grid, bin_places, build_grid, places_of
 from gridlens.engine.space.layout import extents, layout_by_cells
 from gridlens.engine.space.points import Points
 from gridlens.engine.space.spacing import square_cells, typical_spacing, value_steps
 
-PROBES = 800  # points on which trials are compared
+PROBES = 600  # points on which trials are compared
 OCTAVES = 14  # of cell width, at most
+GRIDS_PER_OCTAVE = 3
 SCATTERED = 0.8  # occupied cells per distinct point, past which finer grids show nothing new
 HOLLOW = 0.88  # chance takes uniform points no further below 1
+BACKGROUND, FOREGROUND = 0.02, 0.2  # the least shares of the points that deserve these names
+STEADY, DENSITY_SPAN = (
+    1.3,
+    3,
+)  # a background grows less than the one while cells shrink by the other
 _PAIRS = 2000
 
 Values = tuple[float, ...]  # a method's settings besides its cells
@@ -37,18 +45,17 @@ class Survey:
     """Holds no reference to the whole, so it is dropped with it."""
 
     def __init__(self, points: Points, progress: Progress) -> None:
-        self.sample, rows, copies = draw_sample(points, progress)
+        self.sample, rows, self._repeats, copies, self.stacked = draw_sample(points, progress)
         self.steps = value_steps(points)
         self.axes = max(np.count_nonzero(extents(points)), 1)
         self.probes = np.unique(np.linspace(0, len(rows) - 1, PROBES).astype(np.int64))
         self.probe_rows = rows[self.probes]
-        self._copies, self._distinct = typical_copies(self.sample.coords)
+        self.copies = typical_repeats(self._repeats)  # in the sample
         count = len(points) - len(points.bulk.far)
-        self.scale = count / len(rows)  # points of the whole for each one of the sample
-        self.distinct_scale = max(count / copies / self._distinct, 1.0)
+        self.scale = max(count / SAMPLE_SIZE, 1.0)  # points of the whole for one of the sample
         self.min_size = _smallest_cluster(count, copies)
-        self.sample_min_size = _smallest_cluster(len(rows), self._copies)
-        self._spacing = typical_spacing(self.sample, progress)
+        self.sample_min_size = _smallest_cluster(len(rows), self.copies)
+        self._spacing = typical_spacing(subset(self.sample, np.cumsum(self._repeats) - 1), progress)
         self._chosen: dict[Hashable, Trial | None] = {}
 
     def cells(self, side: float) -> tuple[int, ...]:
@@ -56,41 +63,69 @@ class Survey:
 
     def undivided_side(self) -> float:
         """Of cells so full that chance leaves none empty in the midst of the points."""
-        return self._side_for(2 * math.log(len(self.sample) + 1))
+        return self._side_for(2 * math.log(len(self._repeats) + 1))
 
     def _side_for(self, crowd: float) -> float:
-        return float(self._spacing * (crowd * self._copies) ** (1 / self.axes))
+        return float(self._spacing * crowd ** (1 / self.axes))
 
-    def choose(
-        self, key: Hashable, tries: Tries, per_octave: int, progress: Progress
-    ) -> Trial | None:
-        """The best trial, or None if the points are one cluster. It is remembered under `key`."""
+    def choose(self, key: Hashable, tries: Tries, progress: Progress) -> Trial | None:
+        """The best trial, or None if all points are one cluster. It is remembered under `key`."""
         if key not in self._chosen:
-            trials, grids = self._run_trials(tries, per_octave, progress)
-            best = best_supported([trial.labels for trial in trials], grids) if trials else None
-            divided = best is not None and (best[1] or self._hollow())
-            self._chosen[key] = trials[best[0]] if best and divided else None
+            trials = self._run_trials(tries, progress)
+            self._chosen[key] = self._divided(trials) or self._on_a_background(trials)
         return self._chosen[key]
 
-    def _run_trials(
-        self, tries: Tries, per_octave: int, progress: Progress
-    ) -> tuple[list[Trial], list[int]]:
-        trials, grids, last = [], [], None
+    def _run_trials(self, tries: Tries, progress: Progress) -> list[Trial]:
+        grids = self._grids(progress)
+        grids = grids[::2] + grids[1::2]  # fine grids cost most, so each half gets its share
+
+        def run(start: int, stop: int) -> list[Trial]:
+            return [
+                Trial(side, *tried) for side, grid in grids[start:stop] for tried in tries(grid)
+            ]
+
+        parts = WORKERS.slices(run, len(grids), grain=max(len(grids) // 2, 1))
+        return sorted(chain(*parts), key=lambda trial: -trial.side)
+
+    def _grids(self, progress: Progress) -> list[tuple[float, Grid]]:
+        grids, last = [], None
         coarsest = (float(extents(self.sample).max()) or 1.0) / 3
-        for step in range(OCTAVES * per_octave):
-            side = coarsest / 2 ** (step / per_octave)
+        for step in range(OCTAVES * GRIDS_PER_OCTAVE):
+            side = coarsest / 2 ** (step / GRIDS_PER_OCTAVE)
             if (cells := self.cells(side)) == last:
                 continue
             grid, last = (
                 build_grid(self.sample, layout_by_cells(self.sample, cells), progress),
                 cells,
             )
-            if len(grid.counts) > SCATTERED * self._distinct:
+            if len(grid.counts) > SCATTERED * len(self._repeats):
                 break
-            for values, labels in tries(grid):
-                trials.append(Trial(side, values, labels))
-                grids.append(step)
-        return trials, grids
+            grids.append((side, grid))
+        return grids
+
+    def _divided(self, trials: list[Trial]) -> Trial | None:
+        best = best_supported([trial.labels for trial in trials], [trial.side for trial in trials])
+        return trials[best[0]] if best and (best[1] or self._hollow()) else None
+
+    def _on_a_background(self, trials: list[Trial]) -> Trial | None:
+        """A trial with one cluster and noise, if finer cells leave the noise as it is.
+
+        A cluster's own tail would give more and more of it.
+        """
+        series: dict[Values, list[tuple[Trial, float]]] = {}
+        for trial in trials:
+            noise, largest = np.bincount(trial.labels + 1, minlength=2)[:2] / len(trial.labels)
+            if noise >= BACKGROUND and largest >= max(DOMINANT * (1 - noise), FOREGROUND):
+                series.setdefault(trial.values, []).append((trial, noise))
+        best, least = None, STEADY
+        for run in series.values():
+            for first, (coarse, noise) in enumerate(run):
+                for last, (fine, more) in enumerate(run[first:], first):
+                    if (coarse.side / fine.side) ** self.axes >= DENSITY_SPAN:
+                        if more / noise < least:
+                            best, least = run[(first + last) // 2][0], more / noise
+                        break
+        return best
 
     def _hollow(self) -> bool:
         """Whether it is emptier midway between two points than at them.
@@ -105,7 +140,7 @@ class Survey:
         places = np.concatenate([places_of(sample, layout), places_of(between, layout)])
         grid = bin_places(places, np.repeat([1.0, 0.0], [count, _PAIRS]), layout)
         others = grid.masses[grid.cell_of]
-        others[:count] = np.maximum(others[:count] - self._copies, 0)
+        others[:count] -= self._repeats.repeat(self._repeats)
         return bool(np.sqrt(others[count:]).mean() < HOLLOW * np.sqrt(others[:count]).mean())
 
 
