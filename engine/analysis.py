@@ -1,10 +1,9 @@
 """A whole job on one file, as the window and the batch command do it."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from os import PathLike
 from pathlib import Path
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 from numpy.typing import NDArray
 
@@ -21,6 +20,10 @@ from gridlens.engine.results.compare import ABSENT
 from gridlens.engine.results.dataset import Dataset
 from gridlens.engine.results.result import Result
 from gridlens.engine.tables.table import Table
+
+if TYPE_CHECKING:  # these need shapely, which a plain run never imports
+    from gridlens.engine.results.outlines import Outlines
+    from gridlens.engine.results.statistics import Statistic
 
 AnyPath = str | PathLike[str]
 
@@ -127,7 +130,7 @@ class Analysis:
         """The cluster table, as a column for each header."""
         from gridlens.engine.results.statistics import cluster_columns
 
-        return cluster_columns(list(self._statistics(progress)), self.project.names)
+        return cluster_columns(self._statistics(progress), self.project.names)
 
     def outlines(self, progress: Progress | None = None) -> list[Any]:
         """A shapely MultiPolygon for each cluster."""
@@ -143,7 +146,7 @@ class Analysis:
     def export_summary(self, path: AnyPath, progress: Progress | None = None) -> None:
         from gridlens.engine.results.statistics import export_cluster_table
 
-        columns = list(self._statistics(progress))
+        columns = self._statistics(progress)
         export_cluster_table(columns, self._target(path), self.project.names, progress)
 
     def export_outlines(self, path: AnyPath, progress: Progress | None = None) -> None:
@@ -188,13 +191,13 @@ class Analysis:
             raise GridLensError(tr("There are no boundaries, because no boundary method was run."))
         return self.result.boundary
 
-    def _statistics(self, progress: Progress | None) -> Iterable[Any]:
+    def _statistics(self, progress: Progress | None) -> "list[Statistic]":
         from gridlens.engine.results.statistics import cluster_table
 
         self._clustering()
-        return cluster_table(self.dataset, self.result, progress)
+        return list(cluster_table(self.dataset, self.result, progress))
 
-    def _outlines(self, progress: Progress | None) -> Any:
+    def _outlines(self, progress: Progress | None) -> "Outlines":
         from gridlens.engine.results.outlines import trace_outlines
 
         self._clustering()

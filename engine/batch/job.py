@@ -15,6 +15,7 @@ from gridlens.engine.flags import find_column
 from gridlens.engine.language import tr
 from gridlens.engine.methods.catalogue import method_of
 from gridlens.engine.recipe import map_columns
+from gridlens.engine.settings import Settings
 from gridlens.engine.tables.table import Table
 
 
@@ -86,7 +87,7 @@ def _describe(done: Analysis) -> list[str]:
     return lines
 
 
-def _method(settings: Any) -> str:
+def _method(settings: Settings) -> str:
     values = (
         f"{name}={','.join(f'{part:.6g}' for part in np.ravel(value))}"
         for name, value in settings.given().items()

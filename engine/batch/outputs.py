@@ -38,7 +38,7 @@ class Job(NamedTuple):
 
 def plan_jobs(files: Sequence[str], asked: Mapping[str, str], overwrite: bool) -> list[Job]:
     """Refuse a plan in which an output would replace a source or another output."""
-    if not asked:
+    if not asked or not all(asked.values()):
         raise GridLensError(tr("Say where the result goes, with --out PATH."))
     sources = list(dict.fromkeys(map(Path, files)))
     jobs = [

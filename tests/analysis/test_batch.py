@@ -152,6 +152,7 @@ def test_files_of_the_same_name_get_different_outputs(batch, survey, tmp_path):
     ("line", "cause"),
     [
         ("survey.csv", "--out PATH"),
+        ("survey.csv --out=", "--out PATH"),
         ("survey.csv --out survey.csv", "is the source"),
         ("survey.csv --out .", "is the source"),
         ("survey.csv --out link.csv", "is the source"),

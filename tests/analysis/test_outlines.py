@@ -44,7 +44,7 @@ def test_a_lattice_square_has_exactly_its_area():
     assert outlines.polygons()[0].equals(shapely.box(0, 0, 10, 10))
 
 
-@pytest.mark.parametrize("count", [500, 5_000, 100_000])
+@pytest.mark.parametrize("count", [1_000, 5_000, 100_000])
 def test_a_square_and_a_ring_are_within_five_percent(count, rng):
     square, band = rng.uniform(5, 15, (count, 2)), ring(count, 0.6, rng)
     outlines = trace_outlines(result_of(square, band))

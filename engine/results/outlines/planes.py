@@ -9,7 +9,7 @@ from gridlens.engine.methods.method import Clustering
 from gridlens.engine.results.members import Members
 from gridlens.engine.results.moments import cluster_means
 from gridlens.engine.results.outlines.earth import EQUATOR, to_degrees
-from gridlens.engine.results.outlines.shapes import Shapes, repair
+from gridlens.engine.results.outlines.shapes import Shapes, grow, repair
 from gridlens.engine.space.points import Points
 from gridlens.engine.space.sphere import EARTH_RADIUS, from_globe, to_globe
 
@@ -17,7 +17,7 @@ HAIR = 1e-5  # of the data's extent: half the width of the outline of a point or
 
 
 class Sheet:
-    """Two shown axes, in the proportions in which the methods measure them."""
+    """Two shown axes, in about the proportions in which the methods measure them."""
 
     def __init__(self, points: Points, axes: tuple[int, int]) -> None:
         self._shown, self._axes = points.shown, list(axes)
@@ -26,8 +26,8 @@ class Sheet:
         if points.space.geographic:  # degrees against something else
             units = np.where(high > low, high - low, 1.0)
         extent = float(((high - low) / units).max()) or 1.0
-        # A power of two brings any magnitude near 1, and changes no digit.
-        self._scale = units * 2.0 ** np.floor(np.log2(extent))
+        # A power of two brings any magnitude near 1 and changes no digit.
+        self._scale = 2.0 ** np.floor(np.log2(units * extent))
         self.unit_area = float(self._scale.prod())
         self.hair = max(HAIR, 1e-13 * float(np.abs([low, high] / self._scale).max()))
 
@@ -74,6 +74,8 @@ class Atlas:
             turns = self._turns[first + owners]
             return from_globe(np.einsum("nij,ni->nj", turns, EQUATOR.lift(flat)))
 
+        # A point on a corner must stay inside despite the rounding on the way back.
+        shapes = grow(shapes, 1e-7 * shapely.length(shapes))
         shown = to_degrees(shapes, place, self._points.space.meridian)
         if self._swapped:
             shown = shapely.transform(shown, lambda corners: corners[:, ::-1])

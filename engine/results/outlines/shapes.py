@@ -32,7 +32,7 @@ def convex_shapes(points: FloatArray, sizes: Int64Array, hair: float) -> tuple[S
         hulls[solid], shapely.get_num_coordinates(hulls[solid]) - 1, sizes[solid]
     )
     grown = margins > 0
-    hulls[grown] = _grow(hulls[grown], margins[grown])
+    hulls[grown] = grow(hulls[grown], margins[grown])
     return hulls, np.where(solid, shapely.area(hulls), 0.0)
 
 
@@ -56,7 +56,7 @@ def concave_shape(points: FloatArray, count: int, hair: float) -> tuple[Shapes, 
     usual = float(np.quantile(spacings, 0.75))
     reach = np.maximum(GAP * usual, SPARSE_GAP * spacings)
     filled: BoolArray = lengths[link_of].max(axis=1) <= reach[numbers].max(axis=1)
-    body = _plug(shapely.coverage_union_all(triangles[filled]), (GAP * usual) ** 2)
+    body = _plug(shapely.coverage_union_all(triangles[filled]), GAP * usual)
     # Points in a chain are in no filled triangle, and hang on by their short links.
     loose = np.ones(len(places), np.bool_)
     loose[numbers[filled]] = False
@@ -72,14 +72,17 @@ def concave_shape(points: FloatArray, count: int, hair: float) -> tuple[Shapes, 
         bends = int((shapely.get_num_coordinates(rings) - 1).sum())
         margin = float(_margin(body, bends, len(places) if count == len(points) else count))
     if margin or len(threads) or not solid or not body.is_valid:
-        body = _grow(shapely.geometrycollections([body, *threads]), max(margin, usual / 1000))
+        body = grow(shapely.geometrycollections([body, *threads]), max(margin, usual / 1000))
     return np.array([body], object), np.array([body.area if solid else 0.0])
 
 
-def _plug(body: Any, least: float) -> Any:
-    """Fill the holes that are so small that chance could have left them."""
-    holes = [shapely.Polygon(ring) for part in shapely.get_parts(body) for ring in part.interiors]
-    small = [hole for hole in holes if hole.area < least]
+def _plug(body: Any, gap: float) -> Any:
+    """Fill the holes that chance could have left: those no larger than the gaps around them."""
+    small = []
+    for ring in (ring for part in shapely.get_parts(body) for ring in part.interiors):
+        longest = np.hypot(*np.diff(shapely.get_coordinates(ring), axis=0).T).max()
+        if (hole := shapely.Polygon(ring)).area < max(gap, longest) ** 2:
+            small.append(hole)
     return shapely.union_all(repair(np.array([body, *small], object))) if small else body
 
 
@@ -103,8 +106,11 @@ def _margin(shapes: Any, corners: Any, count: Any) -> Any:
     return missed / shapely.length(shapes)
 
 
-def _grow(shapes: Any, distance: Any) -> Any:
-    return shapely.buffer(shapes, distance, cap_style="square", join_style="mitre", mitre_limit=2)
+def grow(shapes: Any, distance: Any) -> Any:
+    with np.errstate(all="ignore"):  # GEOS divides by zero, harmlessly, at a hairpin
+        return shapely.buffer(
+            shapes, distance, cap_style="square", join_style="mitre", mitre_limit=2
+        )
 
 
 def repair(shapes: Shapes) -> Shapes:
