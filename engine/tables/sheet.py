@@ -1,11 +1,12 @@
 """Write rows as an xlsx workbook."""
 
+import io
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from datetime import date, datetime, time
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 import xlsxwriter
 
@@ -30,6 +31,24 @@ class _Exact(float):
 
     def __format__(self, _: str) -> str:
         return repr(float(self)).upper().removesuffix(".0")
+
+
+class _Outlet:
+    """The file as xlsxwriter sees it, through which its long last step can be cancelled."""
+
+    def __init__(self, file: BinaryIO, progress: Progress) -> None:
+        self._file, self._progress = file, progress
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._file, name)
+
+    def write(self, data: bytes) -> int:
+        self._progress.check()
+        return self._file.write(data)
+
+    def detach(self) -> None:
+        """Let an abandoned archive finish harmlessly when it is collected."""
+        self._file, self._progress = io.BytesIO(), Progress()
 
 
 class _Sheet:
@@ -100,7 +119,8 @@ def write_sheet(
 
     with atomic_file(path) as file, scratch_folder() as folder:
         options = {"constant_memory": True, "tmpdir": str(folder), "use_zip64": True}
-        book = xlsxwriter.Workbook(file, options)
+        outlet = _Outlet(file, progress)
+        book = xlsxwriter.Workbook(outlet, options)
         sheet = _Sheet(book)
         try:
             for row, cells in enumerate(rows()):
@@ -112,6 +132,7 @@ def write_sheet(
         except xlsxwriter.exceptions.FileCreateError as error:
             raise error.args[0] from None
         finally:
+            outlet.detach()
             with suppress(OSError):
                 book.worksheets()[0].row_data_fh.close()
         progress.check()

@@ -2,6 +2,7 @@
 
 import zipfile
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor, wait
 from itertools import islice
 
 from python_calamine import (
@@ -55,6 +56,16 @@ class Workbook:
         sheets.sort(key=lambda sheet: sheet.visible != SheetVisibleEnum.Visible)
         self.sheets = tuple(sheet.name for sheet in sheets)
 
+    def _load(self, name: str, progress: Progress) -> CalamineSheet:
+        """calamine cannot be interrupted, so on a cancel its thread is left to finish alone."""
+        progress.report(tr("Reading the workbook"))
+        loader = ThreadPoolExecutor(1, "gridlens-sheet")
+        loading = loader.submit(self._book.get_sheet_by_name, name, load_merged_cells=False)
+        loader.shutdown(wait=False)
+        while not wait([loading], timeout=0.1).done:
+            progress.check()
+        return loading.result()
+
     def choose(self, wanted: str | None, progress: Progress) -> CalamineSheet:
         """The sheet of that name, or else the first that is full of points, or the fullest."""
         if wanted is not None and wanted not in self.sheets:
@@ -67,8 +78,7 @@ class Workbook:
             )
         best, most = None, -1
         for name in self.sheets if wanted is None else [wanted]:
-            progress.report(tr("Reading the workbook"))
-            sheet = self._book.get_sheet_by_name(name, load_merged_cells=False)
+            sheet = self._load(name, progress)
             if (points := _points_in(sheet)) > most:
                 best, most = sheet, points
             if most > _LOOKED_AT // 10:

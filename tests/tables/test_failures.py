@@ -76,7 +76,7 @@ def test_a_cancel_at_any_point_leaves_the_earlier_file(suffix, open_text, export
     table, counter = open_text(TEXT), CancelledAfter(10**6)
     path = export(table, "out" + suffix, progress=counter)
     checks = 10**6 - counter.checks
-    for done in (0, checks // 2, checks - 1):
+    for done in (0, checks // 2, checks - 3, checks - 1):
         path.write_text("earlier")
         with pytest.raises(Cancelled):
             export(table, path.name, progress=CancelledAfter(done))
