@@ -64,7 +64,7 @@ def compose(scene: Scene, progress: Progress) -> Composition:
     layout, theme = lay_out(points, axes, progress), theme_of(scene.dark)
     stepped = scene.stepped
     last = stepped.trace.steps - 1 if stepped else 0
-    step = last if scene.step is None else min(max(scene.step, 0), last)
+    step = int(last if scene.step is None else min(max(scene.step, 0), last))
     frame = _frame(stepped.trace, step) if stepped else Frame("")
     midway = stepped if step < last else None
     progress.check()
@@ -80,8 +80,9 @@ def compose(scene: Scene, progress: Progress) -> Composition:
         found[boundary] = tuple(one for one in found[boundary] if not isinstance(one, PointMarks))
     marks = [one for own in found.values() for one in own] + [*scene.extra, *_ringed(scene)]
     drawn = [one for one in marks if scene.shows(one.layer) and count_of(one)]
-    soft = boundary in found and any(
-        isinstance(one, PointMarks) and one in drawn for one in found[boundary]
+    dotted = [one for one in drawn if isinstance(one, PointMarks)]
+    soft = boundary in found and (
+        boundary is midway or any(one in dotted for one in found[boundary])
     )
 
     labels: Int32Array | None = clustering.group_labels if clustering else None
@@ -117,7 +118,7 @@ def _frame(trace: Trace, step: int) -> Frame:
 
 
 def _last_marks(outcome: Outcome) -> tuple[Marks, ...]:
-    return _frame(outcome.trace, outcome.trace.steps - 1).marks
+    return _frame(outcome.trace, int(outcome.trace.steps) - 1).marks
 
 
 def _ringed(scene: Scene) -> list[Marks]:

@@ -45,10 +45,10 @@ def _corners(
             spot[:, axis] = (high if up else low)[:, axis]
         corners[:, corner] = boxes.to_shown(spot)[:, axes]
     if geographic and 0 in axes:
-        unwrap(corners[:, :, axes.index(0)])
+        unwrap(corners[:, :, axes.index(0)], boxes.to_shown(low / 2 + high / 2)[:, 0])
     return corners
 
 
-def unwrap(longitudes: FloatArray) -> None:
-    """Keep each row on one side of the map's seam, so that its shape does not span the world."""
-    longitudes -= 360 * np.round((longitudes - longitudes[:, :1]) / 360)
+def unwrap(longitudes: FloatArray, homes: FloatArray) -> None:
+    """Bring each row to its home's side of the map's seam, or its shape would span the world."""
+    longitudes -= 360 * np.round((longitudes - homes[:, None]) / 360)

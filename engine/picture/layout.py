@@ -10,6 +10,8 @@ from gridlens.engine.arrays import FloatArray, Int32Array, Int64Array
 from gridlens.engine.compute.kernel import inline, kernel
 from gridlens.engine.compute.parallel import Pool
 from gridlens.engine.compute.progress import Progress
+from gridlens.engine.language import tr
+from gridlens.engine.memory import require_memory
 from gridlens.engine.picture.memo import remembered
 from gridlens.engine.picture.view import Axes, Screen, View, home_view
 from gridlens.engine.space.points import Points
@@ -17,6 +19,7 @@ from gridlens.engine.space.points import Points
 A = TypeVar("A", bound=NDArray[Any])
 
 PAINTERS = Pool("gridlens-draw")  # its own threads, so that a long run cannot hold up a frame
+BYTES_PER_POINT = 28
 CHUNK = 256  # points that share a bounding box
 _SIDE = 1 << 15  # of the lattice that orders the points
 
@@ -66,6 +69,7 @@ class Layout:
 @remembered(2)
 def lay_out(points: Points, axes: Axes, progress: Progress) -> Layout:
     count, (across, up) = len(points), axes
+    require_memory(BYTES_PER_POINT * count, tr("Drawing these points"))
     keys = curve_keys(points.shown, axes, home_view(points, axes))
     progress.check()
     keys.sort()

@@ -137,9 +137,9 @@ def prepare(
     if isinstance(marks, PointMarks):
         return [Markers(places_of(points, marks.points, axes), shape, colour)]
     if not isinstance(marks, CellMarks):
-        segments = np.ascontiguousarray(marks.segments[:, :, axes], np.float64)
+        segments = np.array(marks.segments[:, :, axes], np.float64, order="C")
         if points.space.geographic and 0 in axes:
-            unwrap(segments[:, :, axes.index(0)])
+            unwrap(segments[:, :, axes.index(0)], marks.segments[:, 0, 0])
         return [Lines(segments, colour, 2.0 if len(segments) <= 300 else 1.0)]
     corners, rows = cell_corners(marks.boxes, marks.cells, axes, points.space.geographic, progress)
     values = np.full(len(rows), 255, np.uint8)

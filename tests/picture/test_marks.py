@@ -137,9 +137,9 @@ def test_a_cell_on_the_date_line_does_not_span_the_map():
     def wrapped(places):
         return np.column_stack([(places[:, 0] + 180) % 360 - 180, places[:, 1]])
 
-    boxes = Boxes(np.array([[179.0, 0]]), np.array([[181.0, 2]]), wrapped)
+    boxes = Boxes(np.array([[178.0, 0]]), np.array([[180.0, 2]]), wrapped)
     corners, _ = cell_corners(boxes, np.array([0]), (0, 1), True, Progress())
-    assert np.ptp(corners[0], axis=0).tolist() == [2, 2]
+    assert corners[0].tolist() == [[178, 0], [180, 0], [180, 2], [178, 2]]
 
 
 def test_layers_can_be_switched_off_and_stay_in_the_legend():
