@@ -177,7 +177,8 @@ class _Export:
             chunks = self._rows(",", False, False)
             first = table.block(0) if table.kind.typed and table.row_count else None
             texts = (first and first.column(at).quoted.any() for at in range(self.width))
-            names = [*table.names, *names]
+            own = zip(table.layout.header_cells, table.names, strict=True)
+            names = unique([*(cell or name for cell, name in own), *names])
             types = ["VARCHAR" if text else None for text in texts] + types
         mark = table.convention.mark
         write_parquet(path, names, types, chunks, mark, self.progress, table.original)

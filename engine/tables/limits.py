@@ -7,7 +7,7 @@ from gridlens.engine.messages import GridLensError
 MAX_ROWS = 1_000_000_000
 MAX_WIDTH = 100_000
 MAX_ROW_BYTES = 1 << 24
-_BYTES_PER_ROW = 24  # the least that any use takes: its place in the file, x, y and a label
+_BYTES_PER_ROW = 64  # the least that clustering two columns takes
 
 
 def require_rows(count: int, name: str) -> None:
@@ -20,6 +20,11 @@ def require_rows(count: int, name: str) -> None:
             )
         )
     require_memory(count * _BYTES_PER_ROW, tr("Reading {name}", name=name))
+
+
+def require_rows_about(estimate: int, name: str) -> None:
+    """Refuse early, on a count estimated from a sample, with an allowance for its error."""
+    require_rows(estimate * 3 // 4, name)
 
 
 def require_width(count: int) -> None:

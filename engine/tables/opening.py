@@ -1,17 +1,19 @@
 """Turn whatever a user opens into a private copy in UTF-8 text, and find the table in it."""
 
+import codecs
 import gzip
 import zlib
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
 
+from gridlens.engine.atomic import sweep
 from gridlens.engine.compute.progress import Progress
 from gridlens.engine.language import tr
 from gridlens.engine.messages import GridLensError
 from gridlens.engine.tables.cells import SMALL
 from gridlens.engine.tables.layout import Layout, find_layout
-from gridlens.engine.tables.limits import MAX_ROW_BYTES, require_rows
+from gridlens.engine.tables.limits import MAX_ROW_BYTES, require_rows_about
 from gridlens.engine.tables.reading import Reading
 from gridlens.engine.tables.source import (
     Kind,
@@ -48,6 +50,7 @@ class Opening:
         return self._table(self._keep(part.encode(errors="replace") for part in parts))
 
     def file(self, path: Path) -> StoredTable:
+        sweep()
         try:
             source, digest = self._copy(path)
             start = source.read(0, 4)
@@ -93,17 +96,20 @@ class Opening:
                     if self._brief:
                         file.seek(0)
                         return self._keep(iter(lambda: file.read(SMALL), b"")), ""
-                    # Later rows are often longer than the first, so refuse only on half of this.
-                    estimate = path.stat().st_size * head.count(b"\n") // max(len(head), 1)
-                    require_rows(estimate // 2, self.name)
+                    size = path.stat().st_size
+                    file.seek(size // 2)
+                    fewest = min(head.count(b"\n"), file.read(SMALL).count(b"\n"))
+                    require_rows_about(size * fewest // SMALL, self.name)
         source, digest = copy_of(path, self._progress)
         if source.read(0, 2) == _GZIP:
-            source = self._keep(unpacked(source, self._progress))
+            source = self._keep(unpacked(source, self.name, self._progress))
         return source, digest
 
     def _text(self, source: Source) -> StoredTable:
         self.kind = Kind.TEXT
         encoding = codec_name(self.reading.encoding or detect_encoding(source))
+        if encoding == "utf-8" and source.read(0, 3) == codecs.BOM_UTF8:  # few know it by this name
+            encoding = "utf-8-sig"
         self.reading = replace(self.reading, encoding=encoding, sheet=None)
         if encoding == "utf-8" and source.ascii == source.size:
             return self._table(source)

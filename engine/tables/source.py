@@ -17,6 +17,7 @@ from typing import IO
 from gridlens.engine.compute.progress import Progress
 from gridlens.engine.language import tr
 from gridlens.engine.messages import GridLensError
+from gridlens.engine.tables.limits import require_rows_about
 from gridlens.engine.tables.reading import CHOICE_LABELS, DETECTED_ENCODINGS, Ambiguous, Reading
 
 BLOCK_BYTES = 1 << 21
@@ -134,11 +135,15 @@ def copy_of(path: Path, progress: Progress) -> tuple[Source, str]:
     return Source(chunks()), digest.hexdigest()
 
 
-def unpacked(packed: Source, progress: Progress) -> Iterator[bytes]:
+def unpacked(packed: Source, name: str, progress: Progress) -> Iterator[bytes]:
     packed.file.seek(0)
+    lines = 0
     with gzip.GzipFile(fileobj=packed.file, mode="rb") as file:
         while chunk := file.read(BLOCK_BYTES):
-            progress.report(tr("Unpacking the file"), packed.file.tell() / packed.size)
+            done = packed.file.tell() / packed.size
+            progress.report(tr("Unpacking the file"), done)
+            lines += chunk.count(b"\n")
+            require_rows_about(int(lines / max(done, 0.01)), name)  # the start can mislead
             yield chunk
 
 

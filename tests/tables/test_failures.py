@@ -175,8 +175,11 @@ def test_an_endless_row_is_refused(open_text, tiny_blocks, monkeypatch):
 @linux
 def test_a_file_too_large_for_the_address_space_is_refused_unread(tmp_path):
     path, progress = tmp_path / "huge.csv", Progress()
-    path.write_text("1,2\n" * 100_000)
-    os.truncate(path, 2 << 30)
+    with path.open("wb") as file:  # sparse: only the parts that are sampled take room
+        for offset in (0, 1 << 28):
+            file.seek(offset)
+            file.write(b"1,2\n" * 100_000)
+        file.truncate(1 << 29)
     limit = psutil.Process().memory_info().vms + (1 << 30)
     with pytest.raises(GridLensError, match="MB of memory"), limited(psutil.RLIMIT_AS, limit):
         read_table(path, progress=progress)

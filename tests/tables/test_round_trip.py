@@ -126,6 +126,11 @@ def test_mangled_binary_files_give_a_table_or_a_plain_message(suffix, open_text,
         try_everything(path, None, export, "out" + suffix)
 
 
+def test_a_byte_order_mark_is_no_part_of_the_first_cell(open_text):
+    table = open_text("1,2\n3,4\n", Reading(encoding="UTF8"), "utf-8-sig")
+    assert table.numbers([0]).tolist() == [[1], [3]]
+
+
 def test_gzip_is_known_by_content_and_written_by_name(tmp_path, export):
     path = tmp_path / "points"
     path.write_bytes(gzip.compress("ort;x;y\r\nKöln;1,5;2\r\n".encode("utf-16")))
