@@ -145,7 +145,9 @@ class BoundaryTrace(Trace):
         facts = {"cell": _name(index), "sides": self._open_sides(cell), "lead": abs(lead)}
         if lead >= -LEVEL:
             verdict = tr("Fine boundary point: its cell {cell} is open on {sides}.", **facts)
-            rule = tr("It lies {lead:.2f} of a cell beyond the centroid on an open side.", **facts)
+            rule = tr("It lies {lead:.2g} of a cell beyond the centroid on an open side.", **facts)
+            if lead <= LEVEL:
+                rule = tr("It lies level with its cell's centroid on an open side.")
         else:
             verdict = tr("Coarse boundary point: its cell {cell} is open on {sides}.", **facts)
             rule = tr(

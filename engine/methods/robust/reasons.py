@@ -9,6 +9,7 @@ from gridlens.engine.methods.edges.reasons import Finding, amount, region
 from gridlens.engine.methods.edges.refine import INNER
 from gridlens.engine.methods.robust.rule import Drop, Evidence, Rule
 from gridlens.engine.methods.robust.tiles import Tiling, evidence_for
+from gridlens.engine.methods.robust.windows import volume
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,7 +30,10 @@ class RobustReasons:
         evidence = evidence_for(self.tiling, self.rule, point)
         drop = evidence.drop
         test = self._detection(drop, names[drop.side])
-        details = [test, self._location(evidence)]
+        details = [test]
+        if 0 < drop.expected == self.rule.background * volume(drop.depth, len(names) // 2):
+            details.append(tr("The mass beyond is taken as the background's, which is no less."))
+        details.append(self._location(evidence))
         if evidence.verdict <= INNER:
             details.append(self._isolation(evidence))
         layers = (1 - drop.depth, 0), (1, drop.depth)
@@ -61,16 +65,16 @@ class RobustReasons:
         if evidence.drop.misfit:
             return tr(
                 "The drop lies at another cell: to a depth of {depth}, the mass per layer does "
-                "not fall clearly through {level:.2g} here.",
+                "not fall clearly through {level} here.",
                 depth=evidence.drop.misfit,
-                level=evidence.drop.level,
+                level=amount(evidence.drop.level),
             )
         if evidence.verdict <= INNER:
             return tr("Its points have no weight, so the cell counts as empty.")
         return tr(
             "The drop lies at this cell: at every depth, the mass per layer is at least "
-            "{level:.2g} behind it and less beyond it.",
-            level=evidence.drop.level,
+            "{level} behind it and less beyond it.",
+            level=amount(evidence.drop.level),
         )
 
     def _isolation(self, evidence: Evidence) -> str:

@@ -51,7 +51,7 @@ def make_rule(
 
     deepest = DEEPEST[axes]
     depths = range(2, min(deepest, 16) + 1)
-    expected = {depth: background * depth * (depth | 1) ** (axes - 1) for depth in depths}
+    expected = {depth: background * volume(depth, axes) for depth in depths}
     depth = next((depth for depth in depths if expected[depth] >= 2 * dispersion), depths[-1])
     limits = most(3**axes * background) + 1, most(expected[depth])
     return Rule(contrast, significance, background, dispersion, deepest, depth, *limits)

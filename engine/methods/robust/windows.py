@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from gridlens.engine.arrays import Int64Array
-from gridlens.engine.compute.kernel import inline
+from gridlens.engine.compute.kernel import inline, kernel
 
 PARTS = 2**24  # in the mass of one ordinary point
 TABLED = -1
@@ -72,7 +72,7 @@ def window(patch: Patch, side: int, first: int, last: int, half: int) -> float:
     return (_behind(patch, side, last, half) - _behind(patch, side, first - 1, half)) / PARTS
 
 
-@inline
+@kernel
 def volume(depth: int, axes: int) -> int:
     """The cells in a window of that depth."""
     across = 2 * (depth // 2) + 1
