@@ -52,8 +52,9 @@ class Cards(QObject):
             self._list(picture)
             self.histogram.bars = picture.bars or self.histogram.bars
             self.histogram.update()
-            # Cards move for a new view or method, and never from under the hand that uses them.
-            occasion = picture.view, [type(one.settings) for one in picture.scene.result.outcomes]
+            # Cards must not move from under the hand that is using them.
+            methods = [type(one.settings) for one in picture.scene.result.outcomes]
+            occasion = picture.view, methods, picture.scene.colouring.kind
             if picture.at_home and occasion != self._occasion:
                 self._occasion = occasion
                 self._choose_corners(picture)

@@ -77,7 +77,7 @@ def compose(scene: Scene, progress: Progress) -> Composition:
     }
     boundary, toning = scene.result.boundary, toning_of(scene, layout, theme)
     if boundary in found and boundary is not midway and scene.colouring.kind == "boundary":
-        found[boundary] = tuple(one for one in found[boundary] if not isinstance(one, PointMarks))
+        found[boundary] = ()  # the points' own colours say it all
     marks = [one for own in found.values() for one in own] + [*scene.extra, *_ringed(scene)]
     drawn = [one for one in marks if scene.shows(one.layer) and count_of(one)]
     dotted = [one for one in drawn if isinstance(one, PointMarks)]

@@ -100,10 +100,6 @@ class Cells:
     shape: Shape
     colour: Colour
 
-    @property
-    def washes(self) -> bool:
-        return self.shape in ("fill", "shade")
-
     def paint(self, mask: ByteArray, press: Press) -> Pixels:
         screen, corners, rows = press.screen, self.corners, self.rows
         probed = corners[rows[:: len(rows) // 32 + 1]]

@@ -9,7 +9,7 @@ from gridlens.engine.picture.prints import Cells, Lines, Press, print_all
 from gridlens.engine.picture.view import Size, View, screen_of
 
 OUTLINE_STROKE = 1.2
-ROOMY = 1.4  # the radius of points that leave gaps
+ROOMY = 1.2  # the radius of points that leave gaps
 
 
 def render(
@@ -20,15 +20,17 @@ def render(
     pixels = np.full(size[::-1], packed(theme.ground))
     crowd = gauge(composition.layout, screen, ratio)
     press = Press(screen, ratio, crowd.radius, theme)
-    washes = [one for one in composition.prints if isinstance(one, Cells) and one.washes]
-    over = [one for one in composition.prints if one not in washes]
+    # A crowd would hide what lies under it. Shades stay there unless a step is about them.
+    buried = {"fill", "shade"}
+    if crowd.radius < ROOMY:
+        buried = set() if composition.midway else {"shade"}
+    under = [one for one in composition.prints if isinstance(one, Cells) and one.shape in buried]
+    over = [one for one in composition.prints if one not in under]
     if outlines and len(composition.outlines):
         over.insert(0, Lines(composition.outlines, theme.inks["strong"], OUTLINE_STROKE))
+    print_all(pixels, under, press)
     # A colour that is read off a bar must not change with crowding.
     crowded = None if composition.key and composition.key.bar else theme.crowded
-    if crowd.radius < ROOMY:  # the points would hide what lies under them
-        washes, over = [], [*washes, *over]
-    print_all(pixels, washes, press)
     draw_points(pixels, composition.layout, composition.dye, crowd, screen, ratio, crowded)
     print_all(pixels, over, press)
     return pixels

@@ -41,7 +41,7 @@ def toning_of(scene: Scene, layout: Layout, theme: Theme) -> Toning | None:
         return Toning(tones, ramp, Key(colouring.title or tr("Density"), theme.scale, ends))
     if colouring.kind == "boundary" and boundary:
         tones, counts = _roles(layout, boundary)
-        titles = tr("Inside"), tr("Coarse only"), tr("Fine"), tr("Noise")
+        titles = tr("Inside"), tr("Coarse only"), tr("Fine"), tr("Boundary noise")
         colours = theme.waiting, theme.inks["orange"], theme.inks["red"], theme.noise
         rows = zip(titles, colours, counts.tolist(), strict=True)
         entries = tuple(Entry(title, "dot", (colour,), count) for title, colour, count in rows)

@@ -107,8 +107,8 @@ def home_view(points: Points, axes: Axes) -> View:
 def following(view: View, focus: View) -> View:
     """Keep `focus` readable and near the middle, moving as seldom as possible."""
     share = max(part / whole for part, whole in zip(focus.spans, view.spans, strict=True))
-    if share and not 1 / 40 <= share <= 0.8:
-        wanted = 1 / 12 if share < 0.8 else 0.5
+    if share and not 1 / 40 <= share <= 0.55:
+        wanted = 1 / 16 if share < 0.55 else 0.4
         return around(*focus.centre, *view.scaled(share / wanted).spans)
     middle, (x, y) = view.scaled(max(0.6 - share, 0.1)), focus.centre
     if middle.x0 <= x <= middle.x1 and middle.y0 <= y <= middle.y1:
