@@ -88,7 +88,7 @@ def save_animation(
             duration=durations,
             loop=0,
             lossless=True,
-            quality=25,
-            method=3,
+            quality=0,  # for lossless WebP, the effort; method 0 would store every frame whole
+            method=1,
         )
         watcher.check()
