@@ -1,5 +1,6 @@
 """Finding cells by their indices, and the cells that touch one. These run inside kernels."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -17,6 +18,7 @@ class Finder(NamedTuple):
 
     indices: Int64Array
     table: Int32Array
+    rows: Int32Array  # stands in for a missing table, if the frame has few enough rows
     shape: Int64Array
     columns: Int64Array
     outside: int
@@ -33,6 +35,7 @@ def make_finder(grid: Grid) -> Finder:
     return Finder(
         grid.indices,
         grid.table,
+        _row_starts(grid),
         shape,
         columns,
         grid.outside,
@@ -40,6 +43,30 @@ def make_finder(grid: Grid) -> Finder:
         np.empty((3, len(shape)), np.int64),
         np.empty(2 * 3 ** len(shape), np.int32),
     )
+
+
+def _row_starts(grid: Grid) -> Int32Array:
+    """(2, rows): where the cells of each row of the frame start and stop."""
+    shape = grid.layout.shape[:-1]
+    count = math.prod(shape.tolist())
+    if len(grid.table) or count > max(8 * len(grid.counts), 2**15):
+        return np.empty((2, 0), np.int32)
+    rows = np.zeros((2, count), np.int32)
+    _mark_rows(grid.indices, shape, rows)
+    return rows
+
+
+@lean_kernel
+def _mark_rows(indices: Int64Array, shape: Int64Array, rows: Int32Array) -> None:
+    """Note the first cell of each row, and the one after its last."""
+    for cell in range(len(indices)):
+        row, inside = 0, True
+        for axis in range(len(shape)):
+            inside &= 0 <= indices[cell, axis] < shape[axis]
+            row = row * shape[axis] + indices[cell, axis]
+        if inside:
+            rows[0, row] = rows[0, row] if rows[1, row] else cell
+            rows[1, row] = cell + 1
 
 
 @inline
@@ -80,7 +107,7 @@ def find_cell(finder: Finder, wanted: Int64Array) -> int:
     return cell
 
 
-@lean_kernel
+@inline
 def _scan_box(
     indices: Int64Array, box: Int64Array, found: Int32Array, count: int, skip: int
 ) -> int:
@@ -112,25 +139,67 @@ def _scan_box(
     return count
 
 
+@inline
+def _read_box(finder: Finder, count: int, skip: int) -> int:
+    """The same from the table or the rows, for the part of the box that lies in the frame."""
+    box, shape = finder.box, finder.shape
+    for axis in range(len(shape)):
+        box[_NEXT, axis] = max(box[_LOW, axis], 0)
+    last = axis = len(shape) - 1
+    while axis >= 0:
+        row = 0
+        for axis in range(last):
+            row = row * shape[axis] + box[_NEXT, axis]
+        low, high = box[_NEXT, last], min(box[_HIGH, last], shape[last] - 1)
+        if len(finder.table):
+            for key in range(row * shape[last] + low, row * shape[last] + high + 1):
+                finder.found[count] = finder.table[key]
+                count += (finder.table[key] != NO_CELL) & (finder.table[key] != skip)
+        else:
+            cell, stop = np.int64(finder.rows[0, row]), np.int64(finder.rows[1, row])
+            span = stop - cell
+            while span > 1:  # a binary search without branches
+                cell += (span >> 1) * (finder.indices[cell + (span >> 1), last] < low)
+                span -= span >> 1
+            while cell < stop and finder.indices[cell, last] <= high:
+                finder.found[count] = cell
+                count += (finder.indices[cell, last] >= low) & (cell != skip)
+                cell += 1
+        axis = last - 1
+        while axis >= 0 and box[_NEXT, axis] >= min(box[_HIGH, axis], shape[axis] - 1):
+            box[_NEXT, axis] = max(box[_LOW, axis], 0)
+            axis -= 1
+        if axis >= 0:
+            box[_NEXT, axis] += 1
+    return count
+
+
 @lean_kernel
-def _search_around(
-    indices: Int64Array, columns: Int64Array, box: Int64Array, found: Int32Array, cell: int
-) -> int:
-    """Find a cell's neighbours by searching the sorted indices."""
-    for axis in range(indices.shape[1]):
-        box[_LOW, axis], box[_HIGH, axis] = indices[cell, axis] - 1, indices[cell, axis] + 1
-    count = len(columns) * 0  # not a literal, which would compile `_scan_box` twice
-    if not len(columns):
-        return _scan_box(indices, box, found, count, cell)
-    own, column = indices[cell, 0], indices[cell, 1]
-    for ring in range(max(own - 1, 0), min(own + 2, len(columns))):
-        box[_LOW, 0] = box[_HIGH, 0] = ring
-        first, last = touching_columns(column, columns[own], columns[ring])
-        for turn in range(-1, 2):  # the date line may cut the run of columns in two
+def _search_around(finder: Finder, cell: int) -> int:
+    """Find the neighbours of any cell: on a globe, at the frame's edge, or with no table."""
+    indices, columns, box = finder.indices, finder.columns, finder.box
+    tabled = len(finder.table) + finder.rows.shape[1] > 0
+    for axis in range(len(finder.shape)):
+        index = indices[cell, axis]
+        box[_LOW, axis], box[_HIGH, axis] = index - 1, index + 1
+        tabled &= not finder.outside or 0 < index < finder.shape[axis] - 1
+    own, count, first, last = indices[cell, 0], np.int64(0), 0, 0
+    for part in range(9 if len(columns) else 1):  # three rings, which the date line may cut
+        if len(columns):
+            ring, turn = own + part // 3 - 1, part % 3 - 1
+            if not 0 <= ring < len(columns):
+                continue
+            if turn < 0:
+                first, last = touching_columns(indices[cell, 1], columns[own], columns[ring])
+            box[_LOW, 0] = box[_HIGH, 0] = ring
             box[_LOW, 1] = max(first + turn * columns[ring], 0)
             box[_HIGH, 1] = min(last + turn * columns[ring], columns[ring] - 1)
-            if box[_LOW, 1] <= box[_HIGH, 1]:
-                count = _scan_box(indices, box, found, count, cell)
+            if box[_LOW, 1] > box[_HIGH, 1]:
+                continue
+        if tabled:
+            count = _read_box(finder, count, cell)
+        else:
+            count = _scan_box(indices, box, finder.found, count, cell)
     return count
 
 
@@ -143,7 +212,7 @@ def neighbours(finder: Finder, cell: int) -> int:
         direct &= (index > 0) & (index < finder.shape[axis] - 1)
         key = key * finder.shape[axis] + index
     if not direct:
-        return _search_around(finder.indices, finder.columns, finder.box, finder.found, cell)
+        return _search_around(finder, np.int64(cell))
     count = 0
     for at in range(len(finder.steps)):
         finder.found[count] = finder.table[key + finder.steps[at]]
@@ -154,5 +223,5 @@ def neighbours(finder: Finder, cell: int) -> int:
 def neighbours_of(grid: Grid, cell: int) -> Int32Array:
     """`neighbours`, for use outside kernels."""
     finder = make_finder(grid)
-    count = _search_around(finder.indices, finder.columns, finder.box, finder.found, int(cell))
+    count = _search_around(finder, int(cell))
     return finder.found[:count]

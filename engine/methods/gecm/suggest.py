@@ -14,7 +14,7 @@ from gridlens.engine.methods.numbering import number_clusters
 from gridlens.engine.methods.pieces import find_pieces
 from gridlens.engine.methods.survey.consensus import agreements
 from gridlens.engine.methods.survey.survey import Survey, Trial, Values, survey_of
-from gridlens.engine.space.grid import Grid, build_grid
+from gridlens.engine.space.grid import Grid, build_grid, fits_table
 from gridlens.engine.space.layout import layout_by_cells
 from gridlens.engine.space.neighbours import make_finder
 from gridlens.engine.space.points import Points
@@ -25,7 +25,8 @@ ON_A_GIVEN_GRID = (AT_GAPS, (0.35, 1.5), (0.5, 1.2), (0.5, 3.0), (0.7, 1.2), AT_
 CONNECTED = (0.0, 1.5)  # for one cluster, and for stacks, from which no ratio leads down
 EVEN_STEPS = 4
 REFINEMENTS = (0, 0.5, 0.75, 1)  # from the sample's cell width to its points per cell
-SAME = 0.9  # agreement with the sample's clusters at which refining stops
+SAME, WORSE = 0.8, 0.05  # refining stops at this agreement with the sample, or after this fall
+CROWD, CROWDED_SHARE = 2000, 0.1
 
 
 class Resolved(NamedTuple):
@@ -42,9 +43,12 @@ def resolve(points: Points, given: GecmSettings, progress: Progress) -> Resolved
     survey = survey_of(points, progress)
     if cells is None:
         best = _best_trial(survey, given, progress)
-        side = _refined_side(points, survey, best, progress) if best else survey.undivided_side()
+        side, pair = (best.side, best.values) if best else (survey.undivided_side(), None)
+        if best and survey.scale > 1:
+            side, crowded = _refined_side(points, survey, best, progress)
+            pair = None if crowded else pair
         cells = plainest(survey.cells(side))
-        ddt, epsilon = best.values if best else _completed(given, CONNECTED)[0]
+        ddt, epsilon = pair or _completed(given, CONNECTED)[0]
     elif ddt is None or epsilon is None:
         ddt, epsilon = _fit_to_grid(survey, given, cells, progress)
     return Resolved(cells, ddt, epsilon, min_size or survey.min_size)
@@ -73,20 +77,38 @@ def _best_trial(survey: Survey, given: GecmSettings, progress: Progress) -> Tria
     return survey.choose(tuple(pairs), tries, progress)
 
 
-def _refined_side(points: Points, survey: Survey, best: Trial, progress: Progress) -> float:
-    """More points fill the gaps that a sample shows, so find a cell width that keeps them open."""
-    if survey.scale == 1:
-        return best.side
-    scores: dict[float, float] = {}
+def _refined_side(
+    points: Points, survey: Survey, best: Trial, progress: Progress
+) -> tuple[float, bool]:
+    """More points fill the gaps that a sample shows, so find a cell width that keeps them open.
+
+    Also say whether many points then lie in cells so dense that they act as stacks.
+    """
+    chosen, highest = (best.side, False), -np.inf
+    wanted, noise = len(np.unique(best.labels)), np.mean(best.labels < 0)
     for power in REFINEMENTS:
         side = best.side / survey.scale ** (power / survey.axes)
-        grid = build_grid(points, layout_by_cells(points, survey.cells(side)), progress)
+        layout = layout_by_cells(points, survey.cells(side))
+        if not fits_table(layout, len(points)):  # a far slower grid, so spare it where we can
+            if highest >= SAME:
+                break
+            if power == REFINEMENTS[-1] and highest < SAME / 2:
+                return side, chosen[1]
+        grid = build_grid(points, layout, progress)
         pieces, _ = find_pieces(make_finder(grid), np.ones(len(grid.counts), np.int32), progress)
         labels = number_clusters(pieces, grid.counts, survey.min_size).group_labels
-        scores[side] = agreements([best.labels, labels[grid.cell_of[survey.probe_rows]]])[0, 1]
-        if scores[side] >= SAME:
+        labels = labels[grid.cell_of[survey.probe_rows]]
+        score = agreements([best.labels, labels])[0, 1]
+        if score < highest - WORSE:
             break
-    return max(scores, key=scores.__getitem__)
+        apart = len(np.unique(labels)) >= wanted and np.mean(labels < 0) >= noise - WORSE
+        same = score >= SAME and apart
+        if same or score > highest:
+            crowded = grid.counts[grid.counts > CROWD].sum() > CROWDED_SHARE * len(points)
+            chosen, highest = (side, bool(crowded)), score
+        if same:
+            break
+    return chosen
 
 
 def _fit_to_grid(survey: Survey, given: GecmSettings, cells: Cells, progress: Progress) -> Values:

@@ -23,6 +23,7 @@ PROBES = 600  # points on which trials are compared
 OCTAVES = 14  # of cell width, at most
 GRIDS_PER_OCTAVE = 3
 SCATTERED = 0.8  # occupied cells per distinct point, past which finer grids show nothing new
+APART = 0.93  # the same, when many points of the sample stand for one tight place
 HOLLOW = 0.88  # chance takes uniform points no further below 1
 BACKGROUND, FOREGROUND = 0.02, 0.2  # the least shares of the points that deserve these names
 STEADY, DENSITY_SPAN = (
@@ -50,7 +51,7 @@ class Survey:
         self.axes = max(np.count_nonzero(extents(points)), 1)
         self.probes = np.unique(np.linspace(0, len(rows) - 1, PROBES).astype(np.int64))
         self.probe_rows = rows[self.probes]
-        self.copies = typical_repeats(self._repeats)  # in the sample
+        self.copies = typical_repeats(self._repeats) if copies > 1 else 1  # in the sample
         count = len(points) - len(points.bulk.far)
         self.scale = max(count / SAMPLE_SIZE, 1.0)  # points of the whole for one of the sample
         self.min_size = _smallest_cluster(count, copies)
@@ -89,6 +90,7 @@ class Survey:
 
     def _grids(self, progress: Progress) -> list[tuple[float, Grid]]:
         grids, last = [], None
+        scattered = min(SCATTERED * len(self.sample) / self.copies, APART * len(self._repeats))
         coarsest = (float(extents(self.sample).max()) or 1.0) / 3
         for step in range(OCTAVES * GRIDS_PER_OCTAVE):
             side = coarsest / 2 ** (step / GRIDS_PER_OCTAVE)
@@ -98,7 +100,7 @@ class Survey:
                 build_grid(self.sample, layout_by_cells(self.sample, cells), progress),
                 cells,
             )
-            if len(grid.counts) > SCATTERED * len(self._repeats):
+            if len(grid.counts) > scattered:
                 break
             grids.append((side, grid))
         return grids
@@ -133,7 +135,7 @@ class Survey:
         It never is in a single convex cluster, be that flat or peaked.
         """
         sample, count = self.sample, len(self.sample)
-        layout = layout_by_cells(sample, self.cells(self._side_for(4)))
+        layout = layout_by_cells(sample, self.cells(self._side_for(2)))
         ends = np.random.default_rng(0).integers(count, size=(2, _PAIRS))
         middles = sample.coords[ends].mean(axis=0)
         between = Points(sample.space.to_shown(middles), middles, None, sample.space, sample.bulk)
