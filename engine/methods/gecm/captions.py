@@ -20,25 +20,31 @@ from gridlens.engine.methods.trace import NOISE
 
 _CAPTIONS = {
     SEED: later(
-        "Cell {cell} is the densest free cell, with a density of {density}. It is the seed of {cluster}."
+        "Cell {cell} is the densest free cell, with a density of {density}. It is the seed of"
+        " {cluster}."
     ),
     REACHED: later(
         "Cell {cell} joins {cluster} from {source}: {density}/{beside} = {ratio} > {ddt}."
     ),
     REFUSED: later(
-        "Cell {cell} is refused by {cluster}: {density}/{beside} = {ratio} ≤ {ddt}. That makes {source} a border cell."
+        "Cell {cell} is refused by {cluster}: {density}/{beside} = {ratio} ≤ {ddt}. That makes"
+        " {source} a border cell."
     ),
     TAKEN: later(
-        "A point of cell {cell} joins {cluster} from {source}: ({x}/{y}) / ({y}/{z}) = {ratio} ≤ {epsilon}, with k = {k}."
+        "A point of cell {cell} joins {cluster} from {source}: ({x}/{y}) / ({y}/{z}) = {ratio}"
+        " ≤ {epsilon}, with k = {k}."
     ),
     LEFT_OUT: later(
-        "A point of cell {cell} stays out of {cluster}: ({x}/{y}) / ({y}/{z}) = {ratio} > {epsilon}, with k = {k}. Cell {source} takes no more from it."
+        "A point of cell {cell} stays out of {cluster}: ({x}/{y}) / ({y}/{z}) = {ratio} >"
+        " {epsilon}, with k = {k}. Cell {source} takes no more from it."
     ),
     EMPTIED: later(
-        "Cell {cell} has given its last point to {cluster}. Its density is {density} < 2, so the cluster does not grow from it."
+        "Cell {cell} has given its last point to {cluster}. Its density is {density} < 2, so"
+        " the cluster does not grow from it."
     ),
     ADOPTED: later(
-        "Cell {cell} has given its last point to {cluster}. Its density is {density} ≥ 2, so it becomes a member."
+        "Cell {cell} has given its last point to {cluster}. Its density is {density} ≥ 2, so it"
+        " becomes a member."
     ),
 }
 

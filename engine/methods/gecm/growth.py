@@ -174,7 +174,7 @@ def _extract(rule: Rule, record: Record, work: Workspace, member: int, around: I
 
 @lean_kernel
 def _grow(rule: Rule, finder: Finder, record: Record, work: Workspace, until: int) -> bool:
-    """Go on from where the record ends, up to about the step `until`. Return whether all is done."""
+    """Go on from the record's end, to about the step `until`. Return whether all is done."""
     cursor = record.cursor
     while cursor[STEPS] < until and not stop_requested(rule.flag):
         reaching = cursor[NEXT_TO_REACH] < cursor[MEMBERS]

@@ -13,7 +13,6 @@ from gridlens.engine.space.grid import NO_CELL, Grid
 from gridlens.engine.space.neighbours import Finder, make_finder, neighbours
 
 NEAR = 1.5  # in cells: how far a sparse cell's centroid may lie from the dense one that it joins
-THIN = 2  # a piece needs this many contacts within itself for each one with another band
 _TIE = 1e-7  # centroids are rounded, so distances this close are equal
 
 
@@ -31,13 +30,16 @@ class Bands(NamedTuple):
 def _count_contacts(
     finder: Finder, band: Int32Array, own: Int32Array, foreign: Int32Array, flag: Int32Array
 ) -> None:
-    """Count each dense cell's dense neighbours in its own band and in others."""
+    """Count each dense cell's dense neighbours in its own band and in others.
+
+    A denser one counts twice: a rim lies against one, and a small dense cluster does not.
+    """
     for cell in range(len(band)):
         if band[cell] and not stop_requested(flag):
             for at in range(neighbours(finder, np.int32(cell))):
                 other = band[finder.found[at]]
                 own[cell] += other == band[cell]
-                foreign[cell] += other != band[cell] and other > 0
+                foreign[cell] += (0 < other < band[cell]) + 2 * (other > band[cell])
 
 
 @lean_kernel
@@ -107,5 +109,5 @@ def _thin_cells(
     contacts = np.zeros((2, len(bands.band)), np.int32)
     _count_contacts(finder, bands.band, contacts[0], contacts[1], progress.flag)
     own, foreign, size = (np.bincount(bands.piece + 1, each) for each in (*contacts, grid.counts))
-    thin = (foreign > 0) & ((size < min_size) | (THIN * foreign > own))
+    thin = (foreign > 0) & ((size < min_size) | (foreign > own))
     return np.asarray(thin[bands.piece + 1])

@@ -11,14 +11,18 @@ from gridlens.engine.compute.progress import Progress
 from gridlens.engine.methods.cells import Cells, GridView, plainest
 from gridlens.engine.methods.grpc.bands import cluster_cells
 from gridlens.engine.methods.grpc.ladder import climb_ladder
+from gridlens.engine.methods.grpc.plateaus import between_plateaus
 from gridlens.engine.methods.grpc.settings import GrpcSettings
 from gridlens.engine.methods.numbering import number_clusters
-from gridlens.engine.methods.survey.consensus import COVERED, agreements
+from gridlens.engine.methods.survey.consensus import CONFIRMED, COVERED, agreements
 from gridlens.engine.methods.survey.survey import Survey, Trial, Values
 from gridlens.engine.space.grid import Grid, centroids
-from gridlens.engine.space.layout import layout_by_cells
+from gridlens.engine.space.layout import extents, layout_by_cells
+from gridlens.engine.space.spacing import even_side
 
 CUTS = (0.5, 1.5, 2.5, 3.5, 4.5, 6.5, 9.5)  # where more is needed, a finer grid does better
+PLATEAU_CROWDS = (12, 24, 48, 96)  # typical points in a cell
+COARSE_CELLS, FILLED = 256, 0.9  # points in so much of the frame are a background, not a band
 RISE = 1.4  # between the thresholds tried on the final grid
 DENSE_SHARE = 0.25  # of the points: a threshold that leaves fewer in dense cells is not tried
 NEW_SHARE = 0.01  # nor is one that drops fewer than this since the last
@@ -38,12 +42,14 @@ def with_threshold(
     if best is None:
         return replace(settings, levels=(0,))
     tried = layout_by_cells(survey.sample, survey.cells(best.side))
-    guess = best.values[0] * survey.scale * float(np.prod(grid.layout.units / tried.units))
-    cuts = list(
-        dict.fromkeys(_between_counts(guess * RISE**step) for step in (0, -1, 1, -2, 2, -3, -5))
-    )
-    probes = survey.probe_rows
-    labels = [_labels(grid, view.centroids, cut, survey.min_size, probes, progress) for cut in cuts]
+    factor = survey.scale * float(np.prod(grid.layout.units / tried.units))
+    if len(best.values) > 1:
+        between = {_between_counts(cut * factor) for cut in best.values}
+        return replace(settings, thresholds=tuple(sorted(between)))
+    guesses = (best.values[0] * factor * RISE**step for step in (0, -1, 1, -2, 2, -3, -5))
+    cuts = list(dict.fromkeys(map(_between_counts, guesses)))
+    size, probes = survey.min_size, survey.probe_rows
+    labels = [_labels(grid, view.centroids, (cut,), size, probes, progress) for cut in cuts]
     cut = cuts[int(np.argmax(agreements([best.labels, *labels])[0, 1:]))]
     dense = np.count_nonzero(grid.masses >= cut)
     for level, rung in enumerate(climb_ladder(grid.masses)):
@@ -67,21 +73,45 @@ def _best_trial(survey: Survey, progress: Progress) -> Trial | None:
             share = grid.masses[grid.masses >= cut].sum() / total
             if DENSE_SHARE < share < before - NEW_SHARE:
                 min_size, before = survey.sample_min_size, share
-                labels = _labels(grid, middles, cut, min_size, survey.probes, progress)
+                labels = _labels(grid, middles, (cut,), min_size, survey.probes, progress)
                 yield (cut,), labels
                 if np.count_nonzero(labels >= 0) <= COVERED * len(labels):
                     return
 
-    return survey.choose(GrpcSettings, tries, progress)
+    return _banded(survey, progress) or survey.choose(GrpcSettings, tries, progress)
+
+
+def _banded(survey: Survey, progress: Progress) -> Trial | None:
+    """Thresholds between plateaus of density, if two grids agree that they part clusters."""
+    sample, before = survey.sample, None
+    coarse = survey.grid(even_side(extents(sample), COARSE_CELLS), progress)
+    if len(coarse.counts) > FILLED * coarse.layout.size:
+        return None
+    for crowd in PLATEAU_CROWDS:
+        side, trial = survey.side_for(crowd), None
+        grid = survey.grid(side, progress)
+        if valleys := between_plateaus(grid):
+            cuts, size = (0.5, *valleys), survey.sample_min_size
+            middles = centroids(grid, sample.coords, sample.weights) / grid.layout.units
+            plain, banded = (
+                _labels(grid, middles, each, size, survey.probes, progress)
+                for each in (cuts[:1], cuts)
+            )
+            if agreements([plain, banded])[0, 1] < CONFIRMED:
+                trial = Trial(side, cuts, banded)
+        if trial and before and agreements([before.labels, trial.labels])[0, 1] >= CONFIRMED:
+            return before
+        before = trial
+    return None
 
 
 def _labels(
     grid: Grid,
     middles: FloatArray,
-    cut: float,
+    cuts: Values,
     min_size: int,
     probes: Int64Array,
     progress: Progress,
 ) -> Int32Array:
-    found = cluster_cells(grid, middles, (cut,), min_size, progress).cluster
+    found = cluster_cells(grid, middles, cuts, min_size, progress).cluster
     return number_clusters(found, grid.counts, min_size).group_labels[grid.cell_of[probes]]

@@ -185,11 +185,13 @@ class GrpcTrace(GridTrace):
                 ), CONNECT
             if host == NO_CELL:
                 return tr(
-                    "Its piece is a rim or speck with only others like it around, so together they make a cluster. Cells in the piece: {count:,}.",
+                    "Its piece is a rim or speck with only others like it around, so together"
+                    " they make a cluster. Cells in the piece: {count:,}.",
                     count=count,
                 ), ABSORB
             return tr(
-                "Its piece is a rim or speck, so the cell joins the cluster of its neighbour {host}. Cells in the piece: {count:,}.",
+                "Its piece is a rim or speck, so the cell joins the cluster of its neighbour"
+                " {host}. Cells in the piece: {count:,}.",
                 count=count,
                 **values,
             ), ABSORB
@@ -198,10 +200,12 @@ class GrpcTrace(GridTrace):
         values["distance"] = figure(round(distance[cell], 6), NEAR)
         if cluster[cell] == NOISE:
             return tr(
-                "The nearest centroid of a dense neighbour, {host}, is too far: {distance} > {near} cells.",
+                "The nearest centroid of a dense neighbour, {host}, is too far: {distance} >"
+                " {near} cells.",
                 **values,
             ), ATTACH
         return tr(
-            "It joins {host}, the dense neighbour with the nearest centroid: {distance} ≤ {near} cells.",
+            "It joins {host}, the dense neighbour with the nearest centroid: {distance} ≤"
+            " {near} cells.",
             **values,
         ), ATTACH

@@ -62,11 +62,15 @@ class Survey:
     def cells(self, side: float) -> tuple[int, ...]:
         return square_cells(self.sample, side, self.steps)
 
+    def grid(self, side: float, progress: Progress) -> Grid:
+        return build_grid(self.sample, layout_by_cells(self.sample, self.cells(side)), progress)
+
     def undivided_side(self) -> float:
         """Of cells so full that chance leaves none empty in the midst of the points."""
-        return self._side_for(2 * math.log(len(self._repeats) + 1))
+        return self.side_for(2 * math.log(len(self._repeats) + 1))
 
-    def _side_for(self, crowd: float) -> float:
+    def side_for(self, crowd: float) -> float:
+        """Of cells that typically hold so many distinct points."""
         return float(self._spacing * crowd ** (1 / self.axes))
 
     def choose(self, key: Hashable, tries: Tries, progress: Progress) -> Trial | None:
@@ -96,10 +100,7 @@ class Survey:
             side = coarsest / 2 ** (step / GRIDS_PER_OCTAVE)
             if (cells := self.cells(side)) == last:
                 continue
-            grid, last = (
-                build_grid(self.sample, layout_by_cells(self.sample, cells), progress),
-                cells,
-            )
+            grid, last = self.grid(side, progress), cells
             if len(grid.counts) > scattered:
                 break
             grids.append((side, grid))
@@ -135,7 +136,7 @@ class Survey:
         It never is in a single convex cluster, be that flat or peaked.
         """
         sample, count = self.sample, len(self.sample)
-        layout = layout_by_cells(sample, self.cells(self._side_for(2)))
+        layout = layout_by_cells(sample, self.cells(self.side_for(2)))
         ends = np.random.default_rng(0).integers(count, size=(2, _PAIRS))
         middles = sample.coords[ends].mean(axis=0)
         between = Points(sample.space.to_shown(middles), middles, None, sample.space, sample.bulk)
