@@ -2,15 +2,17 @@
 
 from dataclasses import dataclass
 
+from gridlens.engine.language import tr
 from gridlens.engine.tables.limits import require_width
 from gridlens.engine.tables.names import unique
-from gridlens.engine.tables.reading import MAX_HEADER, SEPARATORS, Reading
+from gridlens.engine.tables.reading import MAX_HEADER, SEPARATORS, Ambiguous, Reading
 from gridlens.engine.tables.trial import Line, Trial, best_names, filled, is_comment
 
 _PREFERENCE = ("tab", "semicolon", "bar", "comma", "spaces")
 _FIRST_LOOK = 1 << 13  # bytes; more are read only if these hold too few rows of numbers
 _ENOUGH_ROWS = 12
-_LONGEST_TITLE = 3000  # lines, comments aside
+_LONGEST_TITLE = 3000  # lines
+_COMMENT_WEIGHT = 0.1  # comments run much longer than titles
 
 
 @dataclass(frozen=True)
@@ -55,7 +57,7 @@ def _best_trial(head: bytes, final: bool, reading: Reading) -> Trial:
         ]
         best = max(trials, key=Trial.score)
         found = len(best.numeric) > 1 and len(best.rows) >= _ENOUGH_ROWS
-        seen = sum(not is_comment(line) for line in best.lines[skip:])
+        seen = sum(_COMMENT_WEIGHT if is_comment(line) else 1 for line in best.lines[skip:])
         if found or whole or seen > _LONGEST_TITLE:
             return best
         size *= 4
@@ -80,6 +82,8 @@ def find_layout(head: bytes, final: bool, reading: Reading) -> Layout:
     trial = _best_trial(head, final, reading)
     header = _header(trial, reading)
     top = trial.lines[: header.stop]
+    if len(top) < header.stop and not final:
+        raise Ambiguous(tr("Only {count:,} lines can be set aside in this file.", count=len(top)))
     header = range(min(header.start, len(top)), len(top))
     width, unnamed = trial.width, 0
     named_line = best_names(top, header) if header else None
