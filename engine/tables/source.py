@@ -162,7 +162,7 @@ def detect_encoding(source: Source) -> str:
 
 def codec_name(encoding: str) -> str:
     try:
-        "".encode(encoding)  # refuses codecs that are not for text, such as zip
+        "1..2".encode(encoding)  # refuses codecs that are not for plain text, such as zip and idna
         return codecs.lookup(encoding).name
     except (LookupError, ValueError):
         raise Ambiguous(
