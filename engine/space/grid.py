@@ -84,31 +84,32 @@ def bin_places(
         cell_of = look_up(cell_in, slots, out=slots)
     else:
         far = np.flatnonzero(slots == int(used[-1]))
-        indices, counts, moved, far_cells = _add_outside(
-            indices, counts[:inside], indices_outside(places[far], layout)
-        )
-        cell_in[used[:inside]] = moved
+        extra, before, own = _cells_outside(layout, keys, indices_outside(places[far], layout))
+        indices = np.insert(indices, before, extra, axis=0)
+        counts = np.insert(counts[:inside], before, np.bincount(own))
+        numbers = before + np.arange(len(extra))
+        cell_in[used[:inside]] = np.delete(np.arange(len(indices)), numbers)
         cell_of = look_up(cell_in, slots, out=slots)
-        cell_of[far] = far_cells
+        cell_of[far] = numbers[own]
     progress.check()
     masses = cell_totals(cell_of, weights, counts)
     table = cell_in[:-1] if tabled else np.empty(0, np.int32)
     return Grid(layout, indices, counts, masses, cell_of, table, len(indices) - inside)
 
 
-def _add_outside(
-    indices: Int64Array, counts: Int64Array, far: Int64Array
-) -> tuple[Int64Array, Int64Array, Int64Array, Int64Array]:
-    """Merge the far points' cells in. Also return the cell of each old cell and each far point."""
-    both = np.concatenate([indices, far])
-    order = np.lexsort(both.T[::-1])
-    ordered = both[order]
-    new = np.concatenate([[True], (ordered[1:] != ordered[:-1]).any(axis=1)])
-    cells = np.empty(len(both), np.int64)
-    cells[order] = np.cumsum(new) - 1
-    totals = np.bincount(cells)
-    totals[cells[: len(indices)]] = counts
-    return ordered[new], totals, cells[: len(indices)], cells[len(indices) :]
+def _cells_outside(
+    layout: Layout, keys: Int64Array, far: Int64Array
+) -> tuple[Int64Array, Int64Array, Int64Array]:
+    """Return the far points' cells, the cell of the frame that each goes before, and their own."""
+    order = np.lexsort(far.T[::-1])
+    new = np.append(True, np.diff(far[order], axis=0).any(axis=1))
+    cells, cell_of = far[order[new]], np.empty(len(far), np.int64)
+    cell_of[order] = np.cumsum(new) - 1
+    key, inside = np.zeros(len(cells), np.int64), np.ones(len(cells), np.bool_)
+    for index, count in zip(cells.T, layout.shape, strict=True):
+        key = key * count + inside * index.clip(0, count)
+        inside &= (index >= 0) & (index < count)
+    return cells, keys.searchsorted(key), cell_of
 
 
 @kernel

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from gridlens.engine.arrays import Int32Array, Int64Array
-from gridlens.engine.compute.kernel import inline, lean_kernel
+from gridlens.engine.compute.kernel import inline, lean_kernel, wide
 from gridlens.engine.space.grid import NO_CELL, Grid
 from gridlens.engine.space.rings import touching_columns
 
@@ -156,7 +156,7 @@ def _read_box(finder: Finder, count: int, skip: int) -> int:
                 finder.found[count] = finder.table[key]
                 count += (finder.table[key] != NO_CELL) & (finder.table[key] != skip)
         else:
-            cell, stop = np.int64(finder.rows[0, row]), np.int64(finder.rows[1, row])
+            cell, stop = wide(finder.rows[0, row]), wide(finder.rows[1, row])
             span = stop - cell
             while span > 1:  # a binary search without branches
                 cell += (span >> 1) * (finder.indices[cell + (span >> 1), last] < low)
@@ -183,7 +183,7 @@ def _search_around(finder: Finder, cell: int) -> int:
         index = indices[cell, axis]
         box[_LOW, axis], box[_HIGH, axis] = index - 1, index + 1
         tabled &= not finder.outside or 0 < index < finder.shape[axis] - 1
-    own, count, first, last = indices[cell, 0], np.int64(0), 0, 0
+    own, count, first, last = indices[cell, 0], wide(0), 0, 0
     for part in range(9 if len(columns) else 1):  # three rings, which the date line may cut
         if len(columns):
             ring, turn = own + part // 3 - 1, part % 3 - 1
@@ -212,7 +212,7 @@ def neighbours(finder: Finder, cell: int) -> int:
         direct &= (index > 0) & (index < finder.shape[axis] - 1)
         key = key * finder.shape[axis] + index
     if not direct:
-        return _search_around(finder, np.int64(cell))
+        return _search_around(finder, wide(cell))
     count = 0
     for at in range(len(finder.steps)):
         finder.found[count] = finder.table[key + finder.steps[at]]

@@ -75,6 +75,6 @@ def rows_outside(values: FloatArray, low: FloatArray, high: FloatArray) -> Int64
         flags = np.empty((stop - start) * columns, np.bool_)
         _mark_outside(values[start:stop].ravel(), *limits, flags)
         rows = np.flatnonzero(flags) // columns
-        return rows[np.diff(rows, prepend=-1) > 0] + start
+        return np.asarray(rows[np.diff(rows, prepend=-1) > 0] + start)
 
     return np.concatenate(WORKERS.slices(find, len(values)))

@@ -40,10 +40,14 @@ def even_side(lengths: FloatArray, cells: float) -> float:
     return 1.0
 
 
+def varying_axes(points: Points) -> int:
+    return max(int(np.count_nonzero(extents(points))), 1)
+
+
 def typical_spacing(points: Points, progress: Progress | None = None) -> float:
     """The side of the cube that a typical point has to itself."""
     lengths = extents(points)
-    axes = max(np.count_nonzero(lengths), 1)
+    axes = varying_axes(points)
     side = even_side(lengths, len(points) / _PROBE)
     finest = even_side(lengths, 4 * len(points))
     for _ in range(2):

@@ -63,7 +63,8 @@ def to_globe(degrees: FloatArray) -> FloatArray:
 
 def from_globe(globe: FloatArray) -> FloatArray:
     x, y, z = globe.T
-    return np.column_stack(np.degrees([np.arctan2(y, x), np.arctan2(z, np.hypot(x, y))]))
+    angles: FloatArray = np.column_stack([np.arctan2(y, x), np.arctan2(z, np.hypot(x, y))])
+    return np.degrees(angles)
 
 
 @dataclass(frozen=True)

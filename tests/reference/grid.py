@@ -56,3 +56,19 @@ def by_falling_size(found, min_size):
         (label for label in sizes if sizes[label] >= min_size), key=lambda c: (-sizes[c], c)
     )
     return [kept.index(label) if label in kept else -1 for label in found]
+
+
+def awkward_points(seed, most=250):
+    """Random points in 2 to 6 axes: continuous, on a lattice, repeated, or with a far one."""
+    rng = np.random.default_rng(seed)
+    axes = rng.choice([2, 2, 2, 3, 4, 6])
+    points = rng.normal(size=(rng.integers(8, most), axes))
+    points[::3] += 3
+    if seed % 4 == 1:
+        points = np.round(points * rng.choice([1, 4, 10]))
+    if seed % 4 == 2:
+        points = points[rng.integers(len(points) // rng.choice([2, 5]), size=len(points))]
+    if seed % 5 == 0:
+        points[0] = rng.choice([-1e4, 1e4], axes)
+    weights = rng.integers(0, 4, len(points)) + np.eye(len(points))[1] if seed % 3 == 0 else None
+    return points, weights

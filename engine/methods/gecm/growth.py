@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from gridlens.engine.arrays import FloatArray, Int32Array, Int64Array
-from gridlens.engine.compute.kernel import inline, lean_kernel
+from gridlens.engine.compute.kernel import inline, lean_kernel, wide
 from gridlens.engine.compute.progress import Progress, stop_requested
 from gridlens.engine.language import tr
 from gridlens.engine.methods.gecm.border import neighbour_count, passes
@@ -94,7 +94,7 @@ def _join_cell(record: Record, kind: int, cell: int, source: int) -> None:
     write_step(record, kind, cell, source)
     record.cells[cell, GROUP] = record.cursor[GROUPS]
     record.cursor[GROUPS] += 1
-    add_points(record, cell, np.int64(record.cells[cell, FREE_POINTS]))
+    add_points(record, cell, wide(record.cells[cell, FREE_POINTS]))
     add_member(record, cell)
 
 
@@ -103,16 +103,16 @@ def _reach(rule: Rule, record: Record, member: int, around: Int32Array) -> None:
     """Let each free neighbour join that is dense enough beside this member."""
     cells, cursor = record.cells, record.cursor
     for at in range(len(around)):
-        cell = np.int64(around[at])
+        cell = wide(around[at])
         if cells[cell, CLOSED]:
             continue
         if rule.densities[cell] / rule.densities[member] > rule.ddt:
-            _join_cell(record, np.int64(REACHED), cell, member)
+            _join_cell(record, wide(REACHED), cell, member)
             continue
         cells[member, BORDER] = 1
         if cells[cell, REFUSER] != cursor[CLUSTER]:  # once per cluster tells the story
             cells[cell, REFUSER] = cursor[CLUSTER]
-            write_step(record, np.int64(REFUSED), cell, member)
+            write_step(record, wide(REFUSED), cell, member)
     cells[member, EXAMINED] = cursor[STEPS] - 1
 
 
@@ -151,17 +151,17 @@ def _extract_from(rule: Rule, record: Record, work: Workspace, held: Int64Array,
 @lean_kernel
 def _extract(rule: Rule, record: Record, work: Workspace, member: int, around: Int32Array) -> None:
     """Extract border points from each of a member's free neighbours."""
-    cursor, size = record.cursor, np.int64(record.cells[member, HELD])
-    since, sources = cursor[GROUPS] + 1, np.int64(1)
+    cursor, size = record.cursor, wide(record.cells[member, HELD])
+    since, sources = cursor[GROUPS] + 1, wide(1)
     _set_source(work.held, sources - 1, member, cursor[CLUSTER], size > 0)
     for at in range(len(around)):
-        cell = np.int64(around[at])
+        cell = wide(around[at])
         if record.cells[cell, CLOSED]:
             continue
         open_cell(work.tree, member)
         open_cell(work.tree, cell)
         _set_source(work.held, sources, cell, since, size < 0)
-        _set_source(work.free, np.int64(0), cell, np.int64(NEVER), size > 0)
+        _set_source(work.free, wide(0), cell, wide(NEVER), size > 0)
         before, size = size, _extract_from(rule, record, work, work.held[: sources + 1], size)
         sources += size > before
         if record.cells[cell, CLOSED]:
@@ -180,7 +180,7 @@ def _grow(rule: Rule, finder: Finder, record: Record, work: Workspace, until: in
         reaching = cursor[NEXT_TO_REACH] < cursor[MEMBERS]
         turn = NEXT_TO_REACH if reaching else NEXT_TO_EXTRACT
         if cursor[turn] < cursor[MEMBERS]:
-            member = np.int64(record.members[cursor[turn]])
+            member = wide(record.members[cursor[turn]])
             cursor[turn] += 1
             if reaching or (record.cells[member, BORDER] and record.cells[member, HELD] > 1):
                 around = finder.found[: neighbours(finder, member)]
@@ -195,7 +195,7 @@ def _grow(rule: Rule, finder: Finder, record: Record, work: Workspace, until: in
             cursor[SEEDS] += 1
             if not record.cells[seed, CLOSED]:
                 cursor[CLUSTER] = cursor[GROUPS] + 1
-                _join_cell(record, np.int64(SEED), seed, seed)
+                _join_cell(record, wide(SEED), seed, seed)
     return False
 
 
@@ -222,7 +222,7 @@ def grow_clusters(
     crowd = int(np.partition(grid.counts, -reach)[-reach:].sum()) + reach  # around any one member
     sources = np.empty((reach + 2, 3), np.int64)
     work = Workspace(tree, make_pairs(crowd), sources[1:], sources[:1])
-    record = make_record(grid.counts, 2 * len(grid.counts) + crowd + 2)
+    record = make_record(grid.counts, len(grid.counts) * 5 // 4 + crowd + 2)
     done = False
     while not done:
         cursor = record.cursor
@@ -234,9 +234,11 @@ def grow_clusters(
         until = min(int(cursor[STEPS]) + _STEPS_PER_REPORT, len(record.steps) - crowd)
         done = _grow(rule, finder, record, work, until)
     progress.check()
+    order, starts, taken = tree.order, tree.starts, tree.taken
+    del tree, work  # the largest arrays go before the next are made
     groups = look_up(record.cells[:, GROUP].copy(), grid.cell_of)
-    _regroup(tree.order, tree.taken, groups)
+    _regroup(order, taken, groups)
     record = record._replace(
         steps=record.steps[: cursor[STEPS]], members=record.members[: cursor[MEMBERS]]
     )
-    return Growth(record, groups, tree.order, tree.starts)
+    return Growth(record, groups, order, starts)

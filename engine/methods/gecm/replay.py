@@ -50,6 +50,8 @@ class Replay:
         self.seed_steps = self.group_steps[seeds]
         found = np.cumsum(seeds, dtype=np.int32) - 1
         counts = self.steps[self.group_steps, JOINED].astype(np.int64)
+        if min_size > 1:  # a cluster whose seed has no weight has none at all, and is noise
+            counts[grid.masses[self.steps[self.seed_steps, CELL]][found] == 0] = 0
         self.numbering = number_clusters(found, counts, min_size)
 
     def cluster_at(self, step: int) -> int:

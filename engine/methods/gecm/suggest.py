@@ -1,5 +1,6 @@
 """Choose the settings of GECM that were left open."""
 
+import math
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -24,7 +25,7 @@ AT_GAPS, AT_SLOPES = (0.2, 1.5), (0.7, 3.0)
 ON_A_GIVEN_GRID = (AT_GAPS, (0.35, 1.5), (0.5, 1.2), (0.5, 3.0), (0.7, 1.2), AT_SLOPES, (0.9, 4.0))
 CONNECTED = (0.0, 1.5)  # for one cluster, and for stacks, from which no ratio leads down
 EVEN_STEPS = 4
-REFINEMENTS = (0, 0.5, 0.75, 1)  # from the sample's cell width to its points per cell
+WIDENINGS = (1.8, 1.35, 1)  # of the cells that hold as many points as the sample's did
 SAME, WORSE = 0.8, 0.05  # refining stops at this agreement with the sample, or after this fall
 CROWD, CROWDED_SHARE = 2000, 0.1
 
@@ -86,13 +87,15 @@ def _refined_side(
     """
     chosen, highest = (best.side, False), -np.inf
     wanted, noise = len(np.unique(best.labels)), np.mean(best.labels < 0)
-    for power in REFINEMENTS:
-        side = best.side / survey.scale ** (power / survey.axes)
+    finest = best.side / survey.scale ** (1 / survey.axes)
+    sides = [best.side, math.sqrt(best.side * finest * WIDENINGS[0])]
+    sides += [finest * factor for factor in WIDENINGS]
+    for side in sorted({min(side, best.side) for side in sides}, reverse=True):
         layout = layout_by_cells(points, survey.cells(side))
         if not fits_table(layout, len(points)):  # a far slower grid, so spare it where we can
             if highest >= SAME:
                 break
-            if power == REFINEMENTS[-1] and highest < SAME / 2:
+            if side == finest and highest < SAME / 2:
                 return side, chosen[1]
         grid = build_grid(points, layout, progress)
         pieces, _ = find_pieces(make_finder(grid), np.ones(len(grid.counts), np.int32), progress)

@@ -93,6 +93,8 @@ class GecmTrace(GridTrace):
         cluster = replay.cluster_at(step)
         chain = replay.chain(source if kind == TAKEN else cell)
         reasons = [verdict(replay.numbering, cluster, replay.min_size), caption(replay, step)]
+        if not replay.numbering.found_sizes[cluster]:
+            reasons[0] = tr("This point is noise: its group has no weight.")
         if kind != SEED:
             reasons.append(
                 tr(

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from gridlens.engine.arrays import FloatArray, Int32Array, Int64Array
-from gridlens.engine.compute.kernel import inline, lean_kernel
+from gridlens.engine.compute.kernel import inline, lean_kernel, wide
 from gridlens.engine.compute.progress import Progress
 from gridlens.engine.space.grid import Grid, points_by_cell
 
@@ -38,7 +38,7 @@ class Tree(NamedTuple):
 
 
 def make_tree(grid: Grid, coords: FloatArray, progress: Progress) -> Tree:
-    capacity = len(grid.counts) + int(grid.counts[grid.counts > LEAF].sum()) // 5
+    capacity = len(grid.counts) + int(grid.counts[grid.counts > LEAF].sum()) // 6
     return Tree(
         coords,
         grid.cell_of,
@@ -89,7 +89,7 @@ def _split(tree: Tree, node: int) -> None:
     cut = boxes[node, 0, longest] + length / 2
     if cut >= boxes[node, 1, longest]:
         cut = boxes[node, 0, longest]
-    start, stop = np.int64(tree.nodes[node, START]), np.int64(tree.nodes[node, STOP])
+    start, stop = wide(tree.nodes[node, START]), wide(tree.nodes[node, STOP])
     middle = start
     for at in range(
         start, stop
@@ -111,7 +111,7 @@ def first_child(tree: Tree, node: int) -> int:
     crowded = tree.nodes[node, DISTINCT] - tree.nodes[node, START] > LEAF
     if crowded and not tree.nodes[node, CHILD] and tree.used[0] + 2 <= len(tree.nodes):
         _split(tree, node)
-    return np.int64(tree.nodes[node, CHILD])
+    return wide(tree.nodes[node, CHILD])
 
 
 @inline
@@ -128,7 +128,7 @@ def take(tree: Tree, cell: int, position: int, group: int) -> int:
         tree.nodes[cell, UNTAKEN] -= copies
         tree.nodes[cell, LATEST] = group
         if cell == leaf:
-            return copies
+            return wide(copies)
         cell = tree.nodes[cell, CHILD]
         cell += position >= tree.nodes[cell, STOP]
 
@@ -136,13 +136,13 @@ def take(tree: Tree, cell: int, position: int, group: int) -> int:
 @inline
 def sees_node(tree: Tree, sources: Int64Array, source: int, node: int) -> bool:
     untaken = (sources[source, UNTAKEN_TOO] != 0) & (tree.nodes[node, UNTAKEN] > 0)
-    return untaken | (tree.nodes[node, LATEST] >= sources[source, SINCE])
+    return bool(untaken | (tree.nodes[node, LATEST] >= sources[source, SINCE]))
 
 
 @inline
 def sees_point(tree: Tree, sources: Int64Array, source: int, at: int) -> bool:
     untaken = (sources[source, UNTAKEN_TOO] != 0) & (tree.taken[at] == 0)
-    return untaken | (tree.taken[at] >= sources[source, SINCE])
+    return bool(untaken | (tree.taken[at] >= sources[source, SINCE]))
 
 
 @inline
@@ -172,7 +172,7 @@ def compare(tree: Tree, one: int, other: int) -> int:
     for axis in range(tree.places.shape[1]):
         if not cells and tree.places[one, axis] != tree.places[other, axis]:
             return -1 if tree.places[one, axis] < tree.places[other, axis] else 1
-    return cells
+    return wide(cells)
 
 
 @inline
@@ -194,13 +194,13 @@ def search(tree: Tree, sources: Int64Array, position: int, k: int) -> int:
 
     Only points within the values that are in `tree.nearest` at the start are seen.
     """
-    best, least = np.int64(NOBODY), np.inf
+    best, least = wide(NOBODY), np.inf
     for turn in range(len(sources)):
         source = turn - 1 if turn else len(sources) - 1  # the newest is the likeliest
         tree.stack[0], depth = sources[source, ROOT], 1
         while depth:
             depth -= 1
-            node = np.int64(tree.stack[depth])
+            node = wide(tree.stack[depth])
             if not sees_node(tree, sources, source, node):
                 continue
             if squared_gap(tree, position, node) > tree.nearest[0]:
@@ -212,7 +212,7 @@ def search(tree: Tree, sources: Int64Array, position: int, k: int) -> int:
                 depth += 2
                 continue
             copies = 1 + tree.nodes[node, STOP] - tree.nodes[node, DISTINCT]
-            for at in range(np.int64(tree.nodes[node, START]), tree.nodes[node, DISTINCT]):
+            for at in range(wide(tree.nodes[node, START]), tree.nodes[node, DISTINCT]):
                 squared = squared_distance(tree, position, at)
                 others = copies - (at == position)
                 if (

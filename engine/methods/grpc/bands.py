@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from gridlens.engine.arrays import BoolArray, FloatArray, Int32Array
-from gridlens.engine.compute.kernel import lean_kernel
+from gridlens.engine.compute.kernel import lean_kernel, wide
 from gridlens.engine.compute.progress import Progress, stop_requested
 from gridlens.engine.methods.pieces import find_pieces
 from gridlens.engine.methods.trace import NOISE
@@ -36,7 +36,7 @@ def _count_contacts(
     """
     for cell in range(len(band)):
         if band[cell] and not stop_requested(flag):
-            for at in range(neighbours(finder, np.int32(cell))):
+            for at in range(neighbours(finder, cell)):
                 other = band[finder.found[at]]
                 own[cell] += other == band[cell]
                 foreign[cell] += (0 < other < band[cell]) + 2 * (other > band[cell])
@@ -47,7 +47,7 @@ def _absorb(finder: Finder, bands: Bands, queue: Int32Array, tail: int, flag: In
     """Spread the queued cells' clusters, breadth first, over the dense cells that have none."""
     head = 0
     while head < tail and not stop_requested(flag):
-        cell = queue[head]
+        cell = wide(queue[head])
         for at in range(neighbours(finder, cell)):
             other = finder.found[at]
             if bands.band[other] and bands.cluster[other] == NOISE:
@@ -61,20 +61,19 @@ def _absorb(finder: Finder, bands: Bands, queue: Int32Array, tail: int, flag: In
 def _attach(finder: Finder, bands: Bands, centroids: FloatArray, flag: Int32Array) -> None:
     """Join each sparse cell to the touching dense cell with the nearest centroid, if it is near."""
     band, _, cluster, host, distance = bands
-    for cell in range(len(band)):
-        if band[cell] or stop_requested(flag):
+    for dense in range(len(band)):
+        if not band[dense] or stop_requested(flag):
             continue
-        for at in range(neighbours(finder, np.int32(cell))):
-            other = finder.found[at]
-            if band[other]:
+        for at in range(neighbours(finder, dense)):
+            cell = finder.found[at]
+            if not band[cell]:
                 squared = 0.0
                 for axis in range(centroids.shape[1]):
-                    step = centroids[cell, axis] - centroids[other, axis]
+                    step = centroids[cell, axis] - centroids[dense, axis]
                     squared += step * step
                 if np.sqrt(squared) < distance[cell] - _TIE:
-                    host[cell], distance[cell] = other, np.sqrt(squared)
-        if distance[cell] <= NEAR + _TIE:
-            cluster[cell] = cluster[host[cell]]
+                    host[cell], distance[cell] = dense, np.sqrt(squared)
+                    cluster[cell] = cluster[dense] if distance[cell] <= NEAR + _TIE else NOISE
 
 
 def cluster_cells(
@@ -97,7 +96,8 @@ def cluster_cells(
         _absorb(finder, bands, queue, len(solid), progress.flag)
         left = thin & (bands.cluster == NOISE)
         bands.cluster[left] = count + find_pieces(finder, left.astype(np.int32), progress)[0][left]
-    _attach(finder, bands, centroids, progress.flag)
+    if not band.all():
+        _attach(finder, bands, centroids, progress.flag)
     progress.check()
     return bands
 

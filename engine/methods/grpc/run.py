@@ -16,9 +16,9 @@ from gridlens.engine.methods.grpc.trace import GrpcTrace
 from gridlens.engine.methods.method import Clustering, Context
 from gridlens.engine.methods.numbering import number_clusters, spread_labels
 from gridlens.engine.methods.survey.survey import survey_of
-from gridlens.engine.space.layout import extents
 from gridlens.engine.space.nudge import Nudge
 from gridlens.engine.space.points import Points
+from gridlens.engine.space.spacing import varying_axes
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -58,7 +58,7 @@ def run_grpc(points: Points, settings: GrpcSettings, context: Context) -> GrpcCl
 
 def _cuts(settings: GrpcSettings, ladder: FloatArray, view: GridView) -> tuple[float, ...]:
     if settings.thresholds is not None:
-        volume = view.nudge.stretch ** np.count_nonzero(extents(view.points))
+        volume = view.nudge.stretch ** varying_axes(view.points)
         return tuple((np.unique(settings.thresholds) * volume).tolist())
     levels = np.array(settings.levels, np.int64, ndmin=1)
     if levels.max() >= len(ladder) and view.nudge == Nudge():

@@ -62,7 +62,7 @@ def _capped(counts: Int64Array) -> Int64Array:
 
 
 def _every_place(points: Points) -> tuple[Int64Array, Int64Array, Int64Array]:
-    """The bulk's rows in the order of their values, and the lengths of the equal runs, twice over."""
+    """The bulk's rows by value, and the lengths of the equal runs as both repeats and copies."""
     rows = np.delete(np.arange(len(points)), points.bulk.far)
     rows = rows[np.lexsort(points.shown[rows].T[::-1])]
     ordered = points.shown[rows]

@@ -17,7 +17,7 @@ from gridlens.engine.methods.survey.sample import SAMPLE_SIZE, draw_sample, subs
 from gridlens.engine.space.grid import Grid, bin_places, build_grid, places_of
 from gridlens.engine.space.layout import extents, layout_by_cells
 from gridlens.engine.space.points import Points
-from gridlens.engine.space.spacing import square_cells, typical_spacing, value_steps
+from gridlens.engine.space.spacing import square_cells, typical_spacing, value_steps, varying_axes
 
 PROBES = 600  # points on which trials are compared
 OCTAVES = 14  # of cell width, at most
@@ -48,7 +48,7 @@ class Survey:
     def __init__(self, points: Points, progress: Progress) -> None:
         self.sample, rows, self._repeats, copies, self.stacked = draw_sample(points, progress)
         self.steps = value_steps(points)
-        self.axes = max(np.count_nonzero(extents(points)), 1)
+        self.axes = varying_axes(points)
         self.probes = np.unique(np.linspace(0, len(rows) - 1, PROBES).astype(np.int64))
         self.probe_rows = rows[self.probes]
         self.copies = typical_repeats(self._repeats) if copies > 1 else 1  # in the sample
