@@ -70,12 +70,16 @@ def caption(replay: Replay, step: int) -> str:
                 " k = {k} or more copies, so S(y) = 0 and the test fails.",
                 **values,
             )
-        values |= {"x": f"{x:.3g}", "y": f"{y:.3g}", "z": f"{z:.3g}"}
+        values |= {"x": _length(x), "y": _length(y), "z": _length(z)}
         values["ratio"] = figure(round(x / y * z / y, 11), replay.epsilon)
     text = tr(_CAPTIONS[kind], **values)
     if kind == TAKEN and (copies := int(replay.steps[step, JOINED]) - 1):
         text += " " + tr("Copies that join with it: {copies:,}.", copies=copies)
     return text
+
+
+def _length(value: float) -> str:
+    return f"{value:,.0f}" if 100 <= value < 1e9 else f"{value:.3g}"
 
 
 def _cluster_name(replay: Replay, cluster: int) -> str:

@@ -21,7 +21,6 @@ from gridlens.engine.space.spacing import square_cells, typical_spacing, value_s
 
 PROBES = 600  # points on which trials are compared
 OCTAVES = 14  # of cell width, at most
-GRIDS_PER_OCTAVE = 3
 SCATTERED = 0.8  # occupied cells per distinct point, past which finer grids show nothing new
 APART = 0.93  # the same, when many points of the sample stand for one tight place
 HOLLOW = 0.88  # chance takes uniform points no further below 1
@@ -96,8 +95,10 @@ class Survey:
         grids, last = [], None
         scattered = min(SCATTERED * len(self.sample) / self.copies, APART * len(self._repeats))
         coarsest = (float(extents(self.sample).max()) or 1.0) / 3
-        for step in range(OCTAVES * GRIDS_PER_OCTAVE):
-            side = coarsest / 2 ** (step / GRIDS_PER_OCTAVE)
+        # Among few points, clusters show only in a narrow range of cell widths.
+        per_octave = 2 if self.scale > 1 else 3
+        for step in range(OCTAVES * per_octave):
+            side = coarsest / 2 ** (step / per_octave)
             if (cells := self.cells(side)) == last:
                 continue
             grid, last = self.grid(side, progress), cells
