@@ -218,10 +218,3 @@ def neighbours(finder: Finder, cell: int) -> int:
         finder.found[count] = finder.table[key + finder.steps[at]]
         count += finder.found[count] != NO_CELL
     return count
-
-
-def neighbours_of(grid: Grid, cell: int) -> Int32Array:
-    """`neighbours`, for use outside kernels."""
-    finder = make_finder(grid)
-    count = _search_around(finder, int(cell))
-    return finder.found[:count]

@@ -1,3 +1,4 @@
+import numba
 import numpy as np
 import pytest
 from hypothesis import given
@@ -9,12 +10,21 @@ from gridlens.engine.messages import GridLensError
 from gridlens.engine.space.geometry import Geometry
 from gridlens.engine.space.grid import build_grid, cell_corners, centroids, points_by_cell
 from gridlens.engine.space.layout import layout_by_cells
-from gridlens.engine.space.neighbours import neighbours_of
+from gridlens.engine.space.neighbours import make_finder, neighbours
 from gridlens.engine.space.nudge import Nudge
 from gridlens.engine.space.points import make_points
 from gridlens.engine.space.spacing import square_cells, typical_spacing, value_steps
 
 GEOGRAPHIC = Geometry(geographic=True)
+
+
+@numba.njit
+def _found(finder, cell):
+    return finder.found[: neighbours(finder, cell)]
+
+
+def neighbours_of(grid, cell):
+    return _found(make_finder(grid), cell)
 
 
 def grid_of(values, cells, geometry=None, weights=None):
