@@ -30,3 +30,7 @@ def lean_kernel(function: F) -> F:
     )
     compiled._cache = KernelCache(function)
     return cast(F, compiled)
+
+
+# In a kernel, a literal or a 32-bit argument would compile its callee a second time.
+wide = cast(Callable[[Any], int], numba.int64)
