@@ -60,11 +60,9 @@ def freeze() -> None:
 
 
 def strip_symbols() -> None:
-    """Not everywhere: stripping breaks libraries whose load paths were patched for their wheel."""
-    patched = ("numpy", "PIL", "pillow", "PySide6", "shapely", "shiboken6")
     for library in BUNDLE.rglob("*.so*"):
-        top = library.relative_to(BUNDLE / "_internal").parts[0]
-        if not library.is_symlink() and not top.startswith(patched):
+        # Stripping breaks the libraries that were patched to be carried inside a wheel.
+        if not library.is_symlink() and library.parent.suffix != ".libs":
             run("strip", "--strip-unneeded", library)
 
 

@@ -5,8 +5,10 @@ program is installed, and fails on a damaged file.
 """
 
 import hashlib
+import pickle
 import re
 import shutil
+import zlib
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
@@ -14,6 +16,7 @@ from typing import Any
 
 import numba
 from numba.core.caching import CompileResultCacheImpl, FunctionCache, _CacheLocator
+from numba.core.serialize import dumps
 from platformdirs import user_cache_path
 
 _ENGINE = Path(__file__).parents[1]
@@ -62,7 +65,15 @@ class _Locator(_CacheLocator):  # type: ignore[misc]
 
 
 class _Storage(CompileResultCacheImpl):  # type: ignore[misc]
+    """Compressed, which also adds a checksum: damaged machine code must never be run."""
+
     _locator_classes = (_Locator,)
+
+    def reduce(self, compiled: Any) -> bytes:
+        return zlib.compress(dumps(super().reduce(compiled)))
+
+    def rebuild(self, context: Any, stored: bytes) -> Any:
+        return super().rebuild(context, pickle.loads(zlib.decompress(stored)))
 
 
 class KernelCache(FunctionCache):  # type: ignore[misc]

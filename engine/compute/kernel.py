@@ -10,9 +10,10 @@ from gridlens.engine.compute.cache import KernelCache
 F = TypeVar("F", bound=Callable[..., Any])
 
 
-def kernel(function: F) -> F:
+def kernel(function: F, **options: bool) -> F:
     """Compile on first call, keep the result on disk, and release the GIL while running."""
-    compiled = numba.njit(function, nogil=True, error_model="numpy", no_cfunc_wrapper=True)
+    options |= {"nogil": True, "no_cfunc_wrapper": True}
+    compiled = numba.njit(function, error_model="numpy", **options)
     compiled._cache = KernelCache(function)
     return cast(F, compiled)
 
@@ -25,11 +26,7 @@ def inline(function: F) -> F:
 
 def lean_kernel(function: F) -> F:
     """A kernel that makes no array, and so counts no references when it passes tuples of them."""
-    compiled = numba.njit(
-        function, nogil=True, error_model="numpy", no_cfunc_wrapper=True, _nrt=False
-    )
-    compiled._cache = KernelCache(function)
-    return cast(F, compiled)
+    return kernel(function, _nrt=False)
 
 
 # In a kernel, a literal or a 32-bit argument would compile its callee a second time.
