@@ -145,7 +145,12 @@ def paint_markers(
     for at in range(len(places)):
         x = (places[at, 0] - screen.left) * screen.across
         y = (screen.top - places[at, 1]) * screen.down
-        if not (0 <= x < screen.width and 0 <= y < screen.height) or taken[int(y), int(x)]:
+        if not (0 <= x < screen.width and 0 <= y < screen.height):
+            continue
+        if side == 1:  # quicker to do again than to ask
+            mask[np.uint64(y), np.uint64(x)] = sprite[0, 0, 0, 0]
+            continue
+        if taken[int(y), int(x)]:
             continue
         taken[int(y), int(x)] = 1
         across, down = np.uint64(int(x * PHASES) % PHASES), np.uint64(int(y * PHASES) % PHASES)

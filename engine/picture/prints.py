@@ -73,7 +73,9 @@ class Markers:
         radius += {"ring": 1.5 * stroke, "cross": 0.7 * stroke}.get(shape, 0)
         halo = 1.0 if roomy >= 1.8 else 0.0
         sprite = marker(shape, *(size * press.ratio for size in (radius, stroke, halo)))
-        paint_markers(mask, press.screen, self.places, sprite, np.zeros_like(mask))
+        if visible > mask.size / 4:  # they cover the picture even at a pixel each
+            sprite = np.full((1, 1, 1, 1), 255 if self.shape == "dot" else 200, np.uint8)
+        paint_markers(mask, press.screen, self.places, sprite, np.zeros(mask.shape, np.uint8))
         rising, none = np.linspace(0, 1, SOLID), np.zeros(SOLID)
         if not halo:
             return _inks(self.colour, np.r_[none, rising])

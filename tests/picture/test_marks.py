@@ -128,6 +128,14 @@ def test_a_million_cells_smaller_than_pixels_all_show():
     assert at(image, 50, 50) != WHITE == at(image, 20, 50)
 
 
+def test_no_marked_point_is_lost_in_a_throng():
+    places = np.vstack([np.random.default_rng(0).uniform(0, 40, (100_000, 2)), (75.1, 75.1)])
+    marks = PointMarks(layer("dot"), np.arange(len(places)))
+    image = drawn(Scene(result_of(places), extra=(marks,)))
+    assert is_red(at(image, 75.1, 75.1))
+    assert is_red(np.median(image[250:, :150], (0, 1)))
+
+
 def test_a_lone_tiny_cell_is_enlarged_until_it_can_be_seen():
     marks = CellMarks(layer("outline"), boxes_at((50, 50), side=1e-4), np.array([0]))
     assert (drawn(with_marks(marks)) == RED).all(axis=2).sum() > 40
