@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, Any, Self
 from numpy.typing import NDArray
 
 from gridlens.engine.arrays import BoolArray, Int32Array
-from gridlens.engine.choices import choices_of, recipe_from_choices
 from gridlens.engine.compute.progress import Progress
 from gridlens.engine.language import tr
 from gridlens.engine.messages import GridLensError
@@ -16,6 +15,7 @@ from gridlens.engine.methods.method import Boundary, Clustering
 from gridlens.engine.pipeline import export_labels, prepare, run
 from gridlens.engine.project import Project, is_project, open_project, save_project, spare_source
 from gridlens.engine.recipe import Recipe, resolved_recipe
+from gridlens.engine.recipe.choices import choices_of, recipe_from_choices
 from gridlens.engine.results.compare import ABSENT
 from gridlens.engine.results.dataset import Dataset
 from gridlens.engine.results.result import Result

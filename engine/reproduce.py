@@ -9,13 +9,12 @@ from pathlib import Path
 from typing import Any
 
 from gridlens.engine.atomic import atomic_file
-from gridlens.engine.choices import choices_of
 from gridlens.engine.compute.progress import Progress
-from gridlens.engine.flags import column_word, flag_of, region_words
 from gridlens.engine.language import tr
 from gridlens.engine.messages import GridLensError
 from gridlens.engine.recipe import Recipe, map_columns, name_or_index, resolved_recipe
-from gridlens.engine.results.blocks import blocks
+from gridlens.engine.recipe.choices import choices_of
+from gridlens.engine.recipe.flags import column_word, flag_of, region_words
 from gridlens.engine.results.dataset import Dataset
 from gridlens.engine.results.result import Result
 from gridlens.engine.tables.table import Table
@@ -32,7 +31,7 @@ def save_source(table: Table, path: Path, progress: Progress | None = None) -> N
     progress = progress or Progress()
     text = table.to_text(progress)
     with atomic_file(path) as file:
-        for block in blocks(len(text), progress, tr("Saving the data")):
+        for block in progress.blocks(len(text), tr("Saving the data")):
             file.write(text[block].encode())
 
 

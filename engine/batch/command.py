@@ -16,11 +16,11 @@ from typing import Any, TypeVar
 from gridlens.engine.batch.arguments import parse_arguments
 from gridlens.engine.batch.job import run_job
 from gridlens.engine.batch.outputs import OUTPUTS, Job, plan_jobs
-from gridlens.engine.choices import recipe_from_choices
 from gridlens.engine.compute.progress import Cancelled, Progress
 from gridlens.engine.language import tr
 from gridlens.engine.messages import GridLensError
 from gridlens.engine.project import SourceChanged, SourceMoved, is_project
+from gridlens.engine.recipe.choices import recipe_from_choices
 
 T = TypeVar("T")
 

@@ -11,10 +11,10 @@ import numpy as np
 from gridlens.engine.analysis import Analysis, open_source
 from gridlens.engine.batch.outputs import Job
 from gridlens.engine.compute.progress import Progress
-from gridlens.engine.flags import find_column
 from gridlens.engine.language import tr
 from gridlens.engine.methods.catalogue import method_of
 from gridlens.engine.recipe import map_columns
+from gridlens.engine.recipe.flags import find_column
 from gridlens.engine.settings import Settings
 from gridlens.engine.tables.table import Table
 

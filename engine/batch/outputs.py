@@ -7,10 +7,10 @@ from itertools import count
 from pathlib import Path
 from typing import NamedTuple
 
-from gridlens.engine.flags import flag_of
 from gridlens.engine.language import later, tr
 from gridlens.engine.messages import GridLensError
 from gridlens.engine.project import PROJECT_SUFFIX, is_project, source_of
+from gridlens.engine.recipe.flags import flag_of
 from gridlens.engine.tables.reading import WORKBOOK_SUFFIXES, WRITE_SUFFIXES
 
 

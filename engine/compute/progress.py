@@ -1,10 +1,13 @@
 """How long work reports its progress, and learns that it is no longer wanted."""
 
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 from numba import types
 from numba.extending import intrinsic
+
+BLOCK = 1 << 19  # items: a few milliseconds of simple work
 
 
 class Cancelled(Exception):
@@ -33,6 +36,12 @@ class Progress:
     def report(self, stage: str, fraction: float | None = None) -> None:
         self.check()
         self.stage, self.fraction = stage, fraction
+
+    def blocks(self, count: int, stage: str = "", size: int = BLOCK) -> Iterator[slice]:
+        """Slices of range(count), in order, with a report before each."""
+        for start in range(0, count, size):
+            self.report(stage or self.stage, start / count)
+            yield slice(start, min(start + size, count))
 
 
 @intrinsic  # type: ignore[untyped-decorator]

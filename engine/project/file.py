@@ -15,7 +15,6 @@ from gridlens.engine.methods.catalogue import BOUNDARY_FINDERS, CLUSTERERS, meth
 from gridlens.engine.methods.method import Method
 from gridlens.engine.project.contents import ColouringKind, Project, Source, Stepping, ViewState
 from gridlens.engine.recipe import Recipe
-from gridlens.engine.results.blocks import blocks
 from gridlens.engine.results.region import Region
 from gridlens.engine.settings import Choice, Number, Settings
 from gridlens.engine.space.geometry import Geometry
@@ -46,7 +45,7 @@ def write_project(path: Path, source: Source, project: Project, progress: Progre
         file.write(_encode(document).removesuffix(b"\n}"))
         if source.text is not None:
             file.write(b',\n  "data": [')
-            for block in blocks(len(source.text), progress, tr("Saving the project"), PIECE):
+            for block in progress.blocks(len(source.text), tr("Saving the project"), PIECE):
                 file.write(b"," * bool(block.start) + _encode({"text": source.text[block]}))
             file.write(b"]")
         file.write(b"\n}\n")

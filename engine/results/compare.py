@@ -9,7 +9,6 @@ from gridlens.engine.compute.progress import Progress
 from gridlens.engine.language import tr
 from gridlens.engine.messages import GridLensError
 from gridlens.engine.methods.trace import NOISE
-from gridlens.engine.results.blocks import blocks
 from gridlens.engine.results.dataset import Dataset
 from gridlens.engine.results.overlap import Overlap, find_overlap, keep_best
 
@@ -40,7 +39,7 @@ def labelling_from_column(
     progress = progress or Progress()
     codes, names = dataset.column_categories(column, progress)
     label_of = np.r_[np.arange(len(names)), ABSENT].astype(np.int32)  # -1 reads the last one
-    for block in blocks(len(names), progress, tr("Comparing labels"), 50_000):
+    for block in progress.blocks(len(names), tr("Comparing labels"), 50_000):
         noise = np.array([name.strip().lower() in NOISE_NAMES for name in names[block]])
         label_of[block][noise] = NOISE
     return Labelling(label_of[codes], bool((label_of == NOISE).any()))
@@ -63,7 +62,7 @@ def compare(labels: Int32Array, other: Labelling, progress: Progress | None = No
         raise GridLensError(tr("No row has a label on both sides, so nothing can be compared."))
     partners = _partners(overlap, other.marks_noise, progress)
     differs = np.empty(len(labels), np.bool_)
-    for block in blocks(len(labels), progress, tr("Comparing labels")):
+    for block in progress.blocks(len(labels), tr("Comparing labels")):
         theirs = other.labels[block]
         differs[block] = (theirs != ABSENT) & (theirs != partners[labels[block] + 1])
     return Comparison(

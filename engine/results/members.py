@@ -8,7 +8,6 @@ from gridlens.engine.arrays import Int32Array, Int64Array
 from gridlens.engine.compute.kernel import kernel
 from gridlens.engine.compute.progress import Progress
 from gridlens.engine.language import tr
-from gridlens.engine.results.blocks import blocks
 
 
 class Members(NamedTuple):
@@ -22,11 +21,11 @@ def find_members(labels: Int32Array, count: int, progress: Progress) -> Members:
     """Points with a negative label are left out."""
     stage = tr("Sorting points by cluster")
     starts = np.zeros(count + 1, np.int64)
-    for block in blocks(len(labels), progress, stage):
+    for block in progress.blocks(len(labels), stage):
         _count(labels[block], starts[1:])
     starts = np.cumsum(starts)
     points, free = np.empty(starts[-1], np.int32), starts.copy()
-    for block in blocks(len(labels), progress, stage):
+    for block in progress.blocks(len(labels), stage):
         _place(labels[block], block.start, free, points)
     return Members(starts, points)
 

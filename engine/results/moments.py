@@ -9,7 +9,6 @@ from gridlens.engine.compute.kernel import kernel
 from gridlens.engine.compute.progress import Progress
 from gridlens.engine.language import tr
 from gridlens.engine.methods.method import Clustering
-from gridlens.engine.results.blocks import blocks
 
 _UNWEIGHTED = np.empty(0)
 
@@ -42,7 +41,7 @@ def cluster_scatter(
     """Taken about the means, so that a large offset costs no precision."""
     products, masses = np.zeros((*means.shape, means.shape[1])), np.zeros(len(means))
     low, high = np.full(means.shape, np.inf), np.full(means.shape, -np.inf)
-    for block in blocks(len(values), progress, tr("Measuring the clusters")):
+    for block in progress.blocks(len(values), tr("Measuring the clusters")):
         own = _UNWEIGHTED if weights is None else weights[block]
         _add_products(found.labels[block], values[block], own, means, products, masses, low, high)
     return Scatter(products / np.where(masses > 0, masses, np.nan)[:, None, None], high - low)
@@ -52,7 +51,7 @@ def _sums(
     found: Clustering, values: FloatArray, weights: FloatArray | None, progress: Progress
 ) -> tuple[FloatArray, FloatArray]:
     sums, masses = np.zeros((2, len(found.sizes), values.shape[1]))
-    for block in blocks(len(values), progress, tr("Measuring the clusters")):
+    for block in progress.blocks(len(values), tr("Measuring the clusters")):
         own = _UNWEIGHTED if weights is None else np.require(weights[block], None, ["C", "W"])
         part = np.require(values[block], None, ["C", "W"])
         _add_values(found.labels[block], part, own, sums, masses)

@@ -9,7 +9,6 @@ from gridlens.engine.compute.kernel import kernel
 from gridlens.engine.compute.progress import Progress, stop_requested
 from gridlens.engine.language import tr
 from gridlens.engine.memory import require_memory
-from gridlens.engine.results.blocks import blocks
 from gridlens.engine.results.members import find_members
 
 
@@ -45,7 +44,7 @@ def find_overlap(first: Int32Array, second: Int32Array, progress: Progress) -> O
     stage = tr("Comparing labels")
     require_memory(24 * len(first), stage)
     classes = np.empty(len(first), np.int32)
-    for block in blocks(len(first), progress, stage):
+    for block in progress.blocks(len(first), stage):
         classes[block] = np.where(second[block] < -1, -1, first[block] + 1)
     members = find_members(classes, max(int(first.max()), 0) + 2, progress)
     second_sizes = np.zeros(max(int(second.max()), 0) + 2, np.int64)

@@ -16,10 +16,10 @@ from gridlens.engine.methods.method import Clustering
 from gridlens.engine.results.dataset import Dataset
 from gridlens.engine.results.moments import cluster_means, cluster_scatter, cluster_totals
 from gridlens.engine.results.outlines import Outlines, trace_outlines
-from gridlens.engine.results.places import on_the_sky
 from gridlens.engine.results.result import Result
 from gridlens.engine.results.stability import cluster_stability
 from gridlens.engine.space.sphere import EARTH_RADIUS
+from gridlens.engine.tables.axes import on_the_sky
 from gridlens.engine.tables.names import unique
 
 

@@ -2,7 +2,8 @@
 
 from dataclasses import dataclass
 
-from gridlens.engine.language import later
+from gridlens.engine.language import later, tr
+from gridlens.engine.messages import GridLensError
 from gridlens.engine.settings import Choice, Settings, Switch, setting
 
 MIN_COLUMNS, MAX_COLUMNS = 2, 6
@@ -36,3 +37,12 @@ class Geometry(Settings):
             many=True,
         ),
     )
+
+
+def transform_names(geometry: Geometry, columns: int) -> tuple[str, ...]:
+    """A transform for each column, where one may have been given for all."""
+    given = geometry.transforms or "none"
+    names = (given,) if isinstance(given, str) else given
+    if len(names) not in (1, columns):
+        raise GridLensError(tr("Give one transform for each of the {n} columns.", n=columns))
+    return names * (columns // len(names))

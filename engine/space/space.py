@@ -10,7 +10,7 @@ from gridlens.engine.compute.parallel import WORKERS
 from gridlens.engine.language import tr
 from gridlens.engine.messages import GridLensError
 from gridlens.engine.space.far import find_bulk
-from gridlens.engine.space.geometry import MAX_COLUMNS, Geometry
+from gridlens.engine.space.geometry import MAX_COLUMNS, Geometry, transform_names
 from gridlens.engine.space.ranges import Box, column_quantiles, column_range
 from gridlens.engine.space.sphere import EARTH_RADIUS, Chart, from_globe, to_globe
 
@@ -134,11 +134,7 @@ def check_magnitude(corners: FloatArray) -> None:
 
 
 def _transforms(least: FloatArray, geometry: Geometry) -> tuple[str, ...]:
-    columns = len(least)
-    names = geometry.transforms or "none"
-    names = (names,) * columns if isinstance(names, str) else names
-    if len(names) != columns:
-        raise GridLensError(tr("Give one transform for each of the {n} columns.", n=columns))
+    names = transform_names(geometry, len(least))
     if geometry.geographic and names[:2] != ("none", "none"):
         raise GridLensError(tr("Longitude and latitude cannot be transformed."))
     for column, name in enumerate(names):

@@ -22,20 +22,40 @@ FAMILIES = (*SPHERES, PLANE, MAP, *EMBEDDINGS)
 
 SURE, LIKELY, DERIVED = range(3)  # how well a group of names stands for positions
 
-_AXIS = re.compile("|".join((*GLOBE, *SKY, *GALACTIC, *PLANE, *MAP)))
+_ANGLE = re.compile("|".join((*GLOBE, *SKY, *GALACTIC)))
+_AXIS = re.compile("|".join((_ANGLE.pattern, *PLANE, *MAP)))
+_LENGTHS = frozenset(
+    {"elevation", "elev", "altitude", "height", "depth", "width", "length", "row", "col", "column"}
+)
 _NEIGHBOURS = re.compile(r"umap|t ?sne")
 _EMBEDDED = re.compile(r"umap|t ?sne|\b(pca?|phate|mds|dim|dimension|comp|component|embedding)\b")
 _POSITION = frozenset(
     {"pos", "position", "coord", "coordinate", "centroid", "centre", "center", "point", "decimal"}
 )
-_DERIVED = frozenset(
+_RATES = frozenset({"pm", "v", "vel", "velocity", "speed"})
+_DERIVED = _RATES | frozenset(
     {"e", "err", "error", "sigma", "std", "sd", "var", "unc", "uncertainty", "precision", "lp"}
-    | {"pm", "v", "vel", "velocity", "speed", "d", "delta", "n", "normal", "size", "min", "max"}
+    | {"d", "delta", "n", "normal", "size", "min", "max"}
 )
 
 
 def names_an_axis(name: str) -> bool:
     return any(map(_AXIS.fullmatch, words(name)))
+
+
+def quantity_of(name: str) -> str:
+    """What a column measures, "angle" or "length", if its name tells."""
+    parts = words(name)
+    if _RATES.intersection(parts):
+        return ""
+    if any(map(_ANGLE.fullmatch, parts)):
+        return "angle"
+    return "length" if names_an_axis(name) or _LENGTHS.intersection(parts) else ""
+
+
+def on_the_sky(longitude: str) -> bool:
+    """Whether this column's degrees are celestial, so that metres would mean nothing."""
+    return any(re.fullmatch(f"({SKY[0]}|{GALACTIC[0]})(deg)?", word) for word in words(longitude))
 
 
 def places(name: str, family: Family) -> Iterator[tuple[int, Rest]]:

@@ -17,7 +17,6 @@ from gridlens.engine.compute.progress import Progress
 from gridlens.engine.language import tr
 from gridlens.engine.messages import GridLensError
 from gridlens.engine.tables.cells import Cells, join, split
-from gridlens.engine.tables.generated import GeneratedTable
 from gridlens.engine.tables.names import unique
 from gridlens.engine.tables.reading import WORKBOOK_SUFFIXES, WRITE_SUFFIXES
 from gridlens.engine.tables.source import Kind
@@ -32,7 +31,7 @@ from gridlens.engine.tables.splice import (
 )
 from gridlens.engine.tables.table import Block, Table
 
-__all__ = ["EMPTY", "AddedColumn", "export_rows", "write_table"]
+__all__ = ["EMPTY", "AddedColumn", "export_rows"]
 
 
 @dataclass(frozen=True)
@@ -229,10 +228,3 @@ def export_rows(
     else:
         export.as_text(path)
     return export.names
-
-
-def write_table(path: Path | str, names: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    """Write a small table of our own. None and NaN become empty cells."""
-    cells = [["" if value is None else value for value in row] for row in rows]
-    grid = np.array(cells, object).reshape(len(cells), len(names))
-    export_rows(GeneratedTable("", dict(zip(unique(names), grid.T, strict=True))), path, ())

@@ -12,10 +12,10 @@ from analysis.labelled import blobs, write_csv
 from gridlens.engine import BGN, GECM, GRPC, AutoCluster, analyse
 from gridlens.engine.batch import command
 from gridlens.engine.batch.command import main
-from gridlens.engine.choices import method_settings
 from gridlens.engine.methods.catalogue import CLUSTERERS
 from gridlens.engine.pipeline import prepare, run
 from gridlens.engine.recipe import Recipe
+from gridlens.engine.recipe.choices import method_settings
 from gridlens.engine.space.geometry import Geometry
 from gridlens.engine.tables.read import read_table
 from gridlens.engine.tables.reading import Reading

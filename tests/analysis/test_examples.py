@@ -5,8 +5,8 @@ from pathlib import Path
 import pytest
 
 from gridlens.engine.batch.command import main
-from gridlens.engine.choices import method_settings
-from gridlens.engine.flags import flag_of
+from gridlens.engine.recipe.choices import method_settings
+from gridlens.engine.recipe.flags import flag_of
 from gridlens.engine.space.geometry import Geometry
 from gridlens.engine.tables.reading import Reading
 

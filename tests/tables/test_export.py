@@ -12,8 +12,8 @@ from gridlens.engine.compute.progress import Progress
 from gridlens.engine.messages import GridLensError
 from gridlens.engine.tables import sheet
 from gridlens.engine.tables.database import open_database
-from gridlens.engine.tables.export import EMPTY, AddedColumn, export_rows, write_table
-from gridlens.engine.tables.read import preview, read_table, table_from_text
+from gridlens.engine.tables.export import EMPTY, AddedColumn, export_rows
+from gridlens.engine.tables.read import preview, read_table, table_from_columns, table_from_text
 from gridlens.engine.tables.reading import Ambiguous, Reading
 
 FORMULAS = ["=1+1", "+A1", "-2+3", "@SUM(A1)", ' =HYPERLINK("a")', "\t=1"]
@@ -95,6 +95,11 @@ def test_markup_and_formulas_in_a_csv_come_back_as_the_same_text(suffix, tmp_pat
         csv.writer(file).writerows([["x", "y", *texts], [1, 2, *texts], [3, 4, *texts]])
     written = cells_of(export(read_table(tmp_path / "in.csv"), "out" + suffix))
     assert [row[2:-1] for row in written] == [texts] * 3
+
+
+def write_table(path, names, rows):
+    columns = dict(zip(names, np.array(rows, object).T, strict=True))
+    export_rows(table_from_columns("ours", columns), path, ())
 
 
 @pytest.mark.parametrize("origin", ["paste", ".xlsx", ".parquet", "ours"])

@@ -1,7 +1,9 @@
 import numpy as np
 import pytest
 
-from gridlens.engine.tables.guess import guess_columns, guess_geometry
+from gridlens.engine.space.geometry import Geometry
+from gridlens.engine.tables.geometry import resolve_geometry
+from gridlens.engine.tables.guess import guess_columns
 from gridlens.engine.tables.read import table_from_columns, table_from_text
 from gridlens.engine.tables.reading import Ambiguous
 
@@ -64,6 +66,9 @@ def test_unreadable_coordinates_are_not_swapped_for_other_columns():
         ("lon,lat", (5e5, 4e7), False, False),
         ("lon_rad,lat_rad", (3, 1), False, False),
         ("pmRA,pmDE", (80, 1), False, False),
+        ("pmRA,DE_ICRS", (25, 1), False, True),
+        ("longitude,depth", (10, 700), False, True),
+        ("depth,lat,lon", (700, 10, 10), True, False),
         ("x,y", (100, 50), False, False),
         ("x,y,z", (1e6, 1e3, 1), False, False),
         ("easting,northing,elevation", (1e6, 1e4, 10), False, False),
@@ -77,5 +82,17 @@ def test_unreadable_coordinates_are_not_swapped_for_other_columns():
     ],
 )
 def test_geometry_follows_names_and_ranges(names, spans, geographic, scale):
-    geometry = guess_geometry(names.split(","), UNIT[:, : len(spans)] * spans)
+    _, geometry = resolve_geometry(names.split(","), UNIT[:, : len(spans)] * spans, Geometry())
     assert (geometry.geographic, geometry.scale) == (geographic, scale)
+
+
+def test_longitude_and_latitude_move_to_the_front_and_transforms_move_with_their_columns():
+    asked = Geometry(transforms=("log", "none", "none"))
+    order, geometry = resolve_geometry(["depth", "lat", "lon"], UNIT[:, :3], asked)
+    assert (order, geometry.transforms) == ([2, 1, 0], ("none", "none", "log"))
+
+
+@pytest.mark.parametrize("asked", [{"geographic": False}, {"scale": True}, {"transforms": "log"}])
+def test_a_guess_of_degrees_never_overrules_a_choice(asked):
+    order, geometry = resolve_geometry(["lat", "lon"], UNIT[:, :2], Geometry(**asked))
+    assert (order, geometry.geographic) == ([0, 1], False)

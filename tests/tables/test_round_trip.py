@@ -13,8 +13,10 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from gridlens.engine.messages import GridLensError
+from gridlens.engine.space.geometry import Geometry
 from gridlens.engine.tables import cells, convert, splice
-from gridlens.engine.tables.guess import guess_columns, guess_geometry
+from gridlens.engine.tables.geometry import resolve_geometry
+from gridlens.engine.tables.guess import guess_columns
 from gridlens.engine.tables.read import preview, read_table
 from gridlens.engine.tables.reading import DECIMALS, SEPARATORS, Reading
 
@@ -93,7 +95,8 @@ def try_everything(path, reading, export, name):
         assert table.description
         export(table, name)
         columns = guess_columns(table)
-        guess_geometry([table.names[column] for column in columns], table.numbers(columns))
+        names = [table.names[column] for column in columns]
+        resolve_geometry(names, table.numbers(columns), Geometry())
         return True
     return False
 

@@ -11,7 +11,6 @@ from gridlens.engine.arrays import FloatArray, Int64Array
 from gridlens.engine.compute.progress import Progress
 from gridlens.engine.language import tr
 from gridlens.engine.memory import require_memory
-from gridlens.engine.results.blocks import blocks
 from gridlens.engine.results.members import find_members
 from gridlens.engine.results.outlines.planes import choose_plane
 from gridlens.engine.results.outlines.shapes import Shapes, concave_shape, convex_shapes
@@ -66,7 +65,7 @@ def trace_outlines(
     members = find_members(found.labels, len(found.sizes), progress)
     plane = choose_plane(result.points, found, members, axes, progress)
     flat = np.empty((len(members.points), 2))
-    for block in blocks(len(flat), progress, stage, 100_000):
+    for block in progress.blocks(len(flat), stage, 100_000):
         flat[block] = plane.flatten(members.points[block], found.labels[members.points[block]])
 
     corners, areas = [np.empty((0, 2))], np.zeros(len(found.sizes))

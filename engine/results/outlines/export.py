@@ -13,7 +13,6 @@ from numpy.typing import NDArray
 from gridlens.engine.atomic import atomic_file
 from gridlens.engine.compute.progress import Progress
 from gridlens.engine.language import tr
-from gridlens.engine.results.blocks import blocks
 from gridlens.engine.results.dataset import Dataset
 from gridlens.engine.results.outlines import Outlines
 from gridlens.engine.results.outlines.earth import wrap
@@ -74,7 +73,7 @@ def _in_file_values(
     """The clusters' MultiPolygons. On Earth, longitude comes first and lies within ±180."""
     x, y = outlines.axes
     undo = Space((space.transforms[x], space.transforms[y]), (1.0, 1.0))
-    for block in blocks(len(outlines.areas), progress, tr("Writing outlines"), 200):
+    for block in progress.blocks(len(outlines.areas), tr("Writing outlines"), 200):
         shapes = outlines.polygons(block)
         if on_earth:
             shapes = shapely.transform(shapes, lambda corners: corners[:, [x, y]])

@@ -13,7 +13,7 @@ from gridlens.engine.language import tr
 from gridlens.engine.memory import require_memory
 from gridlens.engine.methods.catalogue import method_of
 from gridlens.engine.methods.method import Boundary, Context, Outcome
-from gridlens.engine.preparation import prepare
+from gridlens.engine.pipeline.preparation import prepare
 from gridlens.engine.results.dataset import Dataset
 from gridlens.engine.results.result import Result
 from gridlens.engine.settings import Settings
