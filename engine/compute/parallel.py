@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 from itertools import pairwise
 from typing import TypeVar
 
@@ -53,6 +53,18 @@ class Pool:
         self.slices(take, len(firsts), grain=1)
         progress.check()
         return [results[first] for first in firsts]
+
+
+def unless_cancelled(work: Callable[[], T], progress: Progress, long: bool = True) -> T:
+    """For `long` work that cannot be interrupted: at a cancel, it is left to finish alone."""
+    if not long:
+        return work()
+    thread = ThreadPoolExecutor(1, "gridlens-long")
+    job = thread.submit(work)
+    thread.shutdown(wait=False)
+    while not wait([job], timeout=0.05).done:
+        progress.check()
+    return job.result()
 
 
 WORKERS = Pool("gridlens-work")

@@ -13,7 +13,7 @@ from gridlens.engine.methods.numbering import Numbering
 from gridlens.engine.methods.trace import NOISE, Trace
 from gridlens.engine.settings import Number
 from gridlens.engine.space.grid import Grid, build_grid, cell_corners, centroids, corners_to_shown
-from gridlens.engine.space.layout import layout_by_cells
+from gridlens.engine.space.layout import MAX_PER_AXIS, layout_by_cells
 from gridlens.engine.space.nudge import Nudge
 from gridlens.engine.space.points import Points
 
@@ -35,7 +35,7 @@ def cells_kind(symbol: str) -> Number:
         symbol=symbol,
         many=True,
         low=1,
-        high=10**9,
+        high=MAX_PER_AXIS,
         whole=True,
     )
 

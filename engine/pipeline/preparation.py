@@ -1,11 +1,13 @@
 """From a table and a recipe to points, with every skipped or odd row accounted for."""
 
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
 from gridlens.engine.arrays import BoolArray, FloatArray, Int64Array
-from gridlens.engine.compute.progress import Progress
+from gridlens.engine.compute.parallel import unless_cancelled
+from gridlens.engine.compute.progress import BLOCK, Progress
 from gridlens.engine.language import tr
 from gridlens.engine.memory import require_memory
 from gridlens.engine.messages import GridLensError, Notice
@@ -61,13 +63,14 @@ def prepare(table: Table, recipe: Recipe, progress: Progress | None = None) -> D
     if geometry.geographic or geometry.scale or set(geometry.transforms or ()) != {"none"}:
         require_memory(3 * complete.nbytes, tr("Placing the points"))  # as shown, and as measured
     progress.report(tr("Placing the points"))
+    place = partial(make_points, complete, geometry, weights)
     dataset = Dataset(
         table=table,
         columns=columns,
         weight=weight,
         geometry=geometry,
         within=within,
-        points=make_points(complete, geometry, weights),
+        points=unless_cancelled(place, progress, long=len(complete) > BLOCK),
         weights=weights,
         rows=rows,
         skipped=len(skipped),

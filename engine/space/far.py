@@ -37,18 +37,29 @@ def _far_points(coords: FloatArray, whole: Box) -> Int64Array:
     inner = _fence(sample, TAILS[0] + _SAMPLE_ERROR)
     if (inner[0] <= whole[0]).all() and (whole[1] <= inner[1]).all():
         return np.empty(0, np.int64)
-    if (inner[0] < inner[1]).any() and len(rows_outside(sample, *inner)) <= few / len(coords) * len(
-        sample
-    ):
+    share = len(rows_outside(sample, *inner)) / len(sample)
+    if (inner[0] < inner[1]).any() and share <= few / len(coords):
         far = rows_outside(coords, *inner)
         outer = _fence(sample, TAILS[0] - _SAMPLE_ERROR)
         if len(far) <= few and len(rows_outside(coords[far], *outer)) == len(far):
             return far
     for tail in TAILS:
         low, high = _fence(coords, tail)
-        if (low < high).any() and len(far := rows_outside(coords, low, high)) <= few:
-            return far
+        if (low < high).any():
+            far = rows_outside(coords, low, high)
+            if len(far) <= few or _besides_placeholders(coords[far], low, high) < few:
+                return far
     return np.empty(0, np.int64)
+
+
+def _besides_placeholders(far: FloatArray, low: FloatArray, high: FloatArray) -> int:
+    """Count the rows that do not repeat a column's commonest far value, such as 0 or -9999."""
+    others = np.ones(len(far), np.bool_)
+    for column, least, most in zip(far.T, low, high, strict=True):
+        values, counts = np.unique(column[(column < least) | (column > most)], return_counts=True)
+        if counts.max(initial=0) > 1:
+            others &= column != values[counts.argmax()]
+    return int(others.sum())
 
 
 def _fence(coords: FloatArray, tail: float) -> Box:

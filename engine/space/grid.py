@@ -12,8 +12,8 @@ import numpy as np
 
 from gridlens.engine.arrays import FloatArray, Int32Array, Int64Array
 from gridlens.engine.compute.kernel import kernel
-from gridlens.engine.compute.parallel import GRAIN, WORKERS
-from gridlens.engine.compute.progress import Progress
+from gridlens.engine.compute.parallel import GRAIN, WORKERS, unless_cancelled
+from gridlens.engine.compute.progress import BLOCK, Progress
 from gridlens.engine.space.binning import (
     count_by_hashing,
     count_in_table,
@@ -72,7 +72,7 @@ def bin_places(
         counts, slot_count = tally[used].astype(np.int64), len(tally)
     else:
         found = count_by_hashing(places, layout, slots, progress)
-        used = np.argsort(found[:, 0])
+        used = unless_cancelled(found[:, 0].argsort, progress, long=len(found) > BLOCK)
         keys, counts, slot_count = found[used, 0], found[used, 1], len(found)
     progress.check()
     inside = len(keys) - int(keys[-1] == layout.size)
@@ -92,7 +92,10 @@ def bin_places(
         cell_of = look_up(cell_in, slots, out=slots)
         cell_of[far] = numbers[own]
     progress.check()
-    masses = cell_totals(cell_of, weights, counts)
+    masses = counts.astype(np.float64) if weights is None else np.zeros(len(counts))
+    if weights is not None:
+        for block in progress.blocks(len(weights)):
+            _add_weights(cell_of[block], weights[block], masses)
     table = cell_in[:-1] if tabled else np.empty(0, np.int32)
     return Grid(layout, indices, counts, masses, cell_of, table, len(indices) - inside)
 
@@ -128,15 +131,6 @@ def _add_weights(cell_of: Int32Array, weights: FloatArray, totals: FloatArray) -
     """Add each point's weight to its cell."""
     for point in range(len(cell_of)):
         totals[cell_of[point]] += weights[point]
-
-
-def cell_totals(cell_of: Int32Array, weights: FloatArray | None, counts: Int64Array) -> FloatArray:
-    """The weight in each cell, which without weights is its count."""
-    if weights is None:
-        return counts.astype(np.float64)
-    totals = np.zeros(len(counts))
-    _add_weights(cell_of, weights, totals)
-    return totals
 
 
 def cell_corners(grid: Grid) -> tuple[FloatArray, FloatArray]:

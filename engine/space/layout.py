@@ -17,6 +17,7 @@ from gridlens.engine.space.rings import NO_RINGS, Rings, cut_globe
 from gridlens.engine.space.sphere import EARTH_RADIUS
 
 MAX_CELLS = 2**62  # in the whole frame, so that one integer can number them
+MAX_PER_AXIS = 10**9
 MAX_RINGS = 2_000_000  # 10 m each
 MERIDIAN = math.pi * EARTH_RADIUS  # from pole to pole
 _STILL = Nudge()

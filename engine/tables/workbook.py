@@ -2,7 +2,7 @@
 
 import zipfile
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor, wait
+from functools import partial
 from itertools import islice
 
 from python_calamine import (
@@ -14,6 +14,7 @@ from python_calamine import (
     SheetVisibleEnum,
 )
 
+from gridlens.engine.compute.parallel import unless_cancelled
 from gridlens.engine.compute.progress import Progress
 from gridlens.engine.language import tr
 from gridlens.engine.memory import require_memory
@@ -57,14 +58,9 @@ class Workbook:
         self.sheets = tuple(sheet.name for sheet in sheets)
 
     def _load(self, name: str, progress: Progress) -> CalamineSheet:
-        """calamine cannot be interrupted, so on a cancel its thread is left to finish alone."""
         progress.report(tr("Reading the workbook"))
-        loader = ThreadPoolExecutor(1, "gridlens-sheet")
-        loading = loader.submit(self._book.get_sheet_by_name, name, load_merged_cells=False)
-        loader.shutdown(wait=False)
-        while not wait([loading], timeout=0.1).done:
-            progress.check()
-        return loading.result()
+        load = partial(self._book.get_sheet_by_name, name, load_merged_cells=False)
+        return unless_cancelled(load, progress)
 
     def choose(self, wanted: str | None, progress: Progress) -> CalamineSheet:
         """The sheet of that name, or else the first that is full of points, or the fullest."""

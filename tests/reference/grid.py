@@ -14,8 +14,13 @@ def far_points(points):
         rank = round(tail * (len(points) - 1))
         low, high = ordered[rank], ordered[-1 - rank]
         margin = 10 * max(high - low)
-        far = np.flatnonzero(((points < low - margin) | (points > high + margin)).any(axis=1))
-        if margin > 0 and len(far) <= few:
+        outside = (points < low - margin) | (points > high + margin)
+        far = np.flatnonzero(outside.any(axis=1))
+        others = set(far)
+        for column, beyond in zip(points.T, outside.T, strict=True):
+            for value, count in Counter(sorted(column[beyond])).most_common(1):
+                others -= set(np.flatnonzero(column == value)) if count > 1 else set()
+        if margin > 0 and (len(far) <= few or len(others) < few):
             return far.tolist()
     return []
 

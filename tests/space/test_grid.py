@@ -141,5 +141,5 @@ def test_typical_spacing_ignores_empty_space():
 def test_suggested_cells_are_never_narrower_than_a_columns_step():
     rng = np.random.default_rng(0)
     points = make_points(np.column_stack([rng.integers(11, size=20_000) / 2, rng.random(20_000)]))
-    assert value_steps(points).tolist() == [0.5, 0]
-    assert square_cells(points, 0.01, value_steps(points)) == (10, 100)
+    assert value_steps(points, Progress()).tolist() == [0.5, 0]
+    assert square_cells(points, 0.01, value_steps(points, Progress())) == (10, 100)

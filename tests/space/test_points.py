@@ -21,6 +21,7 @@ def test_far_points_follow_the_plain_rule(seed, count, tail):
     rng = np.random.default_rng(seed)
     values = rng.standard_t(tail, (count, rng.integers(2, 4)))
     values[: seed % 3] *= 1e6
+    values[: count // 10 * (seed % 5 == 0), 0] = -9999
     bulk = make_points(values).bulk
     assert bulk.far.tolist() == far_points(values)
     inside = np.delete(values, bulk.far, axis=0)
@@ -30,6 +31,14 @@ def test_far_points_follow_the_plain_rule(seed, count, tail):
 def test_a_distant_cluster_is_not_far_but_a_bad_row_beyond_it_is():
     values = np.vstack([cloud(), cloud(100) + 500, [[1e7, 0]]])
     assert make_points(values).bulk.far.tolist() == [1100]
+
+
+@pytest.mark.parametrize("columns", [[0], [0, 1]])
+def test_a_placeholder_is_far_however_often_it_is_repeated(columns):
+    values = cloud()
+    values[:200, columns] = -9999
+    values[200] = 1e7
+    assert make_points(values).bulk.far.tolist() == list(range(201))
 
 
 def test_the_first_view_leaves_out_far_points():

@@ -12,7 +12,7 @@ from gridlens.engine.methods.edges.outcome import conclude
 from gridlens.engine.methods.edges.refine import INNER, Rim
 from gridlens.engine.methods.edges.sheet import Sheet, flatten
 from gridlens.engine.methods.edges.sites import find_sites
-from gridlens.engine.methods.edges.spacing import fills_lattice, sheet_steps, side_holding
+from gridlens.engine.methods.edges.spacing import fills_lattice, sheet_steps, side_for
 from gridlens.engine.methods.method import Boundary, Context
 from gridlens.engine.space.binning import look_up
 from gridlens.engine.space.grid import Grid, bin_places
@@ -55,9 +55,9 @@ def _rim(grid: Grid, verdicts: Int32Array) -> tuple[Rim, Int32Array]:
 
 def _suggest_cells(sheet: Sheet, progress: Progress) -> int | tuple[int, ...]:
     steps = np.zeros(sheet.points.shown.shape[1])
-    steps[sheet.columns] = own_steps = sheet_steps(sheet)
+    steps[sheet.columns] = own_steps = sheet_steps(sheet, progress)
     sites = find_sites(sheet, progress)
-    side = side_holding(CROWD, sheet, sites, own_steps, progress)
+    side = side_for(CROWD, sheet, sites, own_steps, progress)
     if side < CROWD * own_steps.max() and fills_lattice(sheet, sites, own_steps, progress):
         side = float(own_steps.min())  # no cell is empty by chance, so one site in each will do
     cells = square_cells(sheet.points, side, steps)

@@ -1,77 +1,67 @@
-"""The typical spacing of a sheet's sites, however much empty space lies between their groups."""
+"""The typical spacing of a sheet's sites."""
 
 import numpy as np
 
 from gridlens.engine.arrays import FloatArray
 from gridlens.engine.compute.progress import Progress
+from gridlens.engine.language import tr
+from gridlens.engine.messages import GridLensError
 from gridlens.engine.methods.edges.sheet import Sheet
 from gridlens.engine.methods.edges.sites import Sites
 from gridlens.engine.space.binning import count_in_table
 from gridlens.engine.space.grid import bin_places, fits_table
 from gridlens.engine.space.layout import Layout, flat_layout
-from gridlens.engine.space.spacing import even_side, value_steps
+from gridlens.engine.space.spacing import (
+    PROBE,
+    finest_side,
+    median_crowd,
+    side_holding,
+    value_steps,
+)
 
-_PROBE = 16  # sites in a cell that measures the spacing
-_CLOSE = 4  # a probe within this factor of that is near enough to scale from
-_ROUNDS = 8
-_MOST_CELLS = 2.0**54
+_BLURRED = 0.05  # with this share of the sites in one of the finest cells, no shape is left
 
 
-def sheet_steps(sheet: Sheet) -> FloatArray:
+def sheet_steps(sheet: Sheet, progress: Progress) -> FloatArray:
     """The usual gap between values along each axis, or 0."""
-    steps = value_steps(sheet.points)[sheet.columns]
+    steps = value_steps(sheet.points, progress)[sheet.columns]
     return np.full(2, steps.max()) if sheet.charts else steps
 
 
-def side_holding(
+def side_for(
     count: float, sheet: Sheet, sites: Sites, steps: FloatArray, progress: Progress
 ) -> float:
     """The side of a cell with `count` sites, if along no axis it is narrower than `steps`."""
     lengths = sheet.bulk.high - sheet.bulk.low
-    total = sites.in_bulk
-    finest = even_side(lengths, _MOST_CELLS)
-    side = even_side(lengths, total / _PROBE)
-    tabled = even_side(lengths, 3 * total)  # a finer probe is slower, so it is tried last
-    for turn in range(_ROUNDS):
-        widths = np.maximum(side, steps)
-        crowd = max(_crowd(sites, flat_layout(sheet.bulk, widths), progress) - 1, 1)
-        if turn and (crowd <= _CLOSE * _PROBE or side <= max(finest, steps.min())):
-            break
-        side = _rescaled(widths, _PROBE / crowd, lengths, steps)
-        side = max(side, finest if turn else tabled)
-    return max(_rescaled(widths, count / crowd, lengths, steps), finest)
+
+    def crowd_in(widths: FloatArray) -> int:
+        crowd = _crowd(sites, flat_layout(sheet.bulk, widths), progress)
+        blurred = crowd > max(_BLURRED * sites.in_bulk, 4 * PROBE)
+        if blurred and widths.max() <= finest_side(lengths):
+            raise GridLensError(
+                tr(
+                    "The groups are too small, for the distance between them, to find their "
+                    "boundaries on one grid. Take one group at a time."
+                )
+            )
+        return crowd
+
+    return side_holding(count, crowd_in, sites.in_bulk, lengths, steps)
 
 
 def fills_lattice(sheet: Sheet, sites: Sites, steps: FloatArray, progress: Progress) -> bool:
     """Whether around a typical site every combination of the columns' values occurs."""
     if not steps.all():
         return False
-    side = round(_PROBE ** (1 / sheet.axes))
+    side = round(PROBE ** (1 / sheet.axes))
     probe = flat_layout(sheet.bulk, side * steps, shift=0.5 / side)
     return bool(_crowd(sites, probe, progress) >= side**sheet.axes)
 
 
-def _rescaled(widths: FloatArray, factor: float, lengths: FloatArray, steps: FloatArray) -> float:
-    """The side of a cell with `factor` times the volume. Axes held at their step do not shrink."""
-    live = lengths > 0
-    volume = np.log(widths[live]).sum() + np.log(factor)
-    side = float(widths.max())
-    for held, step in enumerate(np.sort(steps[live])[::-1]):
-        side = float(np.exp(volume / (live.sum() - held)))
-        if side >= step:
-            break
-        volume -= np.log(step)
-    return side
-
-
 def _crowd(sites: Sites, layout: Layout, progress: Progress) -> int:
     """The median, over the sites, of the count in their own cell."""
-    places = sites.places
-    if fits_table(layout, len(places)):
-        counts = count_in_table(places, layout, None, progress)[:-1]
-        counts = counts[counts > 1]
+    if fits_table(layout, len(sites.places)):
+        counts = count_in_table(sites.places, layout, None, progress)[:-1]
     else:
-        counts = bin_places(places, None, layout, progress).counts.astype(np.int32)
-    falling = np.sort(counts)[::-1]
-    middle = np.searchsorted(np.cumsum(falling), sites.in_bulk / 2, side="right")
-    return int(falling[middle]) if middle < len(falling) else 1
+        counts = bin_places(sites.places, None, layout, progress).counts.astype(np.int32)
+    return median_crowd(counts, sites.in_bulk)

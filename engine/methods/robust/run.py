@@ -14,7 +14,7 @@ from gridlens.engine.methods.edges.outcome import conclude
 from gridlens.engine.methods.edges.refine import INNER, Rim
 from gridlens.engine.methods.edges.sheet import Sheet, flatten
 from gridlens.engine.methods.edges.sites import find_sites
-from gridlens.engine.methods.edges.spacing import sheet_steps, side_holding
+from gridlens.engine.methods.edges.spacing import sheet_steps, side_for
 from gridlens.engine.methods.method import Boundary, Context
 from gridlens.engine.methods.robust.background import measure_chance
 from gridlens.engine.methods.robust.reasons import RobustReasons
@@ -34,8 +34,8 @@ def run_robust(points: Points, settings: RobustSettings, context: Context) -> Bo
         found = run_bgn(points, BgnSettings(), context)
         text = tr("The robust rule works on two or three columns, so BGN found this boundary.")
         return replace(found, settings=settings, notices=(Notice(text), *found.notices))
-    sites, steps = find_sites(sheet, progress), sheet_steps(sheet)
-    cells = _cells(sheet, side_holding(1, sheet, sites, steps, progress), steps)
+    sites, steps = find_sites(sheet, progress), sheet_steps(sheet, progress)
+    cells = _cells(sheet, side_for(1, sheet, sites, steps, progress), steps)
     progress.report(tr("Measuring the background"))
     chance = measure_chance(sheet, sites, cells, progress)
     del sites

@@ -46,7 +46,7 @@ class Survey:
 
     def __init__(self, points: Points, progress: Progress) -> None:
         self.sample, rows, self._repeats, copies, self.stacked = draw_sample(points, progress)
-        self.steps = value_steps(points)
+        self.steps = value_steps(points, progress)
         self.axes = varying_axes(points)
         self.probes = np.unique(np.linspace(0, len(rows) - 1, PROBES).astype(np.int64))
         self.probe_rows = rows[self.probes]
