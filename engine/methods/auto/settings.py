@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from gridlens.engine.language import later
+from gridlens.engine.methods.numbering import MIN_CLUSTER_SIZE
 from gridlens.engine.settings import Number, Settings, setting
 
 
@@ -18,12 +19,4 @@ class AutoSettings(Settings):
             usual=(0, 1),
         ),
     )
-    min_cluster_size: int | None = setting(
-        None,
-        Number(
-            later("Smallest cluster"),
-            later("Clusters with fewer points are shown as noise."),
-            1,
-            whole=True,
-        ),
-    )
+    min_cluster_size: int | None = setting(None, MIN_CLUSTER_SIZE)

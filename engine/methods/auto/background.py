@@ -1,0 +1,41 @@
+"""Find a flat background that fills the frame. Without one, no cell is called noise."""
+
+import numpy as np
+
+from gridlens.engine.compute.progress import Progress
+from gridlens.engine.methods.auto.field import MEASURED, Field
+from gridlens.engine.methods.auto.neighbours import nearest
+
+BAND = 0.7  # of levels: a factor of 2 in density
+FLOOR = 0.75  # this share of the volume is denser than the background's level
+FEWEST = 15  # cells, to speak of a background, or of something that stands out from it
+STANDS_OUT = 1.7  # a cluster's peak is at least this far above the background's level
+PROBES = 256
+EMPTY_SHARE = 0.06  # of the probes; a disc leaves 21% of its frame empty
+
+
+def background_level(field: Field, bulk: int, globe: bool, progress: Progress) -> float:
+    """The background's level, or minus infinity.
+
+    The tail of a blob holds more points in each band of levels than in the band below. A
+    background is the opposite: points pile up at one low level, and reach every part of the frame.
+    """
+    levels, masses, centres = field.levels[:bulk], field.masses[:bulk], field.centres[:bulk]
+    order = np.argsort(-levels, kind="stable")
+    volumes = np.cumsum((masses * np.exp(-levels))[order])
+    level = levels[order[np.searchsorted(volumes, FLOOR * volumes[-1])]]
+    low, next_up = levels < level + BAND, abs(levels - level - 1.5 * BAND) < BAND / 2
+    if min(low.sum(), (levels > level + STANDS_OUT).sum()) < FEWEST:
+        return -np.inf
+    if masses[next_up].sum() >= 0.9 * masses[low].sum():
+        return -np.inf
+    corner, sides = centres.min(axis=0), np.ptp(centres, axis=0)
+    reach = np.median(field.distances[:bulk, MEASURED][low])
+    if reach > sides.min() * 0.05 ** (1 / len(sides)):  # too thin a frame to probe
+        return -np.inf
+    turns = np.arange(1, PROBES + 1)[:, None] * np.sqrt([2, 3, 5, 7, 11, 13])[: len(sides)] % 1
+    if globe:
+        rays = turns[:, :3] - 0.5
+        turns[:, :3] = 0.5 + rays / np.linalg.norm(rays, axis=1, keepdims=True) / 2
+    voids = nearest(field.tree, corner + turns * sides, 1, progress).distances
+    return float(level) if (voids > 0.85 * reach).mean() <= EMPTY_SHARE else -np.inf

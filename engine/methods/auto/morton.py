@@ -1,0 +1,119 @@
+"""Morton keys: interleaved coordinate bits, so that every cell of a tree is a run of keys."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from gridlens.engine.arrays import FloatArray, Int32Array, Int64Array
+from gridlens.engine.compute.kernel import inline, kernel
+from gridlens.engine.space.nudge import Nudge
+
+KEY_BITS = 62
+PIECE_BITS = 11  # of a coordinate, interleaved by one look-up
+SAMPLE = 12  # this many of a cell's points, evenly ranked, place its centre well enough
+
+
+class Cube(NamedTuple):
+    """A cube of 2^bits ticks along each axis."""
+
+    origin: FloatArray
+    tick: float
+    bits: int
+    spread: Int64Array  # a piece of a coordinate, with room between its bits for the other axes
+
+
+def cube_around(low: FloatArray, high: FloatArray, nudge: Nudge) -> Cube:
+    """The odd margins keep round numbers off the cells' walls, where rounding would decide."""
+    axes = len(low)
+    bits = KEY_BITS // axes
+    extent = float((high - low).max()) or 1.0
+    margin = extent * (np.pi / 300 + nudge.shift / 7)
+    side = (extent * (1 + np.e / 300) + margin) * 2 ** (np.log2(nudge.stretch) % 1)
+    places = np.arange(min(bits, PIECE_BITS))
+    pieces = (np.arange(1 << PIECE_BITS)[:, None] >> places) & 1
+    return Cube(low - margin, side / 2**bits, bits, (pieces << places * axes).sum(axis=1))
+
+
+@kernel
+def encode(coords: FloatArray, cube: Cube, keys: Int64Array) -> None:
+    """Write each point's key. The first axis is the most significant."""
+    axes, scale, mask = coords.shape[1], 1 / cube.tick, (1 << PIECE_BITS) - 1
+    origin, spread, last = cube.origin, cube.spread, float((1 << cube.bits) - 1)
+    second, third = PIECE_BITS * axes % 64, 2 * PIECE_BITS * axes % 64
+    for point in range(len(coords)):
+        key = 0
+        for axis in range(axes):
+            ticks = int(min(max((coords[point, axis] - origin[axis]) * scale, 0.0), last))
+            key = key << 1 | (
+                spread[ticks & mask]
+                | spread[ticks >> PIECE_BITS & mask] << second
+                | spread[ticks >> 2 * PIECE_BITS & mask] << third
+            )
+        keys[point] = key
+
+
+@inline
+def _last_at_most(values: Int64Array, start: int, stop: int, value: int) -> int:
+    """Bisect without a branch to mispredict. values[start] must not exceed `value`."""
+    length = stop - start
+    while length > 1:
+        half = length >> 1
+        start += half if values[start + half] <= value else 0
+        length -= half
+    return start
+
+
+@kernel
+def cut_cells(keys: Int64Array, capacity: int, starts: Int64Array) -> int:
+    """Halve cells until each holds at most `capacity` of the sorted keys, or one place.
+
+    Write where each cell starts, then the end, and return the number of cells.
+    """
+    stops = np.empty(KEY_BITS + 2, np.int64)
+    stops[0], depth, start, cells = len(keys), 0, 0, 0
+    while depth >= 0:
+        stop = stops[depth]
+        differing = keys[start] ^ keys[stop - 1]
+        if stop - start <= capacity or differing == 0:
+            starts[cells] = start
+            cells, start, depth = cells + 1, stop, depth - 1
+        else:
+            for shift in (1, 2, 4, 8, 16, 32):
+                differing |= differing >> shift
+            depth += 1
+            stops[depth] = _last_at_most(keys, start, stop, keys[start] | differing >> 1) + 1
+    starts[cells] = len(keys)
+    return cells
+
+
+@kernel
+def describe_cells(
+    keys: Int64Array, starts: Int64Array, bits: int, centres: FloatArray, widths: FloatArray
+) -> None:
+    """Write the mean and the standard deviation, in ticks, of a sample of each cell's points."""
+    axes = centres.shape[1]
+    for cell in range(len(centres)):
+        start, count = starts[cell], starts[cell + 1] - starts[cell]
+        taken = min(count, SAMPLE)
+        for axis in range(axes):
+            first, total, squares = 0, 0.0, 0.0
+            for rank in range(taken):
+                key = keys[start + (2 * rank + 1) * count // (2 * taken)] >> axes - 1 - axis
+                ticks = 0
+                for bit in range(bits):
+                    ticks |= (key >> bit * axes & 1) << bit
+                first = ticks if rank == 0 else first
+                total += ticks - first
+                squares += float(ticks - first) ** 2
+            centres[cell, axis] = first + total / taken
+            widths[cell, axis] = np.sqrt(max(squares / taken - (total / taken) ** 2, 0.0))
+
+
+@kernel
+def find_cells(
+    keys: Int64Array, firsts: Int64Array, index: Int64Array, shift: int, cells: Int32Array
+) -> None:
+    """Write each key's cell, given each cell's first key and the first cell of each key prefix."""
+    for point in range(len(keys)):
+        prefix = keys[point] >> shift
+        cells[point] = _last_at_most(firsts, index[prefix], index[prefix + 1] + 1, keys[point])

@@ -1,0 +1,155 @@
+"""Each cell's nearest cells, from a k-d tree."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from gridlens.engine.arrays import FloatArray, Int32Array
+from gridlens.engine.compute.kernel import inline, kernel, lean_kernel
+from gridlens.engine.compute.parallel import WORKERS
+from gridlens.engine.compute.progress import Progress, stop_requested
+
+BUCKET = 12  # fewer places than this are quicker to scan than to split
+
+
+class Tree(NamedTuple):
+    places: FloatArray  # in the tree's order
+    order: Int32Array  # their original rows
+    nodes: Int32Array  # start, stop and first child (0 for none); the second child follows it
+    boxes: FloatArray  # (nodes, 2, axes)
+
+
+class Neighbours(NamedTuple):
+    """Nearest first. A place is its own first neighbour."""
+
+    cells: Int32Array  # (places, k)
+    distances: FloatArray
+
+
+def build_tree(places: FloatArray) -> Tree:
+    count, axes = places.shape
+    nodes, boxes = np.zeros((2 * count, 3), np.int32), np.empty((2 * count, 2, axes))
+    tree = Tree(places.copy(), np.arange(count, dtype=np.int32), nodes, boxes)
+    _split(tree)
+    return tree
+
+
+def nearest(tree: Tree, queries: FloatArray, k: int, progress: Progress) -> Neighbours:
+    found = Neighbours(np.empty((len(queries), k), np.int32), np.empty((len(queries), k)))
+
+    def search(start: int, stop: int) -> None:
+        part = slice(start, stop)
+        _search(tree, queries[part], found.cells[part], found.distances[part], progress.flag)
+
+    WORKERS.slices(search, len(queries), grain=1_000)
+    progress.check()
+    return found
+
+
+@lean_kernel
+def _split(tree: Tree) -> None:
+    """Cut each node across the middle of its longest side."""
+    places, order, nodes, boxes = tree
+    nodes[0, 1], node, count = len(places), 0, 1
+    while node < count:
+        start, stop = nodes[node, 0], nodes[node, 1]
+        longest, length = 0, 0.0
+        for axis in range(places.shape[1]):
+            low, high = np.inf, -np.inf
+            for row in range(start, stop):
+                low, high = min(low, places[row, axis]), max(high, places[row, axis])
+            boxes[node, 0, axis], boxes[node, 1, axis] = low, high
+            if high - low > length:
+                longest, length = axis, high - low
+        middle, cut = boxes[node, 0, longest] + length / 2, start
+        for row in range(start, stop if stop - start > BUCKET else start):
+            if places[row, longest] < middle:
+                order[row], order[cut] = order[cut], order[row]
+                for axis in range(places.shape[1]):
+                    places[row, axis], places[cut, axis] = places[cut, axis], places[row, axis]
+                cut += 1
+        if start < cut < stop:
+            nodes[node, 2] = count
+            nodes[count, 0], nodes[count, 1] = start, cut
+            nodes[count + 1, 0], nodes[count + 1, 1] = cut, stop
+            count += 2
+        node += 1
+
+
+@inline
+def _to_box(boxes: FloatArray, node: int, queries: FloatArray, query: int) -> float:
+    squared = 0.0
+    for axis in range(queries.shape[1]):
+        at = queries[query, axis]
+        squared += max(boxes[node, 0, axis] - at, at - boxes[node, 1, axis], 0.0) ** 2
+    return squared
+
+
+@kernel
+def _search(
+    tree: Tree, queries: FloatArray, cells: Int32Array, distances: FloatArray, flag: Int32Array
+) -> None:
+    """Visit the nearer child first, and skip nodes beyond the k-th nearest place so far."""
+    places, order, nodes, boxes = tree
+    k = cells.shape[1]
+    waiting, bounds = np.empty(len(places) + 1, np.int32), np.empty(len(places) + 1)
+    for query in range(len(queries)):
+        if stop_requested(flag):
+            return
+        waiting[0], bounds[0], depth, held, worst = 0, 0.0, 1, 0, np.inf
+        while depth:
+            depth -= 1
+            node = waiting[depth]
+            if bounds[depth] >= worst:
+                continue
+            child = nodes[node, 2]
+            if child:
+                left = _to_box(boxes, child, queries, query)
+                right = _to_box(boxes, child + 1, queries, query)
+                waiting[depth], bounds[depth] = child + (left <= right), max(left, right)
+                waiting[depth + 1], bounds[depth + 1] = child + (left > right), min(left, right)
+                depth += 2
+                continue
+            for row in range(nodes[node, 0], nodes[node, 1]):
+                squared = 0.0
+                for axis in range(queries.shape[1]):
+                    squared += (places[row, axis] - queries[query, axis]) ** 2
+                if squared < worst:
+                    slot = min(held, k - 1)
+                    while slot and distances[query, slot - 1] > squared:
+                        distances[query, slot] = distances[query, slot - 1]
+                        cells[query, slot] = cells[query, slot - 1]
+                        slot -= 1
+                    distances[query, slot], cells[query, slot] = squared, order[row]
+                    held += 1
+                    if held >= k:
+                        worst = distances[query, k - 1]
+        for slot in range(k):
+            distances[query, slot] = np.sqrt(distances[query, slot])
+
+
+@inline
+def within(tree: Tree, centre: FloatArray, radius: float, found: Int32Array) -> int:
+    """Write the places nearer than `radius` to centre[0], and return their number.
+
+    The second half of `found`, which is twice as long as the tree's places, is working space.
+    """
+    places, order, nodes, boxes = tree
+    count, top = 0, len(places)
+    found[top] = 0
+    while top >= len(places):
+        node = found[top]
+        top -= 1
+        if _to_box(boxes, node, centre, 0) >= radius**2:
+            continue
+        if nodes[node, 2]:
+            found[top + 1], found[top + 2] = nodes[node, 2] + 1, nodes[node, 2]
+            top += 2
+            continue
+        for row in range(nodes[node, 0], nodes[node, 1]):
+            squared = 0.0
+            for axis in range(places.shape[1]):
+                squared += (places[row, axis] - centre[0, axis]) ** 2
+            found[count] = order[row]
+            count += squared < radius**2
+    return count

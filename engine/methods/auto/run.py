@@ -1,0 +1,51 @@
+"""One run of Auto, from settings to labels."""
+
+import math
+from dataclasses import replace
+
+from gridlens.engine.language import tr
+from gridlens.engine.methods.auto.joining import join_groups
+from gridlens.engine.methods.auto.rule import RULE
+from gridlens.engine.methods.auto.settings import AutoSettings
+from gridlens.engine.methods.auto.terrain import settle, survey_terrain
+from gridlens.engine.methods.auto.trace import AutoTrace
+from gridlens.engine.methods.method import Clustering, Context
+from gridlens.engine.methods.numbering import number_clusters, spread_labels
+from gridlens.engine.space.points import Points
+
+SMALLEST = 5  # points: only a wide gap keeps fewer apart, and they are strays
+
+
+def run_auto(points: Points, settings: AutoSettings, context: Context) -> Clustering:
+    progress, bar = context.progress, evidence_bar(settings.detail)
+    before = context.previous.trace if context.previous else None
+    if not isinstance(before, AutoTrace) or before.terrain.points is not points:
+        before = None
+    if before and before.terrain.nudge == context.nudge:
+        terrain = before.terrain
+    else:
+        terrain, before = survey_terrain(points, context.nudge, progress), None
+    progress.report(tr("Joining groups"))
+    if before and before.bar == bar:
+        joining, found = before.joining, before.found
+    else:
+        joining = join_groups(terrain.field, terrain.basins, terrain.borders, RULE, bar, progress)
+        found = settle(terrain, joining)
+    min_size = settings.min_cluster_size or min(SMALLEST, (len(points) + 1) // 2)
+    numbering = number_clusters(found, terrain.cells.counts, min_size)
+    return Clustering(
+        settings=replace(settings, min_cluster_size=min_size),
+        trace=AutoTrace(terrain, joining, bar, found, numbering, min_size),
+        labels=spread_labels(numbering.group_labels, terrain.cells.of_point),
+        sizes=numbering.sizes,
+        groups=terrain.cells.of_point,
+        group_labels=numbering.group_labels,
+    )
+
+
+def evidence_bar(detail: float) -> float:
+    """The score that keeps two groups apart: 0 in the middle, 32 at one end and -1.6 at the other.
+
+    Clear borders score anything up to dozens, while chance ones crowd just below 0.
+    """
+    return math.expm1(7 * (0.5 - detail)) if detail <= 0.5 else 3.2 * (0.5 - detail)

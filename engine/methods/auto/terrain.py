@@ -1,0 +1,87 @@
+"""All that is found before the detail setting matters, and the clusters that follow from it."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from gridlens.engine.arrays import FloatArray, Int32Array, Int64Array
+from gridlens.engine.compute.progress import Progress
+from gridlens.engine.language import tr
+from gridlens.engine.methods.auto.background import STANDS_OUT, background_level
+from gridlens.engine.methods.auto.basins import Basins, Borders, find_basins, find_borders
+from gridlens.engine.methods.auto.cells import Cells, bin_points
+from gridlens.engine.methods.auto.evidence import JUMP, TEST
+from gridlens.engine.methods.auto.field import MEASURED, Field, measure_field
+from gridlens.engine.methods.auto.groups import LEVELS, MASS
+from gridlens.engine.methods.auto.joining import Joining
+from gridlens.engine.methods.auto.rule import RULE, Rule
+from gridlens.engine.methods.trace import NOISE
+from gridlens.engine.space.nudge import Nudge
+from gridlens.engine.space.points import Points
+from gridlens.engine.space.spacing import value_steps
+
+
+@dataclass(frozen=True, eq=False)
+class Terrain:
+    points: Points
+    nudge: Nudge
+    cells: Cells
+    field: Field
+    background: float  # its level, or minus infinity
+    basins: Basins
+    borders: Borders
+
+    def shown(self, cells: Int32Array | Int64Array) -> FloatArray:
+        """The cells' centres, on the axes that the user sees."""
+        cube = self.cells.cube
+        return self.points.space.to_shown(self.cells.centres[cells] * cube.tick + cube.origin)
+
+
+def survey_terrain(points: Points, nudge: Nudge, progress: Progress, rule: Rule = RULE) -> Terrain:
+    progress.report(tr("Sorting the points into cells"))
+    cells = bin_points(points, nudge, progress)
+    progress.report(tr("Measuring density"))
+    steps = value_steps(points, progress)
+    if points.space.globe:  # no axis of a sphere follows a column
+        steps = np.zeros(points.coords.shape[1])
+    # Where each point is a cell, a shifted grid changes nothing, so a nudge acts on the links too.
+    rule = rule._replace(link_reach=rule.link_reach * nudge.stretch)
+    field = measure_field(cells, steps / cells.cube.tick, rule, progress)
+    background = background_level(field, cells.bulk, points.space.globe, progress)
+    basins = find_basins(field, background + rule.noise_rise, rule)
+    return Terrain(
+        points, nudge, cells, field, background, basins, find_borders(field, basins, rule)
+    )
+
+
+def groups_after(terrain: Terrain, joining: Joining, joins: int) -> Int32Array:
+    """Each cell's group, or NOISE, once that many borders have been crossed."""
+    ends = joining.borders.groups[joining.crossed[:joins]]
+    parents = np.r_[np.arange(len(terrain.basins.peaks)), NOISE].astype(np.int32)
+    parents[ends.max(axis=1)] = ends.min(axis=1)
+    while ((above := parents[parents]) != parents).any():
+        parents = above
+    return parents[terrain.basins.of_cell]
+
+
+def settle(terrain: Terrain, joining: Joining) -> Int32Array:
+    """Each cell's cluster: plateaus take back their cells, and faint specks become noise.
+
+    Cells at the foot of a jump climbed into the denser group, though their level is the plateau's.
+    """
+    field, sums = terrain.field, joining.groups.sums
+    groups = groups_after(terrain, joining, len(joining.crossed))
+    jumps = joining.standing[joining.verdicts[joining.standing, TEST] == JUMP]
+    levels = sums[:, LEVELS] / sums[:, MASS]
+    order = np.argsort(groups, kind="stable") if len(jumps) else np.empty(0, np.int64)
+    starts = np.searchsorted(groups[order], np.arange(len(sums) + 1))
+    for ends in joining.borders.groups[jumps]:
+        low, high = ends[np.argsort(levels[ends])]
+        ceiling = levels[low] + min(1, (levels[high] - levels[low]) / 2)
+        foot = order[starts[high] : starts[high + 1]]
+        foot = foot[(field.rough[foot] < ceiling) & (groups[foot] == high)]
+        while (beside := (groups[field.near[foot, 1 : MEASURED + 1]] == low).any(axis=1)).any():
+            groups[foot[beside]], foot = low, foot[~beside]
+    faint = np.r_[joining.groups.peaks < terrain.background + STANDS_OUT, True]
+    groups[faint[groups]] = NOISE
+    return groups
