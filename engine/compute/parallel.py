@@ -56,7 +56,7 @@ class Pool:
 
 
 def unless_cancelled(work: Callable[[], T], progress: Progress, long: bool = True) -> T:
-    """For `long` work that cannot be interrupted: at a cancel, it is left to finish alone."""
+    """Answer a cancel at once, even inside a library call. `long` work then winds up alone."""
     if not long:
         return work()
     thread = ThreadPoolExecutor(1, "gridlens-long")

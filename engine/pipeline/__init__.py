@@ -2,13 +2,15 @@
 
 import time
 from collections.abc import Mapping
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from gridlens.engine.arrays import Int32Array, Int64Array
-from gridlens.engine.compute.progress import Progress
+from gridlens.engine.compute.parallel import unless_cancelled
+from gridlens.engine.compute.progress import BLOCK, Progress
 from gridlens.engine.language import tr
 from gridlens.engine.memory import require_memory
 from gridlens.engine.methods.catalogue import method_of
@@ -46,7 +48,8 @@ def run(
         needed = BYTES_PER_POINT * len(points) + BYTES_PER_COORDINATE * points.coords.size
         require_memory(needed, tr("Running this method"))
         context = Context(progress=progress, previous=same or other)
-        return method_of(settings).run(points, settings, context)
+        work = partial(method_of(settings).run, points, settings, context)
+        return unless_cancelled(work, progress, long=len(points) > BLOCK)
 
     clusters = find(clustering, previous.clustering, previous.boundary)
     edges = find(boundary, previous.boundary, clusters)

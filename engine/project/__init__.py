@@ -11,6 +11,7 @@ from gridlens.engine.messages import GridLensError
 from gridlens.engine.project.contents import Project, Source, ViewState
 from gridlens.engine.project.file import read_project, write_project
 from gridlens.engine.recipe import name_or_index
+from gridlens.engine.tables.source import unreadable
 from gridlens.engine.tables.table import Table
 
 __all__ = [
@@ -95,7 +96,9 @@ def open_project(
                 raise SourceChanged(source)
             # What was found from the earlier data may not suit this.
             columns, weight = project.resolved.columns, project.resolved.weight
-            asked = replace(project.recipe, columns=columns, weight=weight)
+            transforms = project.resolved.geometry.transforms  # in the order of those columns
+            geometry = replace(project.recipe.geometry, transforms=transforms)
+            asked = replace(project.recipe, columns=columns, weight=weight, geometry=geometry)
             project = replace(project, recipe=asked, resolved=asked)
         table = read_table(source, project.resolved.reading, progress)
     try:
@@ -131,8 +134,7 @@ def _digest(source: Path, progress: Progress) -> str:
                 progress.report(tr("Checking the data file"))
                 digest.update(chunk)
     except OSError as error:
-        text = tr("{path} could not be read: {cause}.", path=source, cause=error.strerror)
-        raise GridLensError(text) from error
+        raise unreadable(source, error) from error
     return digest.hexdigest()
 
 

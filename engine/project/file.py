@@ -19,6 +19,7 @@ from gridlens.engine.results.region import Region
 from gridlens.engine.settings import Choice, Number, Settings
 from gridlens.engine.space.geometry import Geometry
 from gridlens.engine.tables.reading import Reading
+from gridlens.engine.tables.source import unreadable
 
 T = TypeVar("T")
 
@@ -103,12 +104,12 @@ def _load(path: Path, progress: Progress) -> object:
         require_memory(4 * path.stat().st_size, tr("Opening the project"))
         return json.loads(path.read_bytes(), object_hook=each_object)
     except OSError as error:
-        text = tr("{path} could not be read: {cause}.", path=path, cause=error.strerror)
+        raise unreadable(path, error) from error
     except GridLensError:
         raise
     except (ValueError, RecursionError):
         text = tr("{name} is not a GridLens project, or is cut short.", name=path.name)
-    raise GridLensError(text)
+        raise GridLensError(text) from None
 
 
 def _refuse(name: str) -> GridLensError:

@@ -12,8 +12,8 @@ import numpy as np
 
 from gridlens.engine.arrays import FloatArray, Int32Array, Int64Array
 from gridlens.engine.compute.kernel import kernel
-from gridlens.engine.compute.parallel import GRAIN, WORKERS, unless_cancelled
-from gridlens.engine.compute.progress import BLOCK, Progress
+from gridlens.engine.compute.parallel import GRAIN, WORKERS
+from gridlens.engine.compute.progress import Progress
 from gridlens.engine.space.binning import (
     count_by_hashing,
     count_in_table,
@@ -72,7 +72,7 @@ def bin_places(
         counts, slot_count = tally[used].astype(np.int64), len(tally)
     else:
         found = count_by_hashing(places, layout, slots, progress)
-        used = unless_cancelled(found[:, 0].argsort, progress, long=len(found) > BLOCK)
+        used = np.argsort(found[:, 0])
         keys, counts, slot_count = found[used, 0], found[used, 1], len(found)
     progress.check()
     inside = len(keys) - int(keys[-1] == layout.size)

@@ -51,6 +51,8 @@ class GeneratedTable(Table):
         chosen = [self._columns[self.column(column)] for column in columns]
         if not chosen or any(values.dtype.kind not in "iuf" for values in chosen):
             return super().numbers(columns, progress, strict)
-        values = np.stack(chosen, axis=1, dtype=np.float64)
-        values[np.isinf(values)] = np.nan
+        values = np.empty((self.row_count, len(chosen)))
+        for rows in (progress or Progress()).blocks(self.row_count):
+            part = np.stack([column[rows] for column in chosen], axis=1, out=values[rows])
+            part[np.isinf(part)] = np.nan
         return values

@@ -22,6 +22,9 @@ def _pattern(mark: str, groups: str, bare_end: str) -> re.Pattern[str]:
 
 
 _NUMBER = {".": _pattern(r"\.", ", '", r"\."), ",": _pattern(",", ". '", "")}
+_PART = r"\d{1,3}(?:[.,]\d+)?"
+_PARTS = rf"({_PART}) *[°º](?: *({_PART}) *['′](?: *({_PART}) *(?:[\"″”]|''))?)?"
+_ANGLE = re.compile(rf"([-+NSEW]?) *{_PARTS} *([NSEW]?)", re.ASCII)
 
 
 def _tidy(text: str, unit: str = "") -> str:
@@ -34,16 +37,31 @@ def _tidy(text: str, unit: str = "") -> str:
     return text.removesuffix(unit).removesuffix("°").strip() or text
 
 
+def _angle(text: str, mark: str) -> float | None:
+    """The degrees in 52°30'15"N, W 13.4° or -0°30'. South and west are negative."""
+    found = not text.isascii() and _ANGLE.fullmatch(text.translate(_TYPED).strip())
+    if not found or (found[1] and found[5]):
+        return None
+    parts = [part.replace(mark, ".") for part in found.group(2, 3, 4) if part]
+    if not all(map(str.isdigit, parts[:-1])) or (mark == "," and "." in text) or "," in parts[-1]:
+        return None
+    degrees, *smaller = map(float, parts)
+    if any(part > 60 for part in smaller):
+        return None
+    degrees += sum(part / 60**place for place, part in enumerate(smaller, start=1))
+    return -degrees if (found[1] or found[5]) in ("-", "S", "W") else degrees
+
+
 def is_missing(text: str) -> bool:
     return _tidy(text).lower() in _MISSING
 
 
 def to_number(text: str, mark: str, unit: str = "") -> float | None:
     """The value under a decimal mark, NaN if it is missing, and None if the text is no number."""
-    text = _tidy(text, unit)
+    whole, text = text, _tidy(text, unit)
     found = _NUMBER[mark].fullmatch(text)
     if not found:
-        return math.nan if text.lower() in _MISSING else None
+        return math.nan if text.lower() in _MISSING else _angle(whole, mark)
     digits = text.replace(found[1], "") if found[1] else text
     value = float(digits.replace(",", ".").lower().replace("d", "e"))
     return value if math.isfinite(value) else math.nan
@@ -51,8 +69,8 @@ def to_number(text: str, mark: str, unit: str = "") -> float | None:
 
 def is_number(text: str, unit: str = "") -> bool:
     """Whether it is one under either decimal mark."""
-    text = _tidy(text, unit)
-    return any(pattern.fullmatch(text) for pattern in _NUMBER.values())
+    plain = _tidy(text, unit)
+    return any(_NUMBER[mark].fullmatch(plain) or _angle(text, mark) is not None for mark in ".,")
 
 
 def is_numeric(texts: Iterable[str], unit: str = "") -> bool:

@@ -23,6 +23,7 @@ from gridlens.engine.tables.source import (
     copy_of,
     detect_encoding,
     unpacked,
+    unreadable,
 )
 from gridlens.engine.tables.stored import StoredTable
 
@@ -61,9 +62,7 @@ class Opening:
         except (gzip.BadGzipFile, EOFError, zlib.error) as error:
             raise self._damaged(error) from error
         except OSError as error:
-            cause = error.strerror or error
-            message = tr("{path} could not be read: {cause}.", path=path, cause=cause)
-            raise GridLensError(message) from error
+            raise unreadable(path, error) from error
         table.source, table.digest = path, digest
         return table
 

@@ -60,6 +60,11 @@ class Kind(Enum):
         return " · ".join(parts)
 
 
+def unreadable(path: Path, error: OSError) -> GridLensError:
+    cause = error.strerror or error
+    return GridLensError(tr("{path} could not be read: {cause}.", path=path, cause=cause))
+
+
 def _no_room() -> GridLensError:
     return GridLensError(
         tr(

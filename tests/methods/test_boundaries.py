@@ -216,3 +216,10 @@ def test_a_cancelled_run_stops(method):
     context.progress.cancel()
     with pytest.raises(Cancelled):
         method.run(make_points(square()), method.settings(), context)
+
+
+def test_distant_groups_get_their_boundaries_or_a_refusal(method):
+    found = find(method, np.vstack([square(), square() + 1e6]))
+    assert 0.03 < found.fine.mean() < 0.12
+    with pytest.raises(GridLensError, match="one group at a time"):
+        find(method, np.vstack([square(), square() + 1e10]))

@@ -49,6 +49,28 @@ def test_blobs_in_noise_are_found_and_the_resolved_settings_find_them_again(meth
     assert np.array_equal(run(method, values, **result.settings.given()).labels, result.labels)
 
 
+@pytest.mark.parametrize("count", [4000, 300_000])
+def test_blobs_rounded_to_half_their_width_are_found_in_any_row_order(method, count):
+    values, truth = blobs(count)
+    values = np.rint(2 * values)
+    labels = run(method, values).labels
+    assert adjusted_rand_score(truth, labels) > 0.9
+    assert np.array_equal(run(method, values[::-1]).labels, labels[::-1])
+
+
+@pytest.mark.parametrize("width", [1, 2, 5])
+@pytest.mark.parametrize("count", [1000, 30_000])
+def test_a_rounded_gaussian_stays_whole(method, count, width):
+    values = np.random.default_rng(1).normal(size=(count, 2))
+    assert len(run(method, np.rint(width * values)).sizes) == 1
+
+
+def test_a_placeholder_in_many_rows_leaves_the_others_alone(method):
+    values, _ = blobs(4000)
+    labels = run(method, np.vstack([values, np.full((600, 2), -9999)])).labels
+    assert np.array_equal(labels[:4000], run(method, values).labels)
+
+
 def test_a_given_setting_is_kept_and_the_rest_suit_it(method):
     values, truth = blobs(4000)
     result = run(method, values, cells=(30, 32))

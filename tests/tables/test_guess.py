@@ -51,7 +51,7 @@ def test_a_flat_third_axis_is_left_out():
 
 
 def test_unreadable_coordinates_are_not_swapped_for_other_columns():
-    table = table_from_text("lon,lat,a,b\n13°24'E,52°30'N,1.5,2\n12°24'E,51°30'N,2.5,3\n", "table")
+    table = table_from_text("lon,lat,a,b\n13h24m,52d30m,1.5,2\n12h24m,51d30m,2.5,3\n", "table")
     assert guess_columns(table) == (0, 1)
 
 

@@ -104,3 +104,24 @@ def test_a_table_of_arrays_survives_being_saved_as_text():
         assert either.numeric[:2] == (0, 1)
         assert either.categories("kind")[1] == ("a,b", "007")
         assert either.lines([7]) == [9]
+
+
+@pytest.mark.parametrize(
+    ("text", "degrees"),
+    [
+        ("52°30'N", 52.5),
+        ("52° 30′ 36.0″ S", -52.51),
+        ("13°24'36\"W", -13.41),
+        ("13°24,6'E", 13.41),
+        ("W 13.4°", -13.4),
+        ("−0°30'", -0.5),
+    ],
+)
+def test_degrees_minutes_and_seconds_are_read(text, degrees):
+    assert column(text).numbers([0])[1, 0] == pytest.approx(degrees)
+
+
+@pytest.mark.parametrize("text", ["100 W", "20°C", "52°75'N", "-52°30'S", "52.5°30'", "52°30"])
+def test_what_only_resembles_an_angle_is_refused(text):
+    with pytest.raises(GridLensError, match="Line 3"):
+        column(text).numbers([0])

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -15,7 +16,7 @@ from gridlens.engine.methods.numbering import number_clusters
 from gridlens.engine.methods.pieces import find_pieces
 from gridlens.engine.methods.survey.consensus import agreements
 from gridlens.engine.methods.survey.survey import Survey, Trial, Values, survey_of
-from gridlens.engine.space.grid import Grid, build_grid, fits_table
+from gridlens.engine.space.grid import Grid, build_grid, cell_centres, fits_table
 from gridlens.engine.space.layout import layout_by_cells
 from gridlens.engine.space.neighbours import make_finder
 from gridlens.engine.space.points import Points
@@ -24,7 +25,12 @@ from gridlens.engine.space.points import Points
 AT_GAPS, AT_SLOPES = (0.2, 1.5), (0.7, 3.0)
 ON_A_GIVEN_GRID = (AT_GAPS, (0.35, 1.5), (0.5, 1.2), (0.5, 3.0), (0.7, 1.2), AT_SLOPES, (0.9, 4.0))
 CONNECTED = (0.0, 1.5)  # for one cluster, and for stacks, from which no ratio leads down
+ON_A_LATTICE = (AT_GAPS, (0.3, 1.5), (0.4, 1.5), (0.5, 1.5))
+ON_A_FULL_LATTICE = (*ON_A_LATTICE, (0.6, 1.5), (0.7, 1.5))
+LATTICE_WIDTHS = (1, 2)  # of a cell, in steps
+ALIKE = 0.95  # an agreement with the sample that ends the search on a lattice
 EVEN_STEPS = 4
+COARSE = 100  # points in a cell, from which slopes hardly show and are slow to try
 WIDENINGS = (1.8, 1.35, 1)  # of the cells that hold as many points as the sample's did
 SAME, WORSE = 0.8, 0.05  # refining stops at this agreement with the sample, or after this fall
 CROWD, CROWDED_SHARE = 2000, 0.1
@@ -45,7 +51,9 @@ def resolve(points: Points, given: GecmSettings, progress: Progress) -> Resolved
     if cells is None:
         best = _best_trial(survey, given, progress)
         side, pair = (best.side, best.values) if best else (survey.undivided_side(), None)
-        if best and survey.scale > 1:
+        if best and survey.scale > 1 and survey.lattice:
+            side, pair = _fit_to_lattice(points, survey, best, given, progress)
+        elif best and survey.scale > 1:
             side, crowded = _refined_side(points, survey, best, progress)
             pair = None if crowded else pair
         cells = plainest(survey.cells(side))
@@ -67,12 +75,14 @@ def _labels(survey: Survey, grid: Grid, pair: Values, progress: Progress) -> Int
 
 
 def _best_trial(survey: Survey, given: GecmSettings, progress: Progress) -> Trial | None:
-    pairs = _completed(given, *((CONNECTED,) if survey.stacked else (AT_GAPS, AT_SLOPES)))
+    usual = ON_A_LATTICE if survey.lattice else (AT_GAPS, AT_SLOPES)
+    pairs = _completed(given, *((CONNECTED,) if survey.stacked else usual))
 
     def tries(grid: Grid) -> Iterator[tuple[Values, Int32Array]]:
         # Cells that are only a few values wide differ in density by how many they hold.
         even = bool((grid.layout.units[-len(survey.steps) :] >= EVEN_STEPS * survey.steps).all())
-        for pair in pairs if even and survey.scale == 1 else pairs[:1]:
+        sloped = even and survey.scale == 1 and len(survey.sample) < COARSE * len(grid.counts)
+        for pair in pairs if survey.lattice or sloped else pairs[:1]:
             yield pair, _labels(survey, grid, pair, progress)
 
     return survey.choose(tuple(pairs), tries, progress)
@@ -112,6 +122,30 @@ def _refined_side(
         if same:
             break
     return chosen
+
+
+def _fit_to_lattice(
+    points: Points, survey: Survey, best: Trial, given: GecmSettings, progress: Progress
+) -> tuple[float, Values]:
+    """More points fill a lattice's gaps for good, so find the ratio that stops at them instead.
+
+    A stack takes in no border points, so one point can stand for each cell.
+    """
+    scores: dict[tuple[float, Values], float] = {}
+    for side in survey.steps.min() * np.array(LATTICE_WIDTHS):
+        grid = build_grid(points, layout_by_cells(points, survey.cells(side)), progress)
+        cells = np.arange(len(grid.counts), dtype=np.int32)
+        single = grid._replace(counts=np.ones_like(grid.counts), cell_of=cells)
+        centres = replace(points, coords=cell_centres(grid))
+        for pair in _completed(given, *ON_A_FULL_LATTICE):
+            replay = Replay(centres, single, pair[0], pair[1], 1, progress)
+            found = replay.numbering.group_labels[replay.groups]
+            kept = number_clusters(found, grid.counts, survey.min_size).group_labels
+            labels = kept[grid.cell_of[survey.probe_rows]]
+            scores[float(side), pair] = score = agreements([best.labels, labels])[0, 1]
+            if score >= ALIKE:
+                return float(side), pair
+    return max(scores, key=scores.__getitem__)
 
 
 def _fit_to_grid(survey: Survey, given: GecmSettings, cells: Cells, progress: Progress) -> Values:

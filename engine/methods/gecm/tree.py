@@ -91,9 +91,7 @@ def _split(tree: Tree, node: int) -> None:
         cut = boxes[node, 0, longest]
     start, stop = wide(tree.nodes[node, START]), wide(tree.nodes[node, STOP])
     middle = start
-    for at in range(
-        start, stop
-    ):  # always swapping is quicker than a branch that cannot be foreseen
+    for at in range(start, stop):  # always swapping is quicker than an unforeseeable branch
         below = places[at, longest] <= cut
         for axis in range(places.shape[1]):
             places[at, axis], places[middle, axis] = places[middle, axis], places[at, axis]

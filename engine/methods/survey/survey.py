@@ -23,12 +23,12 @@ PROBES = 600  # points on which trials are compared
 OCTAVES = 14  # of cell width, at most
 SCATTERED = 0.8  # occupied cells per distinct point, past which finer grids show nothing new
 APART = 0.93  # the same, when many points of the sample stand for one tight place
-HOLLOW = 0.88  # chance takes uniform points no further below 1
+HOLLOW, HOLLOW_ERROR = 0.88, 2.0  # chance stays above the one, and above 1 - the other / √n
 BACKGROUND, FOREGROUND = 0.02, 0.2  # the least shares of the points that deserve these names
-STEADY, DENSITY_SPAN = (
-    1.3,
-    3,
-)  # a background grows less than the one while cells shrink by the other
+# A background grows less than STEADY times while cells shrink DENSITY_SPAN times.
+STEADY, DENSITY_SPAN = 1.3, 3
+FILLED = 0.35  # of the spacing: where values step by more, the points fill a lattice
+WIDEST = 6  # steps of a lattice in a cell
 _PAIRS = 2000
 
 Values = tuple[float, ...]  # a method's settings besides its cells
@@ -56,6 +56,8 @@ class Survey:
         self.min_size = _smallest_cluster(count, copies)
         self.sample_min_size = _smallest_cluster(len(rows), self.copies)
         self._spacing = typical_spacing(subset(self.sample, np.cumsum(self._repeats) - 1), progress)
+        filled = self.copies > 1 and bool(self.steps.min() > FILLED * self._spacing)
+        self.lattice = filled and self._hollow()  # several groups, on coarsely rounded values
         self._chosen: dict[Hashable, Trial | None] = {}
 
     def cells(self, side: float) -> tuple[int, ...]:
@@ -95,6 +97,8 @@ class Survey:
         grids, last = [], None
         scattered = min(SCATTERED * len(self.sample) / self.copies, APART * len(self._repeats))
         coarsest = (float(extents(self.sample).max()) or 1.0) / 3
+        if self.lattice:  # so few grids fit on one that very coarse ones would carry the vote
+            coarsest = min(coarsest, WIDEST * self.steps.min())
         # Among few points, clusters show only in a narrow range of cell widths.
         per_octave = 2 if self.scale > 1 else 3
         for step in range(OCTAVES * per_octave):
@@ -102,7 +106,7 @@ class Survey:
             if (cells := self.cells(side)) == last:
                 continue
             grid, last = self.grid(side, progress), cells
-            if len(grid.counts) > scattered:
+            if len(grid.counts) > scattered and not self.lattice:
                 break
             grids.append((side, grid))
         return grids
@@ -145,7 +149,8 @@ class Survey:
         grid = bin_places(places, np.repeat([1.0, 0.0], [count, _PAIRS]), layout)
         others = grid.masses[grid.cell_of]
         others[:count] -= self._repeats.repeat(self._repeats)
-        return bool(np.sqrt(others[count:]).mean() < HOLLOW * np.sqrt(others[:count]).mean())
+        limit = min(HOLLOW, 1 - HOLLOW_ERROR / math.sqrt(len(self._repeats)))
+        return bool(np.sqrt(others[count:]).mean() < limit * np.sqrt(others[:count]).mean())
 
 
 def _smallest_cluster(count: int, copies: int) -> int:
