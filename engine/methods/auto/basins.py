@@ -96,11 +96,11 @@ def _gather(
                 sums[border, STRENGTH] = sums[border, LEVEL] = sums[border, LINKS] = 0.0
                 sums[border, BEST], sums[border, NARROWEST] = -1.0, np.inf
                 count += 1
+            length = field.distances[cell, rank] / min(field.spacings[cell], field.spacings[other])
             strength = field.strengths[cell, rank] * min(weights[cell], weights[other])
             sums[border, STRENGTH] += strength
             sums[border, LEVEL] += strength * (field.levels[cell] + field.levels[other]) / 2
             sums[border, LINKS] += 1
-            length = field.distances[cell, rank] / min(field.spacings[cell], field.spacings[other])
             sums[border, NARROWEST] = min(sums[border, NARROWEST], length)
             if strength > sums[border, BEST]:
                 sums[border, BEST], passes[border, 0], passes[border, 1] = strength, cell, other

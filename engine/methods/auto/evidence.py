@@ -55,25 +55,24 @@ def judge(
         _offer(verdicts, border, GAP, np.inf, gap, CHASM)
     if gap >= CHASM or cells < FEWEST:
         return
-    rise = abs(mean_level(groups, one) - mean_level(groups, two))
-    _offer(verdicts, border, JUMP, jump_score(groups, one, two, field.evenness, rule), rise, 0.0)
+    rise, foot = _jump(groups, one, two, field.evenness, rule)
+    if rise:
+        _offer(verdicts, border, JUMP, PER_LEVEL * rise - rule.lumpy, rise, foot)
     if verdicts[border, SCORE] > bar:
         return
 
     dip = min(top_level(groups, one), top_level(groups, two))
     dip -= borders.sums[border, LEVEL] / borders.sums[border, STRENGTH]
     bends = bend(groups, one, bench.matrix), bend(groups, two, bench.matrix)
-    # A long, winding group has many places where chance may pinch it.
-    winding = min(max(min(bends[0], bends[1]) - rule.bent, 0.0), 1.0)
-    doubt = rule.long * winding * max(np.log(cells / links), 0.0) * (gap < rule.long_gap)
+    doubt = rule.lumpy + (rule.doubt if max(bends[0], bends[1]) > rule.round else 0.0)
     chance = rule.dip_border / np.sqrt(links / WIDE_LINKS) + rule.dip_cells / np.sqrt(cells)
     _offer(verdicts, border, DIP, PER_LEVEL * (dip - rule.dip - chance) - doubt, dip, 0.0)
-    if max(bends[0], bends[1]) < rule.bent and cells >= 8:
+    if max(bends[0], bends[1]) < rule.bent:
         apart, gain = _two_blobs(groups, one, two)
         gain += rule.blob_dip * dip - rule.blob_gain
-        score = gain * np.sqrt(sums[one, VOTES] + sums[two, VOTES]) - rule.blob_bar
+        score = gain * np.sqrt(sums[one, VOTES] + sums[two, VOTES]) - rule.blob_bar - doubt
         _offer(verdicts, border, BLOBS, score, apart, 0.0)
-    if verdicts[border, SCORE] > bar:
+    if verdicts[border, SCORE] > bar + rule.clear:
         return
 
     for axis in range(field.centres.shape[1]):
@@ -102,23 +101,40 @@ def _offer(
 
 
 @inline
-def jump_score(groups: Groups, one: int, two: int, evenness: float, rule: Rule) -> float:
-    """Score a sparse plateau beside a denser group. A slope is neither flat nor piled up."""
+def _jump(groups: Groups, one: int, two: int, evenness: float, rule: Rule) -> tuple[float, float]:
+    """The rise from a sparse group's plateau or hilltop to a denser group, and the level below it.
+
+    The rise is 0 for a mere slope, where points do not pile up at the lower level.
+    """
     sums = groups.sums
-    low, high = (one, two) if mean_level(groups, one) < mean_level(groups, two) else (two, one)
+    low, high = (one, two) if top_level(groups, one) < top_level(groups, two) else (two, one)
+    if sums[low, VOTES] < PLATEAU or sums[high, VOTES] < PLATEAU / 2:
+        return 0.0, 0.0
     level = mean_level(groups, low)
     rise = mean_level(groups, high) - level
     scatter = np.sqrt(max(sums[low, SQUARES] / sums[low, MASS] - level**2, 0.0))
-    if sums[low, VOTES] < PLATEAU or sums[high, VOTES] < PLATEAU / 2:
-        return NONE
-    if scatter * evenness > rule.flat or rise < max(rule.jump, 2 * scatter):
-        return NONE
+    if scatter * evenness < rule.flat and rise > max(rule.jump, 2 * scatter):
+        at_level, above = _pile(sums, low, high, level)
+        if at_level > rule.pile * above:
+            return rise, level
+    level = top_level(groups, low)
+    rise = top_level(groups, high) - level
+    at_level, above = _pile(sums, low, high, level)
+    chance = 3 * np.sqrt((at_level + above) * sums[low, MASS] / sums[low, VOTES])
+    if rise > rule.spike and at_level > rule.spike_pile * above + chance:
+        return rise, level
+    return 0.0, 0.0
+
+
+@inline
+def _pile(sums: FloatArray, one: int, two: int, level: float) -> tuple[float, float]:
+    """The two groups' mass in a band around `level`, and in the next band up."""
     first, at_level, above = int(np.floor(level / BIN - 0.5)), 0.0, 0.0
     for offset in range(2):
         lower, upper = HISTOGRAM + (first + offset) % BINS, HISTOGRAM + (first + offset + 2) % BINS
-        at_level += sums[low, lower] + sums[high, lower]
-        above += sums[low, upper] + sums[high, upper]
-    return float(PER_LEVEL * rise) if at_level > rule.pile * above else NONE
+        at_level += sums[one, lower] + sums[two, lower]
+        above += sums[one, upper] + sums[two, upper]
+    return at_level, above
 
 
 @inline

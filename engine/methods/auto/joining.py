@@ -8,6 +8,7 @@ from gridlens.engine.arrays import FloatArray, Int32Array, Int64Array
 from gridlens.engine.compute.kernel import inline, lean_kernel, wide
 from gridlens.engine.compute.progress import Progress, stop_requested
 from gridlens.engine.methods.auto.basins import BEST, LINKS, NARROWEST, STRENGTH, Basins, Borders
+from gridlens.engine.methods.auto.doubt import second_rule
 from gridlens.engine.methods.auto.evidence import SCORE, judge
 from gridlens.engine.methods.auto.field import Field
 from gridlens.engine.methods.auto.groups import CELLS, Groups, absorb, mean_level, start_groups
@@ -54,10 +55,17 @@ def join_groups(
     )
     verdicts, crossed = np.zeros((count, 4)), np.empty(len(basins.peaks), np.int64)
     joining = Joining(groups, borders, verdicts, crossed, crossed[:0])
-    joins = _join(
-        field, basins.of_cell, joining, queue, rule, bar, make_bench(field), progress.flag
-    )
-    progress.check()
+    bench = make_bench(field)
+
+    def look(rule: Rule, joins: int) -> int:
+        queue.heads[:], queue.judged[:] = -1, 0
+        joins = _join(field, basins.of_cell, joining, queue, rule, bar, bench, joins, progress.flag)
+        progress.check()
+        return joins
+
+    joins = look(rule._replace(pile=0.0, doubt=0.0, lumpy=0.0), 0)
+    standing = np.flatnonzero(queue.open)
+    joins = look(second_rule(rule, groups, borders.groups[standing], verdicts[standing], bar), joins)
     standing = np.flatnonzero(queue.open)
     standing = standing[np.argsort(verdicts[standing, SCORE], kind="stable")]
     return joining._replace(crossed=crossed[:joins], standing=standing)
@@ -72,15 +80,17 @@ def _join(
     rule: Rule,
     bar: float,
     bench: Bench,
+    joins: int,
     flag: Int32Array,
 ) -> int:
     groups, borders, verdicts = joining.groups, joining.borders, joining.verdicts
     for border in range(len(borders.groups)):
+        if not queue.open[border]:
+            continue
         for end in range(2):
             group = borders.groups[border, end]
             queue.nexts[2 * border + end], queue.heads[group] = queue.heads[group], 2 * border + end
         _enter(queue, border, _rank(groups, borders, border, rule))
-    joins = 0
     while queue.ranks[queue.winners[1]] > -np.inf and not stop_requested(flag):
         border = wide(queue.winners[1])
         _enter(queue, border, -np.inf)

@@ -12,9 +12,9 @@ class Rule(NamedTuple):
     # The background
     noise_rise: float = 1.4  # cells less than this far above the background's level are noise
     # The order of the borders
-    level_power: float = 2.0  # a link counts by this power of its density
+    level_power: float = 2.4  # a link counts by this power of its density
     peak_share: float = 0.85  # of the lower peak's level, taken off a border's
-    size_power: float = 0.6  # of the smaller group's cells, dividing a border's strength
+    size_power: float = 0.7  # of the smaller group's cells, dividing a border's strength
     unlike: float = 0.5  # taken off for each unit between the two groups' mean levels
     # A strip between the groups holds few points
     flat_ratio: float = 0.55  # it must hold less than this share of the strips beside it,
@@ -22,23 +22,28 @@ class Rule(NamedTuple):
     dip_gain: float = 0.6
     search: float = 1.0
     gap_gain: float = 0.7
-    strip_bar: float = -0.1
+    strip_bar: float = -0.4
     # The level dips along the border
-    dip: float = 0.3
+    dip: float = 0.15
     dip_border: float = 1.0
     dip_cells: float = 1.0
     # Two blobs fit better than one
-    bent: float = 0.3  # a blob is at most this far from Gaussian; a filled square is 0.35
-    blob_gain: float = 0.03
+    bent: float = 0.45  # a blob is at most this far from Gaussian; a filled square is 0.35
+    blob_gain: float = 0.1
     blob_dip: float = 0.2
-    blob_bar: float = 0.6
+    blob_bar: float = 0.3
     # Density jumps from a plateau
-    jump: float = 1.0
+    jump: float = 1.15
     flat: float = 0.6  # the most that a plateau's level varies, as a standard deviation
-    pile: float = 0.4
-    # Long, bent groups
-    long: float = 0.0
-    long_gap: float = 1.5
+    pile: float = 1.3
+    # The second look
+    lumpy: float = 25.0
+    spike: float = 1.2
+    spike_pile: float = 2.0
+    clear: float = 6.0
+    dominant: float = 0.8
+    doubt: float = 3.0
+    round: float = 1.0
 
 
 RULE = Rule()

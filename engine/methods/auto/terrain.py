@@ -12,7 +12,7 @@ from gridlens.engine.methods.auto.basins import Basins, Borders, find_basins, fi
 from gridlens.engine.methods.auto.cells import Cells, bin_points
 from gridlens.engine.methods.auto.evidence import JUMP, TEST
 from gridlens.engine.methods.auto.field import MEASURED, Field, measure_field
-from gridlens.engine.methods.auto.groups import LEVELS, MASS
+from gridlens.engine.methods.auto.groups import TOP, TOP_WEIGHT
 from gridlens.engine.methods.auto.joining import Joining
 from gridlens.engine.methods.auto.rule import RULE, Rule
 from gridlens.engine.methods.trace import NOISE
@@ -72,12 +72,13 @@ def settle(terrain: Terrain, joining: Joining) -> Int32Array:
     field, sums = terrain.field, joining.groups.sums
     groups = groups_after(terrain, joining, len(joining.crossed))
     jumps = joining.standing[joining.verdicts[joining.standing, TEST] == JUMP]
-    levels = sums[:, LEVELS] / sums[:, MASS]
+    tops = sums[:, TOP] / sums[:, TOP_WEIGHT]
     order = np.argsort(groups, kind="stable") if len(jumps) else np.empty(0, np.int64)
     starts = np.searchsorted(groups[order], np.arange(len(sums) + 1))
-    for ends in joining.borders.groups[jumps]:
-        low, high = ends[np.argsort(levels[ends])]
-        ceiling = levels[low] + min(1, (levels[high] - levels[low]) / 2)
+    for jump in jumps:
+        ends, (_, _, rise, level) = joining.borders.groups[jump], joining.verdicts[jump]
+        low, high = ends[np.argsort(tops[ends])]
+        ceiling = level + min(1, rise / 2)
         foot = order[starts[high] : starts[high + 1]]
         foot = foot[(field.rough[foot] < ceiling) & (groups[foot] == high)]
         while (beside := (groups[field.near[foot, 1 : MEASURED + 1]] == low).any(axis=1)).any():
