@@ -33,7 +33,9 @@ def border_caption(verdict: FloatArray, bar: float, sizes: tuple[int, int]) -> s
 
 def _finding(test: int, first: float, second: float) -> str:
     if test == JUMP:
-        return tr("Density jumps from one to the other, by a factor of {times}.", times=times(first))
+        return tr(
+            "Density jumps from one to the other, by a factor of {times}.", times=times(first)
+        )
     if test == BLOBS:
         return tr("They are blobs, {apart:.1f} standard deviations apart.", apart=first)
     if test == DIP:

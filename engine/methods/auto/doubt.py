@@ -2,12 +2,13 @@
 
 import numpy as np
 
-from gridlens.engine.arrays import FloatArray, Int32Array
+from gridlens.engine.arrays import BoolArray, FloatArray, Int32Array, Int64Array
 from gridlens.engine.methods.auto.evidence import BLOBS, GAP, PLATEAU, SCORE, TEST
 from gridlens.engine.methods.auto.groups import MASS, VOTES, Groups
 from gridlens.engine.methods.auto.rule import Rule
 
 LUMPS = 5  # groups to an island, on average, for its borders to be mere texture
+REMOTE = 2  # in RMS radii of an island
 FADED = 0.6  # doubt is gone once the detail setting has lowered the bar this far
 
 
@@ -20,22 +21,36 @@ def second_rule(
     separate islands each break into many pieces that are not blobs, the islands are the clusters.
     """
     trust = min(max(1 + bar / FADED, 0.0), 1.0) ** 2
-    share, _ = _connect(groups, ends[verdicts[:, SCORE] < rule.clear])
-    doubt = rule.doubt * trust * (share < rule.dominant)
-    tests = verdicts[:, TEST]
-    share, lumps = _connect(groups, ends[tests != GAP])
-    lumpy = share < 0.6 and lumps >= LUMPS and (tests[tests != GAP] == BLOBS).mean() < 0.7
-    return rule._replace(doubt=float(doubt), lumpy=float(rule.lumpy * trust * lumpy))
+    tests, whole = verdicts[:, TEST], groups.parents == np.arange(len(groups.parents))
+    whole &= groups.sums[:, VOTES] >= PLATEAU
+    plain = rule._replace(doubt=0.0, lumpy=0.0)
+    if not whole.any():
+        return plain
+    masses = groups.sums[whole, MASS]
+    islands = _connect(ends[tests != GAP], whole)
+    if len(islands) >= LUMPS * (islands.max() + 1) and (tests[tests != GAP] == BLOBS).mean() < 0.7:
+        remote = _remote(islands, masses, groups.means[whole])
+        return plain._replace(lumpy=float(rule.lumpy * trust * remote))
+    parts = _connect(ends[verdicts[:, SCORE] < rule.clear], whole)
+    divided = np.bincount(parts, masses).max() < rule.dominant * masses.sum()
+    return plain._replace(doubt=float(rule.doubt * trust * divided))
 
 
-def _connect(groups: Groups, links: Int32Array) -> tuple[float, float]:
-    """Of the sets of groups that `links` connect: the largest's share, and their mean size."""
-    sets = np.arange(len(groups.parents))
-    whole = (groups.parents == sets) & (groups.sums[:, VOTES] >= PLATEAU)
+def _connect(links: Int32Array, whole: BoolArray) -> Int64Array:
+    """Number the sets of groups that `links` connect, and give that of each `whole` group."""
+    sets = np.arange(len(whole))
     while (sets[links[:, 0]] != sets[links[:, 1]]).any():
         np.minimum.at(sets, links, sets[links[:, ::-1]])
         sets = sets[sets]
-    if not whole.any():
-        return 1.0, 1.0
-    masses = np.bincount(sets[whole], groups.sums[whole, MASS])
-    return float(masses.max() / masses.sum()), float(whole.sum() / np.count_nonzero(masses))
+    return np.unique(sets[whole], return_inverse=True)[1]
+
+
+def _remote(islands: Int64Array, masses: FloatArray, means: FloatArray) -> bool:
+    """Whether the islands share the points, and even the widest is far from all the others."""
+    totals = np.bincount(islands, masses)
+    if totals.max() > 0.6 * totals.sum():
+        return False
+    centres = np.column_stack([np.bincount(islands, masses * axis) / totals for axis in means.T])
+    squares = np.bincount(islands, masses * ((means - centres[islands]) ** 2).sum(axis=1)) / totals
+    distances = np.linalg.norm(centres - centres[squares.argmax()], axis=1)
+    return bool(np.sort(distances)[1] > REMOTE * np.sqrt(squares.max()))

@@ -119,7 +119,7 @@ def _jump(groups: Groups, one: int, two: int, evenness: float, rule: Rule) -> tu
             return rise, level
     level = top_level(groups, low)
     rise = top_level(groups, high) - level
-    at_level, above = _pile(sums, low, high, level)
+    at_level, above = _pile(sums, low, high, level + BIN / 2)  # chance lifts a hilltop's cells
     chance = 3 * np.sqrt((at_level + above) * sums[low, MASS] / sums[low, VOTES])
     if rise > rule.spike and at_level > rule.spike_pile * above + chance:
         return rise, level
