@@ -57,6 +57,13 @@ class Document(QObject):
         return self.table is not None and self._answered != self.recipe
 
     @property
+    def current_dataset(self) -> Dataset | None:
+        """The dataset, unless the columns or the geometry have been edited since."""
+        return (
+            self.dataset if self._prepared and _same_points(self._prepared, self.recipe) else None
+        )
+
+    @property
     def unsaved(self) -> bool:
         return not self.history.isClean()
 
@@ -150,7 +157,7 @@ class Document(QObject):
         table, recipe, previous = self.table, self.recipe, self.result
         if table is None:
             return
-        kept = self.dataset if self._prepared and _same_points(self._prepared, recipe) else None
+        kept = self.current_dataset
 
         # A project gives its saved labels, whatever a later version would suggest.
         exact = self._project.resolved if self._as_saved() and self._project else recipe

@@ -21,7 +21,7 @@ from gridlens.desktop.widgets.basic import (
     tip,
 )
 from gridlens.engine.language import later, tr
-from gridlens.engine.space.geometry import MAX_COLUMNS, MIN_COLUMNS, Geometry
+from gridlens.engine.space.geometry import MAX_COLUMNS, MIN_COLUMNS, Geometry, transform_names
 
 AXES = "XYZ456"
 TRANSFORM_TITLES = {"none": later("linear"), "log": later("log"), "asinh": later("asinh")}
@@ -82,8 +82,7 @@ class DataPanel(QWidget):
     def set_transform(self, axis: int, name: str) -> None:
         transforms = self._transforms()
         transforms[axis] = name
-        geometry = replace(self._document.recipe.geometry, transforms=tuple(transforms))
-        self._document.change(tr("Transform"), geometry=geometry)
+        self._set_geometry(tr("Transform"), transforms=tuple(transforms))
 
     def remove_column(self, axis: int) -> None:
         columns, transforms = self._columns(), self._transforms()
@@ -104,8 +103,12 @@ class DataPanel(QWidget):
         self._document.change(tr("Weight"), weight=chosen)
 
     def _set_distance(self, choice: tuple[bool, bool]) -> None:
-        geometry = replace(self._document.recipe.geometry, geographic=choice[0], scale=choice[1])
-        self._document.change(tr("Distance"), geometry=geometry)
+        self._set_geometry(tr("Distance"), geographic=choice[0], scale=choice[1])
+
+    def _set_geometry(self, text: str, **changes: Any) -> None:
+        shown = replace(self._document.recipe.geometry, transforms=tuple(self._transforms()))
+        geometry = replace(shown, **changes)
+        self._document.change(text, columns=tuple(self._columns()), geometry=geometry)
 
     def _offer_weight(self) -> None:
         self._weight_offered = True
@@ -116,6 +119,8 @@ class DataPanel(QWidget):
         self._weight_offered = False
 
     def _columns(self) -> list[int]:
+        if dataset := self._document.current_dataset:  # it puts longitude and latitude first
+            return list(dataset.columns)
         table, asked = self._document.table, self._document.recipe.columns
         assert table and asked
         return [table.column(one) for one in asked]
@@ -125,9 +130,8 @@ class DataPanel(QWidget):
         return [one for one in self._document.table.numeric if one not in self._columns()]
 
     def _transforms(self) -> list[str]:
-        asked = self._document.recipe.geometry.transforms or "none"
-        names = [asked] if isinstance(asked, str) else list(asked)
-        return names * len(self._columns()) if len(names) == 1 else names
+        geometry = (self._document.current_dataset or self._document.recipe).geometry
+        return list(transform_names(geometry, len(self._columns())))
 
     def _refresh(self) -> None:
         table, recipe, dataset = self._document.table, self._document.recipe, self._document.dataset

@@ -31,3 +31,19 @@ def test_every_setting_is_documented():
     page = (DOCS / "batch-and-api.md").read_text("utf-8")
     for name in (*method_settings(), *Geometry.kinds(), *Reading.kinds()):
         assert f"`{flag_of(name)}" in page
+
+
+def test_the_readmes_examples_give_labels(survey, monkeypatch):
+    monkeypatch.chdir(survey.parent)
+    readme, variables = (DOCS.parent / "README.md").read_text("utf-8"), {}
+    [command] = re.findall(r"^gridlens-batch (.*)", readme, re.MULTILINE)
+    [script] = re.findall(r"```python\n(.*?)```", readme, re.DOTALL)
+    assert main(shlex.split(command)) == 0
+    exec(script, variables)
+    assert variables["labels"].max() >= 1
+
+
+def test_every_link_in_the_manual_leads_somewhere():
+    for page in (DOCS.parent / "README.md", *DOCS.rglob("*.md")):
+        for target in re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text("utf-8")):
+            assert (page.parent / target).exists(), (page.name, target)

@@ -120,6 +120,9 @@ def test_a_typed_setting_stays_when_the_file_is_reloaded(user, blobs):
 def test_longitude_and_latitude_are_recognised_and_can_be_overruled(newcomer, tmp_path):
     newcomer.drop(write_blobs(tmp_path / "places.csv", ("lon", "lat")))
     assert newcomer.window.data.distance.currentText() == "Longitude and latitude"
+    across = newcomer.window.data.coordinates[0].chooser
+    newcomer.pick(across, "lat")
+    assert across.currentText() == newcomer.shown.axis_titles[0] == "lon"
     newcomer.pick(newcomer.window.data.distance, "Each column scaled")
     geometry = newcomer.document.dataset.geometry
     assert geometry.scale and not geometry.geographic

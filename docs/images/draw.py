@@ -1,0 +1,71 @@
+"""Redraw the pictures of the window in the docs. They show generated samples."""
+
+import os
+import tempfile
+from pathlib import Path
+
+import numpy as np
+from PIL import Image
+from PySide6.QtGui import QImage
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication
+
+from gridlens.desktop.preferences import Preferences
+from gridlens.desktop.window import Window
+from gridlens.resources.samples import SAMPLES
+
+HERE = Path(__file__).parent
+FRAMES = 56
+
+
+def picture(window):
+    QTest.qWait(50)
+    while window.busy:
+        QTest.qWait(10)
+    QTest.qWait(200)  # for the status bar
+    image = window.grab().toImage().convertToFormat(QImage.Format.Format_RGBA8888)
+    return Image.frombytes("RGBA", image.size().toTuple(), image.constBits()).convert("RGB")
+
+
+def open_sample(window, key):
+    window.document.history.setClean()
+    window.opener.open_sample(next(sample for sample in SAMPLES if sample.key == key))
+    picture(window)
+
+
+def step_through(window):
+    open_sample(window, "shapes")
+    playback = window.presentation.playback
+    frames = [picture(window)]
+    clusters_done = int(playback.outcome.trace.chapters[:8][-1])
+    for step in np.linspace(1, clusters_done, FRAMES).astype(int):
+        playback.seek(int(step))
+        frames.append(picture(window))
+    palette = Image.fromarray(np.vstack(frames[::10])).quantize(255, Image.Quantize.FASTOCTREE)
+    first, *rest = (frame.quantize(palette=palette, dither=Image.Dither.NONE) for frame in frames)
+    times = [1800] + [220] * FRAMES
+    first.save(HERE / "step-through.gif", save_all=True, append_images=rest, duration=times, loop=0)
+
+
+def stills(window):
+    open_sample(window, "nested")
+    window.presentation.inspection.inspect(7)
+    window.sidebar.open("point")
+    picture(window).save(HERE / "why.png")
+    window.theme.choose("dark")
+    open_sample(window, "flower")
+    window.sidebar.open("clusters")
+    picture(window).save(HERE / "boundaries.png")
+
+
+if __name__ == "__main__":
+    os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+    application = QApplication([])
+    application.setStyle("Fusion")
+    with tempfile.TemporaryDirectory() as folder:
+        shown = Window(Preferences(Path(folder, "preferences.ini")))
+        shown.resize(1180, 680)
+        shown.show()
+        step_through(shown)
+        stills(shown)
+        shown.close()
