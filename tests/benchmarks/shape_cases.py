@@ -1,4 +1,4 @@
-"""Generated clusters of many kinds, with known labels. Label 0 is noise; every case takes a seed."""
+"""Generated clusters of many kinds, with known labels. Label 0 is noise."""
 
 import numpy as np
 from scipy.spatial import KDTree

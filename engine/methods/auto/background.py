@@ -10,7 +10,10 @@ BAND = 0.7  # of levels: a factor of 2 in density
 FLOOR = 0.75  # this share of the volume is denser than the background's level
 FEWEST = 15  # cells, to speak of a background, or of something that stands out from it
 STANDS_OUT = 1.7  # a cluster's peak is at least this far above the background's level
+PILE = 0.9  # the next band up holds less than this share of the background's mass
+THIN = 0.12  # the most that a cube of the spacing's reach fills of one across the frame
 PROBES = 256
+VOID = 0.85  # of that reach: chance leaves such a hole around 1 probe in 300
 EMPTY_SHARE = 0.06  # of the probes; a disc leaves 21% of its frame empty
 
 
@@ -27,15 +30,25 @@ def background_level(field: Field, bulk: int, globe: bool, progress: Progress) -
     low, next_up = levels < level + BAND, abs(levels - level - 1.5 * BAND) < BAND / 2
     if min(low.sum(), (levels > level + STANDS_OUT).sum()) < FEWEST:
         return -np.inf
-    if masses[next_up].sum() >= 0.9 * masses[low].sum():
+    if masses[next_up].sum() >= PILE * masses[low].sum():
         return -np.inf
     corner, sides = centres.min(axis=0), np.ptp(centres, axis=0)
     reach = np.median(field.distances[:bulk, MEASURED][low])
-    if reach > sides.min() * 0.05 ** (1 / len(sides)):  # too thin a frame to probe
+    if reach > sides.min() * THIN ** (1 / len(sides)):  # too thin a frame to probe
         return -np.inf
     turns = np.arange(1, PROBES + 1)[:, None] * np.sqrt([2, 3, 5, 7, 11, 13])[: len(sides)] % 1
     if globe:
         rays = turns[:, :3] - 0.5
         turns[:, :3] = 0.5 + rays / np.linalg.norm(rays, axis=1, keepdims=True) / 2
     voids = nearest(field.tree, corner + turns * sides, 1, progress).distances
-    return float(level) if (voids > 0.85 * reach).mean() <= EMPTY_SHARE else -np.inf
+    return float(level) if (voids > VOID * reach).mean() <= EMPTY_SHARE else -np.inf
+
+
+def noise_floor(field: Field, bulk: int, background: float, most: float) -> float:
+    """The level below which a cell is noise: halfway up to the clusters, or `most` if lower."""
+    if background == -np.inf:
+        return background
+    levels = field.levels[:bulk]
+    return min(
+        background + most, (background + float(np.median(levels[levels > background + 1]))) / 2
+    )

@@ -4,7 +4,7 @@ import numpy as np
 
 from gridlens.engine.arrays import BoolArray, FloatArray, Int32Array, Int64Array
 from gridlens.engine.methods.auto.evidence import BLOBS, GAP, PLATEAU, SCORE, TEST
-from gridlens.engine.methods.auto.groups import MASS, VOTES, Groups
+from gridlens.engine.methods.auto.groups import MASS, VOTES, Groups, connect
 from gridlens.engine.methods.auto.rule import Rule
 
 LUMPS = 5  # groups to an island, on average, for its borders to be mere texture
@@ -27,22 +27,18 @@ def second_rule(
     if not whole.any():
         return plain
     masses = groups.sums[whole, MASS]
-    islands = _connect(ends[tests != GAP], whole)
+    islands = _sets(ends[tests != GAP], whole)
     if len(islands) >= LUMPS * (islands.max() + 1) and (tests[tests != GAP] == BLOBS).mean() < 0.7:
         remote = _remote(islands, masses, groups.means[whole])
         return plain._replace(lumpy=float(rule.lumpy * trust * remote))
-    parts = _connect(ends[verdicts[:, SCORE] < rule.clear], whole)
+    parts = _sets(ends[verdicts[:, SCORE] < rule.clear], whole)
     divided = np.bincount(parts, masses).max() < rule.dominant * masses.sum()
     return plain._replace(doubt=float(rule.doubt * trust * divided))
 
 
-def _connect(links: Int32Array, whole: BoolArray) -> Int64Array:
+def _sets(links: Int32Array, whole: BoolArray) -> Int64Array:
     """Number the sets of groups that `links` connect, and give that of each `whole` group."""
-    sets = np.arange(len(whole))
-    while (sets[links[:, 0]] != sets[links[:, 1]]).any():
-        np.minimum.at(sets, links, sets[links[:, ::-1]])
-        sets = sets[sets]
-    return np.unique(sets[whole], return_inverse=True)[1]
+    return np.unique(connect(links, len(whole))[whole], return_inverse=True)[1]
 
 
 def _remote(islands: Int64Array, masses: FloatArray, means: FloatArray) -> bool:

@@ -29,7 +29,7 @@ TOO_SMALL, GAP, JUMP, DIP, BLOBS, STRIP = range(6)
 FEWEST = 6  # cells, for a group to be tested at all
 PLATEAU = 30  # points, to know a plateau's level within about 0.2
 PER_LEVEL = 3.0  # of score: chance moves a smoothed level by about a third
-NONE = -1e9
+FAINT_DOUBT = 0.2  # the share of the doubt that falls on groups that do not wind
 WIDE_LINKS = 16  # about as many links cross the narrowest border
 
 
@@ -50,7 +50,7 @@ def judge(
     sums, links, gap = groups.sums, borders.sums[border, LINKS], borders.sums[border, NARROWEST]
     cells = min(sums[one, CELLS], sums[two, CELLS])
     verdicts[border, SCORE] = -np.inf
-    _offer(verdicts, border, TOO_SMALL, NONE, cells, FEWEST)
+    _offer(verdicts, border, TOO_SMALL, -1e9, cells, FEWEST)
     if gap >= CHASM:
         _offer(verdicts, border, GAP, np.inf, gap, CHASM)
     if gap >= CHASM or cells < FEWEST:
@@ -64,8 +64,9 @@ def judge(
     dip = min(top_level(groups, one), top_level(groups, two))
     dip -= borders.sums[border, LEVEL] / borders.sums[border, STRENGTH]
     bends = bend(groups, one, bench.matrix), bend(groups, two, bench.matrix)
-    doubt = rule.lumpy + (rule.doubt if max(bends[0], bends[1]) > rule.round else 0.0)
-    chance = rule.dip_border / np.sqrt(links / WIDE_LINKS) + rule.dip_cells / np.sqrt(cells)
+    winding = max(bends[0], bends[1]) > rule.winding and gap < 2
+    doubt = rule.lumpy + rule.doubt * (1.0 if winding else FAINT_DOUBT)
+    chance = 1 / np.sqrt(links / WIDE_LINKS) + 1 / np.sqrt(cells)
     _offer(verdicts, border, DIP, PER_LEVEL * (dip - rule.dip - chance) - doubt, dip, 0.0)
     if max(bends[0], bends[1]) < rule.bent:
         apart, gain = _two_blobs(groups, one, two)
@@ -86,8 +87,10 @@ def judge(
     pair, radius = (one, two), radius / LENGTH
     search_strips(field, basin_of, groups.parents, pair, radius, mass, ratio, rule.search, bench)
     # Every link of a long border being stretched is evidence that no single strip shows.
-    stretch = max(np.log(gap / 0.8), 0.0) * np.log(1 + min(links, 4 * cells) / WIDE_LINKS)
-    score = bench.best[0] + rule.gap_gain * stretch - rule.strip_bar - doubt
+    stretch = max(np.log(gap / rule.usual_gap), 0.0) * np.log(
+        1 + min(links, 4 * cells) / WIDE_LINKS
+    )
+    score = bench.best[0] + rule.gap_gain * stretch + rule.strip_start - doubt
     _offer(verdicts, border, STRIP, score, bench.best[1], bench.best[2])
 
 
@@ -121,7 +124,7 @@ def _jump(groups: Groups, one: int, two: int, evenness: float, rule: Rule) -> tu
     rise = top_level(groups, high) - level
     at_level, above = _pile(sums, low, high, level + BIN / 2)  # chance lifts a hilltop's cells
     chance = 3 * np.sqrt((at_level + above) * sums[low, MASS] / sums[low, VOTES])
-    if rise > rule.spike and at_level > rule.spike_pile * above + chance:
+    if rise > rule.jump and at_level > rule.hill_pile * above + chance:
         return rise, level
     return 0.0, 0.0
 

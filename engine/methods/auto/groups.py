@@ -10,7 +10,7 @@ from gridlens.engine.methods.auto.basins import Basins
 from gridlens.engine.methods.auto.field import Field
 
 # The columns of the sums. Those from LEVELS on are weighted by mass, and TOP by density as well.
-MASS, CELLS, VOTES, LEVELS, SQUARES, DENSITIES, TOP_WEIGHT, TOP, HISTOGRAM = range(9)
+MASS, CELLS, VOTES, LEVELS, SQUARES, DENSITIES, SPACINGS, TOP_WEIGHT, TOP, HISTOGRAM = range(10)
 BIN, BINS = 0.35, 32  # the histogram of levels wraps round, since only nearby bins are compared
 GAUSSIAN_ENTROPY = 1.4189  # for each axis, at unit variance
 
@@ -39,6 +39,15 @@ def start_groups(field: Field, basins: Basins) -> Groups:
     return groups
 
 
+def connect(links: Int32Array, count: int) -> Int32Array:
+    """For each of `count` groups, the lowest that a chain of `links` leads to."""
+    sets = np.arange(count, dtype=np.int32)
+    while (sets[links[:, 0]] != sets[links[:, 1]]).any():
+        np.minimum.at(sets, links, sets[links[:, ::-1]])
+        sets = sets[sets]
+    return sets
+
+
 @lean_kernel
 def _add_cells(field: Field, basins: Basins, groups: Groups) -> None:
     sums, axes = groups.sums, field.centres.shape[1]
@@ -53,6 +62,7 @@ def _add_cells(field: Field, basins: Basins, groups: Groups) -> None:
         sums[group, LEVELS] += mass * level
         sums[group, SQUARES] += mass * level**2
         sums[group, DENSITIES] += mass * field.densities[cell]
+        sums[group, SPACINGS] += mass * np.log(field.spacings[cell])
         sums[group, TOP_WEIGHT] += mass * np.exp(level)
         sums[group, TOP] += mass * np.exp(level) * level
         sums[group, HISTOGRAM + int(np.floor(level / BIN)) % BINS] += mass
@@ -108,8 +118,10 @@ def bend(groups: Groups, group: int, work: FloatArray) -> float:
         for two in range(axes):
             work[one, two] = groups.scatters[group, one, two] / mass
     excess = groups.sums[group, DENSITIES] / mass - np.log(mass)
+    # Densities come from balls, which cannot see that a group is thinner than they are.
+    thinnest = np.exp(2 * groups.sums[group, SPACINGS] / mass) / (2 * axes)
     for pivot in range(axes):  # the determinant, by elimination
-        variance = max(work[pivot, pivot], 1.0)
+        variance = max(work[pivot, pivot], thinnest)
         excess += np.log(variance) / 2 + GAUSSIAN_ENTROPY
         for one in range(pivot + 1, axes):
             for two in range(pivot + 1, axes):

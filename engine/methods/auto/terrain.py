@@ -7,12 +7,12 @@ import numpy as np
 from gridlens.engine.arrays import FloatArray, Int32Array, Int64Array
 from gridlens.engine.compute.progress import Progress
 from gridlens.engine.language import tr
-from gridlens.engine.methods.auto.background import STANDS_OUT, background_level
+from gridlens.engine.methods.auto.background import STANDS_OUT, background_level, noise_floor
 from gridlens.engine.methods.auto.basins import Basins, Borders, find_basins, find_borders
 from gridlens.engine.methods.auto.cells import Cells, bin_points
 from gridlens.engine.methods.auto.evidence import JUMP, TEST
 from gridlens.engine.methods.auto.field import MEASURED, Field, measure_field
-from gridlens.engine.methods.auto.groups import TOP, TOP_WEIGHT
+from gridlens.engine.methods.auto.groups import BIN, TOP, TOP_WEIGHT, connect
 from gridlens.engine.methods.auto.joining import Joining
 from gridlens.engine.methods.auto.rule import RULE, Rule
 from gridlens.engine.methods.trace import NOISE
@@ -28,6 +28,7 @@ class Terrain:
     cells: Cells
     field: Field
     background: float  # its level, or minus infinity
+    floor: float  # the level below which a cell is noise
     basins: Basins
     borders: Borders
 
@@ -48,9 +49,10 @@ def survey_terrain(points: Points, nudge: Nudge, progress: Progress, rule: Rule 
     rule = rule._replace(link_reach=rule.link_reach * nudge.stretch)
     field = measure_field(cells, steps / cells.cube.tick, rule, progress)
     background = background_level(field, cells.bulk, points.space.globe, progress)
-    basins = find_basins(field, background + rule.noise_rise, rule)
+    floor = noise_floor(field, cells.bulk, background, rule.noise_rise)
+    basins = find_basins(field, floor, rule)
     return Terrain(
-        points, nudge, cells, field, background, basins, find_borders(field, basins, rule)
+        points, nudge, cells, field, background, floor, basins, find_borders(field, basins, rule)
     )
 
 
@@ -68,6 +70,7 @@ def settle(terrain: Terrain, joining: Joining) -> Int32Array:
     """Each cell's cluster: plateaus take back their cells, and faint specks become noise.
 
     Cells at the foot of a jump climbed into the denser group, though their level is the plateau's.
+    Two plateaus of one level that then meet were one all along.
     """
     field, sums = terrain.field, joining.groups.sums
     groups = groups_after(terrain, joining, len(joining.crossed))
@@ -75,14 +78,22 @@ def settle(terrain: Terrain, joining: Joining) -> Int32Array:
     tops = sums[:, TOP] / sums[:, TOP_WEIGHT]
     order = np.argsort(groups, kind="stable") if len(jumps) else np.empty(0, np.int64)
     starts = np.searchsorted(groups[order], np.arange(len(sums) + 1))
+    plateaus, climbed = np.full(len(sums) + 1, np.nan), groups.copy()
     for jump in jumps:
         ends, (_, _, rise, level) = joining.borders.groups[jump], joining.verdicts[jump]
         low, high = ends[np.argsort(tops[ends])]
-        ceiling = level + min(1, rise / 2)
-        foot = order[starts[high] : starts[high + 1]]
-        foot = foot[(field.rough[foot] < ceiling) & (groups[foot] == high)]
+        plateaus[low], ceiling = level, level + min(1, rise / 2)
+        cells = order[starts[high] : starts[high + 1]]
+        foot = cells[(field.rough[cells] < ceiling) & (groups[cells] == high)]
         while (beside := (groups[field.near[foot, 1 : MEASURED + 1]] == low).any(axis=1)).any():
             groups[foot[beside]], foot = low, foot[~beside]
+        cells = cells[(field.levels[cells] < ceiling) & (groups[cells] == high)]
+        for _ in range(3):  # what chance left stranded in the plateau goes too
+            groups[cells[(groups[field.near[cells, 1:]] == low).mean(axis=1) > 0.6]] = low
+    returned = np.flatnonzero(groups != climbed)
+    around = groups[field.near[returned, : MEASURED + 1]]
+    rows, ranks = np.nonzero(abs(plateaus[around] - plateaus[around[:, :1]]) < BIN)
+    groups = connect(np.c_[around[rows, 0], around[rows, ranks]], len(sums) + 1)[groups]
     faint = np.r_[joining.groups.peaks < terrain.background + STANDS_OUT, True]
     groups[faint[groups]] = NOISE
     return groups

@@ -10,7 +10,6 @@ from gridlens.engine.methods.auto.background import STANDS_OUT
 from gridlens.engine.methods.auto.captions import border_caption, times
 from gridlens.engine.methods.auto.joining import Joining
 from gridlens.engine.methods.auto.layers import APART, CLIMB, JOINED
-from gridlens.engine.methods.auto.rule import RULE
 from gridlens.engine.methods.auto.terrain import Terrain, groups_after
 from gridlens.engine.methods.cells import result_caption, verdict
 from gridlens.engine.methods.marks import Layer, LineMarks
@@ -100,7 +99,7 @@ class AutoTrace(Trace):
             marks += [mark for mark in frame.marks if isinstance(mark, LineMarks)]
         if group != self.found[cell]:
             reasons.append(
-                tr("It lies at the foot of a jump in density, so it goes to the plateau below.")
+                tr("At the foot of a jump in density, it ends with the plateau of its own level.")
             )
             step = self.steps - 1
         return Explanation(tuple(reasons), step, tuple(marks))
@@ -124,7 +123,7 @@ class AutoTrace(Trace):
         return tr(
             "A flat background fills the frame. Cells under {times} times its density are noise,"
             " and hold {points:,} points.",
-            times=times(RULE.noise_rise),
+            times=times(self.terrain.floor - self.terrain.background),
             points=int(self.terrain.cells.counts[self.terrain.basins.of_cell == NOISE].sum()),
         )
 
