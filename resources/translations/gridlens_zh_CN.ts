@@ -1,0 +1,2611 @@
+<?xml version='1.0' encoding='utf-8'?>
+<TS version="2.1" language="zh_CN">
+  <!-- Model-translated. -->
+  <context>
+    <name>GridLens</name>
+    <message>
+      <source>&amp;About GridLens</source>
+      <translation>关于 GridLens(&amp;A)</translation>
+    </message>
+    <message>
+      <source>&amp;Animation of the steps…</source>
+      <translation>步骤动画(&amp;A)…</translation>
+    </message>
+    <message>
+      <source>&amp;Cancel</source>
+      <translation>取消(&amp;C)</translation>
+    </message>
+    <message>
+      <source>&amp;Cluster table…</source>
+      <translation>簇表(&amp;C)…</translation>
+    </message>
+    <message>
+      <source>&amp;Edit</source>
+      <translation>编辑(&amp;E)</translation>
+    </message>
+    <message>
+      <source>&amp;Export</source>
+      <translation>导出(&amp;E)</translation>
+    </message>
+    <message>
+      <source>&amp;Figure…</source>
+      <translation>插图(&amp;F)…</translation>
+    </message>
+    <message>
+      <source>&amp;File</source>
+      <translation>文件(&amp;F)</translation>
+    </message>
+    <message>
+      <source>&amp;Fit the data</source>
+      <translation>显示全部数据(&amp;F)</translation>
+    </message>
+    <message>
+      <source>&amp;Help</source>
+      <translation>帮助(&amp;H)</translation>
+    </message>
+    <message>
+      <source>&amp;How the file is read…</source>
+      <translation>文件读取方式(&amp;H)…</translation>
+    </message>
+    <message>
+      <source>&amp;Language</source>
+      <translation>语言(&amp;L)</translation>
+    </message>
+    <message>
+      <source>&amp;Open…</source>
+      <translation>打开(&amp;O)…</translation>
+    </message>
+    <message>
+      <source>&amp;Outlines…</source>
+      <translation>轮廓(&amp;O)…</translation>
+    </message>
+    <message>
+      <source>&amp;Paste a table</source>
+      <translation>粘贴表格(&amp;P)</translation>
+    </message>
+    <message>
+      <source>&amp;Quit</source>
+      <translation>退出(&amp;Q)</translation>
+    </message>
+    <message>
+      <source>&amp;Redo</source>
+      <translation>重做(&amp;R)</translation>
+    </message>
+    <message>
+      <source>&amp;Redo: {change}</source>
+      <translation>重做(&amp;R)：{change}</translation>
+    </message>
+    <message>
+      <source>&amp;Rows with labels…</source>
+      <translation>带标签的行(&amp;R)…</translation>
+    </message>
+    <message>
+      <source>&amp;Run</source>
+      <translation>运行(&amp;R)</translation>
+    </message>
+    <message>
+      <source>&amp;Run again</source>
+      <translation>重新运行(&amp;R)</translation>
+    </message>
+    <message>
+      <source>&amp;Save project</source>
+      <translation>保存项目(&amp;S)</translation>
+    </message>
+    <message>
+      <source>&amp;Selected rows…</source>
+      <translation>所选行(&amp;S)…</translation>
+    </message>
+    <message>
+      <source>&amp;Theme</source>
+      <translation>主题(&amp;T)</translation>
+    </message>
+    <message>
+      <source>&amp;Undo</source>
+      <translation>撤销(&amp;U)</translation>
+    </message>
+    <message>
+      <source>&amp;Undo: {change}</source>
+      <translation>撤销(&amp;U)：{change}</translation>
+    </message>
+    <message>
+      <source>&amp;View</source>
+      <translation>视图(&amp;V)</translation>
+    </message>
+    <message>
+      <source>1 cluster</source>
+      <translation>1 个簇</translation>
+    </message>
+    <message>
+      <source>A cell is too long for a workbook. Export as CSV or Parquet instead.</source>
+      <translation>有单元格内容过长，工作簿无法容纳。请改为导出 CSV 或 Parquet。</translation>
+    </message>
+    <message>
+      <source>A cell's side is open if no cell within k = {reach} holds points, or if the boundary degree D towards the nearest one is above h = {threshold:g}.</source>
+      <translation>若某一侧 k = {reach} 格以内没有含点的单元，或与最近单元之间的边界度 D 大于 h = {threshold:g}，则该侧开放。</translation>
+    </message>
+    <message>
+      <source>A cell's side is open where the density drops with a contrast above {contrast:g} and a significance above {significance:g}. The background is {rate:.2g} points a cell.</source>
+      <translation>若某一侧密度下降的对比度大于 {contrast:g} 且显著性大于 {significance:g}，则该侧开放。背景为每单元 {rate:.2g} 个点。</translation>
+    </message>
+    <message>
+      <source>A cluster starts at the densest free cell and spreads to each neighbour whose density has not dropped too far. Where it stops, it tests the points just outside one by one, and takes those that are spaced like its own. It follows any shape, and suits clusters with a clear edge.</source>
+      <translation>簇从密度最大的空闲单元开始，向密度下降不多的相邻单元扩展。停止之处，逐个检验外侧的点，并接纳间距与簇内相近的点。它能跟随任意形状，适合边缘清晰的簇。</translation>
+    </message>
+    <message>
+      <source>A figure's name must end in .png, .svg or .pdf.</source>
+      <translation>插图的文件名须以 .png、.svg 或 .pdf 结尾。</translation>
+    </message>
+    <message>
+      <source>A flat background fills the frame. Cells under {times} times its density are noise, and hold {points:,} points.</source>
+      <translation>均匀的背景充满整个范围。密度低于背景 {times} 倍的单元为噪声，共 {points:,} 个点。</translation>
+    </message>
+    <message>
+      <source>A million points</source>
+      <translation>一百万个点</translation>
+    </message>
+    <message>
+      <source>A picture of this size</source>
+      <translation>这一尺寸的图片</translation>
+    </message>
+    <message>
+      <source>A point of cell {cell} joins {cluster} from {source}: ({x}/{y}) / ({y}/{z}) = {ratio} ≤ {epsilon}, with k = {k}.</source>
+      <translation>单元 {cell} 的一个点经 {source} 加入{cluster}：({x}/{y}) / ({y}/{z}) = {ratio} ≤ {epsilon}，k = {k}。</translation>
+    </message>
+    <message>
+      <source>A point of cell {cell} stays out of {cluster}. Its nearest member y has k = {k} or more copies, so S(y) = 0 and the test fails.</source>
+      <translation>单元 {cell} 的一个点未加入{cluster}。离它最近的成员 y 至少有 k = {k} 个重复点，故 S(y) = 0，检验不通过。</translation>
+    </message>
+    <message>
+      <source>A point of cell {cell} stays out of {cluster}: ({x}/{y}) / ({y}/{z}) = {ratio} &gt; {epsilon}, with k = {k}. Cell {source} takes no more from it.</source>
+      <translation>单元 {cell} 的一个点未加入{cluster}：({x}/{y}) / ({y}/{z}) = {ratio} &gt; {epsilon}，k = {k}。单元 {source} 不再从中取点。</translation>
+    </message>
+    <message>
+      <source>A project says how its file is read, and that cannot be changed.</source>
+      <translation>项目已规定其文件的读取方式，不能更改。</translation>
+    </message>
+    <message>
+      <source>A region needs two columns and at least two corners, each a pair of numbers.</source>
+      <translation>区域需要两列和至少两个顶点，每个顶点是一对数。</translation>
+    </message>
+    <message>
+      <source>A row counts as often as this column says.</source>
+      <translation>每一行按此列的数值计数。</translation>
+    </message>
+    <message>
+      <source>A sparse cell joins the dense neighbour with the nearest centroid, if that is within {near} cells. Of {touching:,} that touch one, {count:,} join.</source>
+      <translation>稀疏单元加入质心最近的稠密邻居，前提是距离不超过 {near} 格。与稠密单元相邻的 {touching:,} 个单元中有 {count:,} 个加入。</translation>
+    </message>
+    <message>
+      <source>A strip between them holds {low:,.0f} points, and one on either side {high:,.0f} or more.</source>
+      <translation>两者之间的条带含 {low:,.0f} 个点，而两侧的条带各含至少 {high:,.0f} 个。</translation>
+    </message>
+    <message>
+      <source>A workbook holds at most {rows:,} rows and {columns:,} columns. Export as CSV or Parquet instead.</source>
+      <translation>工作簿最多容纳 {rows:,} 行、{columns:,} 列。请改为导出 CSV 或 Parquet。</translation>
+    </message>
+    <message>
+      <source>ARI {score:.3f}</source>
+      <translation>ARI {score:.3f}</translation>
+    </message>
+    <message>
+      <source>About GridLens</source>
+      <translation>关于 GridLens</translation>
+    </message>
+    <message>
+      <source>Across</source>
+      <translation>横轴</translation>
+    </message>
+    <message>
+      <source>Active cells</source>
+      <translation>当前单元</translation>
+    </message>
+    <message>
+      <source>Add a column</source>
+      <translation>添加一列</translation>
+    </message>
+    <message>
+      <source>Add weights</source>
+      <translation>添加权重</translation>
+    </message>
+    <message>
+      <source>All files</source>
+      <translation>所有文件</translation>
+    </message>
+    <message>
+      <source>All the points of boundary cells.</source>
+      <translation>边界单元中的所有点。</translation>
+    </message>
+    <message>
+      <source>All weights are zero.</source>
+      <translation>所有权重均为零。</translation>
+    </message>
+    <message>
+      <source>An animation's name must end in .gif or .webp.</source>
+      <translation>动画的文件名须以 .gif 或 .webp 结尾。</translation>
+    </message>
+    <message>
+      <source>Area</source>
+      <translation>面积</translation>
+    </message>
+    <message>
+      <source>Area ({unit}²)</source>
+      <translation>面积（{unit}²）</translation>
+    </message>
+    <message>
+      <source>Arrow keys move the view, plus and minus zoom, and 0 shows all the points.</source>
+      <translation>方向键移动视图，加号和减号缩放，0 显示全部点。</translation>
+    </message>
+    <message>
+      <source>As the system</source>
+      <translation>跟随系统</translation>
+    </message>
+    <message>
+      <source>At the foot of a jump in density, it ends with the plateau of its own level.</source>
+      <translation>它位于密度跃变的低侧，最终归入与自身密度相同的平台区。</translation>
+    </message>
+    <message>
+      <source>Auto</source>
+      <translation>自动</translation>
+    </message>
+    <message>
+      <source>Auto finds dense clusters inside sparse ones.</source>
+      <translation>自动法能找出稀疏簇内部的稠密簇。</translation>
+    </message>
+    <message>
+      <source>Auto {value}</source>
+      <translation>自动 {value}</translation>
+    </message>
+    <message>
+      <source>BGN</source>
+      <translation>BGN</translation>
+    </message>
+    <message>
+      <source>BGN traces a coarse and a fine boundary.</source>
+      <translation>BGN 描出粗边界和细边界。</translation>
+    </message>
+    <message>
+      <source>Back to &amp;all rows</source>
+      <translation>返回全部行(&amp;A)</translation>
+    </message>
+    <message>
+      <source>Back to all rows</source>
+      <translation>返回全部行</translation>
+    </message>
+    <message>
+      <source>Bar</source>
+      <translation>竖线</translation>
+    </message>
+    <message>
+      <source>Border cells</source>
+      <translation>边界单元</translation>
+    </message>
+    <message>
+      <source>Border point that fails</source>
+      <translation>未通过的边界点</translation>
+    </message>
+    <message>
+      <source>Border point that joins</source>
+      <translation>加入的边界点</translation>
+    </message>
+    <message>
+      <source>Border tolerance</source>
+      <translation>边界容差</translation>
+    </message>
+    <message>
+      <source>Boundaries</source>
+      <translation>边界</translation>
+    </message>
+    <message>
+      <source>Boundaries across the globe need longitude and latitude alone. Use two columns.</source>
+      <translation>全球范围的边界只能使用经度和纬度。请只选两列。</translation>
+    </message>
+    <message>
+      <source>Boundary cells</source>
+      <translation>边界单元</translation>
+    </message>
+    <message>
+      <source>Boundary cells: {cells:,}. Coarse points: {coarse:,}. Fine points: {fine:,}. Noise points: {noise:,}.</source>
+      <translation>边界单元 {cells:,} 个，粗边界点 {coarse:,} 个，细边界点 {fine:,} 个，噪声点 {noise:,} 个。</translation>
+    </message>
+    <message>
+      <source>Boundary cells: {cells:,}. Points too isolated to be part of a shape: {noise:,}.</source>
+      <translation>边界单元 {cells:,} 个。过于孤立、不属于任何形状的点 {noise:,} 个。</translation>
+    </message>
+    <message>
+      <source>Boundary noise</source>
+      <translation>边界噪声</translation>
+    </message>
+    <message>
+      <source>Boundary role</source>
+      <translation>边界类别</translation>
+    </message>
+    <message>
+      <source>C&amp;lear the selection</source>
+      <translation>清除选择(&amp;L)</translation>
+    </message>
+    <message>
+      <source>CSV, TSV, Excel or Parquet, with two to six columns of coordinates</source>
+      <translation>CSV、TSV、Excel 或 Parquet，含二至六列坐标</translation>
+    </message>
+    <message>
+      <source>Cancel</source>
+      <translation>取消</translation>
+    </message>
+    <message>
+      <source>Cell density</source>
+      <translation>单元密度</translation>
+    </message>
+    <message>
+      <source>Cell under test</source>
+      <translation>受检单元</translation>
+    </message>
+    <message>
+      <source>Cell {cell} has given its last point to {cluster}. Its density is {density} &lt; 2, so the cluster does not grow from it.</source>
+      <translation>单元 {cell} 已把最后一个点交给{cluster}。其密度为 {density} &lt; 2，故簇不从它继续扩展。</translation>
+    </message>
+    <message>
+      <source>Cell {cell} has given its last point to {cluster}. Its density is {density} ≥ 2, so it becomes a member.</source>
+      <translation>单元 {cell} 已把最后一个点交给{cluster}。其密度为 {density} ≥ 2，故成为成员。</translation>
+    </message>
+    <message>
+      <source>Cell {cell} is open on {sides}. {why}</source>
+      <translation>单元 {cell} 在 {sides} 侧开放。{why}</translation>
+    </message>
+    <message>
+      <source>Cell {cell} is refused by {cluster}: {density}/{beside} = {ratio} ≤ {ddt}. That makes {source} a border cell.</source>
+      <translation>单元 {cell} 被{cluster}拒绝：{density}/{beside} = {ratio} ≤ {ddt}。{source} 因此成为边界单元。</translation>
+    </message>
+    <message>
+      <source>Cell {cell} is the densest free cell, with a density of {density}. It is the seed of {cluster}.</source>
+      <translation>单元 {cell} 是密度最大的空闲单元，密度为 {density}。它是{cluster}的种子。</translation>
+    </message>
+    <message>
+      <source>Cell {cell} joins {cluster} from {source}: {density}/{beside} = {ratio} &gt; {ddt}.</source>
+      <translation>单元 {cell} 经 {source} 加入{cluster}：{density}/{beside} = {ratio} &gt; {ddt}。</translation>
+    </message>
+    <message>
+      <source>Cell {cell} keeps {kept:,} of {count:,} as fine: those level with or beyond its centroid on {sides}.</source>
+      <translation>单元 {cell} 的 {count:,} 个点中有 {kept:,} 个保留为细边界点：它们在 {sides} 侧与质心齐平或更靠外。</translation>
+    </message>
+    <message>
+      <source>Cells at or above the lowest threshold, in one shade for each band.</source>
+      <translation>达到最低阈值的单元，每个密度带一种深浅。</translation>
+    </message>
+    <message>
+      <source>Cells at or above this rung. Their mean density is the next rung.</source>
+      <translation>达到这一级的单元。其平均密度即下一级。</translation>
+    </message>
+    <message>
+      <source>Cells by density</source>
+      <translation>单元的密度分布</translation>
+    </message>
+    <message>
+      <source>Cells measure {width} m. {rule}</source>
+      <translation>单元边长 {width} 米。{rule}</translation>
+    </message>
+    <message>
+      <source>Cells measure {width}. {rule}</source>
+      <translation>单元边长 {width}。{rule}</translation>
+    </message>
+    <message>
+      <source>Cells on the rung</source>
+      <translation>达到本级的单元</translation>
+    </message>
+    <message>
+      <source>Cells per axis</source>
+      <translation>每轴单元数</translation>
+    </message>
+    <message>
+      <source>Cells with an open side that are not noise.</source>
+      <translation>有开放侧且不是噪声的单元。</translation>
+    </message>
+    <message>
+      <source>Centre on the current settings</source>
+      <translation>以当前设置为中心</translation>
+    </message>
+    <message>
+      <source>Centre {name}</source>
+      <translation>中心 {name}</translation>
+    </message>
+    <message>
+      <source>Chain to the seed</source>
+      <translation>通向种子的链</translation>
+    </message>
+    <message>
+      <source>Checking the data file</source>
+      <translation>正在检查数据文件</translation>
+    </message>
+    <message>
+      <source>Choose 2 to 6 columns, not {count}.</source>
+      <translation>请选择 2 至 6 列，而不是 {count} 列。</translation>
+    </message>
+    <message>
+      <source>Choose GECM or GRPC to map their settings.</source>
+      <translation>选择 GECM 或 GRPC 以绘制其参数图。</translation>
+    </message>
+    <message>
+      <source>Choose a clustering method, a boundary method or both.</source>
+      <translation>请选择聚类方法、边界方法或两者。</translation>
+    </message>
+    <message>
+      <source>Choose a column</source>
+      <translation>选择一列</translation>
+    </message>
+    <message>
+      <source>Choose another name</source>
+      <translation>另选文件名</translation>
+    </message>
+    <message>
+      <source>Choose every setting from the data again.</source>
+      <translation>重新根据数据选择所有设置。</translation>
+    </message>
+    <message>
+      <source>Choose other columns</source>
+      <translation>选择其他列</translation>
+    </message>
+    <message>
+      <source>Choosing settings</source>
+      <translation>正在选择设置</translation>
+    </message>
+    <message>
+      <source>Clear</source>
+      <translation>清除</translation>
+    </message>
+    <message>
+      <source>Clear the list</source>
+      <translation>清空列表</translation>
+    </message>
+    <message>
+      <source>Click a point to see its row, and why it got its label.</source>
+      <translation>单击一个点，查看它所在的行及其标签的由来。</translation>
+    </message>
+    <message>
+      <source>Close</source>
+      <translation>关闭</translation>
+    </message>
+    <message>
+      <source>Close this panel</source>
+      <translation>关闭此面板</translation>
+    </message>
+    <message>
+      <source>Closing as soon as the file is written</source>
+      <translation>文件写完后即关闭</translation>
+    </message>
+    <message>
+      <source>Cluster</source>
+      <translation>簇</translation>
+    </message>
+    <message>
+      <source>Cluster &amp;only the selection</source>
+      <translation>仅对所选聚类(&amp;O)</translation>
+    </message>
+    <message>
+      <source>Cluster count</source>
+      <translation>簇的数量</translation>
+    </message>
+    <message>
+      <source>Cluster numbers</source>
+      <translation>簇编号</translation>
+    </message>
+    <message>
+      <source>Cluster only the selection</source>
+      <translation>仅对所选聚类</translation>
+    </message>
+    <message>
+      <source>Cluster only these</source>
+      <translation>仅对这些行聚类</translation>
+    </message>
+    <message>
+      <source>Cluster table</source>
+      <translation>簇表</translation>
+    </message>
+    <message>
+      <source>Cluster {label}</source>
+      <translation>簇 {label}</translation>
+    </message>
+    <message>
+      <source>Clustering {count:,} of {all:,} rows</source>
+      <translation>正对 {all:,} 行中的 {count:,} 行聚类</translation>
+    </message>
+    <message>
+      <source>Clusters</source>
+      <translation>聚类</translation>
+    </message>
+    <message>
+      <source>Clusters of fewer points are shown as noise. 1 keeps every cluster.</source>
+      <translation>点数更少的簇显示为噪声。设为 1 则保留所有簇。</translation>
+    </message>
+    <message>
+      <source>Clusters: {count:,}. Stability: {stability:.2f}. Noise: {noise:.0%}.</source>
+      <translation>簇：{count:,}。稳定性：{stability:.2f}。噪声：{noise:.0%}。</translation>
+    </message>
+    <message>
+      <source>Coarse boundary point: its cell {cell} is open on {sides}.</source>
+      <translation>粗边界点：所在单元 {cell} 在 {sides} 侧开放。</translation>
+    </message>
+    <message>
+      <source>Coarse only</source>
+      <translation>仅粗边界</translation>
+    </message>
+    <message>
+      <source>Coarse points</source>
+      <translation>粗边界点</translation>
+    </message>
+    <message>
+      <source>Coarse points level with or beyond their cell's centroid, towards an open side.</source>
+      <translation>朝开放侧与单元质心齐平或更靠外的粗边界点。</translation>
+    </message>
+    <message>
+      <source>Colour by</source>
+      <translation>着色依据</translation>
+    </message>
+    <message>
+      <source>Column</source>
+      <translation>列</translation>
+    </message>
+    <message>
+      <source>Column of labels</source>
+      <translation>标签列</translation>
+    </message>
+    <message>
+      <source>Column {column} has over {limit:,} different values. Choose another.</source>
+      <translation>列 {column} 的不同取值超过 {limit:,} 个。请另选一列。</translation>
+    </message>
+    <message>
+      <source>Column “{name}” has decimals of over 38 digits. Save it as text.</source>
+      <translation>列“{name}”含有超过 38 位的小数。请将其保存为文本。</translation>
+    </message>
+    <message>
+      <source>Column “{name}” is chosen twice. Choose another.</source>
+      <translation>列“{name}”被选了两次。请另选一列。</translation>
+    </message>
+    <message>
+      <source>Column: {name}</source>
+      <translation>列：{name}</translation>
+    </message>
+    <message>
+      <source>Columns</source>
+      <translation>列</translation>
+    </message>
+    <message>
+      <source>Comma</source>
+      <translation>逗号</translation>
+    </message>
+    <message>
+      <source>Compare</source>
+      <translation>比较</translation>
+    </message>
+    <message>
+      <source>Compared points</source>
+      <translation>参与比较的点</translation>
+    </message>
+    <message>
+      <source>Compared region</source>
+      <translation>参与比较的区域</translation>
+    </message>
+    <message>
+      <source>Comparing labels</source>
+      <translation>正在比较标签</translation>
+    </message>
+    <message>
+      <source>Compiling. This happens only once.</source>
+      <translation>正在编译，仅此一次。</translation>
+    </message>
+    <message>
+      <source>Complex data not supported. Coordinates must be real numbers.</source>
+      <translation>不支持复数数据。坐标必须是实数。</translation>
+    </message>
+    <message>
+      <source>Compress a long tail: log for positive values, asinh for any.</source>
+      <translation>压缩长尾：对数适用于正值，asinh 适用于任意值。</translation>
+    </message>
+    <message>
+      <source>Connecting dense cells</source>
+      <translation>正在连接稠密单元</translation>
+    </message>
+    <message>
+      <source>Contrast</source>
+      <translation>对比度</translation>
+    </message>
+    <message>
+      <source>Coordinate {axis}</source>
+      <translation>坐标 {axis}</translation>
+    </message>
+    <message>
+      <source>Coordinate {number} has values beyond ±1e100, too large to measure. Remove those rows, or use asinh.</source>
+      <translation>坐标 {number} 有超出 ±1e100 的值，过大而无法度量。请删除这些行，或使用 asinh。</translation>
+    </message>
+    <message>
+      <source>Coordinate {number} has values of zero or less, which have no log. Use asinh.</source>
+      <translation>坐标 {number} 有零或负值，无法取对数。请使用 asinh。</translation>
+    </message>
+    <message>
+      <source>Coordinate {number} varies by less than 1e-100, too little to measure. Use other units, or log.</source>
+      <translation>坐标 {number} 的变化小于 1e-100，过小而无法度量。请换用其他单位，或取对数。</translation>
+    </message>
+    <message>
+      <source>Copied a Python script that gives these labels</source>
+      <translation>已复制可得到这些标签的 Python 脚本</translation>
+    </message>
+    <message>
+      <source>Copied a command that gives these labels</source>
+      <translation>已复制可得到这些标签的命令</translation>
+    </message>
+    <message>
+      <source>Copied the picture</source>
+      <translation>已复制图片</translation>
+    </message>
+    <message>
+      <source>Copies that join with it: {copies:,}.</source>
+      <translation>随它一起加入的重复点：{copies:,} 个。</translation>
+    </message>
+    <message>
+      <source>Copy as P&amp;ython</source>
+      <translation>复制为 Python(&amp;Y)</translation>
+    </message>
+    <message>
+      <source>Copy as co&amp;mmand</source>
+      <translation>复制为命令(&amp;M)</translation>
+    </message>
+    <message>
+      <source>Copy the p&amp;icture</source>
+      <translation>复制图片(&amp;I)</translation>
+    </message>
+    <message>
+      <source>Copy the report</source>
+      <translation>复制报告</translation>
+    </message>
+    <message>
+      <source>Core cells</source>
+      <translation>核心单元</translation>
+    </message>
+    <message>
+      <source>Counting the points in each cell</source>
+      <translation>正在统计每个单元的点数</translation>
+    </message>
+    <message>
+      <source>Counts the points on both sides of each cell, and marks a boundary where they differ by more than chance explains. It finds steps in density as well as gaps, ignores background noise, and needs no settings.</source>
+      <translation>统计每个单元两侧的点数，差异超出随机波动之处即为边界。它既能发现空隙，也能发现密度的跃变，不受背景噪声影响，且无需设置。</translation>
+    </message>
+    <message>
+      <source>Current: {method}</source>
+      <translation>当前：{method}</translation>
+    </message>
+    <message>
+      <source>Cut at {cuts}. Dense cells: {count:,} of {occupied:,}.</source>
+      <translation>在 {cuts} 处切分。{occupied:,} 个单元中有 {count:,} 个稠密单元。</translation>
+    </message>
+    <message>
+      <source>Dark</source>
+      <translation>深色</translation>
+    </message>
+    <message>
+      <source>Darker cells have more clusters.</source>
+      <translation>颜色越深，簇越多。</translation>
+    </message>
+    <message>
+      <source>Darker cells survive a disturbed grid better.</source>
+      <translation>颜色越深，越能经受网格的扰动。</translation>
+    </message>
+    <message>
+      <source>Data</source>
+      <translation>数据</translation>
+    </message>
+    <message>
+      <source>Deciding neighbour</source>
+      <translation>起决定作用的邻居</translation>
+    </message>
+    <message>
+      <source>Decimal mark</source>
+      <translation>小数点符号</translation>
+    </message>
+    <message>
+      <source>Dense cells</source>
+      <translation>稠密单元</translation>
+    </message>
+    <message>
+      <source>Density</source>
+      <translation>密度</translation>
+    </message>
+    <message>
+      <source>Density (per {unit}²)</source>
+      <translation>密度（每 {unit}²）</translation>
+    </message>
+    <message>
+      <source>Density jumps from one to the other, by a factor of {times}.</source>
+      <translation>两者之间密度发生跃变，相差 {times} 倍。</translation>
+    </message>
+    <message>
+      <source>Density ratio</source>
+      <translation>密度比</translation>
+    </message>
+    <message>
+      <source>Density thresholds</source>
+      <translation>密度阈值</translation>
+    </message>
+    <message>
+      <source>Detail</source>
+      <translation>细节</translation>
+    </message>
+    <message>
+      <source>Differs</source>
+      <translation>不一致</translation>
+    </message>
+    <message>
+      <source>Dismiss</source>
+      <translation>关闭提示</translation>
+    </message>
+    <message>
+      <source>Distance</source>
+      <translation>距离</translation>
+    </message>
+    <message>
+      <source>Don't save</source>
+      <translation>不保存</translation>
+    </message>
+    <message>
+      <source>Done. Clusters of {min_size:,} or more points: {clusters:,}. Noise: {noise:,} of {points:,} points.</source>
+      <translation>完成。至少含 {min_size:,} 个点的簇：{clusters:,} 个。噪声：{points:,} 个点中的 {noise:,} 个。</translation>
+    </message>
+    <message>
+      <source>Double-click a name to change it. Untick a cluster to hide it.</source>
+      <translation>双击名称可修改。取消勾选可隐藏该簇。</translation>
+    </message>
+    <message>
+      <source>Draw a rectangle or a lasso to list only its rows.</source>
+      <translation>画一个矩形或套索，即可只列出其中的行。</translation>
+    </message>
+    <message>
+      <source>Drawing the animation</source>
+      <translation>正在绘制动画</translation>
+    </message>
+    <message>
+      <source>Drawing the figure</source>
+      <translation>正在绘制插图</translation>
+    </message>
+    <message>
+      <source>Drawing these points</source>
+      <translation>绘制这些点</translation>
+    </message>
+    <message>
+      <source>Drawing…</source>
+      <translation>正在绘制…</translation>
+    </message>
+    <message>
+      <source>Drop a table of points here</source>
+      <translation>将点数据表拖放到此处</translation>
+    </message>
+    <message>
+      <source>Each cell follows a denser neighbour, or starts a peak. Down to {times} times the highest density, the peaks number {peaks:,}.</source>
+      <translation>每个单元跟随更稠密的邻居，或自成一个峰。降至最高密度的 {times} 倍时，共有 {peaks:,} 个峰。</translation>
+    </message>
+    <message>
+      <source>Each cell gives the number of clusters, and below it their stability from 0 to 1. Trust a dark patch where the number hardly changes. Click a cell to use it.</source>
+      <translation>每格上方是簇的数量，下方是其稳定性（0 至 1）。颜色深且数量几乎不变的区域较为可信。单击一格即可采用。</translation>
+    </message>
+    <message>
+      <source>Each cell's density, in one shade for each band between the thresholds.</source>
+      <translation>每个单元的密度，阈值之间的每个密度带一种深浅。</translation>
+    </message>
+    <message>
+      <source>Each column scaled</source>
+      <translation>各列分别缩放</translation>
+    </message>
+    <message>
+      <source>Each line leads from a cell to the denser neighbour that it follows.</source>
+      <translation>每条线从一个单元指向它所跟随的更稠密的邻居。</translation>
+    </message>
+    <message>
+      <source>Earlier: {reason}</source>
+      <translation>此前：{reason}</translation>
+    </message>
+    <message>
+      <source>Encoding</source>
+      <translation>编码</translation>
+    </message>
+    <message>
+      <source>Error report</source>
+      <translation>错误报告</translation>
+    </message>
+    <message>
+      <source>Every column must hold numbers: {cause}</source>
+      <translation>每一列都必须是数值：{cause}</translation>
+    </message>
+    <message>
+      <source>Every weight in “{name}” is zero.</source>
+      <translation>“{name}”中的权重全部为零。</translation>
+    </message>
+    <message>
+      <source>Excel workbook</source>
+      <translation>Excel 工作簿</translation>
+    </message>
+    <message>
+      <source>Export</source>
+      <translation>导出</translation>
+    </message>
+    <message>
+      <source>Export a figure</source>
+      <translation>导出插图</translation>
+    </message>
+    <message>
+      <source>Export the cluster table</source>
+      <translation>导出簇表</translation>
+    </message>
+    <message>
+      <source>Export the outlines</source>
+      <translation>导出轮廓</translation>
+    </message>
+    <message>
+      <source>Export the rows</source>
+      <translation>导出各行</translation>
+    </message>
+    <message>
+      <source>Export the selection</source>
+      <translation>导出所选行</translation>
+    </message>
+    <message>
+      <source>Export the step-through</source>
+      <translation>导出分步演示</translation>
+    </message>
+    <message>
+      <source>Exported {name}</source>
+      <translation>已导出 {name}</translation>
+    </message>
+    <message>
+      <source>Export…</source>
+      <translation>导出…</translation>
+    </message>
+    <message>
+      <source>Fewer</source>
+      <translation>更少</translation>
+    </message>
+    <message>
+      <source>Finding the rows</source>
+      <translation>正在查找各行</translation>
+    </message>
+    <message>
+      <source>Finds clusters and their boundaries, and shows how it found them.</source>
+      <translation>找出簇及其边界，并展示是如何找到的。</translation>
+    </message>
+    <message>
+      <source>Finds clusters of any shape, size and density, with no settings. Groups grow from the densest places, and stay apart where a valley or a jump in density lies between them.</source>
+      <translation>无需设置即可找出任意形状、大小和密度的簇。各组从最稠密处生长，彼此之间有密度低谷或跃变时保持分开。</translation>
+    </message>
+    <message>
+      <source>Fine</source>
+      <translation>细边界</translation>
+    </message>
+    <message>
+      <source>Fine boundary point: its cell {cell} is open on {sides}.</source>
+      <translation>细边界点：所在单元 {cell} 在 {sides} 侧开放。</translation>
+    </message>
+    <message>
+      <source>Fine points</source>
+      <translation>细边界点</translation>
+    </message>
+    <message>
+      <source>First step</source>
+      <translation>第一步</translation>
+    </message>
+    <message>
+      <source>Flower</source>
+      <translation>花</translation>
+    </message>
+    <message>
+      <source>Follow the active cell</source>
+      <translation>跟随当前单元</translation>
+    </message>
+    <message>
+      <source>Free cells that failed the density ratio.</source>
+      <translation>未通过密度比检验的空闲单元。</translation>
+    </message>
+    <message>
+      <source>From 0 to 1: how well the cluster survives a shifted grid and other cell sizes.</source>
+      <translation>0 至 1：网格平移、单元大小改变后，该簇保持不变的程度。</translation>
+    </message>
+    <message>
+      <source>From line {line:,} on, rows hold totals or notes and are skipped.</source>
+      <translation>从第 {line:,} 行起为合计或备注，已跳过。</translation>
+    </message>
+    <message>
+      <source>From x to its nearest member y, and on to y's nearest member z.</source>
+      <translation>从 x 到离它最近的成员 y，再到离 y 最近的成员 z。</translation>
+    </message>
+    <message>
+      <source>Frontier</source>
+      <translation>前沿</translation>
+    </message>
+    <message>
+      <source>GECM grows each shape from its densest cell.</source>
+      <translation>GECM 从密度最大的单元长出每个形状。</translation>
+    </message>
+    <message>
+      <source>GRPC lifts clusters out of their background.</source>
+      <translation>GRPC 把簇从背景中分离出来。</translation>
+    </message>
+    <message>
+      <source>Generated data</source>
+      <translation>生成的数据</translation>
+    </message>
+    <message>
+      <source>Give cells as one number, or one for each of the {n} axes.</source>
+      <translation>单元数应为一个数，或为 {n} 个轴各给一个数。</translation>
+    </message>
+    <message>
+      <source>Give either levels or thresholds, not both.</source>
+      <translation>级别和阈值只能给出其一。</translation>
+    </message>
+    <message>
+      <source>Give every column the same spread. Use it for columns in unrelated units.</source>
+      <translation>使每一列的离散程度相同。适用于单位互不相关的列。</translation>
+    </message>
+    <message>
+      <source>Give one transform for each of the {n} columns.</source>
+      <translation>请为 {n} 列各给出一种变换。</translation>
+    </message>
+    <message>
+      <source>Go to step {step:,}</source>
+      <translation>转到第 {step:,} 步</translation>
+    </message>
+    <message>
+      <source>Going through the steps</source>
+      <translation>正在遍历各步</translation>
+    </message>
+    <message>
+      <source>GridLens project</source>
+      <translation>GridLens 项目</translation>
+    </message>
+    <message>
+      <source>Groups of {a:,} and {b:,} points join.</source>
+      <translation>含 {a:,} 和 {b:,} 个点的两组合并。</translation>
+    </message>
+    <message>
+      <source>Groups of {a:,} and {b:,} points stay apart.</source>
+      <translation>含 {a:,} 和 {b:,} 个点的两组保持分开。</translation>
+    </message>
+    <message>
+      <source>Growing clusters</source>
+      <translation>正在扩展簇</translation>
+    </message>
+    <message>
+      <source>Guess again</source>
+      <translation>重新推测</translation>
+    </message>
+    <message>
+      <source>Header lines</source>
+      <translation>表头行数</translation>
+    </message>
+    <message>
+      <source>Height</source>
+      <translation>高度</translation>
+    </message>
+    <message>
+      <source>Higher values let a cluster take in border points that lie further out.</source>
+      <translation>值越大，簇能接纳的边界点越靠外。</translation>
+    </message>
+    <message>
+      <source>Higher values need a sharper change in density to open a cell's side.</source>
+      <translation>值越大，单元的一侧需要越剧烈的密度变化才会开放。</translation>
+    </message>
+    <message>
+      <source>Higher values need a sharper drop in density to mark a boundary.</source>
+      <translation>值越大，需要越陡的密度下降才标为边界。</translation>
+    </message>
+    <message>
+      <source>Higher values need more evidence that a drop in density is not chance.</source>
+      <translation>值越大，越需要更多证据表明密度下降并非偶然。</translation>
+    </message>
+    <message>
+      <source>Higher values stop a cluster at gentler drops in density.</source>
+      <translation>值越大，簇在越平缓的密度下降处停止。</translation>
+    </message>
+    <message>
+      <source>How letters are stored, such as utf-8 or cp1252.</source>
+      <translation>字符的存储方式，如 utf-8 或 gb18030。</translation>
+    </message>
+    <message>
+      <source>How many cells away a neighbour may lie. Higher values bridge wider gaps.</source>
+      <translation>邻居最远可相隔几格。值越大，能跨过的空隙越宽。</translation>
+    </message>
+    <message>
+      <source>How many cells have each density. Click a line to switch it on or off, or drag it to any density. Keys: Left and Right choose a line, Space switches it, Up and Down move it.</source>
+      <translation>各密度下的单元数。单击一条线可启用或停用，也可拖到任意密度。按键：左右键选择线，空格键切换，上下键移动。</translation>
+    </message>
+    <message>
+      <source>How the &amp;methods work</source>
+      <translation>方法原理(&amp;M)</translation>
+    </message>
+    <message>
+      <source>How the file is read</source>
+      <translation>文件读取方式</translation>
+    </message>
+    <message>
+      <source>How the methods work</source>
+      <translation>方法原理</translation>
+    </message>
+    <message>
+      <source>How this method works</source>
+      <translation>此方法的原理</translation>
+    </message>
+    <message>
+      <source>In clusters</source>
+      <translation>簇内的点</translation>
+    </message>
+    <message>
+      <source>In pixels. Axes, text and the legend scale with the picture.</source>
+      <translation>单位为像素。坐标轴、文字和图例随图片缩放。</translation>
+    </message>
+    <message>
+      <source>In the columns' own units</source>
+      <translation>按各列原单位</translation>
+    </message>
+    <message>
+      <source>Inside</source>
+      <translation>内部</translation>
+    </message>
+    <message>
+      <source>Inspected point</source>
+      <translation>所查看的点</translation>
+    </message>
+    <message>
+      <source>Invalid parameter {name} for {estimator}. It takes {known}.</source>
+      <translation>{estimator} 没有参数 {name}。可用参数为 {known}。</translation>
+    </message>
+    <message>
+      <source>It is not fine: it lies at least {lead:.2g} of a cell behind the centroid on every open side.</source>
+      <translation>它不是细边界点：在每个开放侧，它都比质心靠内至少 {lead:.2g} 格。</translation>
+    </message>
+    <message>
+      <source>It is not noise: its emptiest side holds {sparsest} &gt; {limit}.</source>
+      <translation>它不是噪声：最空一侧的质量为 {sparsest} &gt; {limit}。</translation>
+    </message>
+    <message>
+      <source>It is not noise: the other mass close by is {block} &gt; {most}.</source>
+      <translation>它不是噪声：附近的其他质量为 {block} &gt; {most}。</translation>
+    </message>
+    <message>
+      <source>It joins {host}, the dense neighbour with the nearest centroid: {distance} ≤ {near} cells.</source>
+      <translation>它加入质心最近的稠密邻居 {host}：{distance} ≤ {near} 格。</translation>
+    </message>
+    <message>
+      <source>It lies level with its cell's centroid on an open side.</source>
+      <translation>它在某个开放侧与单元质心齐平。</translation>
+    </message>
+    <message>
+      <source>It lies {lead:.2g} of a cell beyond the centroid on an open side.</source>
+      <translation>它在某个开放侧比质心靠外 {lead:.2g} 格。</translation>
+    </message>
+    <message>
+      <source>It touches no dense cell.</source>
+      <translation>它不与任何稠密单元相邻。</translation>
+    </message>
+    <message>
+      <source>Its cell climbs to a peak that is {times} times as dense. Steps taken: {steps:,}.</source>
+      <translation>它所在的单元爬升到密度为其 {times} 倍的峰，共 {steps:,} 步。</translation>
+    </message>
+    <message>
+      <source>Its cell is {times} times as dense as the background.</source>
+      <translation>它所在单元的密度是背景的 {times} 倍。</translation>
+    </message>
+    <message>
+      <source>Its cell {cell} is dense: {density} ≥ {cut}.</source>
+      <translation>所在单元 {cell} 是稠密的：{density} ≥ {cut}。</translation>
+    </message>
+    <message>
+      <source>Its cell {cell} is in the band {cut} ≤ {density} &lt; {above}.</source>
+      <translation>所在单元 {cell} 位于密度带 {cut} ≤ {density} &lt; {above}。</translation>
+    </message>
+    <message>
+      <source>Its cell {cell} is sparse: {density} &lt; {cut}.</source>
+      <translation>所在单元 {cell} 是稀疏的：{density} &lt; {cut}。</translation>
+    </message>
+    <message>
+      <source>Its piece is a rim or speck with only others like it around, so together they make a cluster. Cells in the piece: {count:,}.</source>
+      <translation>它所在的片是薄边或碎块，周围也只有同类，因此共同构成一个簇。该片的单元数：{count:,}。</translation>
+    </message>
+    <message>
+      <source>Its piece is a rim or speck, so the cell joins the cluster of its neighbour {host}. Cells in the piece: {count:,}.</source>
+      <translation>它所在的片是薄边或碎块，因此该单元加入邻居 {host} 的簇。该片的单元数：{count:,}。</translation>
+    </message>
+    <message>
+      <source>Its points have no weight, so the cell counts as empty.</source>
+      <translation>其中的点没有权重，该单元视为空。</translation>
+    </message>
+    <message>
+      <source>Joined here</source>
+      <translation>在此合并</translation>
+    </message>
+    <message>
+      <source>Joining groups</source>
+      <translation>正在合并各组</translation>
+    </message>
+    <message>
+      <source>Kept apart here</source>
+      <translation>在此分开</translation>
+    </message>
+    <message>
+      <source>Lasso</source>
+      <translation>套索</translation>
+    </message>
+    <message>
+      <source>Last step</source>
+      <translation>最后一步</translation>
+    </message>
+    <message>
+      <source>Leaf</source>
+      <translation>叶</translation>
+    </message>
+    <message>
+      <source>Leave this out.</source>
+      <translation>不使用此项。</translation>
+    </message>
+    <message>
+      <source>Legend</source>
+      <translation>图例</translation>
+    </message>
+    <message>
+      <source>Light</source>
+      <translation>浅色</translation>
+    </message>
+    <message>
+      <source>Line</source>
+      <translation>行号</translation>
+    </message>
+    <message>
+      <source>Line {line:,}</source>
+      <translation>第 {line:,} 行</translation>
+    </message>
+    <message>
+      <source>Line {line:,} does not fit a table of {width:,} columns: it has {cells:,}. Correct the line, or change the separator or the lines to skip.</source>
+      <translation>第 {line:,} 行有 {cells:,} 个单元格，与 {width:,} 列的表格不符。请更正该行，或更改分隔符或跳过的行数。</translation>
+    </message>
+    <message>
+      <source>Line {line:,} is not {encoding} text. Choose another encoding.</source>
+      <translation>第 {line:,} 行不是 {encoding} 文本。请另选编码。</translation>
+    </message>
+    <message>
+      <source>Line {line:,} opens a quote that it does not close. Correct the line.</source>
+      <translation>第 {line:,} 行的引号没有闭合。请更正该行。</translation>
+    </message>
+    <message>
+      <source>Line {line:,} starts a row longer than {limit} MB, which is the limit. Look for a quote that is never closed.</source>
+      <translation>从第 {line:,} 行开始的记录超过了 {limit} MB 的上限。请检查是否有未闭合的引号。</translation>
+    </message>
+    <message>
+      <source>Line {line:,} was read as part of the header. If it is a row, change the number of header lines.</source>
+      <translation>第 {line:,} 行被当作表头的一部分。如果它是数据，请更改表头行数。</translation>
+    </message>
+    <message>
+      <source>Line {line:,}, “{column}”: the decimal mark in {text} is in doubt. Choose the decimal mark, or correct the cell.</source>
+      <translation>第 {line:,} 行，“{column}”：无法确定 {text} 中的小数点符号。请选择小数点符号，或更正该单元格。</translation>
+    </message>
+    <message>
+      <source>Line {line:,}, “{column}”: {text} is not a number. Correct or empty the cell, or choose another column.</source>
+      <translation>第 {line:,} 行，“{column}”：{text} 不是数值。请更正或清空该单元格，或另选一列。</translation>
+    </message>
+    <message>
+      <source>Line {line:,}: “{name}” is {value}, but a latitude lies within ±90. Longitude comes first.</source>
+      <translation>第 {line:,} 行：“{name}”为 {value}，但纬度应在 ±90 以内。经度应排在前面。</translation>
+    </message>
+    <message>
+      <source>Line {line:,}: “{name}” is {value}, but a longitude lies within ±360.</source>
+      <translation>第 {line:,} 行：“{name}”为 {value}，但经度应在 ±360 以内。</translation>
+    </message>
+    <message>
+      <source>Line {line:,}: “{name}” is {value}, but a weight cannot be negative.</source>
+      <translation>第 {line:,} 行：“{name}”为 {value}，但权重不能为负。</translation>
+    </message>
+    <message>
+      <source>Line {line:,}: “{name}” is {value}, which has no log. Use asinh.</source>
+      <translation>第 {line:,} 行：“{name}”为 {value}，无法取对数。请使用 asinh。</translation>
+    </message>
+    <message>
+      <source>Line {lines} lies far from the rest.</source>
+      <translation>第 {lines} 行远离其余数据。</translation>
+    </message>
+    <message>
+      <source>Line {lines} was skipped: a coordinate is missing.</source>
+      <translation>已跳过第 {lines} 行：缺少坐标。</translation>
+    </message>
+    <message>
+      <source>Line {lines} was skipped: a coordinate or the weight is missing.</source>
+      <translation>已跳过第 {lines} 行：缺少坐标或权重。</translation>
+    </message>
+    <message>
+      <source>Lines of names and units above the first row, or 0 for none.</source>
+      <translation>首行数据上方的名称和单位所占行数，没有则为 0。</translation>
+    </message>
+    <message>
+      <source>Lines to skip</source>
+      <translation>跳过的行数</translation>
+    </message>
+    <message>
+      <source>Links across a border where no test found a reason to keep two groups apart.</source>
+      <translation>跨越交界的连线，没有任何检验表明这两组应当分开。</translation>
+    </message>
+    <message>
+      <source>Links across a valley, a gap or a jump in density between two groups.</source>
+      <translation>跨越两组之间的低谷、空隙或密度跃变的连线。</translation>
+    </message>
+    <message>
+      <source>Locate the file…</source>
+      <translation>查找文件…</translation>
+    </message>
+    <message>
+      <source>Longitude (first) must lie within ±360 degrees, and latitude (second) within ±90.</source>
+      <translation>经度（在前）须在 ±360 度以内，纬度（在后）须在 ±90 度以内。</translation>
+    </message>
+    <message>
+      <source>Longitude and latitude</source>
+      <translation>经度和纬度</translation>
+    </message>
+    <message>
+      <source>Longitude and latitude cannot be transformed.</source>
+      <translation>经度和纬度不能做变换。</translation>
+    </message>
+    <message>
+      <source>Looking for missing values</source>
+      <translation>正在查找缺失值</translation>
+    </message>
+    <message>
+      <source>Lower values give fewer clusters, and higher values more.</source>
+      <translation>值越小簇越少，值越大簇越多。</translation>
+    </message>
+    <message>
+      <source>Marks</source>
+      <translation>标记</translation>
+    </message>
+    <message>
+      <source>Marks the cells that have no neighbour on some side, or a very different one, and keeps their outermost points. It sees gaps well, but takes background noise for boundary.</source>
+      <translation>标出某一侧没有邻居或邻居差异很大的单元，并保留其最外侧的点。它善于发现空隙，但会把背景噪声当作边界。</translation>
+    </message>
+    <message>
+      <source>Mean {name}</source>
+      <translation>平均 {name}</translation>
+    </message>
+    <message>
+      <source>Measuring density</source>
+      <translation>正在测量密度</translation>
+    </message>
+    <message>
+      <source>Measuring the background</source>
+      <translation>正在测量背景</translation>
+    </message>
+    <message>
+      <source>Measuring the clusters</source>
+      <translation>正在测量各簇</translation>
+    </message>
+    <message>
+      <source>Measuring the spacing</source>
+      <translation>正在测量间距</translation>
+    </message>
+    <message>
+      <source>Members beside a free cell that was too sparse to join.</source>
+      <translation>旁边有因过于稀疏而未能加入的空闲单元的成员。</translation>
+    </message>
+    <message>
+      <source>Members that refused none of their free neighbours.</source>
+      <translation>没有拒绝任何空闲邻居的成员。</translation>
+    </message>
+    <message>
+      <source>Members whose neighbours have yet to be looked at.</source>
+      <translation>邻居尚待考察的成员。</translation>
+    </message>
+    <message>
+      <source>Method</source>
+      <translation>方法</translation>
+    </message>
+    <message>
+      <source>Method to step through</source>
+      <translation>要分步查看的方法</translation>
+    </message>
+    <message>
+      <source>More</source>
+      <translation>更多</translation>
+    </message>
+    <message>
+      <source>More cells give a thinner boundary, and mark smaller gaps.</source>
+      <translation>单元越多，边界越细，标出的空隙越小。</translation>
+    </message>
+    <message>
+      <source>More cells separate closer groups, but break up sparse ones.</source>
+      <translation>单元越多，越能分开相近的组，但稀疏的组会破碎。</translation>
+    </message>
+    <message>
+      <source>Name</source>
+      <translation>命名</translation>
+    </message>
+    <message>
+      <source>Name or hide a cluster</source>
+      <translation>命名或隐藏簇</translation>
+    </message>
+    <message>
+      <source>Names</source>
+      <translation>名称</translation>
+    </message>
+    <message>
+      <source>Nested densities</source>
+      <translation>嵌套密度</translation>
+    </message>
+    <message>
+      <source>Next cluster or stage</source>
+      <translation>下一个簇或阶段</translation>
+    </message>
+    <message>
+      <source>No flat background fills the frame, so no cell is set aside as noise.</source>
+      <translation>没有充满整个范围的均匀背景，因此不把任何单元划为噪声。</translation>
+    </message>
+    <message>
+      <source>No other side has a more significant drop.</source>
+      <translation>其他各侧没有更显著的下降。</translation>
+    </message>
+    <message>
+      <source>No part of its group is {times} times as dense as the background.</source>
+      <translation>它所在的组没有任何部分达到背景密度的 {times} 倍。</translation>
+    </message>
+    <message>
+      <source>No row has a label on both sides, so nothing can be compared.</source>
+      <translation>没有哪一行在两边都有标签，无法比较。</translation>
+    </message>
+    <message>
+      <source>No row has a number in each of {names}.</source>
+      <translation>没有哪一行在 {names} 中都有数值。</translation>
+    </message>
+    <message>
+      <source>No row lies inside the chosen region.</source>
+      <translation>所选区域内没有任何行。</translation>
+    </message>
+    <message>
+      <source>No single strip between them is much emptier than those beside it.</source>
+      <translation>两者之间没有明显比两侧更空的条带。</translation>
+    </message>
+    <message>
+      <source>No test gives enough evidence: the best scores {score} ≤ {bar}.</source>
+      <translation>没有检验给出足够的证据：最高得分 {score} ≤ {bar}。</translation>
+    </message>
+    <message>
+      <source>No two columns of {name} look like coordinates. Check the separator and the decimal mark, or choose the columns.</source>
+      <translation>{name} 中找不到两列像坐标的数据。请检查分隔符和小数点符号，或自行选择列。</translation>
+    </message>
+    <message>
+      <source>No value</source>
+      <translation>无值</translation>
+    </message>
+    <message>
+      <source>Noise</source>
+      <translation>噪声</translation>
+    </message>
+    <message>
+      <source>Noise: its cell {cell} is isolated.</source>
+      <translation>噪声：所在单元 {cell} 是孤立的。</translation>
+    </message>
+    <message>
+      <source>None</source>
+      <translation>无</translation>
+    </message>
+    <message>
+      <source>Not on a boundary: its cell {cell} has no open side.</source>
+      <translation>不在边界上：所在单元 {cell} 没有开放侧。</translation>
+    </message>
+    <message>
+      <source>Not reached yet</source>
+      <translation>尚未到达</translation>
+    </message>
+    <message>
+      <source>Notice</source>
+      <translation>提示</translation>
+    </message>
+    <message>
+      <source>Occupied cells</source>
+      <translation>非空单元</translation>
+    </message>
+    <message>
+      <source>Of an ellipsoid with the same spread, or of the bounding box if that is less.</source>
+      <translation>离散程度相同的椭球的体积；若外接盒更小，则取外接盒的体积。</translation>
+    </message>
+    <message>
+      <source>Off</source>
+      <translation>关闭</translation>
+    </message>
+    <message>
+      <source>On this grid the ladder has rungs 0 to {last}, and no rung {level}.</source>
+      <translation>此网格的阶梯只有第 0 至 {last} 级，没有第 {level} 级。</translation>
+    </message>
+    <message>
+      <source>One dot for each row.</source>
+      <translation>每行一个点。</translation>
+    </message>
+    <message>
+      <source>One has too few cells to test: {cells:.0f} &lt; {fewest:.0f}.</source>
+      <translation>其中一组的单元太少，无法检验：{cells:.0f} &lt; {fewest:.0f}。</translation>
+    </message>
+    <message>
+      <source>Only one column varies. A line has no inside to put a boundary around.</source>
+      <translation>只有一列在变化。直线没有内部，无法描出边界。</translation>
+    </message>
+    <message>
+      <source>Only results on the same table can be compared.</source>
+      <translation>只有同一表格上的结果才能比较。</translation>
+    </message>
+    <message>
+      <source>Only {count:,} lines can be set aside in this file.</source>
+      <translation>此文件最多只能跳过 {count:,} 行。</translation>
+    </message>
+    <message>
+      <source>Open</source>
+      <translation>打开</translation>
+    </message>
+    <message>
+      <source>Open &amp;recent</source>
+      <translation>最近打开(&amp;R)</translation>
+    </message>
+    <message>
+      <source>Open a file…</source>
+      <translation>打开文件…</translation>
+    </message>
+    <message>
+      <source>Open a sa&amp;mple</source>
+      <translation>打开示例(&amp;M)</translation>
+    </message>
+    <message>
+      <source>Open anyway</source>
+      <translation>仍然打开</translation>
+    </message>
+    <message>
+      <source>Open sides</source>
+      <translation>开放侧</translation>
+    </message>
+    <message>
+      <source>Opening the project</source>
+      <translation>正在打开项目</translation>
+    </message>
+    <message>
+      <source>Or compare with labels that the file already has.</source>
+      <translation>或与文件中已有的标签比较。</translation>
+    </message>
+    <message>
+      <source>Or try a sample</source>
+      <translation>或试用示例</translation>
+    </message>
+    <message>
+      <source>Otherwise its settings and cluster names are lost.</source>
+      <translation>否则其设置和簇名称将会丢失。</translation>
+    </message>
+    <message>
+      <source>Out of date</source>
+      <translation>已过时</translation>
+    </message>
+    <message>
+      <source>Out of date. Run again</source>
+      <translation>已过时，重新运行</translation>
+    </message>
+    <message>
+      <source>Outlines</source>
+      <translation>轮廓</translation>
+    </message>
+    <message>
+      <source>Pan and inspect</source>
+      <translation>平移与查看</translation>
+    </message>
+    <message>
+      <source>Paste a table</source>
+      <translation>粘贴表格</translation>
+    </message>
+    <message>
+      <source>Pasted</source>
+      <translation>已粘贴</translation>
+    </message>
+    <message>
+      <source>Pasted table</source>
+      <translation>粘贴的表格</translation>
+    </message>
+    <message>
+      <source>Pin a result, then change the method or its settings to see what moves.</source>
+      <translation>固定一个结果，再更改方法或设置，查看有何变化。</translation>
+    </message>
+    <message>
+      <source>Pin this result</source>
+      <translation>固定此结果</translation>
+    </message>
+    <message>
+      <source>Pinned: {method}</source>
+      <translation>已固定：{method}</translation>
+    </message>
+    <message>
+      <source>Places across the globe can take at most three further columns.</source>
+      <translation>遍布全球的地点最多只能再加三列。</translation>
+    </message>
+    <message>
+      <source>Placing the points</source>
+      <translation>正在放置各点</translation>
+    </message>
+    <message>
+      <source>Play or pause</source>
+      <translation>播放或暂停</translation>
+    </message>
+    <message>
+      <source>Plot</source>
+      <translation>绘图区</translation>
+    </message>
+    <message>
+      <source>Point</source>
+      <translation>句点</translation>
+    </message>
+    <message>
+      <source>Point for 1,234.5 and comma for 1.234,5.</source>
+      <translation>句点表示 1,234.5，逗号表示 1.234,5。</translation>
+    </message>
+    <message>
+      <source>Points</source>
+      <translation>点</translation>
+    </message>
+    <message>
+      <source>Points are counted in cells, and the counts give a ladder of density thresholds. Touching cells above the chosen threshold form a cluster. Several thresholds cut the cells into bands, which separates a dense cluster from a sparse one around it. It is the fastest method.</source>
+      <translation>按单元统计点数，由此得到一个密度阈值的阶梯。高于所选阈值的相邻单元构成一个簇。多个阈值把单元分成若干密度带，从而把稠密簇与包围它的稀疏簇分开。这是最快的方法。</translation>
+    </message>
+    <message>
+      <source>Points in clusters. Neighbouring clusters have different colours.</source>
+      <translation>簇内的点。相邻的簇颜色不同。</translation>
+    </message>
+    <message>
+      <source>Points need at least one row and 2 to 6 columns; these have the shape {shape}.</source>
+      <translation>点数据至少需要一行和 2 至 6 列；当前形状为 {shape}。</translation>
+    </message>
+    <message>
+      <source>Points per cell to cut at, in place of rungs. Higher values keep denser cells.</source>
+      <translation>用于切分的每单元点数，可代替级别。值越大，保留的单元越稠密。</translation>
+    </message>
+    <message>
+      <source>Points that a later step decides.</source>
+      <translation>由后续步骤决定的点。</translation>
+    </message>
+    <message>
+      <source>Points that belong to no cluster.</source>
+      <translation>不属于任何簇的点。</translation>
+    </message>
+    <message>
+      <source>Points that the two sides put in different clusters.</source>
+      <translation>两边归入不同簇的点。</translation>
+    </message>
+    <message>
+      <source>Points too isolated to lie in any shape or on its boundary.</source>
+      <translation>过于孤立、不在任何形状内部或边界上的点。</translation>
+    </message>
+    <message>
+      <source>Points, or their weight, per unit of area or volume.</source>
+      <translation>单位面积或体积内的点数或权重。</translation>
+    </message>
+    <message>
+      <source>Preview</source>
+      <translation>预览</translation>
+    </message>
+    <message>
+      <source>Previous cluster or stage</source>
+      <translation>上一个簇或阶段</translation>
+    </message>
+    <message>
+      <source>Problem</source>
+      <translation>问题</translation>
+    </message>
+    <message>
+      <source>Progress</source>
+      <translation>进度</translation>
+    </message>
+    <message>
+      <source>Re&amp;load the file</source>
+      <translation>重新载入文件(&amp;L)</translation>
+    </message>
+    <message>
+      <source>Reach</source>
+      <translation>邻域范围</translation>
+    </message>
+    <message>
+      <source>Reading categories</source>
+      <translation>正在读取类别</translation>
+    </message>
+    <message>
+      <source>Reading numbers</source>
+      <translation>正在读取数值</translation>
+    </message>
+    <message>
+      <source>Reading the file</source>
+      <translation>正在读取文件</translation>
+    </message>
+    <message>
+      <source>Reading the workbook</source>
+      <translation>正在读取工作簿</translation>
+    </message>
+    <message>
+      <source>Reading {name}</source>
+      <translation>读取 {name}</translation>
+    </message>
+    <message>
+      <source>Rectangle</source>
+      <translation>矩形</translation>
+    </message>
+    <message>
+      <source>Refining the boundary</source>
+      <translation>正在细化边界</translation>
+    </message>
+    <message>
+      <source>Refused neighbours</source>
+      <translation>被拒绝的邻居</translation>
+    </message>
+    <message>
+      <source>Remove this column</source>
+      <translation>移除此列</translation>
+    </message>
+    <message>
+      <source>Replace it?</source>
+      <translation>要替换它吗？</translation>
+    </message>
+    <message>
+      <source>Replace the original</source>
+      <translation>替换原文件</translation>
+    </message>
+    <message>
+      <source>Reset</source>
+      <translation>重置</translation>
+    </message>
+    <message>
+      <source>Rims and specks</source>
+      <translation>薄边与碎块</translation>
+    </message>
+    <message>
+      <source>Rims and specks join the cluster beside them. Their cells: {count:,}.</source>
+      <translation>薄边和碎块加入旁边的簇，共 {count:,} 个单元。</translation>
+    </message>
+    <message>
+      <source>Robust</source>
+      <translation>稳健</translation>
+    </message>
+    <message>
+      <source>Robust boundaries see a step in density.</source>
+      <translation>稳健边界能发现密度的跃变。</translation>
+    </message>
+    <message>
+      <source>Rows</source>
+      <translation>数据行</translation>
+    </message>
+    <message>
+      <source>Rows in the notice</source>
+      <translation>提示中的行</translation>
+    </message>
+    <message>
+      <source>Rows with too few cells: {count:,}, the first on line {line:,}. Their last cells were taken to be empty.</source>
+      <translation>有 {count:,} 行的单元格不足，首次出现在第 {line:,} 行。其末尾的单元格按空值处理。</translation>
+    </message>
+    <message>
+      <source>Rung {rung}: T{rung} = {level}. At most one cell reaches it, so the ladder ends.</source>
+      <translation>第 {rung} 级：T{rung} = {level}。至多一个单元达到该值，阶梯到此结束。</translation>
+    </message>
+    <message>
+      <source>Rung {rung}: T{rung} = {level}. The {count:,} cells at or above it are equally dense, so the mean no longer rises and the ladder ends.</source>
+      <translation>第 {rung} 级：T{rung} = {level}。达到该值的 {count:,} 个单元密度相同，均值不再上升，阶梯到此结束。</translation>
+    </message>
+    <message>
+      <source>Rung {rung}: T{rung} = {level}. The {count:,} cells at or above it hold {total}, so T{next} = {total}/{count:,} = {mean}.</source>
+      <translation>第 {rung} 级：T{rung} = {level}。达到该值的 {count:,} 个单元共含 {total}，故 T{next} = {total}/{count:,} = {mean}。</translation>
+    </message>
+    <message>
+      <source>Rungs</source>
+      <translation>级别</translation>
+    </message>
+    <message>
+      <source>Running this method</source>
+      <translation>运行此方法</translation>
+    </message>
+    <message>
+      <source>Save</source>
+      <translation>保存</translation>
+    </message>
+    <message>
+      <source>Save project &amp;as…</source>
+      <translation>项目另存为(&amp;A)…</translation>
+    </message>
+    <message>
+      <source>Save the data, for the copy to read</source>
+      <translation>保存数据，供复制的内容读取</translation>
+    </message>
+    <message>
+      <source>Save the project</source>
+      <translation>保存项目</translation>
+    </message>
+    <message>
+      <source>Save your work on {name} as a project?</source>
+      <translation>要把对 {name} 所做的工作保存为项目吗？</translation>
+    </message>
+    <message>
+      <source>Saved {name}</source>
+      <translation>已保存 {name}</translation>
+    </message>
+    <message>
+      <source>Saving the data</source>
+      <translation>正在保存数据</translation>
+    </message>
+    <message>
+      <source>Saving the project</source>
+      <translation>正在保存项目</translation>
+    </message>
+    <message>
+      <source>Saving the rows</source>
+      <translation>正在保存各行</translation>
+    </message>
+    <message>
+      <source>Scale columns independently</source>
+      <translation>各列独立缩放</translation>
+    </message>
+    <message>
+      <source>See or change how the file is read</source>
+      <translation>查看或更改文件的读取方式</translation>
+    </message>
+    <message>
+      <source>Seed cell</source>
+      <translation>种子单元</translation>
+    </message>
+    <message>
+      <source>Select what is in &amp;view</source>
+      <translation>选择视图内的点(&amp;V)</translation>
+    </message>
+    <message>
+      <source>Selected</source>
+      <translation>已选</translation>
+    </message>
+    <message>
+      <source>Selecting points</source>
+      <translation>正在选择点</translation>
+    </message>
+    <message>
+      <source>Selecting…</source>
+      <translation>正在选择…</translation>
+    </message>
+    <message>
+      <source>Selection</source>
+      <translation>选择</translation>
+    </message>
+    <message>
+      <source>Semicolon</source>
+      <translation>分号</translation>
+    </message>
+    <message>
+      <source>Separator</source>
+      <translation>分隔符</translation>
+    </message>
+    <message>
+      <source>Settings</source>
+      <translation>设置</translation>
+    </message>
+    <message>
+      <source>Settings map</source>
+      <translation>参数图</translation>
+    </message>
+    <message>
+      <source>Shade by</source>
+      <translation>深浅依据</translation>
+    </message>
+    <message>
+      <source>Shapes in noise</source>
+      <translation>噪声中的形状</translation>
+    </message>
+    <message>
+      <source>Share</source>
+      <translation>占比</translation>
+    </message>
+    <message>
+      <source>Sheet</source>
+      <translation>工作表</translation>
+    </message>
+    <message>
+      <source>Sheet {sheet}</source>
+      <translation>工作表 {sheet}</translation>
+    </message>
+    <message>
+      <source>Show</source>
+      <translation>显示</translation>
+    </message>
+    <message>
+      <source>Show GridLens where it is now.</source>
+      <translation>请告诉 GridLens 它现在的位置。</translation>
+    </message>
+    <message>
+      <source>Significance</source>
+      <translation>显著性</translation>
+    </message>
+    <message>
+      <source>Size</source>
+      <translation>点数</translation>
+    </message>
+    <message>
+      <source>Smallest cluster</source>
+      <translation>最小簇</translation>
+    </message>
+    <message>
+      <source>Something went wrong inside GridLens. Your work is still open, and can be saved.</source>
+      <translation>GridLens 内部出错。您的工作仍处于打开状态，可以保存。</translation>
+    </message>
+    <message>
+      <source>Sorting points by cluster</source>
+      <translation>正在按簇排序</translation>
+    </message>
+    <message>
+      <source>Sorting the points into cells</source>
+      <translation>正在把点分入单元</translation>
+    </message>
+    <message>
+      <source>Space</source>
+      <translation>空格</translation>
+    </message>
+    <message>
+      <source>Spaces</source>
+      <translation>空格</translation>
+    </message>
+    <message>
+      <source>Sparse cells that join</source>
+      <translation>加入的稀疏单元</translation>
+    </message>
+    <message>
+      <source>Sparse cells whose centroid is within 1.5 cells of a dense neighbour's.</source>
+      <translation>质心与稠密邻居的质心相距不超过 1.5 格的稀疏单元。</translation>
+    </message>
+    <message>
+      <source>Sparse matrices are not supported. Pass X.toarray().</source>
+      <translation>不支持稀疏矩阵。请传入 X.toarray()。</translation>
+    </message>
+    <message>
+      <source>Speed</source>
+      <translation>速度</translation>
+    </message>
+    <message>
+      <source>Spread</source>
+      <translation>离散度</translation>
+    </message>
+    <message>
+      <source>Spread ({unit})</source>
+      <translation>离散度（{unit}）</translation>
+    </message>
+    <message>
+      <source>Spread {name}</source>
+      <translation>离散度 {name}</translation>
+    </message>
+    <message>
+      <source>Stability</source>
+      <translation>稳定性</translation>
+    </message>
+    <message>
+      <source>Step</source>
+      <translation>步骤</translation>
+    </message>
+    <message>
+      <source>Step back</source>
+      <translation>后退一步</translation>
+    </message>
+    <message>
+      <source>Step forward</source>
+      <translation>前进一步</translation>
+    </message>
+    <message>
+      <source>Stop comparing</source>
+      <translation>停止比较</translation>
+    </message>
+    <message>
+      <source>Tab</source>
+      <translation>制表符</translation>
+    </message>
+    <message>
+      <source>Tables</source>
+      <translation>表格</translation>
+    </message>
+    <message>
+      <source>Tables and projects</source>
+      <translation>表格和项目</translation>
+    </message>
+    <message>
+      <source>Testing stability</source>
+      <translation>正在检验稳定性</translation>
+    </message>
+    <message>
+      <source>Testing the sides of cells</source>
+      <translation>正在检验单元的各侧</translation>
+    </message>
+    <message>
+      <source>Text</source>
+      <translation>文本</translation>
+    </message>
+    <message>
+      <source>That grid would have {size:.1e} cells, and the limit is {limit:.1e}. Use fewer cells per axis.</source>
+      <translation>该网格将有 {size:.1e} 个单元，而上限为 {limit:.1e}。请减少每轴单元数。</translation>
+    </message>
+    <message>
+      <source>That is enough evidence: {score} &gt; {bar}.</source>
+      <translation>证据充分：{score} &gt; {bar}。</translation>
+    </message>
+    <message>
+      <source>The Chinese interface is model-translated.</source>
+      <translation>中文界面由模型翻译。</translation>
+    </message>
+    <message>
+      <source>The Parquet data could not be handled: {cause}</source>
+      <translation>无法处理 Parquet 数据：{cause}</translation>
+    </message>
+    <message>
+      <source>The area inside the outline.</source>
+      <translation>轮廓内的面积。</translation>
+    </message>
+    <message>
+      <source>The cell beside it that settled the chosen point's cluster.</source>
+      <translation>决定所选点所属簇的相邻单元。</translation>
+    </message>
+    <message>
+      <source>The cell has a mass of {mass}, and its cross of neighbours {total}.</source>
+      <translation>该单元的质量为 {mass}，其十字邻域的质量为 {total}。</translation>
+    </message>
+    <message>
+      <source>The cell of the chosen point.</source>
+      <translation>所选点所在的单元。</translation>
+    </message>
+    <message>
+      <source>The cell that the caption describes.</source>
+      <translation>说明文字所描述的单元。</translation>
+    </message>
+    <message>
+      <source>The cells of the grid that hold a point.</source>
+      <translation>网格中含有点的单元。</translation>
+    </message>
+    <message>
+      <source>The cells through which the cluster reached the chosen point.</source>
+      <translation>簇到达所选点所经过的单元。</translation>
+    </message>
+    <message>
+      <source>The cells whose points are counted for the test.</source>
+      <translation>检验时计入点数的单元。</translation>
+    </message>
+    <message>
+      <source>The chosen cluster</source>
+      <translation>所选的簇</translation>
+    </message>
+    <message>
+      <source>The cluster grew from the seed {seed}, of density {density}. Cells in the chain from there: {count:,}.</source>
+      <translation>该簇从密度为 {density} 的种子 {seed} 长出。从种子到此处的链含 {count:,} 个单元。</translation>
+    </message>
+    <message>
+      <source>The cluster's part of all points, noise included.</source>
+      <translation>该簇在全部点（含噪声）中所占的比例。</translation>
+    </message>
+    <message>
+      <source>The columns were swapped, because longitude comes first.</source>
+      <translation>经度应排在前面，因此已交换各列。</translation>
+    </message>
+    <message>
+      <source>The densest free cell, from which the cluster grows.</source>
+      <translation>密度最大的空闲单元，簇由此长出。</translation>
+    </message>
+    <message>
+      <source>The drop lies at another cell: to a depth of {depth}, the mass per layer does not fall clearly through {level} here.</source>
+      <translation>下降发生在别的单元：在 {depth} 格深度内，每层的质量在此并未明显降过 {level}。</translation>
+    </message>
+    <message>
+      <source>The drop lies at this cell: at every depth, the mass per layer is at least {level} behind it and less beyond it.</source>
+      <translation>下降就发生在此单元：在每个深度，其后每层的质量都不低于 {level}，其外则更低。</translation>
+    </message>
+    <message>
+      <source>The file is not text. Save it as CSV, xlsx or Parquet.</source>
+      <translation>该文件不是文本。请另存为 CSV、xlsx 或 Parquet。</translation>
+    </message>
+    <message>
+      <source>The first two columns are degrees, and distance is measured over the globe.</source>
+      <translation>前两列是度数，距离沿球面度量。</translation>
+    </message>
+    <message>
+      <source>The first {count:,} rows are listed.</source>
+      <translation>列出了前 {count:,} 行。</translation>
+    </message>
+    <message>
+      <source>The gap between them is {gap:,.3g} times the spacing of the points.</source>
+      <translation>两者之间的空隙是点间距的 {gap:,.3g} 倍。</translation>
+    </message>
+    <message>
+      <source>The globe can be cut into at most {n:,} rings.</source>
+      <translation>球面最多可分为 {n:,} 个环。</translation>
+    </message>
+    <message>
+      <source>The grid is {shape}. Its {occupied:,} occupied cells hold {points:,} points, with a density of up to {most}.</source>
+      <translation>网格为 {shape}。{occupied:,} 个非空单元共含 {points:,} 个点，密度最高为 {most}。</translation>
+    </message>
+    <message>
+      <source>The groups are too small, for the distance between them, to find their boundaries on one grid. Take one group at a time.</source>
+      <translation>相对于彼此的距离，各组太小，无法在同一网格上找出其边界。请每次处理一组。</translation>
+    </message>
+    <message>
+      <source>The language changes when GridLens is next opened</source>
+      <translation>语言将在下次打开 GridLens 时更改</translation>
+    </message>
+    <message>
+      <source>The mass beyond is taken as the background's, which is no less.</source>
+      <translation>外侧的质量不高于背景，故按背景计。</translation>
+    </message>
+    <message>
+      <source>The mean over the cluster's rows that have a number.</source>
+      <translation>该簇中有数值的各行的平均值。</translation>
+    </message>
+    <message>
+      <source>The mean position.</source>
+      <translation>平均位置。</translation>
+    </message>
+    <message>
+      <source>The member at work in this step, and the neighbour that it looks at.</source>
+      <translation>本步正在处理的成员，以及它所考察的邻居。</translation>
+    </message>
+    <message>
+      <source>The name of the workbook's sheet that holds the table.</source>
+      <translation>工作簿中存放表格的工作表名称。</translation>
+    </message>
+    <message>
+      <source>The names given to clusters.</source>
+      <translation>为簇起的名称。</translation>
+    </message>
+    <message>
+      <source>The nearest centroid of a dense neighbour, {host}, is too far: {distance} &gt; {near} cells.</source>
+      <translation>稠密邻居中最近的质心（{host}）太远：{distance} &gt; {near} 格。</translation>
+    </message>
+    <message>
+      <source>The number of points.</source>
+      <translation>点的数量。</translation>
+    </message>
+    <message>
+      <source>The numbers of the largest clusters, as in the table.</source>
+      <translation>最大的几个簇的编号，与簇表一致。</translation>
+    </message>
+    <message>
+      <source>The other mass close by is {block} ≤ {most}, and its emptiest side holds {sparsest} ≤ {limit}: no more than the background would give.</source>
+      <translation>附近的其他质量为 {block} ≤ {most}，最空一侧为 {sparsest} ≤ {limit}：不超过背景应有的水平。</translation>
+    </message>
+    <message>
+      <source>The pasted text</source>
+      <translation>粘贴的文本</translation>
+    </message>
+    <message>
+      <source>The point that you clicked.</source>
+      <translation>您单击的点。</translation>
+    </message>
+    <message>
+      <source>The point's cell</source>
+      <translation>该点所在单元</translation>
+    </message>
+    <message>
+      <source>The point's row</source>
+      <translation>该点所在行</translation>
+    </message>
+    <message>
+      <source>The points contain NaN or infinity.</source>
+      <translation>点数据含有 NaN 或无穷大。</translation>
+    </message>
+    <message>
+      <source>The points contain masked values. Leave those rows out.</source>
+      <translation>点数据含有被掩码的值。请去掉这些行。</translation>
+    </message>
+    <message>
+      <source>The points of cell {cell} are coarse: {count:,} more, {total:,} so far.</source>
+      <translation>单元 {cell} 的点是粗边界点：新增 {count:,} 个，累计 {total:,} 个。</translation>
+    </message>
+    <message>
+      <source>The polygon around each cluster, from which its area comes.</source>
+      <translation>围绕每个簇的多边形，面积由它算出。</translation>
+    </message>
+    <message>
+      <source>The project's data file, {path}, was moved or deleted.</source>
+      <translation>项目的数据文件 {path} 已被移动或删除。</translation>
+    </message>
+    <message>
+      <source>The reason for this step</source>
+      <translation>这一步的原因</translation>
+    </message>
+    <message>
+      <source>The result is out of date. Export it once the run has finished.</source>
+      <translation>结果已过时。请在运行结束后再导出。</translation>
+    </message>
+    <message>
+      <source>The robust rule works on two or three columns, so BGN found this boundary.</source>
+      <translation>稳健规则只适用于两列或三列，因此此边界由 BGN 求得。</translation>
+    </message>
+    <message>
+      <source>The root-mean-square distance from the centre.</source>
+      <translation>到中心距离的均方根。</translation>
+    </message>
+    <message>
+      <source>The rows that a notice names.</source>
+      <translation>提示中提到的行。</translation>
+    </message>
+    <message>
+      <source>The rungs of the ladder to cut at, from 0. Higher rungs keep denser cells.</source>
+      <translation>用于切分的阶梯级别，从 0 开始。级别越高，保留的单元越稠密。</translation>
+    </message>
+    <message>
+      <source>The selected points. Others fade.</source>
+      <translation>所选的点。其余的点变淡。</translation>
+    </message>
+    <message>
+      <source>The selected rows.</source>
+      <translation>所选的行。</translation>
+    </message>
+    <message>
+      <source>The settings can be used on it, but the clusters may no longer be the same.</source>
+      <translation>仍可对它使用这些设置，但簇可能与原来不同。</translation>
+    </message>
+    <message>
+      <source>The sides of a boundary cell beyond which the points stop or thin out.</source>
+      <translation>边界单元中，其外没有点或点变稀的各侧。</translation>
+    </message>
+    <message>
+      <source>The sum of the points' weights.</source>
+      <translation>各点权重之和。</translation>
+    </message>
+    <message>
+      <source>The table has been closed. Open it again.</source>
+      <translation>表格已关闭。请重新打开。</translation>
+    </message>
+    <message>
+      <source>The table has {count:,} columns, and the limit is {limit:,}. Put each point in a row of its own.</source>
+      <translation>表格有 {count:,} 列，而上限为 {limit:,}。请让每个点单独占一行。</translation>
+    </message>
+    <message>
+      <source>The tested point x, when its ratio is above the tolerance.</source>
+      <translation>受检的点 x，其比值超过容差。</translation>
+    </message>
+    <message>
+      <source>The tested point x, when its ratio is within the tolerance.</source>
+      <translation>受检的点 x，其比值在容差以内。</translation>
+    </message>
+    <message>
+      <source>The workbook has no sheet of cells.</source>
+      <translation>工作簿中没有含单元格的工作表。</translation>
+    </message>
+    <message>
+      <source>The workbook has no sheet {sheet}. Its sheets are: {sheets}.</source>
+      <translation>工作簿中没有工作表 {sheet}。现有工作表：{sheets}。</translation>
+    </message>
+    <message>
+      <source>The {points:,} points lie in {cells:,} cells, which are smaller where points are denser. A cell's density comes from its nearest neighbours.</source>
+      <translation>{points:,} 个点分布在 {cells:,} 个单元中，点越密单元越小。单元的密度由其最近的邻居得出。</translation>
+    </message>
+    <message>
+      <source>Their border is {times} times as dense as the sparser one's core.</source>
+      <translation>两者交界处的密度是较稀疏一方核心的 {times} 倍。</translation>
+    </message>
+    <message>
+      <source>There are no boundaries, because no boundary method was run.</source>
+      <translation>未运行边界方法，因此没有边界。</translation>
+    </message>
+    <message>
+      <source>There are no clusters to list.</source>
+      <translation>没有可列出的簇。</translation>
+    </message>
+    <message>
+      <source>There are no clusters, because no clustering method was run.</source>
+      <translation>未运行聚类方法，因此没有簇。</translation>
+    </message>
+    <message>
+      <source>There are no steps to animate. Run a method first.</source>
+      <translation>没有可制成动画的步骤。请先运行一种方法。</translation>
+    </message>
+    <message>
+      <source>There can be at most {n:,} points.</source>
+      <translation>最多只能有 {n:,} 个点。</translation>
+    </message>
+    <message>
+      <source>There is no column {number}: they are numbered from 1 to {count}.</source>
+      <translation>没有第 {number} 列：列号为 1 至 {count}。</translation>
+    </message>
+    <message>
+      <source>There is no room for a working copy of the table in {folder}. Free some space, or set TMPDIR to another folder.</source>
+      <translation>{folder} 中没有空间存放表格的工作副本。请释放空间，或把 TMPDIR 设为其他文件夹。</translation>
+    </message>
+    <message>
+      <source>There is no setting called {name}.</source>
+      <translation>没有名为 {name} 的设置。</translation>
+    </message>
+    <message>
+      <source>There is no table to paste. Copy some cells first.</source>
+      <translation>没有可粘贴的表格。请先复制一些单元格。</translation>
+    </message>
+    <message>
+      <source>There is not enough memory for this.</source>
+      <translation>内存不足，无法完成此操作。</translation>
+    </message>
+    <message>
+      <source>There must be one weight for each point.</source>
+      <translation>每个点都必须有一个权重。</translation>
+    </message>
+    <message>
+      <source>These rows, counted from 0, lie far from the rest: {rows}</source>
+      <translation>以下各行（从 0 计）远离其余数据：{rows}</translation>
+    </message>
+    <message>
+      <source>They are blobs, {apart:.1f} standard deviations apart.</source>
+      <translation>两者都是团块，相距 {apart:.1f} 个标准差。</translation>
+    </message>
+    <message>
+      <source>Thin or small pieces of a band, which join the cluster beside them.</source>
+      <translation>密度带中细薄或细小的片，它们加入旁边的簇。</translation>
+    </message>
+    <message>
+      <source>This data is in no file yet. Save it, so that it can be read again.</source>
+      <translation>这些数据还不在任何文件中。请先保存，以便再次读取。</translation>
+    </message>
+    <message>
+      <source>This point is in cluster {label}, of size {size:,}.</source>
+      <translation>该点属于簇 {label}，该簇有 {size:,} 个点。</translation>
+    </message>
+    <message>
+      <source>This point is noise.</source>
+      <translation>该点是噪声。</translation>
+    </message>
+    <message>
+      <source>This point is noise: its group has no weight.</source>
+      <translation>该点是噪声：它所在的组没有权重。</translation>
+    </message>
+    <message>
+      <source>This point is noise: its group is too small to keep, at {size:,} &lt; {min_size:,} points.</source>
+      <translation>该点是噪声：它所在的组太小，{size:,} &lt; {min_size:,} 个点。</translation>
+    </message>
+    <message>
+      <source>Threshold</source>
+      <translation>阈值</translation>
+    </message>
+    <message>
+      <source>Titles and comments above the table.</source>
+      <translation>表格上方的标题和注释。</translation>
+    </message>
+    <message>
+      <source>Tools</source>
+      <translation>工具</translation>
+    </message>
+    <message>
+      <source>Touching cells of its band make one piece. Cells in it: {count:,}.</source>
+      <translation>同一密度带中相邻的单元连成一片，该片有 {count:,} 个单元。</translation>
+    </message>
+    <message>
+      <source>Touching dense cells of one band are connected. Pieces: {count:,}.</source>
+      <translation>同一密度带中相邻的稠密单元相互连接，共 {count:,} 片。</translation>
+    </message>
+    <message>
+      <source>Towards {side}, {depth} cells deep, the mass goes from {inside} to {expected}: contrast {contrast:.2f} {steep} {h:g}, significance {score:.1f} {sure} {z:g}.</source>
+      <translation>朝 {side} 方向 {depth} 格深，质量从 {inside} 变为 {expected}：对比度 {contrast:.2f} {steep} {h:g}，显著性 {score:.1f} {sure} {z:g}。</translation>
+    </message>
+    <message>
+      <source>Tracing outlines</source>
+      <translation>正在描绘轮廓</translation>
+    </message>
+    <message>
+      <source>Transform</source>
+      <translation>变换</translation>
+    </message>
+    <message>
+      <source>Transform of {name}</source>
+      <translation>{name}的变换</translation>
+    </message>
+    <message>
+      <source>True or False</source>
+      <translation>True 或 False</translation>
+    </message>
+    <message>
+      <source>Unexpected error</source>
+      <translation>意外错误</translation>
+    </message>
+    <message>
+      <source>Unpacking the file</source>
+      <translation>正在解压文件</translation>
+    </message>
+    <message>
+      <source>Up</source>
+      <translation>纵轴</translation>
+    </message>
+    <message>
+      <source>Value</source>
+      <translation>值</translation>
+    </message>
+    <message>
+      <source>View</source>
+      <translation>视图</translation>
+    </message>
+    <message>
+      <source>Volume</source>
+      <translation>体积</translation>
+    </message>
+    <message>
+      <source>Way to the peak</source>
+      <translation>通向峰的路径</translation>
+    </message>
+    <message>
+      <source>Weight</source>
+      <translation>权重</translation>
+    </message>
+    <message>
+      <source>Weights must be finite and not negative.</source>
+      <translation>权重必须是有限的非负数。</translation>
+    </message>
+    <message>
+      <source>What stands between two cells.</source>
+      <translation>两个单元格之间的字符。</translation>
+    </message>
+    <message>
+      <source>Why, by {method}?</source>
+      <translation>{method}的依据</translation>
+    </message>
+    <message>
+      <source>Why?</source>
+      <translation>为什么？</translation>
+    </message>
+    <message>
+      <source>Width</source>
+      <translation>宽度</translation>
+    </message>
+    <message>
+      <source>Width and height must be from {low} to {high:,} pixels, not {width} × {height}.</source>
+      <translation>宽度和高度须在 {low} 至 {high:,} 像素之间，而不是 {width} × {height}。</translation>
+    </message>
+    <message>
+      <source>Working it out…</source>
+      <translation>正在计算…</translation>
+    </message>
+    <message>
+      <source>Writing outlines</source>
+      <translation>正在写入轮廓</translation>
+    </message>
+    <message>
+      <source>Writing the figure</source>
+      <translation>正在写入插图</translation>
+    </message>
+    <message>
+      <source>Writing the file</source>
+      <translation>正在写入文件</translation>
+    </message>
+    <message>
+      <source>X has {n} feature(s) (shape={shape}) while a minimum of 2 is required.</source>
+      <translation>X 有 {n} 个特征（形状为 {shape}），但至少需要 2 个。</translation>
+    </message>
+    <message>
+      <source>Your data stays on this computer: GridLens uses no network.</source>
+      <translation>您的数据只留在本机：GridLens 不使用网络。</translation>
+    </message>
+    <message>
+      <source>Zoom to</source>
+      <translation>放大查看</translation>
+    </message>
+    <message>
+      <source>a number</source>
+      <translation>数</translation>
+    </message>
+    <message>
+      <source>a small group</source>
+      <translation>一个小组</translation>
+    </message>
+    <message>
+      <source>a whole number</source>
+      <translation>整数</translation>
+    </message>
+    <message>
+      <source>and {count:,} more</source>
+      <translation>另有 {count:,} 个</translation>
+    </message>
+    <message>
+      <source>asinh</source>
+      <translation>asinh</translation>
+    </message>
+    <message>
+      <source>cluster {label}</source>
+      <translation>簇 {label}</translation>
+    </message>
+    <message>
+      <source>columns must be a list of 2 to 6 names or indices.</source>
+      <translation>columns 必须是含 2 至 6 个名称或索引的列表。</translation>
+    </message>
+    <message>
+      <source>decimal comma</source>
+      <translation>逗号小数点</translation>
+    </message>
+    <message>
+      <source>decimal point</source>
+      <translation>句点小数点</translation>
+    </message>
+    <message>
+      <source>linear</source>
+      <translation>线性</translation>
+    </message>
+    <message>
+      <source>lines set aside: {count:,}</source>
+      <translation>已跳过 {count:,} 行</translation>
+    </message>
+    <message>
+      <source>log</source>
+      <translation>对数</translation>
+    </message>
+    <message>
+      <source>no header</source>
+      <translation>无表头</translation>
+    </message>
+    <message>
+      <source>one of {options}</source>
+      <translation>{options} 之一</translation>
+    </message>
+    <message>
+      <source>separator: {name}</source>
+      <translation>分隔符：{name}</translation>
+    </message>
+    <message>
+      <source>sparse</source>
+      <translation>稀疏</translation>
+    </message>
+    <message>
+      <source>text</source>
+      <translation>文本</translation>
+    </message>
+    <message>
+      <source>{count:,} clusters</source>
+      <translation>{count:,} 个簇</translation>
+    </message>
+    <message>
+      <source>{count:,} of {all:,} points differ. The adjusted Rand index is 1 for the same groups and about 0 for unrelated ones.</source>
+      <translation>{all:,} 个点中有 {count:,} 个不一致。分组完全相同时调整兰德指数为 1，互不相关时约为 0。</translation>
+    </message>
+    <message>
+      <source>{count:,} of {all:,} rows selected</source>
+      <translation>已选 {all:,} 行中的 {count:,} 行</translation>
+    </message>
+    <message>
+      <source>{count:,} rows</source>
+      <translation>{count:,} 行</translation>
+    </message>
+    <message>
+      <source>{count:,} rows lie far from the rest (lines {lines}).</source>
+      <translation>有 {count:,} 行远离其余数据（行号 {lines}）。</translation>
+    </message>
+    <message>
+      <source>{count:,} rows with a missing coordinate or weight were skipped (lines {lines}).</source>
+      <translation>已跳过缺少坐标或权重的 {count:,} 行（行号 {lines}）。</translation>
+    </message>
+    <message>
+      <source>{count:,} rows with a missing coordinate were skipped (lines {lines}).</source>
+      <translation>已跳过缺少坐标的 {count:,} 行（行号 {lines}）。</translation>
+    </message>
+    <message>
+      <source>{count:,} skipped</source>
+      <translation>跳过 {count:,} 行</translation>
+    </message>
+    <message>
+      <source>{count} header lines</source>
+      <translation>{count} 行表头</translation>
+    </message>
+    <message>
+      <source>{line}, in use</source>
+      <translation>{line}，使用中</translation>
+    </message>
+    <message>
+      <source>{method}, 1 cluster</source>
+      <translation>{method}，1 个簇</translation>
+    </message>
+    <message>
+      <source>{method}, {count:,} clusters</source>
+      <translation>{method}，{count:,} 个簇</translation>
+    </message>
+    <message>
+      <source>{name} could not be opened ({cause}). Save it again as CSV, xlsx or Parquet.</source>
+      <translation>无法打开 {name}（{cause}）。请将其另存为 CSV、xlsx 或 Parquet。</translation>
+    </message>
+    <message>
+      <source>{name} has more than {limit:,} rows, which is the limit. Split the file.</source>
+      <translation>{name} 超过了 {limit:,} 行的上限。请拆分文件。</translation>
+    </message>
+    <message>
+      <source>{name} has no column {column}. Its columns are: {columns}.</source>
+      <translation>{name} 中没有列 {column}。现有的列：{columns}。</translation>
+    </message>
+    <message>
+      <source>{name} has no rows of data.</source>
+      <translation>{name} 中没有数据行。</translation>
+    </message>
+    <message>
+      <source>{name} is a setting of another method. Choose one of: {keys}.</source>
+      <translation>{name} 是其他方法的设置。请从以下方法中选择：{keys}。</translation>
+    </message>
+    <message>
+      <source>{name} is damaged: {cause}</source>
+      <translation>{name} 已损坏：{cause}</translation>
+    </message>
+    <message>
+      <source>{name} is not a GridLens project, or is cut short.</source>
+      <translation>{name} 不是 GridLens 项目，或已被截断。</translation>
+    </message>
+    <message>
+      <source>{name} is not a GridLens project.</source>
+      <translation>{name} 不是 GridLens 项目。</translation>
+    </message>
+    <message>
+      <source>{name} is not an encoding. Try utf-8 or cp1252.</source>
+      <translation>{name} 不是有效的编码。请尝试 utf-8 或 gb18030。</translation>
+    </message>
+    <message>
+      <source>{name} is the file that you opened.</source>
+      <translation>{name} 正是您打开的文件。</translation>
+    </message>
+    <message>
+      <source>{name} must be {expected}, not {value}.</source>
+      <translation>{name} 必须是{expected}，而不是 {value}。</translation>
+    </message>
+    <message>
+      <source>{name} was saved by a newer GridLens, as version {version} of the project format. This one reads up to version {known}; update GridLens to open it.</source>
+      <translation>{name} 由更新的 GridLens 保存，项目格式为第 {version} 版。本程序最高只能读取第 {known} 版，请更新 GridLens 后再打开。</translation>
+    </message>
+    <message>
+      <source>{path} could not be read: {cause}.</source>
+      <translation>无法读取 {path}：{cause}。</translation>
+    </message>
+    <message>
+      <source>{path} could not be written: {cause}.</source>
+      <translation>无法写入 {path}：{cause}。</translation>
+    </message>
+    <message>
+      <source>{path} has changed since the project was saved.</source>
+      <translation>项目保存之后，{path} 已被更改。</translation>
+    </message>
+    <message>
+      <source>{path} is the source. Choose another name.</source>
+      <translation>{path} 是源文件。请另选文件名。</translation>
+    </message>
+    <message>
+      <source>{ratio:,.0f} × as dense</source>
+      <translation>{ratio:,.0f} 倍密度</translation>
+    </message>
+    <message>
+      <source>{rings:,} rings of latitude</source>
+      <translation>{rings:,} 个纬度环</translation>
+    </message>
+    <message>
+      <source>{share:.1%} noise</source>
+      <translation>噪声 {share:.1%}</translation>
+    </message>
+    <message>
+      <source>{side}: D = |{own} − {theirs}| / {union} × {r}/{k} = {degree:.3f} {sign} {h:g}.</source>
+      <translation>{side}：D = |{own} − {theirs}| / {union} × {r}/{k} = {degree:.3f} {sign} {h:g}。</translation>
+    </message>
+    <message>
+      <source>{side}: no neighbour within k = {k}.</source>
+      <translation>{side}：k = {k} 以内没有邻居。</translation>
+    </message>
+    <message>
+      <source>{suffix} files cannot be written. Use one of {suffixes}.</source>
+      <translation>无法写入 {suffix} 文件。请使用以下格式之一：{suffixes}。</translation>
+    </message>
+    <message>
+      <source>{text} cannot be written in {encoding}, the table's encoding. Change that name, or export as xlsx or Parquet.</source>
+      <translation>{text} 无法用表格的编码 {encoding} 写入。请更改该名称，或导出为 xlsx 或 Parquet。</translation>
+    </message>
+    <message>
+      <source>{time:,.0f} ms</source>
+      <translation>{time:,.0f} 毫秒</translation>
+    </message>
+    <message>
+      <source>{what} above {low}</source>
+      <translation>大于 {low} 的{what}</translation>
+    </message>
+    <message>
+      <source>{what} above {low} and below {high}</source>
+      <translation>大于 {low} 且小于 {high} 的{what}</translation>
+    </message>
+    <message>
+      <source>{what} from {low} to {high}</source>
+      <translation>{low} 至 {high} 之间的{what}</translation>
+    </message>
+    <message>
+      <source>{what} needs about {needed:,} MB of memory, and {free:,} MB is free. Close other programs or use fewer rows.</source>
+      <translation>{what}约需 {needed:,} MB 内存，而可用内存为 {free:,} MB。请关闭其他程序或减少行数。</translation>
+    </message>
+    <message>
+      <source>{what} of at least {low}</source>
+      <translation>不小于 {low} 的{what}</translation>
+    </message>
+    <message>
+      <source>“{name}” is missing or not valid.</source>
+      <translation>“{name}”缺失或无效。</translation>
+    </message>
+  </context>
+</TS>
