@@ -3,20 +3,23 @@
 import numpy as np
 
 from gridlens.engine.arrays import BoolArray, FloatArray, Int32Array, Int64Array
+from gridlens.engine.methods.auto.basins import NARROWEST, Borders
 from gridlens.engine.methods.auto.evidence import BLOBS, GAP, PLATEAU, SCORE, TEST
 from gridlens.engine.methods.auto.groups import MASS, VOTES, Groups, connect
 from gridlens.engine.methods.auto.rule import Rule
 
 LUMPS = 5  # groups to an island, on average, for its borders to be mere texture
 REMOTE = 2  # in RMS radii of an island
+LONE = 0.7  # the score that chance reaches now and then in data with no clusters
 FADED = 0.6  # doubt is gone once the detail setting has lowered the bar this far
 
 
 def second_rule(
-    rule: Rule, groups: Groups, ends: Int32Array, verdicts: FloatArray, bar: float
+    rule: Rule, groups: Groups, borders: Borders, verdicts: FloatArray, bar: float
 ) -> Rule:
     """Keep each doubt of `rule` only if the standing borders call for it.
 
+    If every border is faint and none has a gap, they are all likely chance.
     Where clear borders divide the data, a faint one in a winding group is likely chance. Where
     separate islands each break into many pieces that are not blobs, the islands are the clusters.
     """
@@ -26,9 +29,12 @@ def second_rule(
     plain = rule._replace(doubt=0.0, lumpy=0.0)
     if not whole.any():
         return plain
-    masses = groups.sums[whole, MASS]
-    islands = _sets(ends[tests != GAP], whole)
-    if len(islands) >= LUMPS * (islands.max() + 1) and (tests[tests != GAP] == BLOBS).mean() < 0.7:
+    ends, masses = borders.groups, groups.sums[whole, MASS]
+    near = tests != GAP
+    if (verdicts[near, SCORE] < LONE).all() and (borders.sums[near, NARROWEST] < 1.4).all():
+        return plain._replace(lumpy=LONE * trust)
+    islands = _sets(ends[near], whole)
+    if len(islands) >= LUMPS * (islands.max() + 1) and (tests[near] == BLOBS).mean() < 0.7:
         remote = _remote(islands, masses, groups.means[whole])
         return plain._replace(lumpy=float(rule.lumpy * trust * remote))
     parts = _sets(ends[verdicts[:, SCORE] < rule.clear], whole)

@@ -65,9 +65,8 @@ def join_groups(
 
     joins = look(rule._replace(pile=0.0, doubt=0.0, lumpy=0.0), 0)
     standing = np.flatnonzero(queue.open)
-    joins = look(
-        second_rule(rule, groups, borders.groups[standing], verdicts[standing], bar), joins
-    )
+    left = Borders(*(column[standing] for column in borders))
+    joins = look(second_rule(rule, groups, left, verdicts[standing], bar), joins)
     standing = np.flatnonzero(queue.open)
     standing = standing[np.argsort(verdicts[standing, SCORE], kind="stable")]
     return joining._replace(crossed=crossed[:joins], standing=standing)

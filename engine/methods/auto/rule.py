@@ -40,7 +40,7 @@ class Rule(NamedTuple):
     dominant: float = 0.8  # clear borders divide the data if no part has this share of it
     winding: float = 1.4  # a group that is farther than this from Gaussian winds
     doubt: float = 3.0  # taken off the scores of winding groups in divided data
-    lumpy: float = 25.0  # taken off every score within remote, lumpy islands
+    lumpy: float = 25.0  # taken off every score, where remote islands are lumpy
 
 
 RULE = Rule()

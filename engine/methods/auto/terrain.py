@@ -10,10 +10,10 @@ from gridlens.engine.language import tr
 from gridlens.engine.methods.auto.background import STANDS_OUT, background_level, noise_floor
 from gridlens.engine.methods.auto.basins import Basins, Borders, find_basins, find_borders
 from gridlens.engine.methods.auto.cells import Cells, bin_points
-from gridlens.engine.methods.auto.evidence import JUMP, TEST
+from gridlens.engine.methods.auto.evidence import JUMP, PLATEAU, TEST
 from gridlens.engine.methods.auto.field import MEASURED, Field, measure_field
 from gridlens.engine.methods.auto.groups import BIN, TOP, TOP_WEIGHT, connect
-from gridlens.engine.methods.auto.joining import Joining
+from gridlens.engine.methods.auto.joining import Joining, join_groups
 from gridlens.engine.methods.auto.rule import RULE, Rule
 from gridlens.engine.methods.trace import NOISE
 from gridlens.engine.space.nudge import Nudge
@@ -48,12 +48,21 @@ def survey_terrain(points: Points, nudge: Nudge, progress: Progress, rule: Rule 
     # Where each point is a cell, a shifted grid changes nothing, so a nudge acts on the links too.
     rule = rule._replace(link_reach=rule.link_reach * nudge.stretch)
     field = measure_field(cells, steps / cells.cube.tick, rule, progress)
-    background = background_level(field, cells.bulk, points.space.globe, progress)
-    floor = noise_floor(field, cells.bulk, background, rule.noise_rise)
-    basins = find_basins(field, floor, rule)
-    return Terrain(
-        points, nudge, cells, field, background, floor, basins, find_borders(field, basins, rule)
-    )
+
+    def above(background: float) -> Terrain:
+        floor = noise_floor(field, cells.bulk, background, rule.noise_rise)
+        basins = find_basins(field, floor, rule)
+        borders = find_borders(field, basins, rule)
+        return Terrain(points, nudge, cells, field, background, floor, basins, borders)
+
+    background, sure = background_level(field, cells.bulk, points.space.globe, progress)
+    terrain = above(background)
+    if sure:
+        return terrain
+    # A doubtful background around a single cluster is more likely that cluster's own tail.
+    joining = join_groups(field, terrain.basins, terrain.borders, rule, 0.0, progress)
+    found = settle(terrain, joining)[: cells.bulk]
+    return terrain if len(np.unique(found[found != NOISE])) > 1 else above(-np.inf)
 
 
 def groups_after(terrain: Terrain, joining: Joining, joins: int) -> Int32Array:
@@ -63,7 +72,7 @@ def groups_after(terrain: Terrain, joining: Joining, joins: int) -> Int32Array:
     parents[ends.max(axis=1)] = ends.min(axis=1)
     while ((above := parents[parents]) != parents).any():
         parents = above
-    return parents[terrain.basins.of_cell]
+    return parents.take(terrain.basins.of_cell)
 
 
 def settle(terrain: Terrain, joining: Joining) -> Int32Array:
@@ -87,7 +96,10 @@ def settle(terrain: Terrain, joining: Joining) -> Int32Array:
         foot = cells[(field.rough[cells] < ceiling) & (groups[cells] == high)]
         while (beside := (groups[field.near[foot, 1 : MEASURED + 1]] == low).any(axis=1)).any():
             groups[foot[beside]], foot = low, foot[~beside]
-        cells = cells[(field.levels[cells] < ceiling) & (groups[cells] == high)]
+        cells = cells[groups[cells] == high]
+        if field.votes[cells].sum() <= PLATEAU / 2:  # too little is left to be more than chance
+            groups[cells] = low
+        cells = cells[field.levels[cells] < ceiling]
         for _ in range(3):  # what chance left stranded in the plateau goes too
             groups[cells[(groups[field.near[cells, 1:]] == low).mean(axis=1) > 0.6]] = low
     returned = np.flatnonzero(groups != climbed)
