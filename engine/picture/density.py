@@ -14,7 +14,7 @@ def log_density(layout: Layout, weights: FloatArray | None, box: View) -> Float3
     """The log10 of the density at each place, from the finest grid that has enough points there."""
     count = len(layout.order)
     side = int(np.clip(2 ** np.ceil(np.log2(8 * np.sqrt(count))), 64, 2048))
-    screen, (xs, ys, _) = screen_of(box, (side, side)), layout.places
+    screen, (xs, ys, *_) = screen_of(box, (side, side)), layout.places
     blocks = [slice(first, first + _BLOCK) for first in range(0, count, _BLOCK)]
 
     def cells(block: slice) -> Int64Array:

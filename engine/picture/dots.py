@@ -6,9 +6,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from gridlens.engine.arrays import ByteArray, Float32Array, Int32Array, Int64Array
-from gridlens.engine.compute.kernel import inline, kernel
-from gridlens.engine.picture.layout import CHUNK, PAINTERS, Layout, Places
+from gridlens.engine.arrays import ByteArray, Float32Array, FloatArray, Int32Array, Int64Array
+from gridlens.engine.compute.kernel import inline, kernel, lean_kernel
+from gridlens.engine.picture.layout import BUNDLE, CHUNK, PAINTERS, Layout, Places
+from gridlens.engine.picture.memo import remembered
 from gridlens.engine.picture.pixels import Pixels, mix, packed
 from gridlens.engine.picture.sprites import PHASES, discs, point_radius
 from gridlens.engine.picture.theme import Colour
@@ -16,6 +17,7 @@ from gridlens.engine.picture.view import Screen
 
 FULL = 16  # the weight of a point on a pixel that it covers
 MOST_DISCS = 400_000  # more points than this are binned by pixel, and rounded afterwards
+TIGHT = 0.6  # pixels: a narrower bundle is binned at its middle; wider ones would show a pattern
 BAND = 56  # rows whose sums stay in the processor's cache
 _BRIM = 1 << 55  # a pixel's 32-bit sums are full at eight million points
 _OCTAVE = 8  # a level is a pixel's cover on a log scale: this many to each doubling,
@@ -30,6 +32,7 @@ class Dye(NamedTuple):
     rows: Int32Array
     tones: NDArray[np.uint16]
     table: Int64Array  # see `dye_table`
+    bundled: Int64Array = np.empty((0, 2), np.int64)  # each bundle's two words, summed
 
 
 class Crowd(NamedTuple):
@@ -45,7 +48,7 @@ class _Band(NamedTuple):
 
     sums: Int64Array  # for each pixel, red and green in one word, and blue and weight in the next
     halves: NDArray[np.uint32]  # the same memory
-    spots: Int32Array  # for each point of a chunk
+    spots: Int32Array  # for each point of a bundle
     column_sums: Float32Array  # for one row
     row_sums: Float32Array
     row_bits: Int32Array  # the same memory
@@ -55,6 +58,24 @@ def dye_table(colours: ByteArray, small: NDArray[np.bool_], shown: NDArray[np.bo
     """For each colour, the two words that a point adds to a pixel, and which disc it takes."""
     red, green, blue = colours.astype(np.int64).T
     return np.column_stack([red | green << 32, blue | 1 << 32, small, small]) * shown[:, None]
+
+
+def with_bundles(dye: Dye) -> Dye:
+    """One pass over the points, which every view of a crowd then saves."""
+    bundled = _bundled(dye.groups, dye.labels, dye.tones, dye.rows.tobytes(), dye.table.tobytes())
+    return dye._replace(bundled=bundled)
+
+
+@remembered(2)
+def _bundled(
+    groups: Int32Array, labels: Int32Array, tones: NDArray[np.uint16], rows: bytes, table: bytes
+) -> Int64Array:
+    """The small arrays come as bytes, because each scene makes equal ones anew."""
+    own_rows, own_table = np.frombuffer(rows, np.int32), np.frombuffer(table, np.int64)
+    bundled = np.empty((-(-len(groups) // BUNDLE), 2), np.int64)
+    dye = Dye(groups, labels, own_rows.copy(), tones, own_table.reshape(-1, 4).copy(), bundled)
+    PAINTERS.slices(lambda start, stop: _bundle(dye, start, stop), len(bundled), grain=10_000)
+    return bundled
 
 
 def gauge(layout: Layout, screen: Screen, ratio: float) -> Crowd:
@@ -89,7 +110,7 @@ def draw_points(
     def draw(first: int, stop: int) -> None:
         sums = np.empty(2 * (BAND + 2 * pad) * (screen.width + 2 * pad), np.int64)
         columns, rows = np.empty((2, 4 * (screen.width + 2 * pad)), np.float32)
-        spots = np.empty(CHUNK, np.int32)
+        spots = np.empty(BUNDLE, np.int32)
         band = _Band(sums, sums.view(np.uint32), spots, columns, rows, rows.view(np.int32))
         for lane in range(first, stop):
             _average(averages, layout.places, chunks, dye, screen, sprites, taps, band, lane, lanes)
@@ -115,10 +136,32 @@ def _shares(averages: Pixels, radius: float, crowded: Colour | None) -> Pixels:
     return np.stack([np.rint(opacity * 256), np.rint(depth * 256), deepest]).astype(np.uint32)
 
 
+@kernel
+def _bundle(dye: Dye, start: int, stop: int) -> None:
+    """Sum the colours of some bundles."""
+    groups, labels, rows, tones, table, bundled = dye
+    index = np.uint64
+    for bundle in range(start, stop):
+        first = bundle * BUNDLE
+        count, unlike = min(BUNDLE, len(groups) - first), 0
+        for at in range(BUNDLE if count == BUNDLE else 0):
+            place = index(first + at)
+            unlike |= (groups[place] ^ groups[index(first)]) | (tones[place] ^ tones[index(first)])
+        copies = BUNDLE if count == BUNDLE and not unlike else 1
+        low = high = 0
+        for at in range(count // copies):
+            place = index(first + at)
+            row = index(rows[index(labels[index(groups[place])] + 2)] + tones[place])
+            low, high = low + table[row, 0], high + table[row, 1]
+        bundled[bundle, 0], bundled[bundle, 1] = low * copies, high * copies
+
+
 @inline
-def _locate(places: Places, first: int, box: Screen, spots: Int32Array) -> int:
-    """Find a chunk's pixels in `box`, times 16 plus their phase, or -1. Return the chunk's size."""
-    xs, ys = places.x[first : first + CHUNK], places.y[first : first + CHUNK]
+def _locate(
+    all_x: FloatArray, all_y: FloatArray, first: int, box: Screen, spots: Int32Array
+) -> int:
+    """Find a bundle's pixels in `box`, times 16 plus their phase, or -1. Return its size."""
+    xs, ys = all_x[first : first + BUNDLE], all_y[first : first + BUNDLE]
     for at in range(len(xs)):
         x = (xs[at] - box.left) * box.across * PHASES
         y = (box.top - ys[at]) * box.down * PHASES
@@ -129,7 +172,7 @@ def _locate(places: Places, first: int, box: Screen, spots: Int32Array) -> int:
     return len(xs)
 
 
-@kernel
+@lean_kernel
 def _average(
     averages: Pixels,
     places: Places,
@@ -143,7 +186,8 @@ def _average(
     lanes: int,
 ) -> None:
     """Give the pixels of every `lanes`-th band their mean colour, with their level on top."""
-    groups, labels, rows, tones, table = dye
+    groups, labels, rows, tones, table, bundled = dye
+    xs, ys, bounds, bundles = places
     sums, halves, spots, column_sums, row_sums, row_bits = band
     side, index = sprites.shape[-1], np.uint64  # an unsigned index spares a test for wrapping
     pad = side - 1 + len(taps) // 2
@@ -163,28 +207,43 @@ def _average(
         for at in range(len(sums)):
             sums[at] = 0
         for chunk in chunks:
-            if places.bounds[2, chunk] > box.top or places.bounds[3, chunk] < bottom:
+            if bounds[2, chunk] > box.top or bounds[3, chunk] < bottom:
                 continue
-            first = chunk * CHUNK
-            for at in range(_locate(places, first, box, spots)):
-                spot, place = spots[at], index(first + at)
-                if spot < 0:
+            for first in range(chunk * CHUNK, min(chunk * CHUNK + CHUNK, len(xs)), BUNDLE):
+                bundle = index(first // BUNDLE)
+                extent = max(bundles[bundle, 2] * box.across, bundles[bundle, 3] * box.down)
+                if side == 1 and extent < TIGHT and len(bundled):
+                    column = (bundles[bundle, 0] - box.left) * box.across
+                    line = (box.top - bundles[bundle, 1]) * box.down
+                    if 0 <= column < width and 0 <= line < box.height:
+                        word = (int(line) * width + int(column)) * 2
+                        if sums[index(word + 1)] < _BRIM:
+                            sums[index(word)] += bundled[bundle, 0]
+                            sums[index(word + 1)] += bundled[bundle, 1]
                     continue
-                row = index(rows[index(labels[index(groups[place])] + 2)] + tones[place])
-                low, high = table[row, 0], table[row, 1]
-                if side == 1:
-                    word = (spot >> 4) * 2
-                    if sums[index(word + 1)] < _BRIM:
-                        sums[index(word)] += low
-                        sums[index(word + 1)] += high
-                elif (spot >> 4) % width < right:
-                    disc, down, across = index(table[row, 2]), index(spot >> 2 & 3), index(spot & 3)
-                    for y in range(side):
-                        for x in range(side):
-                            weight = sprites[disc, down, across, y, x]
-                            word = ((spot >> 4) + y * width + x) * 2
-                            sums[index(word)] += low * weight
-                            sums[index(word + 1)] += high * weight
+                for at in range(_locate(xs, ys, first, box, spots)):
+                    spot, place = spots[at], index(first + at)
+                    if spot < 0:
+                        continue
+                    row = index(rows[index(labels[index(groups[place])] + 2)] + tones[place])
+                    low, high = table[row, 0], table[row, 1]
+                    if side == 1:
+                        word = (spot >> 4) * 2
+                        if sums[index(word + 1)] < _BRIM:
+                            sums[index(word)] += low
+                            sums[index(word + 1)] += high
+                    elif (spot >> 4) % width < right:
+                        disc, down, across = (
+                            index(table[row, 2]),
+                            index(spot >> 2 & 3),
+                            index(spot & 3),
+                        )
+                        for y in range(side):
+                            for x in range(side):
+                                weight = sprites[disc, down, across, y, x]
+                                word = ((spot >> 4) + y * width + x) * 2
+                                sums[index(word)] += low * weight
+                                sums[index(word + 1)] += high * weight
         for y in range(height):
             for at in range(len(row_sums)):
                 column_sums[at] = row_sums[at] = 0

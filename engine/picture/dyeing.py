@@ -4,7 +4,7 @@ import numpy as np
 
 from gridlens.engine.arrays import Int32Array, Int64Array
 from gridlens.engine.picture import legend
-from gridlens.engine.picture.dots import Dye, dye_table
+from gridlens.engine.picture.dots import MOST_DISCS, Dye, dye_table, with_bundles
 from gridlens.engine.picture.layout import Layout
 from gridlens.engine.picture.memo import remembered
 from gridlens.engine.picture.palette import COLOURS, arranged_groups, cluster_slots
@@ -18,6 +18,7 @@ FADED, HIDDEN = TONES, 3 * TONES
 FADE = 0.8
 SOFTEN = 0.42  # under a boundary's marks
 _WAITING, _PLAIN = COLOURS, COLOURS + 1
+_ONE_GROUP = np.zeros(1, np.int32)
 
 
 def dye_of(
@@ -37,7 +38,7 @@ def dye_of(
         colours[:MISSING] = theme.faded(colours[:MISSING], SOFTEN)
 
     if clustering is None or labels is None:
-        groups, labels = _zeros(layout), np.zeros(1, np.int32)
+        groups, labels = _zeros(layout), _ONE_GROUP
         slots = np.array([_PLAIN], np.int32)
     else:
         groups = arranged_groups(layout, clustering.groups)
@@ -54,19 +55,26 @@ def dye_of(
         if not scene.shows(layer):
             rows[part] = HIDDEN
 
-    tones = toning.tones if toning else _zeros(layout).view(np.uint16)[:count]
+    tones = toning.tones if toning else _no_tones(layout)
     selection = scene.selection if scene.shows(legend.SELECTION) else None
     if selection is not None and len(selection) > 1:  # a single point is ringed instead
         tones = _fade_others(layout, selection, toning.tones if toning else None)
     faded, row = theme.faded(colours, FADE), np.arange(5 * TONES)
     table = dye_table(np.vstack([colours, *[faded] * 4]), row % TONES == MISSING, row < HIDDEN)
-    return Dye(groups, np.require(labels, np.int32, ["C", "W"]), rows, tones, table)
+    dye = Dye(groups, np.require(labels, np.int32, ["C", "W"]), rows, tones, table)
+    passing = clustering is not None and labels is not clustering.group_labels
+    return dye if passing or count <= MOST_DISCS else with_bundles(dye)
 
 
 @remembered(2)
 def _zeros(layout: Layout) -> Int32Array:
     """Memory that is never written to takes no room."""
     return np.zeros(len(layout.order), np.int32)
+
+
+@remembered(2)
+def _no_tones(layout: Layout) -> ToneArray:
+    return np.zeros(len(layout.order), np.uint16)
 
 
 @remembered(2)

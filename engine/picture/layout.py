@@ -19,8 +19,9 @@ from gridlens.engine.space.points import Points
 A = TypeVar("A", bound=NDArray[Any])
 
 PAINTERS = Pool("gridlens-draw")  # its own threads, so that a long run cannot hold up a frame
-BYTES_PER_POINT = 28
+BYTES_PER_POINT = 32
 CHUNK = 256  # points that share a bounding box
+BUNDLE = 16  # points that are added to a pixel together, when they lie well within its width
 _SIDE = 1 << 15  # of the lattice that orders the points
 
 
@@ -28,6 +29,7 @@ class Places(NamedTuple):
     x: FloatArray
     y: FloatArray
     bounds: FloatArray  # (4, chunks), in the order of a View
+    bundles: FloatArray  # (bundles, 4): the middle of each one's box, then its width and height
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,7 +77,8 @@ def lay_out(points: Points, axes: Axes, progress: Progress) -> Layout:
     keys.sort()
     progress.check()
     chunks = -(-count // CHUNK)
-    places = Places(np.empty(count), np.empty(count), np.empty((4, chunks)))
+    bundles = np.empty((-(-count // BUNDLE), 4))
+    places = Places(np.empty(count), np.empty(count), np.empty((4, chunks)), bundles)
     order = np.empty(count, np.int32)
     PAINTERS.slices(
         lambda start, stop: _gather(points.shown, across, up, keys, order, places, start, stop),
@@ -135,14 +138,22 @@ def _gather(
     start: int,
     stop: int,
 ) -> None:
-    """Copy the points of some chunks in the order of their keys, and bound each chunk."""
-    xs, ys, bounds = places
+    """Copy the points of some chunks in the order of their keys, and bound chunks and bundles."""
+    xs, ys, bounds, bundles = places
     for chunk in range(start, stop):
-        x0 = y0 = np.inf
-        x1 = y1 = -np.inf
-        for place in range(chunk * CHUNK, min(chunk * CHUNK + CHUNK, len(keys))):
-            order[place] = point = keys[place] & 0xFFFFFFFF
-            xs[place] = x = shown[point, across]
-            ys[place] = y = shown[point, up]
-            x0, x1, y0, y1 = min(x0, x), max(x1, x), min(y0, y), max(y1, y)
-        bounds[0, chunk], bounds[1, chunk], bounds[2, chunk], bounds[3, chunk] = x0, x1, y0, y1
+        left = bottom = np.inf
+        right = top = -np.inf
+        for first in range(chunk * CHUNK, min(chunk * CHUNK + CHUNK, len(keys)), BUNDLE):
+            x0 = y0 = np.inf
+            x1 = y1 = -np.inf
+            for place in range(first, min(first + BUNDLE, len(keys))):
+                order[place] = point = keys[place] & 0xFFFFFFFF
+                xs[place] = x = shown[point, across]
+                ys[place] = y = shown[point, up]
+                x0, x1, y0, y1 = min(x0, x), max(x1, x), min(y0, y), max(y1, y)
+            bundle = first // BUNDLE
+            bundles[bundle, 0], bundles[bundle, 1] = (x0 + x1) / 2, (y0 + y1) / 2
+            bundles[bundle, 2], bundles[bundle, 3] = x1 - x0, y1 - y0
+            left, right, bottom, top = min(left, x0), max(right, x1), min(bottom, y0), max(top, y1)
+        bounds[0, chunk], bounds[1, chunk] = left, right
+        bounds[2, chunk], bounds[3, chunk] = bottom, top

@@ -11,7 +11,7 @@ from gridlens.engine.compute.progress import Progress
 P = ParamSpec("P")
 T = TypeVar("T")
 
-_PLAIN = (int, float, str, tuple, frozenset, type(None))
+_PLAIN = (int, float, str, bytes, tuple, frozenset, type(None))
 
 
 def remembered(most: int) -> Callable[[Callable[P, T]], Callable[P, T]]:

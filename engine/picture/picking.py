@@ -27,8 +27,8 @@ def _nearest(
     distances: FloatArray,
 ) -> int:
     """Count the shown points within a pixel of the screen's middle; keep the nearest, in order."""
-    xs, ys, _ = places
-    groups, labels, rows, _, table = dye
+    xs, ys = places.x, places.y
+    groups, labels, rows, _, table, _ = dye
     total = 0
     for chunk in chunks:
         for place in range(chunk * CHUNK, min(chunk * CHUNK + CHUNK, len(xs))):

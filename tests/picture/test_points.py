@@ -1,5 +1,7 @@
 """Every point is drawn, in the right place and colour."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -12,6 +14,8 @@ from gridlens.engine.picture import dots
 from gridlens.engine.picture.composition import compose
 from gridlens.engine.picture.layout import PAINTERS, lay_out
 from gridlens.engine.picture.picking import pick
+from gridlens.engine.picture.pixels import as_bytes
+from gridlens.engine.picture.render import render
 from gridlens.engine.picture.scene import Scene
 from gridlens.engine.picture.sprites import discs
 from gridlens.engine.picture.theme import DARK, LIGHT
@@ -55,6 +59,19 @@ def test_no_lone_point_is_lost_beside_half_a_million():
     # The crowd darkens all the way to its middle.
     brightness = [sum(at(image, 25 + offset, 25)) for offset in (0, 6, 10, 13)]
     assert brightness == sorted(set(brightness))
+
+
+def test_bundles_of_crowded_points_look_like_the_points_themselves():
+    random = np.random.default_rng(0)
+    places = random.normal(50, 2, (500_001, 2))
+    scene = Scene(result_of(places, (places[:, 0] > 50).astype(int)))
+    whole = compose(scene, Progress())
+    singly = replace(whole, dye=whole.dye._replace(bundled=whole.dye.bundled[:0]))
+    assert (whole.dye.bundled[:, 1] >> 32).sum() == len(places)
+    first, second = (
+        as_bytes(render(one, SQUARE, (200, 200))).astype(int) for one in (whole, singly)
+    )
+    assert 0 < np.abs(first - second).mean() < 0.05
 
 
 def test_neither_row_order_nor_threads_change_a_picture(either_way, monkeypatch):
@@ -113,7 +130,7 @@ def test_data_without_width_or_height_is_framed(places):
 def test_a_layout_holds_each_point_once_within_its_bounds(seed, count):
     points = result_of(np.random.default_rng(seed).standard_cauchy((count, 3))).points
     layout = lay_out(points, (2, 0), Progress())
-    x, y, bounds = layout.places
+    x, y, bounds, _ = layout.places
     assert sorted(layout.order) == list(range(count))
     assert (np.column_stack([x, y]) == points.shown[layout.order][:, [2, 0]]).all()
     for chunk, box in enumerate(bounds.T):
