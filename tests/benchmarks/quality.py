@@ -9,6 +9,7 @@ Its sets of two and three columns are used. The peers come with the `benchmark` 
 import argparse
 import sys
 import warnings
+from itertools import product
 from pathlib import Path
 
 import boundary_cases
@@ -28,7 +29,15 @@ GALLERY = ("ellipses", "spirals in noise", "worms in noise", "nested", "islands"
 def hdbscan(points):
     from fast_hdbscan import HDBSCAN
 
-    return HDBSCAN(min_cluster_size=max(10, round(len(points) ** 0.5 / 2))).fit_predict(points)
+    size = max(10, int(len(points) ** 0.5))
+    return HDBSCAN(min_cluster_size=size, min_samples=5).fit_predict(points)
+
+
+def hdbscan_filled(points):
+    """Each noise point takes the label of the nearest clustered one."""
+    labels = hdbscan(points)
+    kept = labels >= 0
+    return labels[kept][KDTree(points[kept]).query(points)[1]] if kept.any() else labels
 
 
 def plscan(points):
@@ -51,7 +60,7 @@ OURS = {
     "GECM": lambda points: engine.GECM().fit_predict(points),
     "GRPC": lambda points: engine.GRPC().fit_predict(points),
 }
-PEERS = {"HDBSCAN": hdbscan, "PLSCAN": plscan, "DBSCAN": dbscan}
+PEERS = {"HDBSCAN": hdbscan, "HDBSCAN, filled": hdbscan_filled, "PLSCAN": plscan, "DBSCAN": dbscan}
 CLUSTERERS = OURS | PEERS
 
 
@@ -95,7 +104,7 @@ def score_sets(sets, strict):
 
 
 def score_boundaries(noise, seed):
-    """Mean F1. Each peer marks its best share of the points, chosen with the truth."""
+    """Mean F1. Each peer marks, and skips as noise, the shares that score best."""
     rows = []
     for shape in boundary_cases.SHAPES:
         for n in (5_000, 20_000):
@@ -110,7 +119,8 @@ def score_boundaries(noise, seed):
             for peer in (boundary_peers.border_scores, boundary_peers.lodd_scores):
                 scores = peer(case.points)
                 counts = (n * np.geomspace(0.01, 0.4, 12)).astype(int)
-                row.append(max(f1(boundary_peers.lowest(scores, count)) for count in counts))
+                tries = product(counts, {0, int(noise * n / 2), int(noise * n)})
+                row.append(max(f1(boundary_peers.lowest(scores, *one)) for one in tries))
             rows.append(row)
     return np.mean(rows, axis=0)
 
@@ -126,7 +136,7 @@ def save_gallery(path, seed):
     from matplotlib.figure import Figure
 
     sets = {name: rest for name, *rest in reversed([*shape_sets([seed]), *density_sets([seed])])}
-    figure = Figure(figsize=(12, 2.05 * len(GALLERY)), layout="constrained")
+    figure = Figure(figsize=(14, 2.05 * len(GALLERY)), layout="constrained")
     inks = colormaps["tab20"](np.r_[0:14:2, 16, 18, 1:14:2, 17, 19])  # all but the greys
     for row, name in zip(figure.subplots(len(GALLERY), len(CLUSTERERS)), GALLERY, strict=True):
         points, truths = sets[name]
@@ -139,7 +149,7 @@ def save_gallery(path, seed):
                 f"{title} {ari(labels, truths, name in density_cases.CASES):.2f}", size=10
             )
         row[0].set_ylabel(name)
-    figure.savefig(path, dpi=90)
+    figure.savefig(path, dpi=80)
 
 
 def main():

@@ -87,9 +87,11 @@ def judge(
     pair, radius = (one, two), radius / LENGTH
     search_strips(field, basin_of, groups.parents, pair, radius, mass, ratio, rule.search, bench)
     # Every link of a long border being stretched is evidence that no single strip shows.
-    stretch = max(np.log(gap / rule.usual_gap), 0.0) * np.log(
-        1 + min(links, 4 * cells) / WIDE_LINKS
-    )
+    # So is a gap at which the density changes, since a chance gap has like density on both sides.
+    change = min(abs(mean_level(groups, one) - mean_level(groups, two)), rule.jump)
+    support = rule.gap_change * change**2 * (cells >= PLATEAU)
+    support += np.log(1 + min(links, 4 * cells) / WIDE_LINKS)
+    stretch = max(np.log(gap / rule.usual_gap), 0.0) * support
     score = bench.best[0] + rule.gap_gain * stretch + rule.strip_start - doubt
     _offer(verdicts, border, STRIP, score, bench.best[1], bench.best[2])
 

@@ -23,17 +23,18 @@ class Rule(NamedTuple):
     strip_start: float = 0.4  # added, since the ratio has already asked for more than chance
     usual_gap: float = 0.8  # in spacings: the shortest link of most chance borders is shorter
     gap_gain: float = 0.7  # of score, for each log of the excess and of the links
+    gap_change: float = 1.5  # what a gap gains for each squared change of level across it
     # The level dips along the border
-    dip: float = 0.15  # beyond chance
+    dip: float = 0.25  # beyond chance
     # Two blobs fit better than one
-    bent: float = 0.45  # a blob is at most this far from Gaussian; a filled square is 0.35
+    bent: float = 0.4  # a blob is at most this far from Gaussian; a filled square is 0.35
     blob_gain: float = 0.1  # the least gain for each point: that of two touching discs
     blob_dip: float = 0.2  # of any dip, added to the gain
     blob_bar: float = 0.3  # taken off the score, for chance
     # Density jumps from a plateau or a hilltop
     jump: float = 1.15  # the least rise
     flat: float = 0.6  # the most that a plateau's level varies, as a standard deviation
-    pile: float = 1.3  # its band of levels holds this many times the next; a slope's holds less
+    pile: float = 1.6  # its band of levels holds this many times the next; a slope's holds less
     hill_pile: float = 2.5  # the same for a hilltop, which has no flatness to show
     # The second look
     clear: float = 6.0  # a score that chance does not reach
