@@ -55,14 +55,15 @@ def judge(
         _offer(verdicts, border, GAP, np.inf, gap, CHASM)
     if gap >= CHASM or cells < FEWEST:
         return
-    rise, foot = _jump(groups, one, two, field.evenness, rule)
-    if rise:
+    low, high = (one, two) if top_level(groups, one) < top_level(groups, two) else (two, one)
+    enough = sums[low, VOTES] >= PLATEAU and sums[high, VOTES] >= PLATEAU / 2
+    rise, foot = _from_plateau(groups, low, high, field.evenness, rule)
+    if enough and rise:
         _offer(verdicts, border, JUMP, PER_LEVEL * rise - rule.lumpy, rise, foot)
     if verdicts[border, SCORE] > bar:
         return
 
-    dip = min(top_level(groups, one), top_level(groups, two))
-    dip -= borders.sums[border, LEVEL] / borders.sums[border, STRENGTH]
+    dip = top_level(groups, low) - borders.sums[border, LEVEL] / borders.sums[border, STRENGTH]
     bends = bend(groups, one, bench.matrix), bend(groups, two, bench.matrix)
     winding = max(bends[0], bends[1]) > rule.winding and gap < 2
     doubt = rule.lumpy + rule.doubt * (1.0 if winding else FAINT_DOUBT)
@@ -95,6 +96,10 @@ def judge(
     score = bench.best[0] + rule.gap_gain * stretch + rule.strip_start - doubt
     _offer(verdicts, border, STRIP, score, bench.best[1], bench.best[2])
 
+    rise, foot = _from_hilltop(groups, low, high, rule)
+    if enough and rise and verdicts[border, SCORE] <= bar:  # no valley
+        _offer(verdicts, border, JUMP, PER_LEVEL * rise - rule.lumpy, rise, foot)
+
 
 @inline
 def _offer(
@@ -106,29 +111,27 @@ def _offer(
 
 
 @inline
-def _jump(groups: Groups, one: int, two: int, evenness: float, rule: Rule) -> tuple[float, float]:
-    """The rise from a sparse group's plateau or hilltop to a denser group, and the level below it.
-
-    The rise is 0 for a mere slope, where points do not pile up at the lower level.
-    """
-    sums = groups.sums
-    low, high = (one, two) if top_level(groups, one) < top_level(groups, two) else (two, one)
-    if sums[low, VOTES] < PLATEAU or sums[high, VOTES] < PLATEAU / 2:
-        return 0.0, 0.0
-    level = mean_level(groups, low)
+def _from_plateau(
+    groups: Groups, low: int, high: int, evenness: float, rule: Rule
+) -> tuple[float, float]:
+    """The rise from a sparse plateau to a denser group, or 0, and the plateau's level."""
+    sums, level = groups.sums, mean_level(groups, low)
     rise = mean_level(groups, high) - level
     scatter = np.sqrt(max(sums[low, SQUARES] / sums[low, MASS] - level**2, 0.0))
-    if scatter * evenness < rule.flat and rise > max(rule.jump, 2 * scatter):
-        at_level, above = _pile(sums, low, high, level)
-        if at_level > rule.pile * above:
-            return rise, level
-    level = top_level(groups, low)
+    at_level, above = _pile(sums, low, high, level)
+    flat = scatter * evenness < rule.flat and at_level > rule.pile * above
+    return rise * (flat and rise > max(rule.jump, 2 * scatter)), level
+
+
+@inline
+def _from_hilltop(groups: Groups, low: int, high: int, rule: Rule) -> tuple[float, float]:
+    """The rise from a broad hill to a knot on it, or 0, and the level of the hill's top."""
+    sums, level = groups.sums, top_level(groups, low)
     rise = top_level(groups, high) - level
     at_level, above = _pile(sums, low, high, level + BIN / 2)  # chance lifts a hilltop's cells
     chance = 3 * np.sqrt((at_level + above) * sums[low, MASS] / sums[low, VOTES])
-    if rise > rule.jump and at_level > rule.hill_pile * above + chance:
-        return rise, level
-    return 0.0, 0.0
+    broad = sums[low, MASS] > sums[high, MASS] and at_level > rule.pile * above + chance
+    return rise * (broad and rise > rule.jump), level
 
 
 @inline

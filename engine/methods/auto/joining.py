@@ -65,7 +65,7 @@ def join_groups(
 
     joins = look(rule._replace(pile=0.0, doubt=0.0, lumpy=0.0), 0)
     standing = np.flatnonzero(queue.open)
-    left = Borders(*(column[standing] for column in borders))
+    left = Borders(borders.groups[standing], borders.passes[standing], borders.sums[standing])
     joins = look(second_rule(rule, groups, left, verdicts[standing], bar), joins)
     standing = np.flatnonzero(queue.open)
     standing = standing[np.argsort(verdicts[standing, SCORE], kind="stable")]

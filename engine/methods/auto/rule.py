@@ -35,7 +35,6 @@ class Rule(NamedTuple):
     jump: float = 1.15  # the least rise
     flat: float = 0.6  # the most that a plateau's level varies, as a standard deviation
     pile: float = 1.6  # its band of levels holds this many times the next; a slope's holds less
-    hill_pile: float = 2.5  # the same for a hilltop, which has no flatness to show
     # The second look
     clear: float = 6.0  # a score that chance does not reach
     dominant: float = 0.8  # clear borders divide the data if no part has this share of it

@@ -72,7 +72,7 @@ def groups_after(terrain: Terrain, joining: Joining, joins: int) -> Int32Array:
     parents[ends.max(axis=1)] = ends.min(axis=1)
     while ((above := parents[parents]) != parents).any():
         parents = above
-    return parents.take(terrain.basins.of_cell)
+    return np.asarray(parents[terrain.basins.of_cell])
 
 
 def settle(terrain: Terrain, joining: Joining) -> Int32Array:
