@@ -19,7 +19,7 @@ from gridlens.desktop.sidebar import Sidebar
 from gridlens.desktop.stage import Stage
 from gridlens.desktop.theme import Theme
 from gridlens.desktop.translation import LANGUAGES
-from gridlens.desktop.widgets.basic import action_button, menu_text
+from gridlens.desktop.widgets.basic import action_button, drop_down, menu_text
 from gridlens.desktop.widgets.commands import command, dress
 from gridlens.engine.language import tr
 from gridlens.engine.methods.catalogue import method_of
@@ -45,27 +45,33 @@ class Menus(QObject):
         self._presentation, self._opener = presentation, opener
         document = self._document = presentation.document
         new = partial(command, self)
+
+        def export(text: str, act: Callable[[], object], keys: str = "") -> QAction:
+            return new(text, partial(exporter.after_typing, act), keys)
+
         self.open = new(tr("&Open…"), opener.browse, Key.Open, "open")
         self.paste = new(tr("&Paste a table"), opener.paste, Key.Paste)
         self.reload = new(tr("Re&load the file"), opener.reload, "Ctrl+R")
         self.change_reading = new(tr("&How the file is read…"), opener.change_reading)
         self.save = new(tr("&Save project"), saver.save, Key.Save)
         self.save_as = new(tr("Save project &as…"), saver.save_as, "Ctrl+Shift+S")
-        self.export_rows = new(tr("&Rows with labels…"), exporter.rows, "Ctrl+E")
-        self.export_selection = new(tr("&Selected rows…"), exporter.selection)
-        self.export_table = new(tr("&Cluster table…"), exporter.cluster_table)
-        self.export_outlines = new(tr("&Outlines…"), exporter.outlines)
-        self.export_figure = new(tr("&Figure…"), exporter.figure, "Ctrl+Shift+E")
-        self.export_animation = new(tr("&Animation of the steps…"), exporter.animation)
-        self.copy_picture = new(tr("Copy the p&icture"), exporter.copy_picture, "Ctrl+Shift+C")
-        self.copy_python = new(tr("Copy as P&ython"), exporter.copy_python)
-        self.copy_command = new(tr("Copy as co&mmand"), exporter.copy_command)
+        self.export_rows = export(tr("&Rows with labels…"), exporter.rows, "Ctrl+E")
+        self.export_selection = export(tr("&Selected rows…"), exporter.selection)
+        self.export_members = export(tr("Rows of the c&hosen cluster…"), exporter.members)
+        self.export_table = export(tr("&Cluster table…"), exporter.cluster_table)
+        self.export_outlines = export(tr("&Outlines…"), exporter.outlines)
+        self.export_figure = export(tr("&Figure…"), exporter.figure, "Ctrl+Shift+E")
+        self.export_animation = export(tr("&Animation of the steps…"), exporter.animation)
+        self.copy_picture = export(tr("Copy the p&icture"), exporter.copy_picture, "Ctrl+Shift+C")
+        self.copy_python = export(tr("Copy as P&ython"), exporter.copy_python)
+        self.copy_command = export(tr("Copy as co&mmand"), exporter.copy_command)
         self.undo = new(tr("&Undo"), document.history.undo, Key.Undo, "undo")
         self.redo = new(tr("&Redo"), document.history.redo, Key.Redo, "redo")
         self.narrow = new(tr("Cluster &only the selection"), document.narrow_to_selection)
         self.widen = new(tr("Back to &all rows"), document.use_all_rows)
         self.deselect = new(tr("C&lear the selection") + "\tEsc", self._deselect)
         self.rerun = new(tr("&Run again"), document.rerun, "F5")
+        self.cluster_exports = (self.export_members, self.export_table, self.export_outlines)
         self._with_data: list[QAction] = [self.save, self.save_as]
 
     def install(
@@ -86,7 +92,7 @@ class Menus(QObject):
             QMenu(tr("Open a sa&mple"), window),
             (new(tr(one.title), partial(self._opener.open_sample, one)) for one in SAMPLES),
         )
-        files = (self.export_rows, self.export_selection, self.export_table, self.export_outlines)
+        files = (self.export_rows, self.export_selection, *self.cluster_exports)
         pictures = (self.export_figure, self.export_animation)
         copies = (self.copy_picture, self.copy_python, self.copy_command)
         export = _menu(QMenu(tr("&Export"), window), (*files, SEPARATOR, *pictures))
@@ -142,6 +148,7 @@ class Menus(QObject):
         for signal in (document.edited, document.stale_changed, document.selection.changed):
             signal.connect(self._refresh)
         document.history.indexChanged.connect(self._refresh)
+        self._presentation.highlight_changed.connect(self._refresh)
         self._refresh()
 
     def _make_toolbar(self, sharing: QMenu, pages: Iterable[QAction]) -> QToolBar:
@@ -149,7 +156,7 @@ class Menus(QObject):
         toolbar.toggleViewAction().setVisible(False)
         toolbar.addWidget(action_button(self.open, text=True))
         export = action_button(command(self, tr("Export"), None, icon="export"), text=True)
-        export.setMenu(sharing)
+        drop_down(export, sharing)
         export.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
         toolbar.addWidget(export)
         for group in ((self.undo, self.redo), (*self.tools.values(), self.fit)):
@@ -185,6 +192,7 @@ class Menus(QObject):
             ((self.export_figure, self.copy_picture), current),
             ((self.export_rows, self.export_animation, self.copy_python, self.copy_command), found),
             ((self.export_table, self.export_outlines), clusters),
+            ((self.export_members,), clusters and self._presentation.highlighted is not None),
             ((self.export_selection,), current and selected),
             ((self.narrow,), selected),
             ((self.widen,), bool(document.recipe.within)),

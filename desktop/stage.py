@@ -109,6 +109,7 @@ class Stage(QWidget):
 
     def _select(self, corners: FloatArray) -> None:
         if dataset := self._document.dataset:
+            self._presentation.highlight(None)  # it would fade some of the selected points
             self._document.select(dataset.region(self._presentation.axes, corners))
             self.region_selected.emit()
 

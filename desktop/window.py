@@ -30,7 +30,7 @@ from gridlens.desktop.preferences import Preferences
 from gridlens.desktop.sidebar import Sidebar
 from gridlens.desktop.stage import Stage
 from gridlens.desktop.theme import Theme
-from gridlens.desktop.widgets.basic import MARGIN, STRETCH, column, holder
+from gridlens.desktop.widgets.basic import MARGIN, STRETCH, column, finish_typing, holder
 from gridlens.engine.language import tr
 from gridlens.engine.messages import GridLensError
 from gridlens.engine.methods.catalogue import BOUNDARY_FINDERS, CLUSTERERS
@@ -110,7 +110,7 @@ class Window(QMainWindow):
         controls.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         controls.setMinimumWidth(self.fontMetrics().horizontalAdvance("0" * 35))
 
-        self.clusters = ClustersPanel(presentation, jobs, self.menus.export_table)
+        self.clusters = ClustersPanel(presentation, jobs, self.menus.cluster_exports)
         self.inspector = InspectorPanel(presentation)
         self.rows = RowsPanel(presentation, jobs)
         self.settings_map = SettingsMapPanel(presentation, jobs)
@@ -150,6 +150,7 @@ class Window(QMainWindow):
         self.menus.explain_requested.connect(self.explain)
         self.stage.canvas.frame_shown.connect(self.timeline.show_caption)
         self.timeline.follow_toggled.connect(self.stage.canvas.set_follow)
+        self.timeline.followed_to_the_end.connect(self.stage.canvas.fit)
         self.stage.point_clicked.connect(self._show_point)
         self.stage.region_selected.connect(self._show_rows)
         self.document.opened.connect(self._show_work)
@@ -211,6 +212,7 @@ class Window(QMainWindow):
             self.status.announce(tr("Closing as soon as the file is written"))
             QTimer.singleShot(100, self, self.close)
             return
+        finish_typing()
         if not self._may_close and self.document.unsaved:
             event.ignore()
             self.saver.once_work_is_safe(self._close_for_good)

@@ -149,6 +149,14 @@ class User:
         view.scrollTo(index)
         self.click(view.viewport(), view.visualRect(index).center())
 
+    def name_cluster(self, row):
+        """Open the field for a cluster's name."""
+        self.window.sidebar.open("clusters")
+        self.settle()
+        self.click_cell(self.window.clusters.view, row, 1)
+        self.press("Name")
+        return QApplication.focusWidget()
+
     def export(self, action, name):
         assert action.isEnabled()
         self.paths.append(Path(self.folder, name))

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from pathlib import Path
 
+import numpy as np
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QApplication, QWidget
@@ -10,6 +11,7 @@ from PySide6.QtWidgets import QApplication, QWidget
 from gridlens.desktop.dialogs import questions, size
 from gridlens.desktop.model.presentation import Presentation
 from gridlens.desktop.runner import Runner
+from gridlens.desktop.widgets.basic import finish_typing
 from gridlens.engine.arrays import ByteArray, Int64Array
 from gridlens.engine.compute.progress import Progress
 from gridlens.engine.language import tr
@@ -36,12 +38,28 @@ class Exporter(QObject):
         super().__init__(window)
         self._window, self._runner, self._view = window, runner, view
         self._presentation, self._document = presentation, presentation.document
+        self._sizes = {"figure": FIGURE_SIZE, "animation": ANIMATION_SIZE}  # as last chosen
+        self._waiting: Callable[[], object] | None = None
+        self._document.runner.busy_changed.connect(self._resume)
+
+    def after_typing(self, export: Callable[[], object]) -> None:
+        """A value that was typed a moment ago gets its run first."""
+        finish_typing()
+        self._waiting = export
+        self._resume()
 
     def rows(self) -> None:
-        self._rows(tr("Export the rows"), "-clustered", None)
+        self._rows(tr("Export the rows"), "-clustered", lambda: None)
 
     def selection(self) -> None:
-        self._rows(tr("Export the selection"), "-selection", self._document.selection.value)
+        points = self._document.selection.value
+        self._rows(tr("Export the selection"), "-selection", lambda: points)
+
+    def members(self) -> None:
+        label, found = self._presentation.highlighted, self._document.clustering
+        if label is not None and found:
+            ending = f"-cluster-{label}"
+            self._rows(tr("Export the rows"), ending, lambda: np.flatnonzero(found.labels == label))
 
     def cluster_table(self) -> None:
         (dataset, result), names = self._current(), self._document.names
@@ -68,7 +86,7 @@ class Exporter(QObject):
     def figure(self) -> None:
         title, scene, view = tr("Export a figure"), self._scene(), self._view()
         path = self._ask(title, ".png", {"PNG": (".png",), "SVG": (".svg",), "PDF": (".pdf",)})
-        if path and (pixels := size.ask_size(self._window, title, FIGURE_SIZE)):
+        if path and (pixels := self._ask_size(title, "figure")):
 
             def write(path: Path, progress: Progress) -> None:
                 from gridlens.engine.picture.figure import save_figure  # slow to import
@@ -80,7 +98,7 @@ class Exporter(QObject):
     def animation(self) -> None:
         title, scene, view = tr("Export the step-through"), self._scene(), self._view()
         path = self._ask(title, "-steps.gif", {"GIF": (".gif",), "WebP": (".webp",)})
-        if path and (pixels := size.ask_size(self._window, title, ANIMATION_SIZE)):
+        if path and (pixels := self._ask_size(title, "animation")):
 
             def write(path: Path, progress: Progress) -> None:
                 from gridlens.engine.picture.animation import save_animation  # slow to import
@@ -105,13 +123,27 @@ class Exporter(QObject):
     def copy_command(self) -> None:
         self._copy_text(as_command, tr("Copied a command that gives these labels"))
 
-    def _rows(self, title: str, ending: str, points: Int64Array | None) -> None:
+    def _resume(self) -> None:
+        document = self._document
+        if self._waiting and not (document.stale and document.runner.busy):
+            export, self._waiting = self._waiting, None
+            if not document.stale:  # otherwise the run failed or was cancelled, and says so
+                export()
+
+    def _ask_size(self, title: str, kind: str) -> tuple[int, int] | None:
+        if pixels := size.ask_size(self._window, title, self._sizes[kind]):
+            self._sizes[kind] = pixels
+        return pixels
+
+    def _rows(self, title: str, ending: str, points: Callable[[], Int64Array | None]) -> None:
         (dataset, result), names = self._current(), self._document.names
         source = dataset.table.source
         own = source.suffix.lower() if source else ""
         suffix = own if (own,) in _tables().values() else ".csv"
         path = self._ask(title, ending + suffix, _tables())
-        self._write(path, lambda to, task: export_labels(dataset, result, to, points, names, task))
+        self._write(
+            path, lambda to, task: export_labels(dataset, result, to, points(), names, task)
+        )
 
     def _copy_text(self, spell: Callable[[Dataset, Result, Path | None], str], news: str) -> None:
         dataset, result = self._current()
@@ -155,7 +187,7 @@ class Exporter(QObject):
     def _ask(self, title: str, ending: str, types: questions.FileTypes) -> Path | None:
         assert self._document.table
         source = self._document.table.source
-        suggestion = self._document.beside_source(ending)
+        suggestion = self._document.suggest_path(ending)
         path = questions.file_to_save(self._window, title, suggestion, types)
         if path and source and path.exists() and source.exists() and path.samefile(source):
             question = tr("{name} is the file that you opened.", name=path.name)
@@ -167,6 +199,7 @@ class Exporter(QObject):
 
     def _write(self, path: Path | None, write: Callable[[Path, Progress], object]) -> None:
         if path:
+            self._document.export_folder = path.parent
             news = tr("Exported {name}", name=path.name)
             self._runner.append(lambda task: write(path, task), lambda _: self.done.emit(news))
 

@@ -135,21 +135,20 @@ class Opener(QObject):
         return bool(old and new and (old.digest, old.reading) == (new.digest, new.reading))
 
     def _start(self, loaded: Loaded) -> None:
-        document, request, project, table = (
-            self._document,
-            loaded.request,
-            loaded.project,
-            loaded.table,
-        )
+        document, table = self._document, loaded.table
+        request, project = loaded.request, loaded.project
         assert table
         edits = Edits(loaded.recipe, project.selection if project else None)
         if request.again and self._same_rows(loaded):
             edits = replace(document.edits, recipe=loaded.recipe)
         relinked = request.accept_changed or request.moved_to is not None
-        unsaved = (
-            isinstance(request.source, str) or relinked or (request.again and document.unsaved)
-        )
-        project_path = document.project_path if request.again else None
+        unsaved = isinstance(request.source, str) or relinked
+        project_path, view = None, project.view if project else None
+        if request.again and document.table:
+            project_path = document.project_path
+            unsaved |= document.unsaved or bool(project_path and not self._same_rows(loaded))
+            if table.names == document.table.names and not document.stale:
+                view = replace(self._presentation.view_state(), step=None)
         if project and isinstance(request.source, Path):
             project_path = request.source
         self._source = request.source if isinstance(request.source, str) else table.source
@@ -158,8 +157,8 @@ class Opener(QObject):
         document.start(table, loaded.dataset, edits, project, project_path)
         if unsaved:
             document.history.resetClean()
-        if project and loaded.dataset:
-            self._presentation.restore(project.view)
+        if view and loaded.dataset:
+            self._presentation.restore(view)
         if loaded.problem:
             self.refused.emit(str(loaded.problem), ())
 

@@ -10,6 +10,7 @@ from gridlens.desktop.dialogs import questions
 from gridlens.desktop.model.presentation import Presentation
 from gridlens.desktop.preferences import Preferences
 from gridlens.desktop.runner import Runner
+from gridlens.desktop.widgets.basic import finish_typing
 from gridlens.engine.language import tr
 from gridlens.engine.picture.scene import View
 from gridlens.engine.project import PROJECT_SUFFIX, save_project
@@ -32,6 +33,7 @@ class Saver(QObject):
 
     def once_work_is_safe(self, go_on: Callable[[], object]) -> None:
         """Go on when there is nothing unsaved, or the user has saved it or given it up."""
+        finish_typing()
         table = self._document.table
         if table is None or not self._document.unsaved:
             go_on()
@@ -45,15 +47,17 @@ class Saver(QObject):
             go_on()
 
     def save(self, then: Callable[[], object] | None = None) -> None:
+        finish_typing()
         if path := self._document.project_path or self._ask_path():
             self._write(path, then)
 
     def save_as(self) -> None:
+        finish_typing()
         if path := self._ask_path():
             self._write(path, None)
 
     def _ask_path(self) -> Path | None:
-        suggestion = self._document.project_path or self._document.beside_source(PROJECT_SUFFIX)
+        suggestion = self._document.project_path or self._document.suggest_path(PROJECT_SUFFIX)
         types = {tr("GridLens project"): (PROJECT_SUFFIX,)}
         return questions.file_to_save(self._window, tr("Save the project"), suggestion, types)
 

@@ -32,7 +32,7 @@ def file_to_open(parent: QWidget, title: str, folder: Path, types: FileTypes) ->
 
 
 def file_to_save(parent: QWidget, title: str, suggestion: Path, types: FileTypes) -> Path | None:
-    """The dialog asks before replacing a file, so it must be the one to add the suffix."""
+    """The path has one of the suffixes, unless plain text is on offer, which may have any."""
     suffixes = dict(zip(_filters(types), types.values(), strict=True))
     dialog = QFileDialog(parent, title, str(suggestion.parent))
     dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
@@ -44,8 +44,16 @@ def file_to_save(parent: QWidget, title: str, suggestion: Path, types: FileTypes
     dialog.selectFile(suggestion.name)
     dialog.filterSelected.connect(lambda name: dialog.setDefaultSuffix(suffixes[name][0]))
     path = Path(dialog.selectedFiles()[0]) if dialog.exec() else None
+    chosen = suffixes[dialog.selectedNameFilter()][0]
     dialog.deleteLater()
-    return path
+    known = {suffix for own in types.values() for suffix in own}
+    if path is None or path.suffix.lower() in known or ".txt" in known:
+        return path
+    path = path.with_name(path.name + chosen)  # Qt takes the end of "detail 0.5" for a suffix
+    if not path.exists():
+        return path
+    question = tr("{name} already exists.", name=path.name)
+    return path if choose(parent, question, tr("Replace it?"), [tr("Replace")]) == 0 else None
 
 
 def _filters(types: FileTypes) -> list[str]:

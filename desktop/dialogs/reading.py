@@ -16,6 +16,7 @@ from gridlens.engine.tables.read import Preview, preview
 from gridlens.engine.tables.reading import CHOICE_LABELS, ENCODINGS, Reading
 
 PER_ROW = 3
+EXAMPLES = {("decimal", "point"): "  (1.5)", ("decimal", "comma"): "  (1,5)"}
 
 
 class ReadingDialog(QDialog):
@@ -73,6 +74,8 @@ class ReadingDialog(QDialog):
         shown = found.reading.given() | self.reading.given()
         if found.problem and not self.reading.decimal:
             shown.pop("decimal", None)  # it may be the very thing in doubt
+            if self._cause:
+                self.controls["decimal"].setFocus()
         for name, kind in Reading.kinds().items():
             control, value = self.controls[name], shown.get(name)
             if isinstance(control, QSpinBox):
@@ -80,7 +83,10 @@ class ReadingDialog(QDialog):
                 control.setValue(value or 0)
                 control.blockSignals(False)
             elif isinstance(kind, Choice):
-                control.offer([(tr(CHOICE_LABELS[one]), one) for one in kind.options], value)
+                titles = (
+                    tr(CHOICE_LABELS[one]) + EXAMPLES.get((name, one), "") for one in kind.options
+                )
+                control.offer(zip(titles, kind.options, strict=True), value)
             else:
                 known = found.sheets if name == "sheet" else ENCODINGS
                 options = dict.fromkeys([*known, value] if value else known)

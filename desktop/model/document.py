@@ -36,6 +36,7 @@ class Document(QObject):
         super().__init__(jobs)
         self.table: Table | None = None
         self.project_path: Path | None = None
+        self.export_folder: Path | None = None
         self.edits = Edits()
         self.dataset: Dataset | None = None
         self.result: Result | None = None
@@ -76,6 +77,17 @@ class Document(QObject):
         return {label: tag.name for label, tag in self.tags.items() if tag.name}
 
     @property
+    def stray_names(self) -> list[str]:
+        """Those given to clusters that this result does not have."""
+        if self.stale:
+            return []
+        given = [tag.name for tag in self.edits.tags]
+        if self._tags_pending and self._project:
+            given += self._project.names.values()
+        placed = set(self.names.values())
+        return [name for name in given if name and name not in placed]
+
+    @property
     def hidden(self) -> frozenset[int]:
         return frozenset(label for label, tag in self.tags.items() if tag.hidden)
 
@@ -84,12 +96,14 @@ class Document(QObject):
             return tr("Noise")
         return self.names.get(label) or tr("Cluster {label}", label=label)
 
-    def beside_source(self, ending: str) -> Path:
-        """A name for a file made from this work."""
+    def suggest_path(self, ending: str) -> Path:
+        """For a file made from this work: where the last one went, or else beside the source."""
         assert self.table
         if source := self.table.source:
-            return source.with_name(Path(source.name.removesuffix(".gz")).stem + ending)
-        return Path.cwd() / (re.sub(r"\W+", "-", self.table.name).strip("-").lower() + ending)
+            folder, stem = source.parent, Path(source.name.removesuffix(".gz")).stem
+        else:
+            folder, stem = Path.cwd(), re.sub(r"\W+", "-", self.table.name).strip("-").lower()
+        return (self.export_folder or folder) / (stem + ending)
 
     def as_project(self, view: ViewState) -> Project:
         if self._tags_pending and self._project and self._as_saved():
@@ -121,7 +135,7 @@ class Document(QObject):
         self.dataset, self.result = dataset, Result(dataset.points) if dataset else None
         self._prepared, self._answered = edits.recipe, None
         self._project, self._tags_pending = project, project is not None
-        self.tags = {}
+        self.tags, self.export_folder = {}, None
         self.selection.drop()
         self.opened.emit()
         self.edited.emit()
@@ -177,6 +191,8 @@ class Document(QObject):
 
     def _apply(self, edits: Edits) -> None:
         before, self.edits = self.edits, edits
+        if self._project and self._project.names and not edits.tags:
+            self._tags_pending = True  # these edits date from before its names were placed
         if edits.recipe != before.recipe:
             if self.stale:
                 self.rerun()

@@ -45,6 +45,7 @@ class Presentation(QObject):
     options_changed = Signal()  # axes or colouring
     result_changed = Signal()  # the document's, once everything here has followed it
     colours_changed = Signal()
+    highlight_changed = Signal()
     zoom_to_points = Signal(object)
     zoom_to_cluster = Signal(int)
     zoom_to_view = Signal(object)
@@ -109,7 +110,7 @@ class Presentation(QObject):
             dark=self.dark,
         )
 
-    def view_state(self, shown: View) -> ViewState:
+    def view_state(self, shown: View | None = None) -> ViewState:
         """What a project keeps of the presentation."""
         scene, by = self.scene(), self.colour_by
         if scene is None:
@@ -163,6 +164,7 @@ class Presentation(QObject):
     def highlight(self, label: int | None) -> None:
         if label != self.highlighted:
             self.highlighted = label
+            self.highlight_changed.emit()
             self.changed.emit()
 
     def point_out(self, points: Int64Array | None) -> None:
@@ -175,6 +177,7 @@ class Presentation(QObject):
     def _start_afresh(self) -> None:
         self.axes = (0, 1)
         self.colour_by = "cluster"
+        self.layers = {}
         self.comparing.against = None
         self._restoring = None
 

@@ -31,6 +31,7 @@ class MessageBar(QWidget):
         self._document.opened.connect(self._dismissed.clear)
         self._document.edited.connect(self.clear_problem)
         presentation.result_changed.connect(self._refresh_notices)
+        self._document.tags_changed.connect(self._refresh_notices)
 
     def show_problem(self, text: str, remedies: Sequence[Remedy] = ()) -> None:
         self.clear_problem()
@@ -52,6 +53,12 @@ class MessageBar(QWidget):
     def _refresh_notices(self) -> None:
         sources = (self._document.dataset, self._document.result, self._document.table)
         notices = [notice for source in sources if source for notice in source.notices]
+        if names := ", ".join(self._document.stray_names):
+            text = tr(
+                "These names fit no cluster now, and will not be saved or exported: {names}",
+                names=names,
+            )
+            notices.insert(0, Notice(text))
         notices = [notice for notice in notices if notice.text not in self._dismissed]
         if notices[:NOTICES_SHOWN] == self.notices:
             return

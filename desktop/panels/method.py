@@ -45,7 +45,7 @@ class MethodPanel(QWidget):
         self.setLayout(column(heading, self.choice))
         self.fields: dict[str, dict[str, SettingField]] = {}
         self._forms: dict[str, QWidget] = {}
-        document.opened.connect(self._remembered.clear)
+        document.opened.connect(self._forget)
         document.edited.connect(self._refresh)
         document.result_changed.connect(self._refresh)
 
@@ -66,7 +66,17 @@ class MethodPanel(QWidget):
             displaced = {REPLACES[name]: None} if name in REPLACES and value is not None else {}
             self._apply(replace(self._settings, **{name: value}, **displaced), name)
 
+    def _forget(self) -> None:
+        self._remembered.clear()
+        self._drop_typing()
+
+    def _drop_typing(self) -> None:
+        for fields in self.fields.values():
+            for field in fields.values():
+                field.drop_typing()
+
     def _reset(self) -> None:
+        self._drop_typing()
         self._apply(self._settings and type(self._settings)())
 
     def _explain(self) -> None:

@@ -4,7 +4,15 @@ from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QFrame
 
 from gridlens.desktop.model.document import Document
-from gridlens.desktop.widgets.basic import STRETCH, button, column, holder, label, row
+from gridlens.desktop.widgets.basic import (
+    STRETCH,
+    button,
+    column,
+    follow_enabled,
+    holder,
+    label,
+    row,
+)
 from gridlens.engine.language import tr
 
 
@@ -17,6 +25,7 @@ class SelectionBar(QFrame):
         self.back = button(tr("Back to all rows"), document.use_all_rows, "link")
         self.narrow = button(tr("Cluster only these"), document.narrow_to_selection, "link")
         self.export = button(tr("Export…"), export.trigger, "link")
+        follow_enabled(self.export, export)
         self.clear = button(tr("Clear"), lambda: document.select(None), "link")
         self._narrowed = holder(row(self.narrowed, STRETCH, self.back))
         self._selected = holder(row(self.selected, STRETCH, self.narrow, self.export, self.clear))
@@ -42,4 +51,3 @@ class SelectionBar(QFrame):
         text = tr("{count:,} of {all:,} rows selected", count=count, all=used)
         self.selected.setText(tr("Selecting…") if points is None else text)
         self.narrow.setEnabled(count > 0)
-        self.export.setEnabled(count > 0)

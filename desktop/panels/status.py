@@ -5,7 +5,15 @@ from PySide6.QtWidgets import QProgressBar, QStatusBar
 
 from gridlens.desktop.model.document import Document
 from gridlens.desktop.model.jobs import Jobs
-from gridlens.desktop.widgets.basic import ElidedLabel, button, holder, label, menu_text, row
+from gridlens.desktop.widgets.basic import (
+    ElidedLabel,
+    button,
+    holder,
+    label,
+    menu_text,
+    percent,
+    row,
+)
 from gridlens.engine.compute.compiling import COMPILATIONS
 from gridlens.engine.language import tr
 from gridlens.engine.results.result import Result
@@ -80,7 +88,8 @@ def _findings(result: Result) -> list[str]:
     if found := result.clustering:
         count = len(found.sizes)
         parts.append(tr("1 cluster") if count == 1 else tr("{count:,} clusters", count=count))
-        parts.append(tr("{share:.1%} noise", share=1 - found.sizes.sum() / len(result.points)))
+        share = percent(1 - found.sizes.sum() / len(result.points))
+        parts.append(tr("{share} noise", share=share))
     if result.outcomes:
         parts.append(tr("{time:,.0f} ms", time=max(1, 1000 * result.seconds)))
     return parts

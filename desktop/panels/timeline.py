@@ -21,6 +21,7 @@ SPEEDS = (0.01, 0.1, 0.25, 0.5, 1, 2, 4, 8)
 
 class Timeline(QFrame):
     follow_toggled = Signal(bool)
+    followed_to_the_end = Signal()
 
     def __init__(self, presentation: Presentation) -> None:
         super().__init__()
@@ -75,6 +76,7 @@ class Timeline(QFrame):
         layout.setContentsMargins(10, 5, 10, 2)
         self.setLayout(layout)
         self._showing_pause = False
+        playback.changed.connect(self._notice_the_end)  # while the scrubber has the earlier step
         playback.changed.connect(self._refresh)
         presentation.result_changed.connect(self._refresh)
         self._refresh()
@@ -88,6 +90,11 @@ class Timeline(QFrame):
         metrics = self.fontMetrics()
         lines = math.ceil(CAPTION_CHARACTERS * metrics.averageCharWidth() / max(self.width(), 1))
         self.caption.setFixedHeight(max(2, min(lines, 4)) * metrics.lineSpacing() + 2)
+
+    def _notice_the_end(self) -> None:
+        arrived = self.scrubber.value() < self._playback.step == self._playback.last
+        if arrived and self.follow.isChecked():
+            self.followed_to_the_end.emit()
 
     def _step_through(self, index: int) -> None:
         outcome = self._outcomes()[index]

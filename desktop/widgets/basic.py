@@ -7,15 +7,20 @@ from typing import Any, TypeVar
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QAction, QMouseEvent, QPainter, QPaintEvent, QWheelEvent
 from PySide6.QtWidgets import (
+    QAbstractButton,
+    QApplication,
     QBoxLayout,
     QComboBox,
     QHBoxLayout,
     QLabel,
     QLayout,
+    QLineEdit,
+    QMenu,
     QPushButton,
     QSizePolicy,
     QSlider,
     QStyle,
+    QStyledItemDelegate,
     QToolButton,
     QVBoxLayout,
     QWidget,
@@ -40,6 +45,11 @@ def menu_text(text: str) -> str:
     return text.replace("&", "&&").replace("\t", " ")
 
 
+def percent(share: float) -> str:
+    """A few points must not read as none."""
+    return "<0.1%" if 0 < share < 0.0005 else f"{share:.1%}"
+
+
 def named(widget: W, name: str) -> W:
     """Name a widget for screen readers."""
     widget.setAccessibleName(name)
@@ -59,6 +69,25 @@ def button(text: str, press: Callable[[], object], role: str = "") -> QPushButto
     made.setFocusPolicy(Qt.FocusPolicy.TabFocus)  # after a click, Space still plays
     made.clicked.connect(lambda: press())
     return made
+
+
+def follow_enabled(control: QAbstractButton, action: QAction) -> None:
+    control.setEnabled(action.isEnabled())
+    action.enabledChanged.connect(control.setEnabled)
+
+
+def drop_down(control: QPushButton | QToolButton, menu: QMenu) -> None:
+    """A dialog opened from the menu would otherwise leave the button looking hovered."""
+    control.setMenu(menu)
+    menu.aboutToHide.connect(lambda: control.setAttribute(Qt.WidgetAttribute.WA_UnderMouse, False))
+
+
+def finish_typing() -> None:
+    """Make what is typed in a field count now, as it does when the focus leaves."""
+    if isinstance(field := QApplication.focusWidget(), QLineEdit):
+        field.clearFocus()
+        if field.isVisible():  # a table's field has closed
+            field.setFocus()
 
 
 def icon_button(icon: str, name: str, press: Callable[[], object]) -> QToolButton:
@@ -147,6 +176,7 @@ class Chooser(QComboBox):
         self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
         self.setMaxVisibleItems(18)
+        self.setItemDelegate(QStyledItemDelegate(self))  # the usual one ignores the style sheet
         self.activated.connect(lambda index: choose(self._options[index][1]))
 
     def offer(self, options: Iterable[tuple[str, Any]], current: Any) -> None:

@@ -3,7 +3,8 @@
 import math
 from typing import Any
 
-from PySide6.QtCore import Qt, QTimer, Signal
+from PySide6.QtCore import QEvent, Qt, QTimer, Signal
+from PySide6.QtGui import QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QLineEdit, QWidget
 
 from gridlens.desktop.widgets.basic import STRETCH, Slider, column, label, row, tip
@@ -14,6 +15,7 @@ from gridlens.engine.settings import Kind, Number
 TYPING_PAUSE_MS = 500
 DRAG_INTERVAL_MS = 60
 TICKS = 100
+PADDING = 22
 WIDE_SPAN = 20  # a slider over a larger ratio is logarithmic
 
 
@@ -27,10 +29,10 @@ class SettingField(QWidget):
         self._kind = kind
         self._value: Any = None
         title = tr(kind.label)
-        self.field = QLineEdit(alignment=Qt.AlignmentFlag.AlignRight)
+        self.field = _Field(alignment=Qt.AlignmentFlag.AlignRight)
         self.field.setAccessibleName(title)
         self.field.setAccessibleDescription(tr(kind.help))
-        self.field.setFixedWidth(self.fontMetrics().horizontalAdvance("Auto 000, 000") + 22)
+        self.field.setFixedWidth(self.fontMetrics().horizontalAdvance("Auto 000, 000") + PADDING)
         self.problem = label(role="problem", wrap=True)
         heading = row(label(title), label(kind.symbol, "muted"), STRETCH, self.field, gap=4)
         layout = column(heading, self.problem, gap=2)
@@ -57,16 +59,27 @@ class SettingField(QWidget):
     def show_value(self, value: Any, resolved: Any) -> None:
         if value != self._value:
             self._value = value
-            self._typing.stop()
-            self._show_problem("")
-            self.field.setText(_text(value))
-        self.field.setPlaceholderText(tr("Auto {value}", value=_text(resolved, 4)).strip())
+            self.drop_typing()
+        self._show_choice(_text(resolved, 4))
         shown = resolved if value is None else value
         if self.slider and shown is not None and not self._dragging.isActive():
             number = shown[0] if isinstance(shown, tuple) else shown
             if number != self._at(self.slider.value()) and not self.slider.isSliderDown():
                 ticks = range(TICKS + 1)
                 self.slider.setValue(min(ticks, key=lambda tick: abs(self._at(tick) - number)))
+
+    def drop_typing(self) -> None:
+        """Show the value in use again, instead of text that was never accepted."""
+        self._typing.stop()
+        self._show_problem("")
+        self.field.setText(_text(self._value))
+        self.field.setCursorPosition(0)  # a long list shows its start
+
+    def _show_choice(self, choice: str) -> None:
+        whole = tr("Auto {value}", value=choice).strip()
+        fits = self.fontMetrics().horizontalAdvance(whole) <= self.field.width() - PADDING
+        self.field.setPlaceholderText(whole if fits else choice)
+        self.field.setToolTip("" if fits else tip(whole))
 
     def _commit_text(self) -> None:
         self._typing.stop()
@@ -82,6 +95,7 @@ class SettingField(QWidget):
             self._show_problem(str(error))
             return
         self._show_problem("")
+        self.field.setModified(False)
         if value != self._value and self.field.text() != _text(self._value):
             self._value = value
             self.edited.emit(value)
@@ -106,6 +120,17 @@ class SettingField(QWidget):
             self.problem.setVisible(bool(text))
             self.field.setProperty("invalid", bool(text))
             self.field.style().polish(self.field)
+
+
+class _Field(QLineEdit):
+    def event(self, event: QEvent) -> bool:
+        """Ctrl+E is the window's, as are undo and redo once the text has been accepted."""
+        if isinstance(event, QKeyEvent) and event.type() == QEvent.Type.ShortcutOverride:
+            history = (QKeySequence.StandardKey.Undo, QKeySequence.StandardKey.Redo)
+            undoing = not self.isModified() and any(map(event.matches, history))
+            if undoing or QKeySequence(event.keyCombination()) == QKeySequence("Ctrl+E"):
+                return False
+        return super().event(event)
 
 
 def _text(value: Any, digits: int = 10) -> str:

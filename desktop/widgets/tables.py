@@ -12,8 +12,9 @@ Index = QModelIndex | QPersistentModelIndex
 Role = Qt.ItemDataRole
 ROOT = QModelIndex()
 CELL_CHARACTERS = 500
-FITTED_COLUMNS = 30
+FITTED_COLUMNS = 40
 WIDEST_COLUMN = 190
+HEADER_PADDING = 20
 
 
 def table_view(name: str, model: QAbstractTableModel) -> QTableView:
@@ -28,7 +29,7 @@ def table_view(name: str, model: QAbstractTableModel) -> QTableView:
     view.setSelectionMode(QAbstractItemView.SelectionMode.SingleSelection)
     view.setHorizontalScrollMode(QAbstractItemView.ScrollMode.ScrollPerPixel)
     view.horizontalHeader().setHighlightSections(False)
-    view.horizontalHeader().setResizeContentsPrecision(8)
+    view.horizontalHeader().setResizeContentsPrecision(20)
     view.horizontalHeader().setTextElideMode(Qt.TextElideMode.ElideRight)
     view.verticalHeader().setHighlightSections(False)
     view.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
@@ -37,12 +38,12 @@ def table_view(name: str, model: QAbstractTableModel) -> QTableView:
     return view
 
 
-def fit_columns(view: QTableView, first: int = 0) -> None:
+def fit_columns(view: QTableView) -> None:
     """Size columns to their first rows, within reason."""
-    for column in range(first, min(view.model().columnCount(), first + FITTED_COLUMNS)):
-        wanted = max(
-            view.sizeHintForColumn(column), view.horizontalHeader().sectionSizeHint(column)
-        )
+    for column in range(min(view.model().columnCount(), FITTED_COLUMNS)):
+        title = view.model().headerData(column, Qt.Orientation.Horizontal)
+        header = view.fontMetrics().horizontalAdvance(title) + HEADER_PADDING
+        wanted = max(view.sizeHintForColumn(column), header)
         view.setColumnWidth(column, min(wanted + 4, WIDEST_COLUMN))
 
 

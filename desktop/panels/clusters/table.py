@@ -1,20 +1,23 @@
 """The clusters' statistics as a table that can be sorted, and in which they are named."""
 
 import math
+from bisect import bisect
 from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 from PySide6.QtCore import QAbstractTableModel, Qt
 from PySide6.QtGui import QColor
+from PySide6.QtWidgets import QStyledItemDelegate, QStyleOptionViewItem, QWidget
 
 from gridlens.desktop.model.presentation import Presentation
-from gridlens.desktop.widgets.basic import tip
-from gridlens.desktop.widgets.tables import ROOT, Index, Role
+from gridlens.desktop.widgets.basic import percent, tip
+from gridlens.desktop.widgets.tables import ROOT, WIDEST_COLUMN, Index, Role
 from gridlens.engine.language import tr
 from gridlens.engine.results.statistics import Statistic
 
 NAME_CHARACTERS = 200
+FOREMOST = ("size", "weight", "area", "volume", "stability", "density")  # few fit in the panel
 _RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 
 
@@ -37,17 +40,22 @@ class ClusterTable(QAbstractTableModel):
         self.endResetModel()
 
     def extend(self, statistics: Sequence[Statistic]) -> None:
-        if statistics:
-            first = self.columnCount()
-            self.beginInsertColumns(ROOT, first, first + len(statistics) - 1)
-            self.statistics += statistics
+        for new in statistics:
+            place = bisect(self.statistics, _rank(new), key=_rank)
+            self.beginInsertColumns(ROOT, place + 1, place + 1)
+            self.statistics.insert(place, new)
             self.endInsertColumns()
-            if any(one.key == self._sorting[0] for one in statistics):
+            if new.key == self._sorting[0]:
                 self.start(self.statistics)
 
+    @property
+    def sorted_column(self) -> int:
+        keys = self._keys()
+        return keys.index(self._sorting[0]) if self._sorting[0] in keys else -1
+
     def sort(self, column: int, order: Qt.SortOrder = Qt.SortOrder.AscendingOrder) -> None:
-        known = 0 < column <= len(self.statistics)
-        self._sorting = (self.statistics[column - 1].key if known else "", order)
+        keys = dict(enumerate(self._keys()))
+        self._sorting = (keys.get(column, ""), order)
         self.start(self.statistics)
 
     def rowCount(self, parent: Index = ROOT) -> int:
@@ -100,11 +108,16 @@ class ClusterTable(QAbstractTableModel):
             return QColor(*colours[label].tolist())
         return None
 
+    def _keys(self) -> list[str]:
+        return ["cluster", *(one.key for one in self.statistics)]
+
     def _order(self) -> None:
         key, order = self._sorting
         count = len(self.statistics[0].values) if self.statistics else 0
         values = next((one.values for one in self.statistics if one.key == key), None)
-        descending = order == Qt.SortOrder.DescendingOrder and (values is not None or not key)
+        descending = order == Qt.SortOrder.DescendingOrder and (
+            values is not None or key == "cluster"
+        )
         values = np.arange(count) if values is None else values
         self.labels = np.argsort(-values if descending else values, kind="stable")
 
@@ -113,12 +126,27 @@ class ClusterTable(QAbstractTableModel):
             self.dataChanged.emit(self.index(0, 0), self.index(len(self.labels) - 1, 0))
 
 
+class NameField(QStyledItemDelegate):
+    """Gives room to type, although the column is narrow until it holds a name."""
+
+    def updateEditorGeometry(
+        self, editor: QWidget, option: QStyleOptionViewItem, index: Index
+    ) -> None:
+        super().updateEditorGeometry(editor, option, index)
+        editor.resize(WIDEST_COLUMN, editor.height())
+
+
+def _rank(statistic: Statistic) -> int:
+    kind = statistic.key.partition(" ")[0]
+    return FOREMOST.index(kind) if kind in FOREMOST else len(FOREMOST)
+
+
 def spell(statistic: Statistic, label: int) -> str:
     key, value = statistic.key, statistic.values[label].item()
     if not math.isfinite(value):
         return "–"
     if key == "share":
-        return f"{value:.1%}"
+        return percent(value)
     if key == "stability":
         return f"{value:.2f}"
     digits = 6 if key.startswith("centre") else 4

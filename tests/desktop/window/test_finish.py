@@ -105,7 +105,8 @@ def test_html_in_names_stays_text(newcomer, tmp_path):
         assert "<" not in label.text() or label.textFormat() == Qt.TextFormat.PlainText
     newcomer.press("Cluster table")
     model, page = newcomer.window.clusters.model, QTextDocument()
-    page.setHtml(model.headerData(3, Qt.Orientation.Horizontal, Qt.ItemDataRole.ToolTipRole))
+    centre = [one.key for one in model.statistics].index(f"centre {odd}") + 1
+    page.setHtml(model.headerData(centre, Qt.Orientation.Horizontal, Qt.ItemDataRole.ToolTipRole))
     assert odd in page.toPlainText()
 
 

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QLabel, QToolTip
+from PySide6.QtWidgets import QLabel, QToolTip
 from user import SIZES, read_rows
 
 
@@ -10,14 +10,6 @@ def cell(view, row, title):
     model = view.model()
     titles = [model.headerData(at, Qt.Orientation.Horizontal) for at in range(model.columnCount())]
     return model.index(row, titles.index(title)).data()
-
-
-def name_cluster(user, row, name):
-    user.window.sidebar.open("clusters")
-    user.settle()
-    user.click_cell(user.window.clusters.view, row, 1)
-    user.press("Name")
-    user.type(QApplication.focusWidget(), name)
 
 
 def test_the_cluster_table_has_real_figures_and_sorts(user):
@@ -32,6 +24,58 @@ def test_the_cluster_table_has_real_figures_and_sorts(user):
     assert [cell(view, row, "Size") for row in range(3)] == ["300", "600", "900"]
 
 
+def test_size_area_and_stability_are_in_sight_and_a_name_is_not_cut(user):
+    user.press("Cluster table")
+    view, model = user.window.clusters.view, user.window.clusters.model
+    assert [one.key for one in model.statistics[:3]] == ["size", "area", "stability"]
+    assert view.columnViewportPosition(4) <= view.viewport().width()
+    field = user.name_cluster(0)
+    assert field.width() > field.fontMetrics().horizontalAdvance("Northern rim")
+    user.type(field, "Northern rim")
+    assert view.columnWidth(0) >= view.sizeHintForColumn(0)
+
+
+def test_the_arrow_stays_on_the_sorted_column_after_a_rerun(user):
+    user.press("Cluster table")
+    header = user.window.clusters.view.horizontalHeader()
+    user.click(header.viewport(), QPoint(header.sectionViewportPosition(2) + 15, 8))
+    user.method("gecm")
+    model = user.window.clusters.model
+    assert model.statistics[header.sortIndicatorSection() - 1].key == "area"
+    assert model.labels.tolist() == [2, 1, 0]
+
+
+def test_one_cluster_s_members_are_exported(user):
+    user.press("Cluster table")
+    assert not user.menus.export_members.isEnabled()
+    user.click_cell(user.window.clusters.view, 1, 1)
+    rows = read_rows(user.export(user.menus.export_members, "members.csv"))
+    assert len(rows) == 600 and {(row["kind"], row["cluster"]) for row in rows} == {("b", "1")}
+    user.method("gecm")
+    assert not user.menus.export_members.isEnabled()
+
+
+def test_a_selection_ends_the_highlight(user):
+    user.presentation.highlight(1)
+    user.keys("Ctrl+A")
+    assert user.shown.highlighted is None
+
+
+def test_a_name_that_loses_its_cluster_gets_a_notice(user):
+    user.type(user.name_cluster(2), "North")
+    user.type(user.window.clustering.fields["auto"]["min_cluster_size"].field, "400")
+    assert user.window.messages.notices[0].text.endswith("North")
+    user.keys("Ctrl+Z")
+    assert user.shown.names == {2: "North"} and not user.window.messages.notices
+
+
+def test_a_little_noise_does_not_read_as_none(newcomer, tmp_path):
+    path = tmp_path / "stray.csv"
+    path.write_text("x,y\n900,900\n" + "".join(f"{i % 60},{i // 60}\n" for i in range(3600)))
+    newcomer.drop(path)
+    assert "<0.1% noise" in newcomer.window.status.summary.text()
+
+
 def test_clicking_a_row_highlights_its_cluster_which_can_be_zoomed_to(user):
     user.press("Cluster table")
     user.click_cell(user.window.clusters.view, 1, 1)
@@ -44,7 +88,7 @@ def test_clicking_a_row_highlights_its_cluster_which_can_be_zoomed_to(user):
 
 
 def test_a_cluster_can_be_named_and_hidden(user):
-    name_cluster(user, 2, "North")
+    user.type(user.name_cluster(2), "North")
     view = user.window.clusters.view
     box = view.visualRect(view.model().index(0, 0))
     user.click(view.viewport(), QPoint(box.left() + 9, box.center().y()))
@@ -54,7 +98,7 @@ def test_a_cluster_can_be_named_and_hidden(user):
 
 
 def test_a_name_follows_its_cluster_when_the_numbers_change(user):
-    name_cluster(user, 2, "North")
+    user.type(user.name_cluster(2), "North")
     user.press("Rectangle")
     user.drag((2.5, -2.2), (8, 5), (12, 10.5))
     user.press("Cluster only these")

@@ -6,9 +6,11 @@ from xml.etree import ElementTree
 import numpy as np
 import pytest
 from PIL import Image
-from PySide6.QtWidgets import QApplication
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication, QFileDialog
 from user import read_rows, write_blobs
 
+from gridlens.desktop.dialogs import questions, size
 from gridlens.desktop.model import document
 from gridlens.engine.batch.command import main as batch
 
@@ -49,6 +51,17 @@ def test_a_project_brings_back_labels_names_selection_and_view(user):
     assert user.canvas.view().centre == pytest.approx(centre)
     fields = user.window.clustering.fields["gecm"]
     assert (fields["cells"].field.text(), fields["ddt"].field.text()) == ("40", "")
+
+
+def test_a_change_made_before_a_project_s_first_result_does_not_lose_its_names(user):
+    tune(user)
+    path = user.export(user.menus.save, "work.gridlens")
+    user.document.opened.connect(lambda: user.document.change("", clustering=None))
+    user.drop(path)
+    assert user.window.messages.notices[0].text.endswith("East")
+    for keys in ("Ctrl+Z", "Ctrl+Y", "Ctrl+Z"):
+        user.keys(keys)
+    assert user.shown.names == {1: "East"}
 
 
 def test_a_sample_is_saved_inside_its_project(newcomer):
@@ -93,6 +106,56 @@ def test_unsaved_work_is_not_replaced_or_closed_unasked(user, tmp_path):
     user.window.close()
     user.until(user.window.isHidden)
     assert json.loads((tmp_path / "kept.gridlens").read_text())["names"] == {"1": "East"}
+
+
+def test_a_name_that_is_still_being_typed_is_saved_and_not_lost_on_closing(user):
+    path = user.export(user.menus.save, "work.gridlens")
+    QTest.keyClicks(user.name_cluster(0), "West")
+    user.keys("Ctrl+S")
+    assert json.loads(path.read_text())["names"] == {"0": "West"}
+    QTest.keyClicks(user.name_cluster(1), "East")
+    user.answers.append("Cancel")
+    user.window.close()
+    assert user.window.isVisible()
+
+
+def test_an_export_follows_a_value_that_was_typed_a_moment_ago(user):
+    field = user.window.clustering.fields["auto"]["min_cluster_size"].field
+    field.setFocus()
+    QTest.keyClicks(field, "400")
+    user.paths.append(user.folder / "out.csv")
+    user.keys("Ctrl+E")
+    rows = read_rows(user.folder / "out.csv")
+    assert {row["cluster"] for row in rows if row["kind"] == "c"} == {"-1"}
+
+
+def test_a_project_is_unsaved_once_its_changed_source_is_reloaded(user, blobs):
+    user.export(user.menus.save, "work.gridlens")
+    blobs.write_text(blobs.read_text() + "99999,0.5,0.5,a,1\n")
+    user.keys("Ctrl+R")
+    assert user.window.isWindowModified()
+
+
+def test_a_name_with_a_dot_gets_its_suffix_and_replaces_nothing_unasked(
+    qapp, monkeypatch, tmp_path
+):
+    monkeypatch.setattr(QFileDialog, "exec", lambda dialog: True)
+    monkeypatch.setattr(questions, "choose", lambda *_: None)
+    asked = (None, "", tmp_path / "detail 0.5", {"Project": (".gridlens",)})
+    path = questions.file_to_save(*asked)
+    assert path == tmp_path / "detail 0.5.gridlens"
+    path.touch()
+    assert questions.file_to_save(*asked) is None
+
+
+def test_the_next_export_is_offered_the_same_folder_and_size(user, monkeypatch, tmp_path):
+    offered = []
+    monkeypatch.setattr(size, "ask_size", lambda *asked: offered.append(asked[2]) or (400, 300))
+    (tmp_path / "figures").mkdir()
+    for name in ("first", "second"):
+        user.export(user.menus.export_figure, f"figures/{name}.png")
+    assert offered == [(1600, 1200), (400, 300)]
+    assert user.document.suggest_path(".png") == tmp_path / "figures" / "blobs.png"
 
 
 def test_the_source_is_not_overwritten_unasked(user, blobs):

@@ -82,7 +82,7 @@ def test_a_bad_cell_is_named_and_other_columns_can_be_chosen(newcomer, blobs):
 def test_an_ambiguous_file_opens_the_preview_with_the_cause(newcomer, tmp_path):
     path = tmp_path / "either.csv"
     path.write_text('x,y\n"1,234","2,500"\n"3,100","7,250"\n"4,000","1,125"\n')
-    causes = in_the_preview(lambda dialog: choose(dialog.controls["decimal"], "Comma"))
+    causes = in_the_preview(lambda dialog: choose(dialog.focusWidget(), "Comma  (1,5)"))
     newcomer.drop(path)
     assert "decimal mark" in causes[0]
     assert newcomer.document.dataset.points.shown[0].tolist() == [1.234, 2.5]
@@ -115,6 +115,15 @@ def test_a_typed_setting_stays_when_the_file_is_reloaded(user, blobs):
     assert user.document.table.row_count == sum(SIZES) + 1
     assert user.document.clustering.settings.cells == 23
     assert user.window.clustering.fields["gecm"]["cells"].field.text() == "23"
+
+
+def test_the_colouring_stays_on_reloading_and_no_layer_stays_off_for_another_file(user):
+    user.pick(user.window.view.colour, "mass")
+    user.presentation.set_layer("noise", False)
+    user.keys("Ctrl+R")
+    assert user.shown.colouring.title == "mass" and not user.shown.layers["noise"]
+    user.drop(write_blobs(user.folder / "next.csv"))
+    assert user.shown.colouring.kind == "cluster" and not user.shown.layers
 
 
 def test_longitude_and_latitude_are_recognised_and_can_be_overruled(newcomer, tmp_path):

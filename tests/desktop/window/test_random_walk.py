@@ -156,6 +156,7 @@ class Walk:
         menus = self.user.menus
         exports = (
             menus.export_selection,
+            menus.export_members,
             menus.export_table,
             menus.export_outlines,
             menus.export_figure,

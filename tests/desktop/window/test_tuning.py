@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
-from user import LEFT, read_rows
+from user import LEFT, read_rows, write_blobs
 
 from gridlens.desktop.model import document
 from gridlens.engine import GECM, GRPC, AutoCluster
@@ -41,6 +41,34 @@ def test_an_empty_field_shows_the_value_that_was_chosen(user):
     chosen = user.document.clustering.settings.min_cluster_size
     field = user.window.clustering.fields["gecm"]["min_cluster_size"].field
     assert (field.text(), field.placeholderText()) == ("", f"Auto {chosen}")
+
+
+def test_a_long_choice_is_not_cut_short(user):
+    user.press("Add a column")
+    user.method("gecm")
+    setting = user.window.clustering.fields["gecm"]["cells"]
+    setting.show_value(None, (138, 125, 12))
+    assert setting.field.placeholderText() == "138, 125, 12"
+    setting.show_value((1380, 1250, 1200, 1100, 1000), None)
+    assert setting.field.cursorPosition() == 0
+
+
+def test_undo_and_redo_work_from_the_field_that_was_typed_in(user):
+    fields = user.window.clustering.fields["auto"]
+    user.type(fields["detail"].field, "0.4")
+    user.type(fields["min_cluster_size"].field, "400")
+    user.keys("Ctrl+Z")
+    user.keys("Ctrl+Z")
+    assert not user.document.unsaved
+    user.keys("Ctrl+Y")
+    assert user.document.clustering.settings.detail == 0.4
+
+
+def test_a_refused_value_does_not_stay_for_the_next_file(user):
+    setting = user.window.clustering.fields["auto"]["min_cluster_size"]
+    user.type(setting.field, "many")
+    user.drop(write_blobs(user.folder / "next.csv"))
+    assert setting.field.text() == "" and not setting.problem.isVisible()
 
 
 def test_a_bad_setting_is_explained_and_changes_nothing(user):
@@ -196,3 +224,15 @@ def test_the_settings_map_fills_and_a_click_applies_its_cell(user):
     user.click_cell(grid, 1, 0)
     assert user.document.recipe.clustering == plan.settings_at(1, 0) and panel.plan is plan
     assert len(user.document.clustering.sizes) == promised
+
+
+def test_following_ends_with_the_whole_result_in_view(user):
+    user.method("gecm")
+    user.press("Follow the active cell")
+    user.keys("Home")
+    user.keys(".")
+    user.canvas.zoom_to_cluster(0)
+    user.settle()
+    user.keys("End")
+    view = user.canvas.view()
+    assert view.x0 < -1.9 and view.x1 > 11.5 and view.y1 > 10
