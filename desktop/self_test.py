@@ -21,7 +21,10 @@ from gridlens.engine.arrays import FloatArray
 from gridlens.engine.atomic import scratch_folder
 from gridlens.engine.compute.compiling import COMPILATIONS
 from gridlens.engine.methods.catalogue import BOUNDARY_FINDERS, CLUSTERERS
+from gridlens.engine.methods.gecm import GecmSettings
+from gridlens.engine.methods.grpc import GrpcSettings
 from gridlens.engine.methods.method import Outcome
+from gridlens.engine.pipeline import export_labels
 from gridlens.engine.tables.reading import WRITE_SUFFIXES
 
 PATIENCE_SECONDS = 600
@@ -69,7 +72,7 @@ class _Trial:
             "three columns": ("x,y,z", _blobs(3_000)),
             "a city": ("longitude,latitude", _blobs(3_000)[:, :2] / 10 + (13, 52)),
             "the globe": ("longitude,latitude", _blobs(3_000)[:, :2] * (80, 30)),
-            "many points and a far one": ("x,y", np.vstack([_blobs(300_000)[:, :2], [1e4, 1e4]])),
+            "many points and a far one": ("x,y", np.vstack([_blobs(450_000)[:, :2], [1e4, 1e4]])),
         }
         for name, (header, values) in tables.items():
             yield f"opening {name}", partial(self._open, name, header, values)
@@ -78,6 +81,8 @@ class _Trial:
             for key in BOUNDARY_FINDERS:
                 yield f"{key} on {name}", partial(self._outline, key)
             yield f"inspecting {name}", self._inspect
+        yield "a fine grid with many clusters", self._many_clusters
+        yield "a large export", self._export_large
         for suffix in WRITE_SUFFIXES:
             yield f"writing and reading {suffix}", partial(self._round_trip, suffix)
         yield "figures, outlines and projects", self._publish
@@ -152,6 +157,21 @@ class _Trial:
             action()
             self._settle()
         _expect(len(window.clusters.model.statistics) > 2, "cluster statistics")
+
+    def _many_clusters(self) -> None:
+        for kind in (GecmSettings, GrpcSettings):
+            settings = kind(cells=9_000, min_cluster_size=1)
+            self.window.document.change("", clustering=settings, boundary=None, weight=None)
+            self._settle()
+            found = self.window.document.clustering
+            _expect(found and len(found.sizes) > 100, "many clusters")
+
+    def _export_large(self) -> None:
+        dataset, result = self.window.document.dataset, self.window.document.result
+        assert dataset and result
+        for path in (self._folder / "large.csv", self._folder / "large.tsv"):
+            export_labels(dataset, result, path)
+            _expect(path.read_bytes().count(b"\n") == len(dataset.points) + 1, "every row")
 
     def _round_trip(self, suffix: str) -> None:
         path = self._folder / ("rows.csv.gz" if suffix == ".gz" else f"rows{suffix}")
