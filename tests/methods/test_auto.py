@@ -200,3 +200,9 @@ def test_the_timeline_grows_from_nothing_to_the_result_and_explains_every_point(
         assert ("is noise" if label == NOISE else f"in cluster {label},") in why.reasons[0]
         assert len(why.reasons) > 1
         assert frames[why.step].labels[outcome.groups[point]] == label
+
+
+@pytest.mark.parametrize("seed", range(100, 112))
+def test_a_thin_plateau_is_not_swallowed_by_the_disc_inside_it(seed):
+    values, truth = density_cases.nested(5_000, np.random.default_rng(seed))
+    assert adjusted_rand_score(truth, run(values).labels) > 0.85

@@ -5,12 +5,13 @@ import numpy as np
 from gridlens.engine.arrays import BoolArray, FloatArray, Int32Array, Int64Array
 from gridlens.engine.methods.auto.basins import NARROWEST, Borders
 from gridlens.engine.methods.auto.evidence import BLOBS, GAP, PLATEAU, SCORE, TEST
-from gridlens.engine.methods.auto.groups import MASS, VOTES, Groups, connect
+from gridlens.engine.methods.auto.groups import BIN, BINS, HISTOGRAM, MASS, VOTES, Groups, connect
 from gridlens.engine.methods.auto.rule import Rule
 
 LUMPS = 5  # groups to an island, on average, for its borders to be mere texture
 REMOTE = 2  # in RMS radii of an island
 LONE = 0.7  # the score that chance reaches now and then in data with no clusters
+TWO_PILES = 2.5  # between the roots of two counts: 3.5 standard errors
 FADED = 0.6  # doubt is gone once the detail setting has lowered the bar this far
 
 
@@ -40,6 +41,19 @@ def second_rule(
     parts = _sets(ends[verdicts[:, SCORE] < rule.clear], whole)
     divided = np.bincount(parts, masses).max() < rule.dominant * masses.sum()
     return plain._replace(doubt=float(rule.doubt * trust * divided))
+
+
+def hides_a_jump(groups: Groups) -> bool:
+    """Whether any group's points pile up at two levels, with clearly fewer at one between."""
+    whole = groups.parents == np.arange(len(groups.parents))
+    sums = groups.sums[whole]
+    highest = np.floor(groups.peaks[whole] / BIN).astype(int)
+    bins = HISTOGRAM + (highest[:, None] - np.arange(BINS)) % BINS
+    # Neighbours share their levels, so a few points count as one.
+    counts = np.take_along_axis(sums, bins, axis=1) * (sums[:, VOTES] / sums[:, MASS] / 4)[:, None]
+    above = np.maximum.accumulate(counts, axis=1)
+    below = np.maximum.accumulate(counts[:, ::-1], axis=1)[:, ::-1]
+    return bool((np.sqrt(np.minimum(above, below)) - np.sqrt(counts + 0.4) > TWO_PILES).any())
 
 
 def _sets(links: Int32Array, whole: BoolArray) -> Int64Array:

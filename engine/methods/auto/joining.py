@@ -8,7 +8,7 @@ from gridlens.engine.arrays import FloatArray, Int32Array, Int64Array
 from gridlens.engine.compute.kernel import inline, lean_kernel, wide
 from gridlens.engine.compute.progress import Progress, stop_requested
 from gridlens.engine.methods.auto.basins import BEST, LINKS, NARROWEST, STRENGTH, Basins, Borders
-from gridlens.engine.methods.auto.doubt import second_rule
+from gridlens.engine.methods.auto.doubt import hides_a_jump, second_rule
 from gridlens.engine.methods.auto.evidence import SCORE, judge
 from gridlens.engine.methods.auto.field import Field
 from gridlens.engine.methods.auto.groups import CELLS, Groups, absorb, mean_level, start_groups
@@ -39,6 +39,16 @@ class _Queue(NamedTuple):
 
 
 def join_groups(
+    field: Field, basins: Basins, start: Borders, rule: Rule, bar: float, progress: Progress
+) -> Joining:
+    """A plateau that was swallowed piece by piece shows afterwards, and is then put first."""
+    joining = _join_in_order(field, basins, start, rule, bar, progress)
+    if not hides_a_jump(joining.groups):
+        return joining
+    return _join_in_order(field, basins, start, rule._replace(unlike=rule.terraced), bar, progress)
+
+
+def _join_in_order(
     field: Field, basins: Basins, start: Borders, rule: Rule, bar: float, progress: Progress
 ) -> Joining:
     groups, count = start_groups(field, basins), len(start.groups)

@@ -15,6 +15,7 @@ class Rule(NamedTuple):
     peak_share: float = 0.85  # of the lower peak's level, taken off the border's
     size_power: float = 0.7  # of the smaller group's cells, dividing the border's strength
     unlike: float = 0.5  # taken off for each unit between the two groups' mean levels
+    terraced: float = 2.0  # in its place, if a group would otherwise hide a jump
     # A strip between the groups holds few points
     flat_ratio: float = 0.55  # it must hold less than this share of the strips beside it,
     dip_gain: float = 0.6  # a share that grows by this power of any dip in density,
