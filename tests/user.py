@@ -99,6 +99,7 @@ class User:
 
     def press(self, text):
         """Click the one visible button with this text or name."""
+        QApplication.processEvents()  # Qt shows a new widget on the next turn of its loop
         [found] = [
             one
             for one in self.window.findChildren(QAbstractButton)
