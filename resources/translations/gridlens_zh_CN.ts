@@ -1636,6 +1636,10 @@
       <translation>移除此列</translation>
     </message>
     <message>
+      <source>Replace</source>
+      <translation>替换</translation>
+    </message>
+    <message>
       <source>Replace it?</source>
       <translation>要替换它吗？</translation>
     </message>
@@ -1670,6 +1674,10 @@
     <message>
       <source>Rows in the notice</source>
       <translation>提示中的行</translation>
+    </message>
+    <message>
+      <source>Rows of the c&amp;hosen cluster…</source>
+      <translation>所选簇的行(&amp;H)…</translation>
     </message>
     <message>
       <source>Rows with too few cells: {count:,}, the first on line {line:,}. Their last cells were taken to be empty.</source>
@@ -2216,6 +2224,10 @@
       <translation>每个点都必须有一个权重。</translation>
     </message>
     <message>
+      <source>These names fit no cluster now, and will not be saved or exported: {names}</source>
+      <translation>这些名称目前不对应任何簇，不会被保存或导出：{names}</translation>
+    </message>
+    <message>
       <source>These rows, counted from 0, lie far from the rest: {rows}</source>
       <translation>以下各行（从 0 计）远离其余数据：{rows}</translation>
     </message>
@@ -2488,6 +2500,10 @@
       <translation>{method}，{count:,} 个簇</translation>
     </message>
     <message>
+      <source>{name} already exists.</source>
+      <translation>{name} 已存在。</translation>
+    </message>
+    <message>
       <source>{name} could not be opened ({cause}). Save it again as CSV, xlsx or Parquet.</source>
       <translation>无法打开 {name}（{cause}）。请将其另存为 CSV、xlsx 或 Parquet。</translation>
     </message>
@@ -2560,8 +2576,8 @@
       <translation>{rings:,} 个纬度环</translation>
     </message>
     <message>
-      <source>{share:.1%} noise</source>
-      <translation>噪声 {share:.1%}</translation>
+      <source>{share} noise</source>
+      <translation>噪声 {share}</translation>
     </message>
     <message>
       <source>{side}: D = |{own} − {theirs}| / {union} × {r}/{k} = {degree:.3f} {sign} {h:g}.</source>
