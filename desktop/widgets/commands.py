@@ -1,5 +1,6 @@
 """Actions that read the same in a menu, on a button and in its tooltip."""
 
+import re
 from collections.abc import Callable
 
 from PySide6.QtCore import QObject
@@ -23,6 +24,7 @@ def dress(action: QAction, keys: Keys, icon: str) -> QAction:
     action.setShortcuts([QKeySequence(keys)] if isinstance(keys, str) else keys)
     name, _, written_keys = action.iconText().partition("\t")
     hint = written_keys or action.shortcut().toString(QKeySequence.SequenceFormat.NativeText)
+    name = re.sub(r"\(\w\)", "", name)  # a Chinese menu's access key
     action.setIconText(name)
     action.setToolTip(f"{name}  ({hint})" if hint else name)
     action.setIconVisibleInMenu(False)

@@ -136,24 +136,28 @@ def _shares(averages: Pixels, radius: float, crowded: Colour | None) -> Pixels:
     return np.stack([np.rint(opacity * 256), np.rint(depth * 256), deepest]).astype(np.uint32)
 
 
-@kernel
-def _bundle(dye: Dye, start: int, stop: int) -> None:
-    """Sum the colours of some bundles."""
-    groups, labels, rows, tones, table, bundled = dye
-    index = np.uint64
-    for bundle in range(start, stop):
-        first = bundle * BUNDLE
-        count, unlike = min(BUNDLE, len(groups) - first), 0
-        for at in range(BUNDLE if count == BUNDLE else 0):
+@inline
+def _sum_bundle(dye: Dye, first: int) -> tuple[int, int]:
+    """The two words that the points from `first` on add to a pixel."""
+    groups, labels, rows, tones, table, _ = dye
+    index, count = np.uint64, min(BUNDLE, len(groups) - first)
+    unlike, low, high = int(count < BUNDLE), 0, 0
+    if not unlike:
+        for at in range(BUNDLE):
             place = index(first + at)
             unlike |= (groups[place] ^ groups[index(first)]) | (tones[place] ^ tones[index(first)])
-        copies = BUNDLE if count == BUNDLE and not unlike else 1
-        low = high = 0
-        for at in range(count // copies):
-            place = index(first + at)
-            row = index(rows[index(labels[index(groups[place])] + 2)] + tones[place])
-            low, high = low + table[row, 0], high + table[row, 1]
-        bundled[bundle, 0], bundled[bundle, 1] = low * copies, high * copies
+    for at in range(count if unlike else 1):
+        place = index(first + at)
+        row = index(rows[index(labels[index(groups[place])] + 2)] + tones[place])
+        low, high = low + table[row, 0], high + table[row, 1]
+    return (low, high) if unlike else (low * BUNDLE, high * BUNDLE)
+
+
+@lean_kernel
+def _bundle(dye: Dye, start: int, stop: int) -> None:
+    """Sum the colours of some bundles ahead of time."""
+    for bundle in range(start, stop):
+        dye.bundled[bundle, 0], dye.bundled[bundle, 1] = _sum_bundle(dye, bundle * BUNDLE)
 
 
 @inline
@@ -212,14 +216,18 @@ def _average(
             for first in range(chunk * CHUNK, min(chunk * CHUNK + CHUNK, len(xs)), BUNDLE):
                 bundle = index(first // BUNDLE)
                 extent = max(bundles[bundle, 2] * box.across, bundles[bundle, 3] * box.down)
-                if side == 1 and extent < TIGHT and len(bundled):
+                if side == 1 and extent < TIGHT:
                     column = (bundles[bundle, 0] - box.left) * box.across
                     line = (box.top - bundles[bundle, 1]) * box.down
                     if 0 <= column < width and 0 <= line < box.height:
                         word = (int(line) * width + int(column)) * 2
+                        if len(bundled):
+                            low, high = bundled[bundle, 0], bundled[bundle, 1]
+                        else:
+                            low, high = _sum_bundle(dye, first)
                         if sums[index(word + 1)] < _BRIM:
-                            sums[index(word)] += bundled[bundle, 0]
-                            sums[index(word + 1)] += bundled[bundle, 1]
+                            sums[index(word)] += low
+                            sums[index(word + 1)] += high
                     continue
                 for at in range(_locate(xs, ys, first, box, spots)):
                     spot, place = spots[at], index(first + at)

@@ -20,7 +20,7 @@ from gridlens.engine.results.result import Result
 from gridlens.engine.results.stability import cluster_stability
 from gridlens.engine.space.sphere import EARTH_RADIUS
 from gridlens.engine.tables.axes import on_the_sky
-from gridlens.engine.tables.names import unique
+from gridlens.engine.tables.names import UNITS, unique, unit_of
 
 
 @dataclass(frozen=True, eq=False)
@@ -88,7 +88,9 @@ def place_columns(dataset: Dataset, result: Result, progress: Progress) -> list[
         columns.append(Statistic(f"spread ({unit})", title, metres / length, meaning))
         apart = apart[2:]
     elif not dataset.geometry.scale and len(set(space.transforms)) == 1:
-        columns.append(Statistic("spread", tr("Spread"), np.sqrt(variances.sum(axis=1)), meaning))
+        unit = _stated_unit(dataset)
+        title = tr("Spread ({unit})", unit=unit) if unit else tr("Spread")
+        columns.append(Statistic("spread", title, np.sqrt(variances.sum(axis=1)), meaning))
         apart = apart[:0]
     for axis in apart:
         name = dataset.axis_titles[axis]
@@ -103,10 +105,12 @@ def extent_columns(
     """Area or volume, and density. Outlines on other axes than the first two are not used."""
     found, space = _clustering(result), result.points.space
     unit, length = _sphere_unit(dataset)
+    stated = _stated_unit(dataset) if len(dataset.columns) == 2 else ""
     if space.geographic or len(dataset.columns) == 2:
         if outlines is None or set(outlines.axes) != {0, 1}:
             outlines = trace_outlines(result, (0, 1), progress)
-        key, title, areas = "area", tr("Area"), outlines.areas
+        key, areas = "area", outlines.areas
+        title = tr("Area ({unit}²)", unit=stated) if stated else tr("Area")
         if space.geographic:
             key, title = f"area ({unit}²)", tr("Area ({unit}²)", unit=unit)
             areas = areas / length**2
@@ -118,7 +122,7 @@ def extent_columns(
         extent = Statistic("volume", tr("Volume"), _volumes(result, progress), meaning)
     masses = _masses(dataset, found, progress)
     density = masses / np.where(extent.values > 0, extent.values, np.nan)
-    key, title = "density", tr("Density")
+    key, title = "density", tr("Density (per {unit}²)", unit=stated) if stated else tr("Density")
     if space.geographic:
         key, title = f"density (per {unit}²)", tr("Density (per {unit}²)", unit=unit)
     meaning = tr("Points, or their weight, per unit of area or volume.")
@@ -171,6 +175,13 @@ def write_columns(path: Path, columns: dict[str, NDArray[Any]], progress: Progre
     from gridlens.engine.tables.read import table_from_columns
 
     export_rows(table_from_columns(path.name, columns), path, (), None, progress)
+
+
+def _stated_unit(dataset: Dataset) -> str:
+    """The unit in all the coordinates' names, as in `x [nm]`, if lengths are still in it."""
+    units = {unit_of(name) for name in dataset.names}
+    plain = set(dataset.points.space.transforms) == {"none"}
+    return units.pop() if plain and len(units) == 1 and units <= UNITS else ""
 
 
 def _sphere_unit(dataset: Dataset) -> tuple[str, float]:

@@ -66,7 +66,12 @@ def test_bundles_of_crowded_points_look_like_the_points_themselves():
     places = random.normal(50, 2, (500_001, 2))
     scene = Scene(result_of(places, (places[:, 0] > 50).astype(int)))
     whole = compose(scene, Progress())
-    singly = replace(whole, dye=whole.dye._replace(bundled=whole.dye.bundled[:0]))
+    places_apart = whole.layout.places._replace(
+        bundles=np.full_like(whole.layout.places.bundles, 1e9)
+    )
+    singly = replace(whole, layout=replace(whole.layout, places=places_apart))
+    unprepared = replace(whole, dye=whole.dye._replace(bundled=whole.dye.bundled[:0]))
+    assert (render(unprepared, SQUARE, (200, 200)) == render(whole, SQUARE, (200, 200))).all()
     assert (whole.dye.bundled[:, 1] >> 32).sum() == len(places)
     first, second = (
         as_bytes(render(one, SQUARE, (200, 200))).astype(int) for one in (whole, singly)

@@ -34,7 +34,7 @@ def methods(sizes, folder):
             yield "`fast_hdbscan`", points(count), duration(fit_time(HDBSCAN, values))
         for name, method in METHODS.items():
             ours = fit_time(method, values)
-            yield name, points(count), f"{duration(ours)} ({peer / ours:.1f}×)"
+            yield name, points(count), f"{duration(ours)} ({peer / ours:.{1 + (peer < ours)}f}×)"
 
 
 def cliffs(sizes, folder):

@@ -10,6 +10,7 @@ from gridlens.engine import AutoCluster
 from timing import best_time, duration, points, workload, workload_file
 
 FRAMES = 20
+HEARTBEAT_MS = 10  # the least stall that shows; a quicker beat would take time from the workers
 LAUNCH = """
 import os, sys
 from PySide6.QtCore import QTimer
@@ -91,7 +92,7 @@ class _Session:
 
     def wait(self, action, done=None):
         """The time until the window is quiet, and the longest gap between turns of its loop."""
-        from PySide6.QtCore import QEventLoop, Qt, QTimer
+        from PySide6.QtCore import QAbstractEventDispatcher, QEventLoop, Qt, QTimer
 
         loop, ticks = QEventLoop(), [time.perf_counter()]
 
@@ -100,12 +101,15 @@ class _Session:
             if done() if done else not self.window.busy:
                 loop.quit()
 
-        timer = QTimer(interval=1, timerType=Qt.TimerType.PreciseTimer)
-        timer.timeout.connect(tick)
+        heartbeat = QTimer(interval=HEARTBEAT_MS, timerType=Qt.TimerType.PreciseTimer)
+        idle = QAbstractEventDispatcher.instance().aboutToBlock
         action()
-        timer.start()
+        heartbeat.start()
+        idle.connect(tick)
         loop.exec()
-        timer.stop()
+        idle.disconnect(tick)
+        QAbstractEventDispatcher.instance().processEvents(QEventLoop.ProcessEventsFlag.AllEvents)
+        ticks.append(time.perf_counter())  # the last paint counts
         assert not self.window.report, self.window.report.report.toPlainText()
         assert not self.window.messages.problem, self.window.messages.problem
         return ticks[-1] - ticks[0], max(b - a for a, b in pairwise(ticks))
@@ -159,6 +163,7 @@ class _Session:
             def scrub(at, outcome=outcome):
                 playback.seek(outcome.trace.steps * (at + 1) // FRAMES, outcome)
 
+            yield f"Scrub {title}, first frame", self.once(partial(scrub, FRAMES // 2))
             yield f"Scrub {title}, per frame", self.each(scrub)
             self.wait(partial(window.sidebar.open, "point"))
             yield f'Click and "Why?", {title}', self.each(partial(self.point, True), 8)

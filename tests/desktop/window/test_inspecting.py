@@ -3,7 +3,7 @@ import pytest
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QLabel, QToolTip
-from user import SIZES, read_rows
+from user import SIZES, read_rows, write_blobs
 
 
 def cell(view, row, title):
@@ -74,6 +74,13 @@ def test_a_little_noise_does_not_read_as_none(newcomer, tmp_path):
     path.write_text("x,y\n900,900\n" + "".join(f"{i % 60},{i // 60}\n" for i in range(3600)))
     newcomer.drop(path)
     assert "<0.1% noise" in newcomer.window.status.summary.text()
+
+
+def test_sizes_name_the_unit_that_the_columns_state(newcomer, tmp_path):
+    newcomer.drop(write_blobs(tmp_path / "spots.csv", ("x [nm]", "y [nm]")))
+    newcomer.press("Cluster table")
+    titles = {one.title for one in newcomer.window.clusters.model.statistics}
+    assert {"Spread (nm)", "Area (nm²)", "Density (per nm²)"} <= titles
 
 
 def test_clicking_a_row_highlights_its_cluster_which_can_be_zoomed_to(user):
