@@ -9,13 +9,22 @@ from PySide6.QtWidgets import QFrame, QSizePolicy
 
 from gridlens.desktop.model.presentation import Presentation
 from gridlens.desktop.theme import set_icon
-from gridlens.desktop.widgets.basic import Chooser, Slider, action_button, column, label, row, tip
+from gridlens.desktop.widgets.basic import (
+    STRETCH,
+    Chooser,
+    Slider,
+    action_button,
+    column,
+    label,
+    row,
+    tip,
+)
 from gridlens.desktop.widgets.commands import command
 from gridlens.engine.language import tr
 from gridlens.engine.methods.catalogue import method_of
 from gridlens.engine.methods.method import Outcome
 
-CAPTION_CHARACTERS = 220
+CAPTION_CHARACTERS = 250
 SPEEDS = (0.01, 0.1, 0.25, 0.5, 1, 2, 4, 8)
 
 
@@ -52,6 +61,7 @@ class Timeline(QFrame):
         self.follow.toggled.connect(self.follow_toggled)
         self.scrubber = Slider(tr("Step"))
         self.scrubber.actionTriggered.connect(lambda: playback.seek(self.scrubber.sliderPosition()))
+        self.scrubber.setMinimumWidth(90)
         self._counter = label(role="muted")
         self._counter.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
         self.speed = Chooser(tr("Speed"), playback.set_speed)
@@ -68,11 +78,12 @@ class Timeline(QFrame):
             row(*map(action_button, self.transport), gap=0),
             self.scrubber,
             self._counter,
-            self.which,
             self.speed,
             action_button(self.follow),
         )
-        layout = column(controls, self.caption, gap=2)
+        below = row(self.caption, column(self.which, STRETCH))
+        below.setStretch(0, 1)
+        layout = column(controls, below, gap=2)
         layout.setContentsMargins(10, 5, 10, 2)
         self.setLayout(layout)
         self._showing_pause = False

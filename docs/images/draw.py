@@ -28,9 +28,9 @@ def picture(window):
 
 
 def open_sample(window, key):
-    window.document.history.setClean()
-    window.opener.open_sample(next(sample for sample in SAMPLES if sample.key == key))
-    picture(window)
+    for _ in range(2):  # the first time includes loading the kernels
+        window.opener.open_sample(next(sample for sample in SAMPLES if sample.key == key))
+        picture(window)
 
 
 def step_through(window):
@@ -41,7 +41,7 @@ def step_through(window):
     for step in np.linspace(1, clusters_done, FRAMES).astype(int):
         playback.seek(int(step))
         frames.append(picture(window))
-    palette = Image.fromarray(np.vstack(frames[::10])).quantize(255, Image.Quantize.FASTOCTREE)
+    palette = Image.fromarray(np.vstack(frames[::10])).quantize(255, Image.Quantize.MEDIANCUT)
     first, *rest = (frame.quantize(palette=palette, dither=Image.Dither.NONE) for frame in frames)
     times = [1800] + [220] * FRAMES
     first.save(HERE / "step-through.gif", save_all=True, append_images=rest, duration=times, loop=0)

@@ -166,12 +166,21 @@ class _Session:
             yield f"Scrub {title}, first frame", self.once(partial(scrub, FRAMES // 2))
             yield f"Scrub {title}, per frame", self.each(scrub)
             self.wait(partial(window.sidebar.open, "point"))
-            yield f'Click and "Why?", {title}', self.each(partial(self.point, True), 8)
+            yield f'Click, until "Why?" answers, {title}', self.ask_why()
             self.wait(window.menus.deselect.trigger)
             if key == "grpc":
                 yield "Move a GRPC line", self.each(self.move_line, 4)
         self.wait(partial(window.boundary.use, None))
         yield "Cancel, at its slowest", duration(max(self.cancel()))
+
+    def ask_why(self):
+        inspection, times, stalls = self.window.presentation.inspection, [], []
+        for at in range(8):
+            self.wait(partial(inspection.inspect, None))
+            took, stall = self.wait(partial(self.point, True, at), lambda: inspection.findings)
+            times.append(took)
+            stalls += [stall, self.wait(lambda: None)[1]]
+        return f"{duration(sum(times) / len(times))} ({1000 * max(stalls):.0f})"
 
     def point(self, click, at):
         """Put the pointer on a point."""
