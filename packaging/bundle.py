@@ -48,7 +48,7 @@ def draw_icon() -> None:
 
 
 def freeze() -> None:
-    options = ("--noconfirm", "--log-level=WARN", f"--distpath={DIST}", f"--workpath={WORK}")
+    options = ("--noconfirm", "--log-level=ERROR", f"--distpath={DIST}", f"--workpath={WORK}")
     run(PYTHON, "-m", "PyInstaller", *options, HERE / "gridlens.spec", GRIDLENS_ICON=str(ICON))
     run(PYTHON, HERE / "notices.py", PAPERS / "THIRD-PARTY-NOTICES.txt", BUNDLE)
     if os.name != "nt":
@@ -104,7 +104,7 @@ def main() -> None:
     freeze()
     warm_kernels()
     files = (file for file in BUNDLE.rglob("*") if file.is_file() and not file.is_symlink())
-    print(f"{BUNDLE}: {sum(file.stat().st_size for file in files) / 1e6:.0f} MB")
+    print(f"{BUNDLE}: {sum(file.stat().st_size for file in files) / 1e6:.1f} MB")
     print(archive())
 
 

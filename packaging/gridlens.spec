@@ -10,7 +10,7 @@ from PyInstaller.utils.hooks import collect_data_files, collect_submodules, copy
 ICON = os.environ["GRIDLENS_ICON"]
 UNUSED_MODULES = [
     *("tkinter", "setuptools", "pkg_resources", "pydoc_data", "readline", "numba.cuda", "numba.tests"),
-    *("duckdb.experimental", "numpy.f2py", "numba.np.ufunc.tbbpool", "numba.np.ufunc.omppool"),
+    *("ssl", "_ssl", "duckdb.experimental", "numpy.f2py", "numba.np.ufunc.tbbpool", "numba.np.ufunc.omppool"),
     *("pyqtgraph.opengl", "pyqtgraph.examples", "PIL.AvifImagePlugin", "PIL._avif", "PIL.ImageTk"),
     *(f"PySide6.Qt{name}" for name in ("Network", "Qml", "Quick", "Test", "UiTools", "DBus")),
 ]
@@ -21,8 +21,8 @@ UNUSED_FILES = re.compile(
     r"|plugins/platformthemes/libqgtk"  # it would bring all of GTK along
     r"|plugins/imageformats/(?!.*(svg|ico\b))"
     r"|Qt/translations/(?!qtbase_zh_CN)|PySide6/translations/(?!qtbase_zh_CN)"
-    r"|mpl-data/(sample_data|images|fonts/ttf/(STIX|cm|DejaVuSerif|DejaVuSansMono|.*Oblique))"
-    r"|pyqtgraph/icons/peegee"
+    r"|mpl-data/(sample_data|images|fonts/afm|fonts/pdfcorefonts|fonts/ttf/(STIX|cm|DejaVuSerif|DejaVuSansMono|.*Oblique))"
+    r"|pyqtgraph/(icons/peegee|colors/maps)"
     r"|opengl32sw"
 )
 

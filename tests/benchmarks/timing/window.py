@@ -44,12 +44,12 @@ def features(sizes, folder):
     application.setStyle("Fusion")
     sys.setswitchinterval(SWITCH_SECONDS)
     for count in (min(sizes), *sizes):  # the first round loads the kernels, and is overwritten
-        session = _Session(folder)
+        trial = _Trial(folder)
         gc.freeze()
-        for name, cell in session.run(workload_file(count, folder)):
+        for name, cell in trial.run(workload_file(count, folder)):
             yield name, points(count), cell
-        size = session.canvas.plot.area_size()
-        session.close()
+        size = trial.canvas.plot.area_size()
+        trial.close()
         for name, cell in _datashader(count, size):
             yield name, points(count), cell
 
@@ -71,7 +71,7 @@ def _datashader(count, size):
         yield f"Datashader, per frame, {name}", duration(took)
 
 
-class _Session:
+class _Trial:
     def __init__(self, folder):
         from gridlens.desktop.dialogs import questions, size
         from gridlens.desktop.preferences import Preferences
