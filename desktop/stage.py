@@ -34,7 +34,7 @@ class Stage(QWidget):
         self.setLayout(self._sides)
         self._title.hide()
         self._stale = QTimer(self, singleShot=True, interval=STALE_AFTER_MS)
-        self._stale.timeout.connect(lambda: self.canvas.set_stale(self._document.stale))
+        self._stale.timeout.connect(self._mark_stale)
         self.canvas.thresholds_edited.connect(self._set_thresholds)
         self.canvas.colours_changed.connect(self._share_colours)
         self._document.stale_changed.connect(self._show_staleness)
@@ -91,6 +91,10 @@ class Stage(QWidget):
             self.canvas.set_stale(False)
         elif not self._stale.isActive():
             self._stale.start()
+
+    def _mark_stale(self) -> None:
+        result = self._document.result  # bare points, before the first run, are not out of date
+        self.canvas.set_stale(self._document.stale and bool(result and result.outcomes))
 
     def _share_colours(self) -> None:
         self._presentation.set_cluster_colours(self.canvas.cluster_colours())
