@@ -7,7 +7,8 @@ from PySide6.QtCore import QEvent, QLineF, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QFontMetrics, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QWidget
 
-from gridlens.desktop.canvas.overlay import PAD, RIGHT, plain_tip, small_font, small_painter
+from gridlens.desktop.canvas.overlay import PAD, RIGHT, small_font, small_painter
+from gridlens.desktop.widgets.basic import tip
 from gridlens.engine.language import tr
 from gridlens.engine.picture.bars import Bars
 
@@ -40,7 +41,7 @@ class Histogram(QWidget):
         self.setMouseTracking(True)
         self.setAccessibleName(tr("Density thresholds"))
         self.setToolTip(
-            plain_tip(
+            tip(
                 tr(
                     "How many cells have each density. Click a line to switch it on or off, or "
                     "drag it to any density. Keys: Left and Right choose a line, Space switches "

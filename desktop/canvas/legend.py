@@ -10,11 +10,11 @@ from gridlens.desktop.canvas.overlay import (
     RIGHT,
     Overlay,
     draw_focus,
-    plain_tip,
     small_font,
     small_painter,
 )
 from gridlens.desktop.canvas.swatch import draw_swatch, gradient
+from gridlens.desktop.widgets.basic import tip
 from gridlens.engine.language import tr
 from gridlens.engine.picture.legend import Entry, Key
 
@@ -49,7 +49,7 @@ class Switch(QCheckBox):
             self.setChecked(entry.on)
             self.setAccessibleName(entry.title)
             self.setAccessibleDescription(f"{entry.meaning} {entry.count_text}")
-            self.setToolTip(plain_tip(entry.meaning))
+            self.setToolTip(tip(entry.meaning))
             self.updateGeometry()
             self.update()
 
@@ -87,7 +87,7 @@ class _KeyView(QWidget):
             lines += (f"{entry.title} {entry.count_text}" for entry in key.entries)
             self.setAccessibleName(key.title)
             self.setAccessibleDescription("; ".join(filter(None, lines)))
-            self.setToolTip(plain_tip(self.accessibleDescription()))
+            self.setToolTip(tip(self.accessibleDescription()))
             self.setFixedHeight(self.sizeHint().height())
             self.update()
 

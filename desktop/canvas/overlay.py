@@ -1,7 +1,5 @@
 """A card that floats over the plot, and folds down to its title."""
 
-from html import escape
-
 from PySide6.QtCore import QPointF, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QFont, QPainter, QPaintEvent, QPen, QResizeEvent
 from PySide6.QtWidgets import QAbstractButton, QScrollArea, QWidget
@@ -22,11 +20,6 @@ def small_painter(widget: QWidget) -> QPainter:
     painter.setRenderHint(QPainter.RenderHint.Antialiasing)
     painter.setFont(small_font(widget))
     return painter
-
-
-def plain_tip(text: str) -> str:
-    """A tooltip that wraps, and in which text stays text."""
-    return f"<qt>{escape(text)}</qt>"
 
 
 def draw_focus(painter: QPainter, widget: QWidget) -> None:

@@ -185,11 +185,11 @@ class Exporter(QObject):
         return scene
 
     def _ask(self, title: str, ending: str, types: questions.FileTypes) -> Path | None:
-        assert self._document.table
-        source = self._document.table.source
+        table = self._document.table
+        assert table
         suggestion = self._document.suggest_path(ending)
         path = questions.file_to_save(self._window, title, suggestion, types)
-        if path and source and path.exists() and source.exists() and path.samefile(source):
+        if path and table.came_from(path):
             question = tr("{name} is the file that you opened.", name=path.name)
             answers = [tr("Choose another name"), tr("Replace the original")]
             answer = questions.choose(self._window, question, tr("Replace it?"), answers)

@@ -52,7 +52,7 @@ def is_project(path: Path) -> bool:
 
 def spare_source(table: Table, path: Path) -> None:
     """Refuse to write over the file that a table was read from."""
-    if table.source and table.source.exists() and path.exists() and path.samefile(table.source):
+    if table.came_from(path):
         raise GridLensError(tr("{path} is the source. Choose another name.", path=path))
 
 

@@ -116,6 +116,11 @@ class Table(ABC):
     def description(self) -> str:
         return self.kind.describe(self.reading)
 
+    def came_from(self, path: Path) -> bool:
+        """Whether `path` is the source file, by any name."""
+        source = self.source
+        return source is not None and source.exists() and path.exists() and path.samefile(source)
+
     def column(self, wanted: int | str) -> int:
         """Find a column by index or by name, forgiving letter case and spaces at the ends."""
         if isinstance(wanted, str):
