@@ -22,7 +22,7 @@ from gridlens.desktop.translation import LANGUAGES
 from gridlens.desktop.widgets.basic import action_button, drop_down, menu_text
 from gridlens.desktop.widgets.commands import command, dress
 from gridlens.engine.language import tr
-from gridlens.engine.methods.catalogue import method_of
+from gridlens.engine.methods.registry import method_of
 from gridlens.resources.samples import SAMPLES
 
 Key = QKeySequence.StandardKey

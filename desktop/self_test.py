@@ -20,12 +20,12 @@ from gridlens.engine.analysis import analyse
 from gridlens.engine.arrays import FloatArray
 from gridlens.engine.atomic import scratch_folder
 from gridlens.engine.compute.compiling import COMPILATIONS
-from gridlens.engine.methods.catalogue import BOUNDARY_FINDERS, CLUSTERERS
+from gridlens.engine.files.reading import WRITE_SUFFIXES
 from gridlens.engine.methods.gecm import GecmSettings
 from gridlens.engine.methods.grpc import GrpcSettings
 from gridlens.engine.methods.method import Outcome
+from gridlens.engine.methods.registry import BOUNDARY_FINDERS, CLUSTERERS
 from gridlens.engine.pipeline import export_labels
-from gridlens.engine.tables.reading import WRITE_SUFFIXES
 
 PATIENCE_SECONDS = 600
 BLOBS = np.array([[-1.0, 0.0, 0.0], [1.0, 0.3, 0.5], [0.0, 1.5, -0.5]])
@@ -181,8 +181,8 @@ class _Trial:
                 _expect(np.array_equal(first.labels, second.labels), "the same labels again")
 
     def _publish(self) -> None:
-        from gridlens.engine.picture.animation import save_animation
-        from gridlens.engine.picture.scene import Scene
+        from gridlens.engine.render.animation import save_animation
+        from gridlens.engine.render.scene import Scene
 
         out = self._folder / "out"
         out.mkdir()

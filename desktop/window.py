@@ -33,7 +33,7 @@ from gridlens.desktop.theme import Theme
 from gridlens.desktop.widgets.basic import MARGIN, STRETCH, column, finish_typing, holder
 from gridlens.engine.language import tr
 from gridlens.engine.messages import GridLensError
-from gridlens.engine.methods.catalogue import BOUNDARY_FINDERS, CLUSTERERS
+from gridlens.engine.methods.registry import BOUNDARY_FINDERS, CLUSTERERS
 
 USUAL_SIZE = QSize(1280, 800)
 FRAME = QSize(4, 32)  # room for the title bar on a small screen

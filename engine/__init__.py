@@ -12,9 +12,9 @@ if __name__ != "gridlens.engine":
 
 if TYPE_CHECKING:
     from gridlens.engine.analysis import Analysis, analyse
+    from gridlens.engine.data.region import Region
     from gridlens.engine.estimators import BGN, GECM, GRPC, AutoCluster, RobustBoundary
     from gridlens.engine.messages import GridLensError
-    from gridlens.engine.results.region import Region
 
 __all__ = [
     "BGN",
@@ -32,7 +32,7 @@ _HOMES = {
     "Analysis": "analysis",
     "analyse": "analysis",
     "GridLensError": "messages",
-    "Region": "results.region",
+    "Region": "data.region",
 }
 
 

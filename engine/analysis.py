@@ -9,6 +9,8 @@ from numpy.typing import NDArray
 
 from gridlens.engine.arrays import BoolArray, Int32Array
 from gridlens.engine.compute.progress import Progress
+from gridlens.engine.data.dataset import Dataset
+from gridlens.engine.files.table import Table
 from gridlens.engine.language import tr
 from gridlens.engine.messages import GridLensError
 from gridlens.engine.methods.method import Boundary, Clustering
@@ -17,9 +19,7 @@ from gridlens.engine.project import Project, is_project, open_project, save_proj
 from gridlens.engine.recipe import Recipe, resolved_recipe
 from gridlens.engine.recipe.choices import choices_of, recipe_from_choices
 from gridlens.engine.results.compare import ABSENT
-from gridlens.engine.results.dataset import Dataset
 from gridlens.engine.results.result import Result
-from gridlens.engine.tables.table import Table
 
 if TYPE_CHECKING:  # these need shapely, which a plain run never imports
     from gridlens.engine.results.outlines import Outlines
@@ -52,7 +52,7 @@ def open_source(
     path: Path, choices: dict[str, Any], progress: Progress | None
 ) -> tuple[Table, Project]:
     """The table, and the choices laid over those of the project, if the path is one."""
-    from gridlens.engine.tables.read import read_table  # slow to import
+    from gridlens.engine.files.read import read_table  # slow to import
 
     if not is_project(path):
         recipe = recipe_from_choices(choices)
@@ -159,8 +159,8 @@ class Analysis:
         self, path: AnyPath, size: tuple[int, int] = (1600, 1200), progress: Progress | None = None
     ) -> None:
         """PNG, SVG or PDF, by the suffix. A project is drawn as it was last seen."""
-        from gridlens.engine.picture.figure import save_figure
         from gridlens.engine.project.scene import saved_scene
+        from gridlens.engine.render.figure import save_figure
 
         scene, view = saved_scene(self.dataset, self.result, self.project, progress)
         save_figure(scene, self._target(path), view, size, progress)

@@ -15,6 +15,6 @@ def tr(text: str, /, **values: object) -> str:
     return _translate(text).format(**values)
 
 
-def later(text: str) -> str:
+def tr_noop(text: str) -> str:
     """Mark text that is declared at import and passed to `tr` when it is shown."""
     return text

@@ -10,14 +10,14 @@ from typing import Any
 
 from gridlens.engine.atomic import atomic_file
 from gridlens.engine.compute.progress import Progress
+from gridlens.engine.data.dataset import Dataset
+from gridlens.engine.files.table import Table
 from gridlens.engine.language import tr
 from gridlens.engine.messages import GridLensError
 from gridlens.engine.recipe import Recipe, map_columns, name_or_index, resolved_recipe
 from gridlens.engine.recipe.choices import choices_of
 from gridlens.engine.recipe.flags import column_word, flag_of, region_words
-from gridlens.engine.results.dataset import Dataset
 from gridlens.engine.results.result import Result
-from gridlens.engine.tables.table import Table
 
 POWERSHELL = sys.platform == "win32"
 

@@ -16,13 +16,13 @@ ENGLISH_ONLY = ROOT / "engine" / "batch"
 
 
 def sentences() -> list[str]:
-    """Every literal that is passed to `tr` or `later`."""
+    """Every literal that is passed to `tr` or `tr_noop`."""
     files = sorted(file for folder in SOURCES for file in (ROOT / folder).rglob("*.py"))
     trees = (ast.parse(file.read_bytes()) for file in files if ENGLISH_ONLY not in file.parents)
     found = []
     for node in (node for tree in trees for node in ast.walk(tree)):
         match node:
-            case ast.Call(func=ast.Name(id="tr" | "later"), args=[ast.Constant(str(text)), *_]):
+            case ast.Call(func=ast.Name(id="tr" | "tr_noop"), args=[ast.Constant(str(text)), *_]):
                 found.append(text)
     return sorted(set(found))
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from gridlens.engine.arrays import BoolArray, FloatArray
-from gridlens.engine.language import later
+from gridlens.engine.language import tr_noop
 
 Density = Callable[[FloatArray, FloatArray], FloatArray]
 
@@ -85,32 +85,32 @@ def _galaxies(random: np.random.Generator, count: int) -> FloatArray:
 SAMPLES = (
     Sample(
         "nested",
-        later("Nested densities"),
-        later("Auto finds dense clusters inside sparse ones."),
+        tr_noop("Nested densities"),
+        tr_noop("Auto finds dense clusters inside sparse ones."),
         _scatter(_nested),
         20_000,
         "auto",
     ),
     Sample(
         "shapes",
-        later("Shapes in noise"),
-        later("GECM grows each shape from its densest cell."),
+        tr_noop("Shapes in noise"),
+        tr_noop("GECM grows each shape from its densest cell."),
         _scatter(_shapes),
         10_000,
         "gecm",
     ),
     Sample(
         "million",
-        later("A million points"),
-        later("GRPC lifts clusters out of their background."),
+        tr_noop("A million points"),
+        tr_noop("GRPC lifts clusters out of their background."),
         _galaxies,
         1_000_000,
         "grpc",
     ),
     Sample(
         "leaf",
-        later("Leaf"),
-        later("BGN traces a coarse and a fine boundary."),
+        tr_noop("Leaf"),
+        tr_noop("BGN traces a coarse and a fine boundary."),
         _scatter(_leaf),
         20_000,
         None,
@@ -118,8 +118,8 @@ SAMPLES = (
     ),
     Sample(
         "flower",
-        later("Flower"),
-        later("Robust boundaries see a step in density."),
+        tr_noop("Flower"),
+        tr_noop("Robust boundaries see a step in density."),
         _scatter(_flower),
         30_000,
         "auto",

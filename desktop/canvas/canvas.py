@@ -22,8 +22,8 @@ from gridlens.desktop.runner import Runner
 from gridlens.engine.arrays import ByteArray, Int32Array, Int64Array
 from gridlens.engine.compute.progress import Progress
 from gridlens.engine.language import tr
-from gridlens.engine.picture.scene import Scene
-from gridlens.engine.picture.view import View
+from gridlens.engine.render.scene import Scene
+from gridlens.engine.render.view import View
 
 _RESHAPING = QEvent.Type.Resize, QEvent.Type.DevicePixelRatioChange, QEvent.Type.FontChange
 _FARTHEST = 1e9  # zooming out stops at this many times the bulk

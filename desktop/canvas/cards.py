@@ -16,10 +16,10 @@ from gridlens.desktop.canvas.plot import Plot
 from gridlens.engine.language import tr
 from gridlens.engine.methods.grpc import GrpcClustering
 from gridlens.engine.methods.method import Outcome
-from gridlens.engine.picture.entries import steadied
-from gridlens.engine.picture.legend import SELECTION, Entry
-from gridlens.engine.picture.pixels import as_bytes
-from gridlens.engine.picture.scene import Scene
+from gridlens.engine.render.entries import steadied
+from gridlens.engine.render.legend import SELECTION, Entry
+from gridlens.engine.render.pixels import as_bytes
+from gridlens.engine.render.scene import Scene
 
 _GAP = 6
 _WORTH_MOVING = 0.01  # of the picture's ink, for each step away from the usual corners

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QWidget
 from gridlens.desktop.canvas.overlay import PAD, RIGHT, small_font, small_painter
 from gridlens.desktop.widgets.basic import tip
 from gridlens.engine.language import tr
-from gridlens.engine.picture.bars import Bars
+from gridlens.engine.render.bars import Bars
 
 _REACH = 7  # pixels within which a line can be caught
 _NUDGE = 1.05  # for a key

@@ -16,7 +16,7 @@ from gridlens.desktop.canvas.overlay import (
 from gridlens.desktop.canvas.swatch import draw_swatch, gradient
 from gridlens.desktop.widgets.basic import tip
 from gridlens.engine.language import tr
-from gridlens.engine.picture.legend import Entry, Key
+from gridlens.engine.render.legend import Entry, Key
 
 _SLOT = 19  # the width of a tick box, or of a swatch
 _WIDEST = 240

@@ -9,8 +9,8 @@ from gridlens.desktop.canvas.plot import Plot
 from gridlens.desktop.runner import Runner
 from gridlens.engine.arrays import Int64Array
 from gridlens.engine.compute.progress import Progress
-from gridlens.engine.picture.picking import pick
-from gridlens.engine.picture.view import around
+from gridlens.engine.render.picking import pick
+from gridlens.engine.render.view import around
 
 REACH = 6  # pixels
 MOST = 8  # points reported under the pointer

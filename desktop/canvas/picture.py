@@ -7,13 +7,13 @@ import numpy as np
 from gridlens.engine.arrays import Int64Array
 from gridlens.engine.compute.progress import Progress
 from gridlens.engine.methods.grpc import GrpcClustering
-from gridlens.engine.picture.bars import Bars, density_bars
-from gridlens.engine.picture.composition import Composition, compose
-from gridlens.engine.picture.pixels import Pixels
-from gridlens.engine.picture.prints import places_of
-from gridlens.engine.picture.render import render
-from gridlens.engine.picture.scene import Scene
-from gridlens.engine.picture.view import Size, View, around, following
+from gridlens.engine.render.bars import Bars, density_bars
+from gridlens.engine.render.composition import Composition, compose
+from gridlens.engine.render.pixels import Pixels
+from gridlens.engine.render.prints import places_of
+from gridlens.engine.render.render import render
+from gridlens.engine.render.scene import Scene
+from gridlens.engine.render.view import Size, View, around, following
 
 LEGEND_ROOM = 200, 150  # pixels
 

@@ -10,9 +10,9 @@ from PySide6.QtWidgets import QWidget
 from gridlens.desktop.canvas.overlay import small_font
 from gridlens.desktop.canvas.picture import Picture
 from gridlens.engine.language import tr
-from gridlens.engine.picture.theme import LIGHT
-from gridlens.engine.picture.ticks import axis_ticks
-from gridlens.engine.picture.view import Size, View, screen_of
+from gridlens.engine.render.theme import LIGHT
+from gridlens.engine.render.ticks import axis_ticks
+from gridlens.engine.render.view import Size, View, screen_of
 
 _EDGE = 10  # above and to the right of the plot
 _CENTRED = Qt.AlignmentFlag.AlignCenter

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QLinearGradient, QPainter, QPen
 
-from gridlens.engine.picture.legend import TRIO, Entry
-from gridlens.engine.picture.prints import FILL_OPACITY
-from gridlens.engine.picture.theme import Colour
+from gridlens.engine.render.legend import TRIO, Entry
+from gridlens.engine.render.prints import FILL_OPACITY
+from gridlens.engine.render.theme import Colour
 
 
 def gradient(box: QRectF, colours: Sequence[Colour]) -> QLinearGradient:

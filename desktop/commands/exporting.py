@@ -16,8 +16,8 @@ from gridlens.engine.arrays import ByteArray, Int64Array
 from gridlens.engine.compute.progress import Progress
 from gridlens.engine.language import tr
 from gridlens.engine.messages import GridLensError
-from gridlens.engine.picture.scene import Scene, View
 from gridlens.engine.pipeline import Dataset, export_labels
+from gridlens.engine.render.scene import Scene, View
 from gridlens.engine.reproduce import as_command, as_python, save_source
 from gridlens.engine.results.outlines import trace_outlines
 from gridlens.engine.results.result import Result
@@ -89,7 +89,7 @@ class Exporter(QObject):
         if path and (pixels := self._ask_size(title, "figure")):
 
             def write(path: Path, progress: Progress) -> None:
-                from gridlens.engine.picture.figure import save_figure  # slow to import
+                from gridlens.engine.render.figure import save_figure  # slow to import
 
                 save_figure(scene, path, view, pixels, progress)
 
@@ -101,7 +101,7 @@ class Exporter(QObject):
         if path and (pixels := self._ask_size(title, "animation")):
 
             def write(path: Path, progress: Progress) -> None:
-                from gridlens.engine.picture.animation import save_animation  # slow to import
+                from gridlens.engine.render.animation import save_animation  # slow to import
 
                 save_animation(scene, path, view, pixels, progress)
 
@@ -111,7 +111,7 @@ class Exporter(QObject):
         scene, view = self._scene(), self._view()
 
         def draw(progress: Progress) -> ByteArray:
-            from gridlens.engine.picture.figure import figure_pixels  # slow to import
+            from gridlens.engine.render.figure import figure_pixels  # slow to import
 
             return figure_pixels(scene, view, FIGURE_SIZE)
 

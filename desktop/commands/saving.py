@@ -12,8 +12,8 @@ from gridlens.desktop.preferences import Preferences
 from gridlens.desktop.runner import Runner
 from gridlens.desktop.widgets.basic import finish_typing
 from gridlens.engine.language import tr
-from gridlens.engine.picture.scene import View
 from gridlens.engine.project import PROJECT_SUFFIX, save_project
+from gridlens.engine.render.scene import View
 
 
 class Saver(QObject):

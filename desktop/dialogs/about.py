@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QDialog, QTextBrowser, QWidget
 from gridlens.desktop.widgets.basic import STRETCH, button, column, label, named, row
 from gridlens.desktop.widgets.segments import Segments
 from gridlens.engine.language import tr
-from gridlens.engine.methods.catalogue import BOUNDARY_FINDERS, CLUSTERERS
+from gridlens.engine.methods.registry import BOUNDARY_FINDERS, CLUSTERERS
 
 METHODS = {**CLUSTERERS, **BOUNDARY_FINDERS}
 

@@ -10,10 +10,10 @@ from PySide6.QtWidgets import QDialog, QGridLayout, QSpinBox, QWidget
 from gridlens.desktop.runner import Runner
 from gridlens.desktop.widgets.basic import STRETCH, Chooser, button, column, label, named, row, tip
 from gridlens.desktop.widgets.tables import TextTable, fit_columns, table_view
+from gridlens.engine.files.read import Preview, preview
+from gridlens.engine.files.reading import CHOICE_LABELS, ENCODINGS, Reading
 from gridlens.engine.language import tr
 from gridlens.engine.settings import Choice, Number
-from gridlens.engine.tables.read import Preview, preview
-from gridlens.engine.tables.reading import CHOICE_LABELS, ENCODINGS, Reading
 
 PER_ROW = 3
 EXAMPLES = {("decimal", "point"): "  (1.5)", ("decimal", "comma"): "  (1,5)"}

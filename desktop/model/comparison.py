@@ -8,10 +8,10 @@ from gridlens.desktop.model.document import Document
 from gridlens.desktop.model.jobs import Derived, Jobs
 from gridlens.engine.compute.progress import Progress
 from gridlens.engine.language import tr
-from gridlens.engine.methods.catalogue import method_of
 from gridlens.engine.methods.method import Clustering
-from gridlens.engine.picture.scene import Colouring
+from gridlens.engine.methods.registry import method_of
 from gridlens.engine.pipeline import Dataset
+from gridlens.engine.render.scene import Colouring
 from gridlens.engine.results.compare import (
     Comparison,
     compare,

@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 from PySide6.QtGui import QUndoCommand
 
 from gridlens.desktop.model.tags import Tag
+from gridlens.engine.data.region import Region
 from gridlens.engine.recipe import Recipe
-from gridlens.engine.results.region import Region
 
 GESTURE_SECONDS = 1.0  # changes of one control that follow this closely are undone together
 

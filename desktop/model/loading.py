@@ -5,16 +5,16 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from gridlens.engine.compute.progress import Progress
+from gridlens.engine.data.geometry import Geometry
+from gridlens.engine.files.guess import guess_columns
+from gridlens.engine.files.read import read_table, table_from_columns, table_from_text
+from gridlens.engine.files.table import Table
 from gridlens.engine.language import tr
 from gridlens.engine.messages import GridLensError
-from gridlens.engine.methods.catalogue import BOUNDARY_FINDERS, CLUSTERERS
+from gridlens.engine.methods.registry import BOUNDARY_FINDERS, CLUSTERERS
 from gridlens.engine.pipeline import Dataset, prepare
 from gridlens.engine.project import Project, is_project, open_project
 from gridlens.engine.recipe import Recipe, map_columns
-from gridlens.engine.space.geometry import Geometry
-from gridlens.engine.tables.guess import guess_columns
-from gridlens.engine.tables.read import read_table, table_from_columns, table_from_text
-from gridlens.engine.tables.table import Table
 from gridlens.resources.samples import Sample
 
 

@@ -12,13 +12,13 @@ from gridlens.desktop.model.jobs import Derived, Jobs
 from gridlens.desktop.model.playback import Playback
 from gridlens.engine.arrays import ByteArray, Int64Array
 from gridlens.engine.compute.progress import Progress
-from gridlens.engine.language import later
+from gridlens.engine.language import tr_noop
 from gridlens.engine.methods.marks import Layer, Marks, PointMarks
 from gridlens.engine.methods.method import Boundary
-from gridlens.engine.picture.scene import Colouring, Scene, View
 from gridlens.engine.pipeline import Dataset
 from gridlens.engine.project import ViewState
 from gridlens.engine.project.contents import ColouringKind
+from gridlens.engine.render.scene import Colouring, Scene, View
 from gridlens.engine.results.outlines import Outlines, trace_outlines
 from gridlens.engine.results.result import Result
 
@@ -26,15 +26,23 @@ ColourBy = Literal["cluster", "density", "boundary"] | int  # a number is a colu
 
 COLOURINGS = {one.kind: one for one in (Colouring(), Colouring("density"), Colouring("boundary"))}
 INSPECTED = Layer(
-    "inspected", later("Inspected point"), later("The point that you clicked."), "ring", "strong"
+    "inspected",
+    tr_noop("Inspected point"),
+    tr_noop("The point that you clicked."),
+    "ring",
+    "strong",
 )
 NOTICED = Layer(
-    "noticed", later("Rows in the notice"), later("The rows that a notice names."), "ring", "red"
+    "noticed",
+    tr_noop("Rows in the notice"),
+    tr_noop("The rows that a notice names."),
+    "ring",
+    "red",
 )
 DIFFERING = Layer(
     "differing",
-    later("Differs"),
-    later("Points that the two sides put in different clusters."),
+    tr_noop("Differs"),
+    tr_noop("Points that the two sides put in different clusters."),
     "dot",
     "strong",
 )

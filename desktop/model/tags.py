@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from gridlens.engine.data.dataset import Dataset
 from gridlens.engine.methods.method import Clustering
-from gridlens.engine.results.dataset import Dataset
 
 WITNESSES = 31
 SIZE_FACTOR = 2  # a cluster that has grown or shrunk by more is another cluster

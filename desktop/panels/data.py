@@ -20,15 +20,15 @@ from gridlens.desktop.widgets.basic import (
     row,
     tip,
 )
-from gridlens.engine.language import later, tr
-from gridlens.engine.space.geometry import MAX_COLUMNS, MIN_COLUMNS, Geometry, transform_names
+from gridlens.engine.data.geometry import MAX_COLUMNS, MIN_COLUMNS, Geometry, transform_names
+from gridlens.engine.language import tr, tr_noop
 
 AXES = "XYZ456"
-TRANSFORM_TITLES = {"none": later("linear"), "log": later("log"), "asinh": later("asinh")}
+TRANSFORM_TITLES = {"none": tr_noop("linear"), "log": tr_noop("log"), "asinh": tr_noop("asinh")}
 DISTANCES = {  # by (geographic, scale)
-    (False, False): later("In the columns' own units"),
-    (False, True): later("Each column scaled"),
-    (True, False): later("Longitude and latitude"),
+    (False, False): tr_noop("In the columns' own units"),
+    (False, True): tr_noop("Each column scaled"),
+    (True, False): tr_noop("Longitude and latitude"),
 }
 
 

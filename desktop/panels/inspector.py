@@ -9,8 +9,8 @@ from gridlens.desktop.model.presentation import Presentation
 from gridlens.desktop.widgets.basic import STRETCH, button, clear, column, holder, label, named, row
 from gridlens.desktop.widgets.tables import TextTable, fit_columns, table_view
 from gridlens.engine.language import tr
-from gridlens.engine.methods.catalogue import method_of
 from gridlens.engine.methods.method import Outcome
+from gridlens.engine.methods.registry import method_of
 from gridlens.engine.methods.trace import Explanation
 
 

@@ -12,12 +12,12 @@ from gridlens.desktop.model.document import Document
 from gridlens.desktop.widgets.basic import STRETCH, button, column, holder, icon_button, label, row
 from gridlens.desktop.widgets.segments import Segments
 from gridlens.desktop.widgets.setting_field import SettingField
-from gridlens.engine.language import later, tr
-from gridlens.engine.methods.catalogue import method_of
+from gridlens.engine.language import tr, tr_noop
 from gridlens.engine.methods.method import Method
+from gridlens.engine.methods.registry import method_of
 from gridlens.engine.settings import Settings
 
-SLIDER_ENDS = {"detail": (later("Fewer"), later("More"))}
+SLIDER_ENDS = {"detail": (tr_noop("Fewer"), tr_noop("More"))}
 REPLACES = {"levels": "thresholds", "thresholds": "levels"}  # only one of a pair can be given
 
 

@@ -21,8 +21,8 @@ from gridlens.desktop.widgets.basic import (
 )
 from gridlens.desktop.widgets.commands import command
 from gridlens.engine.language import tr
-from gridlens.engine.methods.catalogue import method_of
 from gridlens.engine.methods.method import Outcome
+from gridlens.engine.methods.registry import method_of
 
 CAPTION_CHARACTERS = 250
 SPEEDS = (0.01, 0.1, 0.25, 0.5, 1, 2, 4, 8)

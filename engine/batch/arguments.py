@@ -5,14 +5,14 @@ from importlib import import_module
 from typing import Any, NoReturn
 
 from gridlens.engine.batch.outputs import OUTPUTS
+from gridlens.engine.data.geometry import Geometry
+from gridlens.engine.files.reading import DECIMALS, SEPARATORS, Reading
 from gridlens.engine.language import tr
 from gridlens.engine.messages import GridLensError
-from gridlens.engine.methods.catalogue import BOUNDARY_FINDERS, CLUSTERERS
+from gridlens.engine.methods.registry import BOUNDARY_FINDERS, CLUSTERERS
 from gridlens.engine.recipe.choices import BOUNDARY_PREFIX, method_settings
 from gridlens.engine.recipe.flags import flag_of, parse_region
 from gridlens.engine.settings import Choice, Kind, Number, Switch
-from gridlens.engine.space.geometry import Geometry
-from gridlens.engine.tables.reading import DECIMALS, SEPARATORS, Reading
 
 _SPELLINGS = {  # a mark may be typed in place of its name
     "separator": {mark: name for name, mark in SEPARATORS.items()} | {r"\t": "tab"},

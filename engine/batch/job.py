@@ -11,12 +11,12 @@ import numpy as np
 from gridlens.engine.analysis import Analysis, open_source
 from gridlens.engine.batch.outputs import Job
 from gridlens.engine.compute.progress import Progress
+from gridlens.engine.files.table import Table
 from gridlens.engine.language import tr
-from gridlens.engine.methods.catalogue import method_of
+from gridlens.engine.methods.registry import method_of
 from gridlens.engine.recipe import map_columns
 from gridlens.engine.recipe.flags import find_column
 from gridlens.engine.settings import Settings
-from gridlens.engine.tables.table import Table
 
 
 def run_job(

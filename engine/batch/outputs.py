@@ -7,11 +7,11 @@ from itertools import count
 from pathlib import Path
 from typing import NamedTuple
 
-from gridlens.engine.language import later, tr
+from gridlens.engine.files.reading import WORKBOOK_SUFFIXES, WRITE_SUFFIXES
+from gridlens.engine.language import tr, tr_noop
 from gridlens.engine.messages import GridLensError
 from gridlens.engine.project import PROJECT_SUFFIX, is_project, source_of
 from gridlens.engine.recipe.flags import flag_of
-from gridlens.engine.tables.reading import WORKBOOK_SUFFIXES, WRITE_SUFFIXES
 
 
 class Output(NamedTuple):
@@ -22,11 +22,11 @@ class Output(NamedTuple):
 
 _TABLES = (".csv", ".tsv", ".xlsx", ".parquet")
 OUTPUTS = {
-    "out": Output(later("Every row, with its labels"), WRITE_SUFFIXES),
-    "summary": Output(later("The cluster table"), _TABLES, "-summary"),
-    "outlines": Output(later("Polygons"), (".geojson", ".json", *_TABLES), "-outlines"),
-    "figure": Output(later("A picture"), (".png", ".svg", ".pdf")),
-    "project": Output(later("A project for the window"), (PROJECT_SUFFIX, ".json")),
+    "out": Output(tr_noop("Every row, with its labels"), WRITE_SUFFIXES),
+    "summary": Output(tr_noop("The cluster table"), _TABLES, "-summary"),
+    "outlines": Output(tr_noop("Polygons"), (".geojson", ".json", *_TABLES), "-outlines"),
+    "figure": Output(tr_noop("A picture"), (".png", ".svg", ".pdf")),
+    "project": Output(tr_noop("A project for the window"), (PROJECT_SUFFIX, ".json")),
 }
 NAME = "{name}"  # in a path, stands for the file's name without its suffix
 
@@ -53,9 +53,11 @@ def plan_jobs(files: Sequence[str], asked: Mapping[str, str], overwrite: bool) -
             replaces_own = own and _identity(target) == _identity(job.source)
             if _identity(target) in protected and not (replaces_own and overwrite):
                 text = (
-                    later("{path} is the source. Choose another --out, or add --overwrite-source.")
+                    tr_noop(
+                        "{path} is the source. Choose another --out, or add --overwrite-source."
+                    )
                     if replaces_own
-                    else later("{path} is one of the files to read. Choose another name for it.")
+                    else tr_noop("{path} is one of the files to read. Choose another name for it.")
                 )
                 raise GridLensError(tr(text, path=target))
             if (place := os.path.realpath(target).casefold()) in taken:

@@ -30,4 +30,4 @@ def lean_kernel(function: F) -> F:
 
 
 # In a kernel, a literal or a 32-bit argument would compile its callee a second time.
-wide = cast(Callable[[Any], int], numba.int64)
+as_int64 = cast(Callable[[Any], int], numba.int64)

@@ -8,13 +8,13 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from gridlens.engine.arrays import Int32Array
+from gridlens.engine.data.geometry import MIN_COLUMNS, Geometry
+from gridlens.engine.data.points import make_points
 from gridlens.engine.estimators.inputs import as_numbers, column_names, recognise_places
-from gridlens.engine.language import later, tr
+from gridlens.engine.language import tr, tr_noop
 from gridlens.engine.messages import GridLensError
 from gridlens.engine.methods.method import Context, Method
 from gridlens.engine.settings import Settings
-from gridlens.engine.space.geometry import MIN_COLUMNS, Geometry
-from gridlens.engine.space.points import make_points
 
 
 class Estimator:
@@ -44,7 +44,7 @@ class Estimator:
         assert isinstance(geometry, Geometry)
         values, names = as_numbers(X), column_names(X)
         if values.ndim == 2 and values.shape[1] < MIN_COLUMNS:  # in scikit-learn's words
-            text = later("X has {n} feature(s) (shape={shape}) while a minimum of 2 is required.")
+            text = tr_noop("X has {n} feature(s) (shape={shape}) while a minimum of 2 is required.")
             raise GridLensError(tr(text, n=values.shape[1], shape=values.shape))
         if names and values.ndim == 2:
             values, geometry = recognise_places(names, values, geometry)

@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 
 from gridlens.engine.arrays import FloatArray
+from gridlens.engine.data.geometry import Geometry
 from gridlens.engine.language import tr
 from gridlens.engine.messages import GridLensError
-from gridlens.engine.space.geometry import Geometry
 
 
 def column_names(X: Any) -> list[str]:
@@ -20,7 +20,7 @@ def recognise_places(
     names: list[str], values: FloatArray, asked: Geometry
 ) -> tuple[FloatArray, Geometry]:
     """Treat a frame of longitudes and latitudes as the window would, but never guess a scale."""
-    from gridlens.engine.tables.geometry import resolve_geometry  # arrays need none of this
+    from gridlens.engine.data.guess_geometry import resolve_geometry  # arrays need none of this
 
     order, geometry = resolve_geometry(names, values, asked)
     moved = order != sorted(order)

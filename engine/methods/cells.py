@@ -6,23 +6,23 @@ import numpy as np
 
 from gridlens.engine.arrays import FloatArray, Int32Array, Int64Array
 from gridlens.engine.compute.progress import Progress
-from gridlens.engine.language import later, tr
+from gridlens.engine.data.points import Points
+from gridlens.engine.language import tr, tr_noop
 from gridlens.engine.methods.marks import Boxes, CellMarks, Layer
 from gridlens.engine.methods.method import Context
 from gridlens.engine.methods.numbering import Numbering
 from gridlens.engine.methods.trace import NOISE, Trace
 from gridlens.engine.settings import Number
-from gridlens.engine.space.grid import Grid, build_grid, cell_corners, centroids, corners_to_shown
-from gridlens.engine.space.layout import MAX_PER_AXIS, layout_by_cells
-from gridlens.engine.space.nudge import Nudge
-from gridlens.engine.space.points import Points
+from gridlens.engine.spatial.grid import Grid, build_grid, cell_corners, centroids, corners_to_shown
+from gridlens.engine.spatial.layout import MAX_PER_AXIS, layout_by_cells
+from gridlens.engine.spatial.nudge import Nudge
 
 Cells = int | tuple[int, ...]
 
 OCCUPIED = Layer(
     "occupied-cells",
-    later("Occupied cells"),
-    later("The cells of the grid that hold a point."),
+    tr_noop("Occupied cells"),
+    tr_noop("The cells of the grid that hold a point."),
     "outline",
     "muted",
 )
@@ -30,8 +30,8 @@ OCCUPIED = Layer(
 
 def cells_kind(symbol: str) -> Number:
     return Number(
-        later("Cells per axis"),
-        later("More cells separate closer groups, but break up sparse ones."),
+        tr_noop("Cells per axis"),
+        tr_noop("More cells separate closer groups, but break up sparse ones."),
         symbol=symbol,
         many=True,
         low=1,

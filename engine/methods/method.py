@@ -6,12 +6,12 @@ from typing import Any, Generic, TypeVar
 
 from gridlens.engine.arrays import BoolArray, Int32Array, Int64Array
 from gridlens.engine.compute.progress import Progress
+from gridlens.engine.data.points import Points
 from gridlens.engine.messages import Notice
 from gridlens.engine.methods.marks import Layer
 from gridlens.engine.methods.trace import Trace
 from gridlens.engine.settings import Settings
-from gridlens.engine.space.nudge import Nudge
-from gridlens.engine.space.points import Points
+from gridlens.engine.spatial.nudge import Nudge
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

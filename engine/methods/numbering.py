@@ -5,14 +5,14 @@ from typing import NamedTuple
 import numpy as np
 
 from gridlens.engine.arrays import Int32Array, Int64Array
-from gridlens.engine.language import later
+from gridlens.engine.language import tr_noop
 from gridlens.engine.methods.trace import NOISE
 from gridlens.engine.settings import Number
-from gridlens.engine.space.binning import look_up
+from gridlens.engine.spatial.binning import look_up
 
 MIN_CLUSTER_SIZE = Number(
-    later("Smallest cluster"),
-    later("Clusters of fewer points are shown as noise. 1 keeps every cluster."),
+    tr_noop("Smallest cluster"),
+    tr_noop("Clusters of fewer points are shown as noise. 1 keeps every cluster."),
     low=1,
     high=2**53,
     whole=True,

@@ -3,10 +3,10 @@
 import numpy as np
 
 from gridlens.engine.arrays import Int32Array
-from gridlens.engine.compute.kernel import lean_kernel, wide
+from gridlens.engine.compute.kernel import as_int64, lean_kernel
 from gridlens.engine.compute.progress import Progress, stop_requested
 from gridlens.engine.methods.trace import NOISE
-from gridlens.engine.space.neighbours import Finder, neighbours
+from gridlens.engine.spatial.neighbours import Finder, neighbours
 
 
 @lean_kernel
@@ -21,7 +21,7 @@ def _connect(
         piece[first], queue[0] = pieces, first
         head, tail = 0, 1
         while head < tail and not stop_requested(flag):
-            for at in range(neighbours(finder, wide(queue[head]))):
+            for at in range(neighbours(finder, as_int64(queue[head]))):
                 other = finder.found[at]
                 if band[other] == band[first] and piece[other] == NOISE:
                     piece[other], queue[tail] = pieces, other

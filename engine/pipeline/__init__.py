@@ -11,15 +11,15 @@ import numpy as np
 from gridlens.engine.arrays import Int32Array, Int64Array
 from gridlens.engine.compute.parallel import unless_cancelled
 from gridlens.engine.compute.progress import BLOCK, Progress
+from gridlens.engine.data.dataset import Dataset
+from gridlens.engine.data.points import Points
 from gridlens.engine.language import tr
 from gridlens.engine.memory import require_memory
-from gridlens.engine.methods.catalogue import method_of
 from gridlens.engine.methods.method import Boundary, Context, Outcome
+from gridlens.engine.methods.registry import method_of
 from gridlens.engine.pipeline.preparation import prepare
-from gridlens.engine.results.dataset import Dataset
 from gridlens.engine.results.result import Result
 from gridlens.engine.settings import Settings
-from gridlens.engine.space.points import Points
 
 __all__ = ["Dataset", "export_labels", "prepare", "run"]
 
@@ -70,7 +70,7 @@ def export_labels(
 
     Returns the names of the new columns. Their cells are empty for a row that took no part.
     """
-    from gridlens.engine.tables.export import EMPTY, AddedColumn, export_rows  # slow to import
+    from gridlens.engine.files.export import EMPTY, AddedColumn, export_rows  # slow to import
 
     assert result.points is dataset.points, "the result belongs to other points"
     added = []

@@ -8,18 +8,18 @@ import numpy as np
 from gridlens.engine.arrays import BoolArray, FloatArray, Int64Array
 from gridlens.engine.compute.parallel import unless_cancelled
 from gridlens.engine.compute.progress import BLOCK, Progress
+from gridlens.engine.data.checks import CellChecks, far_notice, skipped_notice
+from gridlens.engine.data.dataset import Dataset
+from gridlens.engine.data.geometry import MAX_COLUMNS, MIN_COLUMNS
+from gridlens.engine.data.guess_geometry import resolve_geometry
+from gridlens.engine.data.points import make_points
+from gridlens.engine.data.region import Region
+from gridlens.engine.files.guess import guess_columns
+from gridlens.engine.files.table import Table
 from gridlens.engine.language import tr
 from gridlens.engine.memory import require_memory
 from gridlens.engine.messages import GridLensError, Notice
-from gridlens.engine.pipeline.faults import CellChecks, far_notice, skipped_notice
 from gridlens.engine.recipe import Recipe
-from gridlens.engine.results.dataset import Dataset
-from gridlens.engine.results.region import Region
-from gridlens.engine.space.geometry import MAX_COLUMNS, MIN_COLUMNS
-from gridlens.engine.space.points import make_points
-from gridlens.engine.tables.geometry import resolve_geometry
-from gridlens.engine.tables.guess import guess_columns
-from gridlens.engine.tables.table import Table
 
 
 def prepare(table: Table, recipe: Recipe, progress: Progress | None = None) -> Dataset:

@@ -6,13 +6,13 @@ from dataclasses import replace
 from pathlib import Path
 
 from gridlens.engine.compute.progress import Progress
+from gridlens.engine.files.source import unreadable
+from gridlens.engine.files.table import Table
 from gridlens.engine.language import tr
 from gridlens.engine.messages import GridLensError
 from gridlens.engine.project.contents import Project, Source, ViewState
 from gridlens.engine.project.file import read_project, write_project
 from gridlens.engine.recipe import name_or_index
-from gridlens.engine.tables.source import unreadable
-from gridlens.engine.tables.table import Table
 
 __all__ = [
     "PROJECT_SUFFIX",
@@ -81,7 +81,7 @@ def open_project(
 
     Columns come back as indices into the table.
     """
-    from gridlens.engine.tables.read import read_table, table_from_text  # slow to import
+    from gridlens.engine.files.read import read_table, table_from_text  # slow to import
 
     progress = progress or Progress()
     saved, project = read_project(path, progress)

@@ -4,8 +4,8 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
+from gridlens.engine.data.region import Region
 from gridlens.engine.recipe import Recipe, map_columns
-from gridlens.engine.results.region import Region
 
 ColouringKind = Literal["cluster", "density", "boundary", "numbers", "categories"]
 Stepping = Literal["clustering", "boundary"]

@@ -8,18 +8,18 @@ from typing import Any, TypeVar, get_args
 
 from gridlens.engine.atomic import atomic_file
 from gridlens.engine.compute.progress import Progress
+from gridlens.engine.data.geometry import Geometry
+from gridlens.engine.data.region import Region
+from gridlens.engine.files.reading import Reading
+from gridlens.engine.files.source import unreadable
 from gridlens.engine.language import tr
 from gridlens.engine.memory import require_memory
 from gridlens.engine.messages import GridLensError
-from gridlens.engine.methods.catalogue import BOUNDARY_FINDERS, CLUSTERERS, method_of
 from gridlens.engine.methods.method import Method
+from gridlens.engine.methods.registry import BOUNDARY_FINDERS, CLUSTERERS, method_of
 from gridlens.engine.project.contents import ColouringKind, Project, Source, Stepping, ViewState
 from gridlens.engine.recipe import Recipe
-from gridlens.engine.results.region import Region
 from gridlens.engine.settings import Choice, Number, Settings
-from gridlens.engine.space.geometry import Geometry
-from gridlens.engine.tables.reading import Reading
-from gridlens.engine.tables.source import unreadable
 
 T = TypeVar("T")
 

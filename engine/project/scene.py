@@ -1,9 +1,9 @@
 """The picture that a project's view describes."""
 
 from gridlens.engine.compute.progress import Progress
-from gridlens.engine.picture.scene import Colouring, Scene, View
+from gridlens.engine.data.dataset import Dataset
 from gridlens.engine.project.contents import Project
-from gridlens.engine.results.dataset import Dataset
+from gridlens.engine.render.scene import Colouring, Scene, View
 from gridlens.engine.results.outlines import trace_outlines
 from gridlens.engine.results.result import Result
 

@@ -3,14 +3,14 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 
+from gridlens.engine.data.dataset import Dataset
+from gridlens.engine.data.geometry import Geometry
+from gridlens.engine.data.region import Region
+from gridlens.engine.files.reading import Reading
+from gridlens.engine.files.table import Table
 from gridlens.engine.methods.auto import AutoSettings
-from gridlens.engine.results.dataset import Dataset
-from gridlens.engine.results.region import Region
 from gridlens.engine.results.result import Result
 from gridlens.engine.settings import Settings
-from gridlens.engine.space.geometry import Geometry
-from gridlens.engine.tables.reading import Reading
-from gridlens.engine.tables.table import Table
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -3,15 +3,15 @@
 from collections.abc import Mapping
 from typing import Any
 
+from gridlens.engine.data.geometry import Geometry
+from gridlens.engine.data.region import Region
+from gridlens.engine.files.reading import Reading
 from gridlens.engine.language import tr
 from gridlens.engine.messages import GridLensError
-from gridlens.engine.methods.catalogue import BOUNDARY_FINDERS, CLUSTERERS, method_of
 from gridlens.engine.methods.method import Method
+from gridlens.engine.methods.registry import BOUNDARY_FINDERS, CLUSTERERS, method_of
 from gridlens.engine.recipe import Recipe
-from gridlens.engine.results.region import Region
 from gridlens.engine.settings import Choice, Settings
-from gridlens.engine.space.geometry import Geometry
-from gridlens.engine.tables.reading import Reading
 
 BOUNDARY_PREFIX = "boundary_"  # BGN has `cells` too
 

@@ -4,9 +4,9 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
+from gridlens.engine.data.region import Region
 from gridlens.engine.language import tr
 from gridlens.engine.messages import GridLensError
-from gridlens.engine.results.region import Region
 
 _NUMBER = re.compile(r"#?([0-9]{1,9})")
 

@@ -6,10 +6,10 @@ import numpy as np
 
 from gridlens.engine.arrays import Int32Array, Int64Array
 from gridlens.engine.compute.progress import Progress
+from gridlens.engine.data.dataset import Dataset
 from gridlens.engine.language import tr
 from gridlens.engine.messages import GridLensError
 from gridlens.engine.methods.trace import NOISE
-from gridlens.engine.results.dataset import Dataset
 from gridlens.engine.results.overlap import Overlap, find_overlap, keep_best
 
 ABSENT = -2  # the label of a row that took no part

@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass
 
+from gridlens.engine.data.points import Points
 from gridlens.engine.messages import Notice
 from gridlens.engine.methods.method import Boundary, Clustering, Outcome
 from gridlens.engine.settings import Settings
-from gridlens.engine.space.points import Points
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,15 +6,15 @@ from typing import Any
 import numpy as np
 
 from gridlens.engine.compute.progress import Progress
+from gridlens.engine.data.points import Points
 from gridlens.engine.language import tr
-from gridlens.engine.methods.catalogue import method_of
 from gridlens.engine.methods.gecm import GecmSettings
 from gridlens.engine.methods.grpc import GrpcClustering, GrpcSettings
 from gridlens.engine.methods.method import Context
+from gridlens.engine.methods.registry import method_of
 from gridlens.engine.results.result import Result
 from gridlens.engine.results.stability import cluster_stability
 from gridlens.engine.settings import Number, Settings
-from gridlens.engine.space.points import Points
 
 CELL_FACTORS = tuple(2 ** (step / 2) for step in range(-3, 4))
 RATIOS = (0.1, 0.3, 0.5, 0.7, 0.9)

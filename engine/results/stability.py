@@ -5,11 +5,11 @@ import numpy as np
 from gridlens.engine.arrays import FloatArray
 from gridlens.engine.compute.progress import Progress
 from gridlens.engine.language import tr
-from gridlens.engine.methods.catalogue import method_of
 from gridlens.engine.methods.method import Context
+from gridlens.engine.methods.registry import method_of
 from gridlens.engine.results.overlap import find_overlap
 from gridlens.engine.results.result import Result
-from gridlens.engine.space.nudge import Nudge
+from gridlens.engine.spatial.nudge import Nudge
 
 NUDGES = (Nudge(0.5, 1.0), Nudge(0.25, 0.87), Nudge(0.75, 1.15))
 

@@ -11,16 +11,16 @@ from numpy.typing import NDArray
 
 from gridlens.engine.arrays import FloatArray, Int64Array
 from gridlens.engine.compute.progress import Progress
+from gridlens.engine.data.dataset import Dataset
+from gridlens.engine.data.sphere import EARTH_RADIUS
+from gridlens.engine.files.axes import on_the_sky
+from gridlens.engine.files.names import UNITS, unique, unit_of
 from gridlens.engine.language import tr
 from gridlens.engine.methods.method import Clustering
-from gridlens.engine.results.dataset import Dataset
 from gridlens.engine.results.moments import cluster_means, cluster_scatter, cluster_totals
 from gridlens.engine.results.outlines import Outlines, trace_outlines
 from gridlens.engine.results.result import Result
 from gridlens.engine.results.stability import cluster_stability
-from gridlens.engine.space.sphere import EARTH_RADIUS
-from gridlens.engine.tables.axes import on_the_sky
-from gridlens.engine.tables.names import UNITS, unique, unit_of
 
 
 @dataclass(frozen=True, eq=False)
@@ -171,8 +171,8 @@ def cluster_columns(
 
 
 def write_columns(path: Path, columns: dict[str, NDArray[Any]], progress: Progress | None) -> None:
-    from gridlens.engine.tables.export import export_rows  # slow to import
-    from gridlens.engine.tables.read import table_from_columns
+    from gridlens.engine.files.export import export_rows  # slow to import
+    from gridlens.engine.files.read import table_from_columns
 
     export_rows(table_from_columns(path.name, columns), path, (), None, progress)
 

@@ -2,10 +2,10 @@
 
 import numpy as np
 
+from gridlens.engine.data.geometry import Geometry
+from gridlens.engine.data.points import make_points
 from gridlens.engine.methods.method import Clustering
 from gridlens.engine.results.result import Result
-from gridlens.engine.space.geometry import Geometry
-from gridlens.engine.space.points import make_points
 
 
 def with_labels(points, labels):

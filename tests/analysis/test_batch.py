@@ -12,13 +12,13 @@ from analysis.labelled import blobs, write_csv
 from gridlens.engine import BGN, GECM, GRPC, AutoCluster, analyse
 from gridlens.engine.batch import command
 from gridlens.engine.batch.command import main
-from gridlens.engine.methods.catalogue import CLUSTERERS
+from gridlens.engine.data.geometry import Geometry
+from gridlens.engine.files.read import read_table
+from gridlens.engine.files.reading import Reading
+from gridlens.engine.methods.registry import CLUSTERERS
 from gridlens.engine.pipeline import prepare, run
 from gridlens.engine.recipe import Recipe
 from gridlens.engine.recipe.choices import method_settings
-from gridlens.engine.space.geometry import Geometry
-from gridlens.engine.tables.read import read_table
-from gridlens.engine.tables.reading import Reading
 
 
 @pytest.fixture

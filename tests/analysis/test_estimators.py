@@ -15,8 +15,8 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.utils.estimator_checks import check_estimator
 
 from gridlens.engine import BGN, GECM, GRPC, AutoCluster, GridLensError, RobustBoundary
+from gridlens.engine.data.geometry import Geometry
 from gridlens.engine.methods.grpc import METHOD
-from gridlens.engine.space.geometry import Geometry
 
 CLUSTERERS = [AutoCluster, GECM, GRPC]
 ALL = [*CLUSTERERS, BGN, RobustBoundary]
@@ -145,5 +145,5 @@ print(*sys.modules)
         [sys.executable, "-c", script], capture_output=True, text=True, check=True
     )
     others = {f"gridlens.engine.methods.{name}" for name in ("auto", "gecm", "bgn", "robust")}
-    heavy = {"duckdb", "shapely", "sklearn", "PySide6", "gridlens.engine.tables"}
+    heavy = {"duckdb", "shapely", "sklearn", "PySide6", "gridlens.engine.files"}
     assert not (others | heavy).intersection(done.stdout.split())

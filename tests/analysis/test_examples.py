@@ -5,10 +5,10 @@ from pathlib import Path
 import pytest
 
 from gridlens.engine.batch.command import main
+from gridlens.engine.data.geometry import Geometry
+from gridlens.engine.files.reading import Reading
 from gridlens.engine.recipe.choices import method_settings
 from gridlens.engine.recipe.flags import flag_of
-from gridlens.engine.space.geometry import Geometry
-from gridlens.engine.tables.reading import Reading
 
 DOCS = Path(__file__).parents[2] / "docs"
 

@@ -10,16 +10,16 @@ from hypothesis import strategies as st
 from reference.results import thinned
 
 from gridlens.engine.compute.progress import Cancelled, Progress
+from gridlens.engine.data.geometry import Geometry
+from gridlens.engine.data.points import make_points
+from gridlens.engine.data.sphere import EARTH_RADIUS
+from gridlens.engine.files.read import table_from_columns
 from gridlens.engine.pipeline import prepare
 from gridlens.engine.recipe import Recipe
 from gridlens.engine.results import outlines as tracing
 from gridlens.engine.results.outlines import trace_outlines
 from gridlens.engine.results.outlines.export import export_outlines
 from gridlens.engine.results.outlines.thinning import thin
-from gridlens.engine.space.geometry import Geometry
-from gridlens.engine.space.points import make_points
-from gridlens.engine.space.sphere import EARTH_RADIUS
-from gridlens.engine.tables.read import table_from_columns
 
 LATTICE = np.mgrid[0:11, 0:11].reshape(2, -1).T
 

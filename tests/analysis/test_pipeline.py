@@ -5,15 +5,15 @@ from analysis.labelled import blobs, cap, write_csv
 
 from gridlens.engine import GridLensError, Region, analyse, memory
 from gridlens.engine.compute.progress import Cancelled, Progress
+from gridlens.engine.data.geometry import Geometry
+from gridlens.engine.data.points import make_points
+from gridlens.engine.files.read import read_table, table_from_columns, table_from_text
 from gridlens.engine.methods.auto import AutoSettings
 from gridlens.engine.methods.bgn import BgnSettings
-from gridlens.engine.methods.catalogue import BOUNDARY_FINDERS, CLUSTERERS
 from gridlens.engine.methods.grpc import GrpcSettings
+from gridlens.engine.methods.registry import BOUNDARY_FINDERS, CLUSTERERS
 from gridlens.engine.pipeline import export_labels, prepare, run
 from gridlens.engine.recipe import Recipe
-from gridlens.engine.space.geometry import Geometry
-from gridlens.engine.space.points import make_points
-from gridlens.engine.tables.read import read_table, table_from_columns, table_from_text
 
 LEFT = Region(("x", "y"), [(0, 0), (22, 40)])
 

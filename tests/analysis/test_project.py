@@ -13,6 +13,9 @@ from hypothesis import strategies as st
 
 from gridlens.engine import GridLensError, Region, analyse
 from gridlens.engine.batch.command import main
+from gridlens.engine.data.geometry import Geometry
+from gridlens.engine.files.export import export_rows
+from gridlens.engine.files.read import read_table, table_from_columns, table_from_text
 from gridlens.engine.methods.bgn import BgnSettings
 from gridlens.engine.methods.gecm import GecmSettings
 from gridlens.engine.methods.grpc import GrpcSettings
@@ -29,9 +32,6 @@ from gridlens.engine.project import file as project_file
 from gridlens.engine.project.scene import saved_scene
 from gridlens.engine.recipe import Recipe, resolved_recipe
 from gridlens.engine.reproduce import NeedsFile, as_command, as_python, save_source
-from gridlens.engine.space.geometry import Geometry
-from gridlens.engine.tables.export import export_rows
-from gridlens.engine.tables.read import read_table, table_from_columns, table_from_text
 
 FIXTURE = Path(__file__).with_name("version-1.gridlens")
 RECIPE = Recipe(

@@ -4,6 +4,8 @@ import pytest
 from analysis.labelled import cap, stacked, with_labels
 
 from gridlens.engine.compute.progress import Progress
+from gridlens.engine.data.geometry import Geometry
+from gridlens.engine.files.read import table_from_columns
 from gridlens.engine.pipeline import prepare
 from gridlens.engine.recipe import Recipe
 from gridlens.engine.results.statistics import (
@@ -14,8 +16,6 @@ from gridlens.engine.results.statistics import (
     place_columns,
     size_columns,
 )
-from gridlens.engine.space.geometry import Geometry
-from gridlens.engine.tables.read import table_from_columns
 
 
 def statistics(columns, labels, /, **recipe):

@@ -12,6 +12,8 @@ from sklearn.metrics import adjusted_rand_score
 
 from gridlens.engine import GridLensError, Region
 from gridlens.engine.compute.progress import Cancelled, Progress
+from gridlens.engine.data.points import make_points
+from gridlens.engine.files.read import table_from_text
 from gridlens.engine.methods.auto import AutoSettings
 from gridlens.engine.methods.gecm import GecmSettings
 from gridlens.engine.methods.grpc import GrpcSettings
@@ -27,8 +29,6 @@ from gridlens.engine.results.compare import (
 from gridlens.engine.results.overlap import find_overlap
 from gridlens.engine.results.settings_map import plan_settings_map
 from gridlens.engine.results.stability import cluster_stability
-from gridlens.engine.space.points import make_points
-from gridlens.engine.tables.read import table_from_text
 
 PAIRS = st.lists(st.tuples(st.integers(-1, 4), st.integers(-1, 5)), min_size=1, max_size=60)
 

@@ -7,12 +7,12 @@ from sklearn.metrics import adjusted_rand_score
 
 from gridlens.engine.compute.parallel import WORKERS
 from gridlens.engine.compute.progress import Cancelled, Progress
+from gridlens.engine.data.geometry import Geometry
+from gridlens.engine.data.points import make_points
 from gridlens.engine.methods.auto import METHOD, AutoSettings
 from gridlens.engine.methods.method import Context
 from gridlens.engine.methods.trace import NOISE, UNASSIGNED
-from gridlens.engine.space.geometry import Geometry
-from gridlens.engine.space.nudge import Nudge
-from gridlens.engine.space.points import make_points
+from gridlens.engine.spatial.nudge import Nudge
 
 
 def run(values, weights=None, geometry=None, **settings):

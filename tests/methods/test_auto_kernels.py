@@ -5,6 +5,7 @@ import pytest
 from reference import auto as plain
 
 from gridlens.engine.compute.progress import Progress
+from gridlens.engine.data.points import make_points
 from gridlens.engine.methods.auto import cells as binning
 from gridlens.engine.methods.auto.evidence import BLOBS, DIP, JUMP, TEST
 from gridlens.engine.methods.auto.groups import bend
@@ -13,8 +14,7 @@ from gridlens.engine.methods.auto.neighbours import build_tree, nearest
 from gridlens.engine.methods.auto.rule import RULE
 from gridlens.engine.methods.auto.strips import make_bench, search_strips
 from gridlens.engine.methods.auto.terrain import groups_after, survey_terrain
-from gridlens.engine.space.nudge import Nudge
-from gridlens.engine.space.points import make_points
+from gridlens.engine.spatial.nudge import Nudge
 
 
 @pytest.fixture(params=[2, 3, 6])

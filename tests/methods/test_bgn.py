@@ -4,10 +4,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from reference.bgn import bgn as plain_bgn
 
+from gridlens.engine.data.points import make_points
 from gridlens.engine.messages import GridLensError
 from gridlens.engine.methods.bgn import METHOD, BgnSettings
 from gridlens.engine.methods.method import Context
-from gridlens.engine.space.points import make_points
 
 EXAMPLE = np.array([
     (0, 0), (1.5, 0.5), (2.5, 0.5), (0.2, 1.5), (0.3, 1.2), (0.7, 1.8), (1.5, 1.5),

@@ -6,11 +6,11 @@ from benchmarks.boundary_cases import SHAPES, make_case, score_boundary
 
 from gridlens.engine.compute.parallel import WORKERS
 from gridlens.engine.compute.progress import Cancelled
+from gridlens.engine.data.geometry import Geometry
+from gridlens.engine.data.points import make_points
 from gridlens.engine.messages import GridLensError
-from gridlens.engine.methods.catalogue import BOUNDARY_FINDERS, CLUSTERERS
 from gridlens.engine.methods.method import Context
-from gridlens.engine.space.geometry import Geometry
-from gridlens.engine.space.points import make_points
+from gridlens.engine.methods.registry import BOUNDARY_FINDERS, CLUSTERERS
 
 GEOGRAPHIC = Geometry(geographic=True)
 TARGETS = {"robust": (0.97, 0.96), "bgn": (0.90, 0.65)}  # mean F1, clean and with 5% noise

@@ -7,10 +7,10 @@ from hypothesis import strategies as st
 from reference.gecm import gecm
 from reference.grid import awkward_points, by_falling_size
 
+from gridlens.engine.data.points import make_points
 from gridlens.engine.methods.gecm import METHOD, GecmSettings
 from gridlens.engine.methods.gecm.record import KIND, LEFT_OUT, TAKEN, X
 from gridlens.engine.methods.method import Context
-from gridlens.engine.space.points import make_points
 
 EXAMPLE = [
     [0, 0], [0.3, 0.4], [0.6, 0.3], [0.8, 0.6], [0.9, 0.2], [1.1, 0.4], [1.3, 0.6],

@@ -6,12 +6,12 @@ from sklearn.metrics import adjusted_rand_score
 
 from gridlens.engine.compute.parallel import WORKERS
 from gridlens.engine.compute.progress import Cancelled
+from gridlens.engine.data.geometry import Geometry
+from gridlens.engine.data.points import make_points
 from gridlens.engine.methods import gecm, grpc
 from gridlens.engine.methods.method import Context
 from gridlens.engine.methods.survey.consensus import agreements
 from gridlens.engine.methods.trace import UNASSIGNED
-from gridlens.engine.space.geometry import Geometry
-from gridlens.engine.space.points import make_points
 
 
 @pytest.fixture(params=[gecm.METHOD, grpc.METHOD], ids=lambda method: method.key)

@@ -6,11 +6,11 @@ from reference.grid import awkward_points, by_falling_size
 from reference.grpc import grpc, papers_ladder
 from sklearn.metrics import adjusted_rand_score
 
+from gridlens.engine.data.points import make_points
 from gridlens.engine.messages import GridLensError
 from gridlens.engine.methods.grpc import METHOD, GrpcSettings
 from gridlens.engine.methods.method import Context
-from gridlens.engine.space.nudge import Nudge
-from gridlens.engine.space.points import make_points
+from gridlens.engine.spatial.nudge import Nudge
 
 COUNTS = [6, 5, 5, 2, 2, 2, 2, 2, *[1] * 9, *[0] * 18, 1]
 EXAMPLE = np.indices((6, 6)).reshape(2, -1).T.repeat(COUNTS, axis=0)

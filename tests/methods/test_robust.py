@@ -5,6 +5,7 @@ from reference.bgn import group, refine
 from reference.robust import judge
 
 from gridlens.engine.compute.progress import Progress
+from gridlens.engine.data.points import make_points
 from gridlens.engine.methods.bgn import METHOD as BGN
 from gridlens.engine.methods.bgn import BgnSettings
 from gridlens.engine.methods.edges.refine import ISOLATED
@@ -17,8 +18,7 @@ from gridlens.engine.methods.robust.background import measure_chance
 from gridlens.engine.methods.robust.rule import make_rule
 from gridlens.engine.methods.robust.run import find_rim
 from gridlens.engine.methods.robust.tiles import SIDE, evidence_for, judge_points, lay_tiles
-from gridlens.engine.space.layout import flat_layout
-from gridlens.engine.space.points import make_points
+from gridlens.engine.spatial.layout import flat_layout
 
 
 def robust(values, weights=None, **settings):

@@ -7,12 +7,12 @@ import numpy as np
 from gridlens.engine.arrays import FloatArray, Int32Array, Int64Array
 from gridlens.engine.compute.parallel import WORKERS
 from gridlens.engine.compute.progress import Progress
+from gridlens.engine.data.points import Points
 from gridlens.engine.methods.auto import morton
 from gridlens.engine.methods.auto.morton import Cube, cube_around
 from gridlens.engine.methods.auto.neighbours import build_tree, nearest
-from gridlens.engine.space.binning import look_up
-from gridlens.engine.space.nudge import Nudge
-from gridlens.engine.space.points import Points
+from gridlens.engine.spatial.binning import look_up
+from gridlens.engine.spatial.nudge import Nudge
 
 SINGLES = 12_000  # up to this many points, each place is a cell of its own
 GROWTH = 12  # beyond that, full cells number this many times the root of the points

@@ -3,7 +3,7 @@
 import numpy as np
 
 from gridlens.engine.arrays import FloatArray, Int32Array
-from gridlens.engine.compute.kernel import inline, lean_kernel, wide
+from gridlens.engine.compute.kernel import as_int64, inline, lean_kernel
 from gridlens.engine.methods.auto.basins import CHASM, LEVEL, LINKS, NARROWEST, STRENGTH, Borders
 from gridlens.engine.methods.auto.field import Field
 from gridlens.engine.methods.auto.groups import (
@@ -46,7 +46,7 @@ def judge(
     verdicts: FloatArray,
 ) -> None:
     """Write the border's best score. The costly search of strips runs only if it is needed."""
-    one, two = wide(borders.groups[border, 0]), wide(borders.groups[border, 1])
+    one, two = as_int64(borders.groups[border, 0]), as_int64(borders.groups[border, 1])
     sums, links, gap = groups.sums, borders.sums[border, LINKS], borders.sums[border, NARROWEST]
     cells = min(sums[one, CELLS], sums[two, CELLS])
     verdicts[border, SCORE] = -np.inf

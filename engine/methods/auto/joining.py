@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from gridlens.engine.arrays import FloatArray, Int32Array, Int64Array
-from gridlens.engine.compute.kernel import inline, lean_kernel, wide
+from gridlens.engine.compute.kernel import as_int64, inline, lean_kernel
 from gridlens.engine.compute.progress import Progress, stop_requested
 from gridlens.engine.methods.auto.basins import BEST, LINKS, NARROWEST, STRENGTH, Basins, Borders
 from gridlens.engine.methods.auto.doubt import hides_a_jump, second_rule
@@ -103,9 +103,9 @@ def _join(
             queue.nexts[2 * border + end], queue.heads[group] = queue.heads[group], 2 * border + end
         _enter(queue, border, _rank(groups, borders, border, rule))
     while queue.ranks[queue.winners[1]] > -np.inf and not stop_requested(flag):
-        border = wide(queue.winners[1])
+        border = as_int64(queue.winners[1])
         _enter(queue, border, -np.inf)
-        one, two = wide(borders.groups[border, 0]), wide(borders.groups[border, 1])
+        one, two = as_int64(borders.groups[border, 0]), as_int64(borders.groups[border, 1])
         cells = groups.sums[one, CELLS], groups.sums[two, CELLS]
         smaller, larger = min(cells[0], cells[1]), max(cells[0], cells[1])
         if smaller < RETEST * queue.judged[border, 0] and larger < RETEST * queue.judged[border, 1]:

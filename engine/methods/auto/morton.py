@@ -6,7 +6,7 @@ import numpy as np
 
 from gridlens.engine.arrays import FloatArray, Int32Array, Int64Array
 from gridlens.engine.compute.kernel import inline, kernel
-from gridlens.engine.space.nudge import Nudge
+from gridlens.engine.spatial.nudge import Nudge
 
 KEY_BITS = 62
 PIECE_BITS = 11  # of a coordinate, interleaved by one look-up

@@ -3,6 +3,7 @@
 import math
 from dataclasses import replace
 
+from gridlens.engine.data.points import Points
 from gridlens.engine.language import tr
 from gridlens.engine.methods.auto.joining import join_groups
 from gridlens.engine.methods.auto.rule import RULE
@@ -11,7 +12,6 @@ from gridlens.engine.methods.auto.terrain import settle, survey_terrain
 from gridlens.engine.methods.auto.trace import AutoTrace
 from gridlens.engine.methods.method import Clustering, Context
 from gridlens.engine.methods.numbering import number_clusters, spread_labels
-from gridlens.engine.space.points import Points
 
 SMALLEST = 5  # points: only a wide gap keeps fewer apart, and they are strays
 

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from gridlens.engine.language import later
+from gridlens.engine.language import tr_noop
 from gridlens.engine.methods.numbering import MIN_CLUSTER_SIZE
 from gridlens.engine.settings import Number, Settings, setting
 
@@ -12,8 +12,8 @@ class AutoSettings(Settings):
     detail: float = setting(
         0.5,
         Number(
-            later("Detail"),
-            later("Lower values give fewer clusters, and higher values more."),
+            tr_noop("Detail"),
+            tr_noop("Lower values give fewer clusters, and higher values more."),
             0,
             1,
             usual=(0, 1),

@@ -6,6 +6,7 @@ import numpy as np
 
 from gridlens.engine.arrays import FloatArray, Int32Array, Int64Array
 from gridlens.engine.compute.progress import Progress
+from gridlens.engine.data.points import Points
 from gridlens.engine.language import tr
 from gridlens.engine.methods.auto.background import STANDS_OUT, background_level, noise_floor
 from gridlens.engine.methods.auto.basins import Basins, Borders, find_basins, find_borders
@@ -16,9 +17,8 @@ from gridlens.engine.methods.auto.groups import BIN, TOP, TOP_WEIGHT, connect
 from gridlens.engine.methods.auto.joining import Joining, join_groups
 from gridlens.engine.methods.auto.rule import RULE, Rule
 from gridlens.engine.methods.trace import NOISE
-from gridlens.engine.space.nudge import Nudge
-from gridlens.engine.space.points import Points
-from gridlens.engine.space.spacing import value_steps
+from gridlens.engine.spatial.nudge import Nudge
+from gridlens.engine.spatial.spacing import value_steps
 
 
 @dataclass(frozen=True, eq=False)

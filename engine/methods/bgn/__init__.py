@@ -1,6 +1,6 @@
 """BGN: boundary points from each cell's neighbours on a grid."""
 
-from gridlens.engine.language import later
+from gridlens.engine.language import tr_noop
 from gridlens.engine.methods.bgn.run import run_bgn
 from gridlens.engine.methods.bgn.settings import BgnSettings
 from gridlens.engine.methods.edges.layers import LAYERS
@@ -10,8 +10,8 @@ __all__ = ["METHOD", "BgnSettings"]
 
 METHOD = Method(
     key="bgn",
-    title=later("BGN"),
-    summary=later(
+    title=tr_noop("BGN"),
+    summary=tr_noop(
         "Marks the cells that have no neighbour on some side, or a very different one, and keeps "
         "their outermost points. It sees gaps well, but takes background noise for boundary."
     ),

@@ -7,7 +7,7 @@ from gridlens.engine.arrays import Int32Array
 from gridlens.engine.language import tr
 from gridlens.engine.methods.bgn.degree import Crosses, degree_of
 from gridlens.engine.methods.edges.reasons import Finding, amount, region
-from gridlens.engine.space.grid import NO_CELL
+from gridlens.engine.spatial.grid import NO_CELL
 
 
 @dataclass(frozen=True, eq=False)

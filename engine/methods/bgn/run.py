@@ -4,6 +4,7 @@ import numpy as np
 
 from gridlens.engine.arrays import Int32Array
 from gridlens.engine.compute.progress import Progress
+from gridlens.engine.data.points import Points
 from gridlens.engine.language import tr
 from gridlens.engine.methods.bgn.degree import judge_cells
 from gridlens.engine.methods.bgn.reasons import BgnReasons
@@ -14,11 +15,10 @@ from gridlens.engine.methods.edges.sheet import Sheet, flatten
 from gridlens.engine.methods.edges.sites import find_sites
 from gridlens.engine.methods.edges.spacing import fills_lattice, sheet_steps, side_for
 from gridlens.engine.methods.method import Boundary, Context
-from gridlens.engine.space.binning import look_up
-from gridlens.engine.space.grid import Grid, bin_places
-from gridlens.engine.space.layout import MERIDIAN, Layout, flat_layout, layout_by_cells
-from gridlens.engine.space.points import Points
-from gridlens.engine.space.spacing import square_cells
+from gridlens.engine.spatial.binning import look_up
+from gridlens.engine.spatial.grid import Grid, bin_places
+from gridlens.engine.spatial.layout import MERIDIAN, Layout, flat_layout, layout_by_cells
+from gridlens.engine.spatial.spacing import square_cells
 
 CROWD = 6  # sites in a suggested cell: by chance only one cell in 400 is then empty
 REACH, THRESHOLD = 3, 0.16

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from gridlens.engine.language import later
+from gridlens.engine.language import tr_noop
 from gridlens.engine.settings import Number, Settings, setting
 
 
@@ -11,8 +11,8 @@ class BgnSettings(Settings):
     cells: int | tuple[int, ...] | None = setting(
         None,
         Number(
-            later("Cells per axis"),
-            later("More cells give a thinner boundary, and mark smaller gaps."),
+            tr_noop("Cells per axis"),
+            tr_noop("More cells give a thinner boundary, and mark smaller gaps."),
             1,
             2**30,
             whole=True,
@@ -24,8 +24,8 @@ class BgnSettings(Settings):
     reach: int | None = setting(
         None,
         Number(
-            later("Reach"),
-            later("How many cells away a neighbour may lie. Higher values bridge wider gaps."),
+            tr_noop("Reach"),
+            tr_noop("How many cells away a neighbour may lie. Higher values bridge wider gaps."),
             1,
             1000,
             whole=True,
@@ -36,8 +36,8 @@ class BgnSettings(Settings):
     threshold: float | None = setting(
         None,
         Number(
-            later("Threshold"),
-            later("Higher values need a sharper change in density to open a cell's side."),
+            tr_noop("Threshold"),
+            tr_noop("Higher values need a sharper change in density to open a cell's side."),
             0,
             1,
             exclusive=True,

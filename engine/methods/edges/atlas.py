@@ -11,8 +11,8 @@ from gridlens.engine.arrays import FloatArray, Int64Array
 from gridlens.engine.compute.kernel import inline, kernel
 from gridlens.engine.compute.parallel import WORKERS
 from gridlens.engine.compute.progress import Progress
-from gridlens.engine.space.far import Bulk
-from gridlens.engine.space.sphere import EARTH_RADIUS, Chart, from_globe
+from gridlens.engine.data.far import Bulk
+from gridlens.engine.data.sphere import EARTH_RADIUS, Chart, from_globe
 
 CHARTS = (Chart(0, 0), Chart(180, 0), Chart(90, 0), Chart(-90, 0), Chart(0, 90), Chart(0, -90))
 _PITCH = 4 * EARTH_RADIUS  # the diameter of a chart of the whole globe

@@ -9,7 +9,7 @@ from gridlens.engine.compute.kernel import kernel
 from gridlens.engine.compute.parallel import GRAIN
 from gridlens.engine.compute.progress import Progress
 from gridlens.engine.methods.edges.sheet import Sheet
-from gridlens.engine.space.layout import Layout
+from gridlens.engine.spatial.layout import Layout
 
 INNER, ISOLATED = 0, -1  # a cell's verdict; any other has a bit for each open side
 LEVEL = 1e-9  # of a cell: this close to the centroid is level with it

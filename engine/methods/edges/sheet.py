@@ -7,12 +7,12 @@ import numpy as np
 
 from gridlens.engine.arrays import FloatArray, Int64Array
 from gridlens.engine.compute.progress import Progress
+from gridlens.engine.data.far import Bulk, find_bulk
+from gridlens.engine.data.points import Points
+from gridlens.engine.data.sphere import Chart
 from gridlens.engine.language import tr
 from gridlens.engine.messages import GridLensError
 from gridlens.engine.methods.edges import atlas
-from gridlens.engine.space.far import Bulk, find_bulk
-from gridlens.engine.space.points import Points
-from gridlens.engine.space.sphere import Chart
 
 
 @dataclass(frozen=True, eq=False)

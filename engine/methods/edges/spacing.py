@@ -8,10 +8,10 @@ from gridlens.engine.language import tr
 from gridlens.engine.messages import GridLensError
 from gridlens.engine.methods.edges.sheet import Sheet
 from gridlens.engine.methods.edges.sites import Sites
-from gridlens.engine.space.binning import count_in_table
-from gridlens.engine.space.grid import bin_places, fits_table
-from gridlens.engine.space.layout import Layout, flat_layout
-from gridlens.engine.space.spacing import (
+from gridlens.engine.spatial.binning import count_in_table
+from gridlens.engine.spatial.grid import bin_places, fits_table
+from gridlens.engine.spatial.layout import Layout, flat_layout
+from gridlens.engine.spatial.spacing import (
     PROBE,
     finest_side,
     median_crowd,

@@ -13,7 +13,7 @@ from gridlens.engine.methods.edges.refine import LEVEL, Rim
 from gridlens.engine.methods.edges.sheet import Sheet
 from gridlens.engine.methods.marks import Boxes, CellMarks, Marks, PointMarks
 from gridlens.engine.methods.trace import Explanation, Frame, Trace
-from gridlens.engine.space.binning import indices_outside
+from gridlens.engine.spatial.binning import indices_outside
 
 _AXES = ("x", "y", "z", "x4", "x5", "x6")
 _CELLS, _COARSE, _FINE = range(3)  # the stages, each with a step for every boundary cell

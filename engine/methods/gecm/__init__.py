@@ -1,6 +1,6 @@
 """GECM: clusters grow from the densest cells, and then take in border points one by one."""
 
-from gridlens.engine.language import later
+from gridlens.engine.language import tr_noop
 from gridlens.engine.methods.gecm.layers import LAYERS
 from gridlens.engine.methods.gecm.run import run_gecm
 from gridlens.engine.methods.gecm.settings import GecmSettings
@@ -11,7 +11,7 @@ __all__ = ["METHOD", "GecmSettings"]
 METHOD = Method(
     key="gecm",
     title="GECM",
-    summary=later(
+    summary=tr_noop(
         "A cluster starts at the densest free cell and spreads to each neighbour whose density has"
         " not dropped too far. Where it stops, it tests the points just outside one by one, and"
         " takes those that are spaced like its own. It follows any shape, and suits clusters with"

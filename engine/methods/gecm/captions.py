@@ -1,6 +1,6 @@
 """The reason for each step of GECM, with its numbers."""
 
-from gridlens.engine.language import later, tr
+from gridlens.engine.language import tr, tr_noop
 from gridlens.engine.methods.cells import cell_name, figure
 from gridlens.engine.methods.gecm.record import (
     ADOPTED,
@@ -19,30 +19,30 @@ from gridlens.engine.methods.gecm.replay import Replay
 from gridlens.engine.methods.trace import NOISE
 
 _CAPTIONS = {
-    SEED: later(
+    SEED: tr_noop(
         "Cell {cell} is the densest free cell, with a density of {density}. It is the seed of"
         " {cluster}."
     ),
-    REACHED: later(
+    REACHED: tr_noop(
         "Cell {cell} joins {cluster} from {source}: {density}/{beside} = {ratio} > {ddt}."
     ),
-    REFUSED: later(
+    REFUSED: tr_noop(
         "Cell {cell} is refused by {cluster}: {density}/{beside} = {ratio} ≤ {ddt}. That makes"
         " {source} a border cell."
     ),
-    TAKEN: later(
+    TAKEN: tr_noop(
         "A point of cell {cell} joins {cluster} from {source}: ({x}/{y}) / ({y}/{z}) = {ratio}"
         " ≤ {epsilon}, with k = {k}."
     ),
-    LEFT_OUT: later(
+    LEFT_OUT: tr_noop(
         "A point of cell {cell} stays out of {cluster}: ({x}/{y}) / ({y}/{z}) = {ratio} >"
         " {epsilon}, with k = {k}. Cell {source} takes no more from it."
     ),
-    EMPTIED: later(
+    EMPTIED: tr_noop(
         "Cell {cell} has given its last point to {cluster}. Its density is {density} < 2, so"
         " the cluster does not grow from it."
     ),
-    ADOPTED: later(
+    ADOPTED: tr_noop(
         "Cell {cell} has given its last point to {cluster}. Its density is {density} ≥ 2, so it"
         " becomes a member."
     ),

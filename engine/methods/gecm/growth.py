@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from gridlens.engine.arrays import FloatArray, Int32Array, Int64Array
-from gridlens.engine.compute.kernel import inline, lean_kernel, wide
+from gridlens.engine.compute.kernel import as_int64, inline, lean_kernel
 from gridlens.engine.compute.progress import Progress, stop_requested
 from gridlens.engine.language import tr
 from gridlens.engine.methods.gecm.border import neighbour_count, passes
@@ -59,9 +59,9 @@ from gridlens.engine.methods.gecm.tree import (
     squared_distance,
     take,
 )
-from gridlens.engine.space.binning import look_up
-from gridlens.engine.space.grid import Grid
-from gridlens.engine.space.neighbours import Finder, make_finder, neighbours
+from gridlens.engine.spatial.binning import look_up
+from gridlens.engine.spatial.grid import Grid
+from gridlens.engine.spatial.neighbours import Finder, make_finder, neighbours
 
 MEMBER_DENSITY = 2  # an emptied cell expands only from here up, or clusters leak through noise
 _STEPS_PER_REPORT = 50_000
@@ -94,7 +94,7 @@ def _join_cell(record: Record, kind: int, cell: int, source: int) -> None:
     write_step(record, kind, cell, source)
     record.cells[cell, GROUP] = record.cursor[GROUPS]
     record.cursor[GROUPS] += 1
-    add_points(record, cell, wide(record.cells[cell, FREE_POINTS]))
+    add_points(record, cell, as_int64(record.cells[cell, FREE_POINTS]))
     add_member(record, cell)
 
 
@@ -103,16 +103,16 @@ def _reach(rule: Rule, record: Record, member: int, around: Int32Array) -> None:
     """Let each free neighbour join that is dense enough beside this member."""
     cells, cursor = record.cells, record.cursor
     for at in range(len(around)):
-        cell = wide(around[at])
+        cell = as_int64(around[at])
         if cells[cell, CLOSED]:
             continue
         if rule.densities[cell] / rule.densities[member] > rule.ddt:
-            _join_cell(record, wide(REACHED), cell, member)
+            _join_cell(record, as_int64(REACHED), cell, member)
             continue
         cells[member, BORDER] = 1
         if cells[cell, REFUSER] != cursor[CLUSTER]:  # once per cluster tells the story
             cells[cell, REFUSER] = cursor[CLUSTER]
-            write_step(record, wide(REFUSED), cell, member)
+            write_step(record, as_int64(REFUSED), cell, member)
     cells[member, EXAMINED] = cursor[STEPS] - 1
 
 
@@ -151,17 +151,17 @@ def _extract_from(rule: Rule, record: Record, work: Workspace, held: Int64Array,
 @lean_kernel
 def _extract(rule: Rule, record: Record, work: Workspace, member: int, around: Int32Array) -> None:
     """Extract border points from each of a member's free neighbours."""
-    cursor, size = record.cursor, wide(record.cells[member, HELD])
-    since, sources = cursor[GROUPS] + 1, wide(1)
+    cursor, size = record.cursor, as_int64(record.cells[member, HELD])
+    since, sources = cursor[GROUPS] + 1, as_int64(1)
     _set_source(work.held, sources - 1, member, cursor[CLUSTER], size > 0)
     for at in range(len(around)):
-        cell = wide(around[at])
+        cell = as_int64(around[at])
         if record.cells[cell, CLOSED]:
             continue
         open_cell(work.tree, member)
         open_cell(work.tree, cell)
         _set_source(work.held, sources, cell, since, size < 0)
-        _set_source(work.free, wide(0), cell, wide(NEVER), size > 0)
+        _set_source(work.free, as_int64(0), cell, as_int64(NEVER), size > 0)
         before, size = size, _extract_from(rule, record, work, work.held[: sources + 1], size)
         sources += size > before
         if record.cells[cell, CLOSED]:
@@ -180,7 +180,7 @@ def _grow(rule: Rule, finder: Finder, record: Record, work: Workspace, until: in
         reaching = cursor[NEXT_TO_REACH] < cursor[MEMBERS]
         turn = NEXT_TO_REACH if reaching else NEXT_TO_EXTRACT
         if cursor[turn] < cursor[MEMBERS]:
-            member = wide(record.members[cursor[turn]])
+            member = as_int64(record.members[cursor[turn]])
             cursor[turn] += 1
             if reaching or (record.cells[member, BORDER] and record.cells[member, HELD] > 1):
                 around = finder.found[: neighbours(finder, member)]
@@ -195,7 +195,7 @@ def _grow(rule: Rule, finder: Finder, record: Record, work: Workspace, until: in
             cursor[SEEDS] += 1
             if not record.cells[seed, CLOSED]:
                 cursor[CLUSTER] = cursor[GROUPS] + 1
-                _join_cell(record, wide(SEED), seed, seed)
+                _join_cell(record, as_int64(SEED), seed, seed)
     return False
 
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from gridlens.engine.arrays import FloatArray, Int32Array, Int64Array
-from gridlens.engine.compute.kernel import inline, lean_kernel, wide
+from gridlens.engine.compute.kernel import as_int64, inline, lean_kernel
 from gridlens.engine.methods.gecm.tree import (
     DISTINCT,
     NOBODY,
@@ -43,11 +43,11 @@ def make_pairs(capacity: int) -> Pairs:
 def _before(tree: Tree, pairs: Pairs, one: int, other: int) -> bool:
     if pairs.squared[one] != pairs.squared[other]:
         return bool(pairs.squared[one] < pairs.squared[other])
-    x, rival = wide(pairs.xs[one]), wide(pairs.xs[other])
+    x, rival = as_int64(pairs.xs[one]), as_int64(pairs.xs[other])
     if min(x, rival) < 0:
         return bool(x < rival)
     order = compare(tree, x, rival)
-    return (order or compare(tree, wide(pairs.ys[one]), wide(pairs.ys[other]))) < 0
+    return (order or compare(tree, as_int64(pairs.ys[one]), as_int64(pairs.ys[other]))) < 0
 
 
 @inline
@@ -72,8 +72,8 @@ def _push(tree: Tree, pairs: Pairs, squared: float, x: int, y: int) -> None:
 @inline
 def _pop(tree: Tree, pairs: Pairs) -> None:
     pairs.size[0] -= 1
-    _swap(pairs, wide(0), pairs.size[0])
-    at, child = wide(0), wide(1)
+    _swap(pairs, as_int64(0), pairs.size[0])
+    at, child = as_int64(0), as_int64(1)
     while child < pairs.size[0]:
         child += child + 1 < pairs.size[0] and _before(tree, pairs, child + 1, child)
         if not _before(tree, pairs, child, at):
@@ -102,7 +102,7 @@ def start_pairs(tree: Tree, pairs: Pairs, held: Int64Array, cell: int) -> None:
 
 @inline
 def add_to_pairs(tree: Tree, pairs: Pairs, y: int, cell: int) -> None:
-    _push(tree, pairs, squared_gap(tree, y, cell), wide(NOBODY), y)
+    _push(tree, pairs, squared_gap(tree, y, cell), as_int64(NOBODY), y)
 
 
 @lean_kernel
@@ -110,7 +110,7 @@ def nearest_pair(tree: Tree, pairs: Pairs, held: Int64Array, free: Int64Array) -
     """Return x and y. `free` is one source, which must see a point."""
     cell = free[0, ROOT]
     while True:
-        x, y = wide(pairs.xs[0]), wide(pairs.ys[0])
+        x, y = as_int64(pairs.xs[0]), as_int64(pairs.ys[0])
         if x >= 0 and not tree.taken[x]:
             return x, y
         _pop(tree, pairs)
@@ -124,6 +124,6 @@ def nearest_pair(tree: Tree, pairs: Pairs, held: Int64Array, free: Int64Array) -
                 for node in range(child, child + 2):
                     _push_node(tree, pairs, -2 - x, node, cell)
                 continue
-            for at in range(wide(tree.nodes[y, START]), tree.nodes[y, DISTINCT]):
+            for at in range(as_int64(tree.nodes[y, START]), tree.nodes[y, DISTINCT]):
                 if sees_point(tree, held, -2 - x, at):
                     add_to_pairs(tree, pairs, at, cell)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from gridlens.engine.arrays import Int32Array, Int64Array
-from gridlens.engine.compute.kernel import inline, wide
+from gridlens.engine.compute.kernel import as_int64, inline
 
 # What happens at a step. In the first three, a group of points joins the cluster.
 SEED, REACHED, TAKEN, REFUSED, LEFT_OUT, EMPTIED, ADOPTED, BEGIN = range(8)
@@ -37,7 +37,7 @@ def make_record(counts: Int64Array, capacity: int) -> Record:
 
 @inline
 def write_step(record: Record, kind: int, cell: int, source: int) -> int:
-    step = wide(record.cursor[STEPS])
+    step = as_int64(record.cursor[STEPS])
     record.cursor[STEPS] += 1
     record.steps[step, KIND], record.steps[step, CELL] = kind, cell
     record.steps[step, SOURCE], record.steps[step, JOINED] = source, 0

@@ -7,6 +7,7 @@ import numpy as np
 
 from gridlens.engine.arrays import Int32Array, Int64Array
 from gridlens.engine.compute.progress import Progress
+from gridlens.engine.data.points import Points
 from gridlens.engine.methods.gecm.growth import grow_clusters
 from gridlens.engine.methods.gecm.record import (
     BORDER,
@@ -23,8 +24,7 @@ from gridlens.engine.methods.gecm.record import (
     Z,
 )
 from gridlens.engine.methods.numbering import number_clusters
-from gridlens.engine.space.grid import Grid
-from gridlens.engine.space.points import Points
+from gridlens.engine.spatial.grid import Grid
 
 
 class Replay:

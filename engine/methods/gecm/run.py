@@ -1,5 +1,6 @@
 """One run of GECM, from settings to labels."""
 
+from gridlens.engine.data.points import Points
 from gridlens.engine.methods.cells import view_of
 from gridlens.engine.methods.gecm.replay import Replay
 from gridlens.engine.methods.gecm.settings import GecmSettings
@@ -7,7 +8,6 @@ from gridlens.engine.methods.gecm.suggest import resolve
 from gridlens.engine.methods.gecm.trace import GecmTrace
 from gridlens.engine.methods.method import Clustering, Context
 from gridlens.engine.methods.numbering import spread_labels
-from gridlens.engine.space.points import Points
 
 
 def run_gecm(points: Points, settings: GecmSettings, context: Context) -> Clustering:

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from gridlens.engine.language import later
+from gridlens.engine.language import tr_noop
 from gridlens.engine.methods.cells import cells_kind
 from gridlens.engine.methods.numbering import MIN_CLUSTER_SIZE
 from gridlens.engine.settings import Number, Settings, setting
@@ -14,8 +14,8 @@ class GecmSettings(Settings):
     ddt: float | None = setting(
         None,
         Number(
-            later("Density ratio"),
-            later("Higher values stop a cluster at gentler drops in density."),
+            tr_noop("Density ratio"),
+            tr_noop("Higher values stop a cluster at gentler drops in density."),
             symbol="DDT",
             low=0,
             high=1,
@@ -25,8 +25,8 @@ class GecmSettings(Settings):
     epsilon: float | None = setting(
         None,
         Number(
-            later("Border tolerance"),
-            later("Higher values let a cluster take in border points that lie further out."),
+            tr_noop("Border tolerance"),
+            tr_noop("Higher values let a cluster take in border points that lie further out."),
             symbol="ε",
             low=1,
             exclusive=True,

@@ -9,6 +9,7 @@ import numpy as np
 
 from gridlens.engine.arrays import Int32Array
 from gridlens.engine.compute.progress import Progress
+from gridlens.engine.data.points import Points
 from gridlens.engine.methods.cells import Cells, plainest
 from gridlens.engine.methods.gecm.replay import Replay
 from gridlens.engine.methods.gecm.settings import GecmSettings
@@ -16,10 +17,9 @@ from gridlens.engine.methods.numbering import number_clusters
 from gridlens.engine.methods.pieces import find_pieces
 from gridlens.engine.methods.survey.consensus import agreements
 from gridlens.engine.methods.survey.survey import Survey, Trial, Values, survey_of
-from gridlens.engine.space.grid import Grid, build_grid, cell_centres, fits_table
-from gridlens.engine.space.layout import layout_by_cells
-from gridlens.engine.space.neighbours import make_finder
-from gridlens.engine.space.points import Points
+from gridlens.engine.spatial.grid import Grid, build_grid, cell_centres, fits_table
+from gridlens.engine.spatial.layout import layout_by_cells
+from gridlens.engine.spatial.neighbours import make_finder
 
 # Pairs of DDT and ε. The first stops mainly at gaps, and only it carries over from a sample.
 AT_GAPS, AT_SLOPES = (0.2, 1.5), (0.7, 3.0)

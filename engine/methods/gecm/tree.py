@@ -9,9 +9,9 @@ from typing import NamedTuple
 import numpy as np
 
 from gridlens.engine.arrays import FloatArray, Int32Array, Int64Array
-from gridlens.engine.compute.kernel import inline, lean_kernel, wide
+from gridlens.engine.compute.kernel import as_int64, inline, lean_kernel
 from gridlens.engine.compute.progress import Progress
-from gridlens.engine.space.grid import Grid, points_by_cell
+from gridlens.engine.spatial.grid import Grid, points_by_cell
 
 LEAF = 24  # points that are quicker scanned than split
 NEVER = 2**31 - 1  # later than any group
@@ -89,7 +89,7 @@ def _split(tree: Tree, node: int) -> None:
     cut = boxes[node, 0, longest] + length / 2
     if cut >= boxes[node, 1, longest]:
         cut = boxes[node, 0, longest]
-    start, stop = wide(tree.nodes[node, START]), wide(tree.nodes[node, STOP])
+    start, stop = as_int64(tree.nodes[node, START]), as_int64(tree.nodes[node, STOP])
     middle = start
     for at in range(start, stop):  # always swapping is quicker than an unforeseeable branch
         below = places[at, longest] <= cut
@@ -109,7 +109,7 @@ def first_child(tree: Tree, node: int) -> int:
     crowded = tree.nodes[node, DISTINCT] - tree.nodes[node, START] > LEAF
     if crowded and not tree.nodes[node, CHILD] and tree.used[0] + 2 <= len(tree.nodes):
         _split(tree, node)
-    return wide(tree.nodes[node, CHILD])
+    return as_int64(tree.nodes[node, CHILD])
 
 
 @inline
@@ -126,7 +126,7 @@ def take(tree: Tree, cell: int, position: int, group: int) -> int:
         tree.nodes[cell, UNTAKEN] -= copies
         tree.nodes[cell, LATEST] = group
         if cell == leaf:
-            return wide(copies)
+            return as_int64(copies)
         cell = tree.nodes[cell, CHILD]
         cell += position >= tree.nodes[cell, STOP]
 
@@ -170,7 +170,7 @@ def compare(tree: Tree, one: int, other: int) -> int:
     for axis in range(tree.places.shape[1]):
         if not cells and tree.places[one, axis] != tree.places[other, axis]:
             return -1 if tree.places[one, axis] < tree.places[other, axis] else 1
-    return wide(cells)
+    return as_int64(cells)
 
 
 @inline
@@ -192,13 +192,13 @@ def search(tree: Tree, sources: Int64Array, position: int, k: int) -> int:
 
     Only points within the values that are in `tree.nearest` at the start are seen.
     """
-    best, least = wide(NOBODY), np.inf
+    best, least = as_int64(NOBODY), np.inf
     for turn in range(len(sources)):
         source = turn - 1 if turn else len(sources) - 1  # the newest is the likeliest
         tree.stack[0], depth = sources[source, ROOT], 1
         while depth:
             depth -= 1
-            node = wide(tree.stack[depth])
+            node = as_int64(tree.stack[depth])
             if not sees_node(tree, sources, source, node):
                 continue
             if squared_gap(tree, position, node) > tree.nearest[0]:
@@ -210,7 +210,7 @@ def search(tree: Tree, sources: Int64Array, position: int, k: int) -> int:
                 depth += 2
                 continue
             copies = 1 + tree.nodes[node, STOP] - tree.nodes[node, DISTINCT]
-            for at in range(wide(tree.nodes[node, START]), tree.nodes[node, DISTINCT]):
+            for at in range(as_int64(tree.nodes[node, START]), tree.nodes[node, DISTINCT]):
                 squared = squared_distance(tree, position, at)
                 others = copies - (at == position)
                 if (

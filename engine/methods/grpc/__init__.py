@@ -1,6 +1,6 @@
 """GRPC: cut the cells at density thresholds, and connect those that touch."""
 
-from gridlens.engine.language import later
+from gridlens.engine.language import tr_noop
 from gridlens.engine.methods.grpc.layers import LAYERS
 from gridlens.engine.methods.grpc.run import GrpcClustering, run_grpc
 from gridlens.engine.methods.grpc.settings import GrpcSettings
@@ -11,7 +11,7 @@ __all__ = ["METHOD", "GrpcClustering", "GrpcSettings"]
 METHOD = Method(
     key="grpc",
     title="GRPC",
-    summary=later(
+    summary=tr_noop(
         "Points are counted in cells, and the counts give a ladder of density thresholds. Touching"
         " cells above the chosen threshold form a cluster. Several thresholds cut the cells into"
         " bands, which separates a dense cluster from a sparse one around it. It is the fastest"

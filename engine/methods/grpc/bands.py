@@ -5,12 +5,12 @@ from typing import NamedTuple
 import numpy as np
 
 from gridlens.engine.arrays import BoolArray, FloatArray, Int32Array
-from gridlens.engine.compute.kernel import lean_kernel, wide
+from gridlens.engine.compute.kernel import as_int64, lean_kernel
 from gridlens.engine.compute.progress import Progress, stop_requested
 from gridlens.engine.methods.pieces import find_pieces
 from gridlens.engine.methods.trace import NOISE
-from gridlens.engine.space.grid import NO_CELL, Grid
-from gridlens.engine.space.neighbours import Finder, make_finder, neighbours
+from gridlens.engine.spatial.grid import NO_CELL, Grid
+from gridlens.engine.spatial.neighbours import Finder, make_finder, neighbours
 
 NEAR = 1.5  # in cells: how far a sparse cell's centroid may lie from the dense one that it joins
 _TIE = 1e-7  # centroids are rounded, so distances this close are equal
@@ -47,7 +47,7 @@ def _absorb(finder: Finder, bands: Bands, queue: Int32Array, tail: int, flag: In
     """Spread the queued cells' clusters, breadth first, over the dense cells that have none."""
     head = 0
     while head < tail and not stop_requested(flag):
-        cell = wide(queue[head])
+        cell = as_int64(queue[head])
         for at in range(neighbours(finder, cell)):
             other = finder.found[at]
             if bands.band[other] and bands.cluster[other] == NOISE:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from gridlens.engine.arrays import FloatArray
-from gridlens.engine.space.grid import Grid
+from gridlens.engine.spatial.grid import Grid
 
 WINDOW = 1.3  # densities within this factor of a level count as near it
 VALLEY = 0.4  # of the points near the lesser of the plateaus on either side

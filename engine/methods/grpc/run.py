@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from gridlens.engine.arrays import FloatArray
+from gridlens.engine.data.points import Points
 from gridlens.engine.language import tr
 from gridlens.engine.messages import GridLensError
 from gridlens.engine.methods.cells import GridView, view_of
@@ -16,9 +17,8 @@ from gridlens.engine.methods.grpc.trace import GrpcTrace
 from gridlens.engine.methods.method import Clustering, Context
 from gridlens.engine.methods.numbering import number_clusters, spread_labels
 from gridlens.engine.methods.survey.survey import survey_of
-from gridlens.engine.space.nudge import Nudge
-from gridlens.engine.space.points import Points
-from gridlens.engine.space.spacing import varying_axes
+from gridlens.engine.spatial.nudge import Nudge
+from gridlens.engine.spatial.spacing import varying_axes
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

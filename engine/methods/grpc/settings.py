@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from gridlens.engine.language import later, tr
+from gridlens.engine.language import tr, tr_noop
 from gridlens.engine.messages import GridLensError
 from gridlens.engine.methods.cells import cells_kind
 from gridlens.engine.methods.numbering import MIN_CLUSTER_SIZE
@@ -15,8 +15,8 @@ class GrpcSettings(Settings):
     levels: int | tuple[int, ...] | None = setting(
         None,
         Number(
-            later("Rungs"),
-            later("The rungs of the ladder to cut at, from 0. Higher rungs keep denser cells."),
+            tr_noop("Rungs"),
+            tr_noop("The rungs of the ladder to cut at, from 0. Higher rungs keep denser cells."),
             many=True,
             low=0,
             high=10_000,
@@ -26,8 +26,10 @@ class GrpcSettings(Settings):
     thresholds: float | tuple[float, ...] | None = setting(
         None,
         Number(
-            later("Density thresholds"),
-            later("Points per cell to cut at, in place of rungs. Higher values keep denser cells."),
+            tr_noop("Density thresholds"),
+            tr_noop(
+                "Points per cell to cut at, in place of rungs. Higher values keep denser cells."
+            ),
             symbol="T",
             many=True,
             low=0,

@@ -16,9 +16,9 @@ from gridlens.engine.methods.grpc.settings import GrpcSettings
 from gridlens.engine.methods.numbering import number_clusters
 from gridlens.engine.methods.survey.consensus import CONFIRMED, COVERED, agreements
 from gridlens.engine.methods.survey.survey import Survey, Trial, Values
-from gridlens.engine.space.grid import Grid, centroids
-from gridlens.engine.space.layout import extents, layout_by_cells
-from gridlens.engine.space.spacing import even_side
+from gridlens.engine.spatial.grid import Grid, centroids
+from gridlens.engine.spatial.layout import extents, layout_by_cells
+from gridlens.engine.spatial.spacing import even_side
 
 CUTS = (0.5, 1.5, 2.5, 3.5, 4.5, 6.5, 9.5)  # where more is needed, a finer grid does better
 PLATEAU_CROWDS = (12, 24, 48, 96)  # typical points in a cell

@@ -29,7 +29,7 @@ from gridlens.engine.methods.grpc.layers import (
 from gridlens.engine.methods.marks import CellMarks, Marks
 from gridlens.engine.methods.numbering import Numbering
 from gridlens.engine.methods.trace import NOISE, UNASSIGNED, Explanation, Frame
-from gridlens.engine.space.grid import NO_CELL
+from gridlens.engine.spatial.grid import NO_CELL
 
 CUT, CONNECT, ABSORB, ATTACH, DONE = range(5)
 

@@ -11,9 +11,9 @@ from gridlens.engine.compute.progress import Progress
 from gridlens.engine.methods.edges import atlas
 from gridlens.engine.methods.edges.sheet import Sheet
 from gridlens.engine.methods.edges.sites import Sites
-from gridlens.engine.space.binning import count_in_table
-from gridlens.engine.space.grid import fits_table
-from gridlens.engine.space.layout import Layout
+from gridlens.engine.spatial.binning import count_in_table
+from gridlens.engine.spatial.grid import fits_table
+from gridlens.engine.spatial.layout import Layout
 
 BLOCK = {2: 8, 3: 4}  # cells along a block, which then has 64
 FAINT = 0.2  # of the typical density: anything denser is a shape

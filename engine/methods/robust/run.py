@@ -6,6 +6,7 @@ import numpy as np
 
 from gridlens.engine.arrays import FloatArray, Int32Array
 from gridlens.engine.compute.progress import Progress
+from gridlens.engine.data.points import Points
 from gridlens.engine.language import tr
 from gridlens.engine.messages import Notice
 from gridlens.engine.methods.bgn.run import run_bgn
@@ -21,9 +22,8 @@ from gridlens.engine.methods.robust.reasons import RobustReasons
 from gridlens.engine.methods.robust.rule import DEEPEST, make_rule
 from gridlens.engine.methods.robust.settings import RobustSettings
 from gridlens.engine.methods.robust.tiles import judge_points, lay_tiles
-from gridlens.engine.space.grid import bin_places
-from gridlens.engine.space.layout import Layout, flat_layout
-from gridlens.engine.space.points import Points
+from gridlens.engine.spatial.grid import bin_places
+from gridlens.engine.spatial.layout import Layout, flat_layout
 
 
 def run_robust(points: Points, settings: RobustSettings, context: Context) -> Boundary:

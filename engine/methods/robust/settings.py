@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from gridlens.engine.language import later
+from gridlens.engine.language import tr_noop
 from gridlens.engine.settings import Number, Settings, setting
 
 
@@ -11,8 +11,8 @@ class RobustSettings(Settings):
     contrast: float = setting(
         0.45,
         Number(
-            later("Contrast"),
-            later("Higher values need a sharper drop in density to mark a boundary."),
+            tr_noop("Contrast"),
+            tr_noop("Higher values need a sharper drop in density to mark a boundary."),
             0,
             1,
             exclusive=True,
@@ -23,8 +23,8 @@ class RobustSettings(Settings):
     significance: float = setting(
         4.0,
         Number(
-            later("Significance"),
-            later("Higher values need more evidence that a drop in density is not chance."),
+            tr_noop("Significance"),
+            tr_noop("Higher values need more evidence that a drop in density is not chance."),
             0,
             exclusive=True,
             usual=(2, 8),

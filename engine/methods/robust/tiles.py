@@ -16,10 +16,10 @@ from gridlens.engine.methods.edges.refine import INNER
 from gridlens.engine.methods.edges.sheet import Sheet
 from gridlens.engine.methods.robust.rule import DEEPEST, Drop, Evidence, Rule, judge
 from gridlens.engine.methods.robust.windows import PARTS, TABLED, Patch, sum_areas
-from gridlens.engine.space.binning import index_scale, look_up
-from gridlens.engine.space.grid import NO_CELL, bin_places, points_by_cell
-from gridlens.engine.space.layout import Layout, flat_layout
-from gridlens.engine.space.neighbours import Finder, find_cell, make_finder
+from gridlens.engine.spatial.binning import index_scale, look_up
+from gridlens.engine.spatial.grid import NO_CELL, bin_places, points_by_cell
+from gridlens.engine.spatial.layout import Layout, flat_layout
+from gridlens.engine.spatial.neighbours import Finder, find_cell, make_finder
 
 SIDE = {2: 192, 3: 32}  # cells along a tile: its table then fits the processor's cache
 _SPOT_BITS = 20

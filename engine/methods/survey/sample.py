@@ -8,10 +8,10 @@ from gridlens.engine.arrays import FloatArray, Int32Array, Int64Array
 from gridlens.engine.compute.kernel import kernel
 from gridlens.engine.compute.parallel import GRAIN, WORKERS
 from gridlens.engine.compute.progress import Progress
-from gridlens.engine.space.grid import Grid, build_grid
-from gridlens.engine.space.layout import extents, layout_by_cells
-from gridlens.engine.space.points import WEIGHT_STEPS, Points
-from gridlens.engine.space.spacing import even_side, square_cells
+from gridlens.engine.data.points import WEIGHT_STEPS, Points
+from gridlens.engine.spatial.grid import Grid, build_grid
+from gridlens.engine.spatial.layout import extents, layout_by_cells
+from gridlens.engine.spatial.spacing import even_side, square_cells
 
 SAMPLE_SIZE = 10_000
 _FINE_CELLS = 2**18

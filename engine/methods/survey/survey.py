@@ -11,13 +11,13 @@ import numpy as np
 from gridlens.engine.arrays import Int32Array
 from gridlens.engine.compute.parallel import WORKERS
 from gridlens.engine.compute.progress import Progress
+from gridlens.engine.data.points import Points
 from gridlens.engine.language import tr
 from gridlens.engine.methods.survey.consensus import DOMINANT, best_supported
 from gridlens.engine.methods.survey.sample import SAMPLE_SIZE, draw_sample, subset, typical_repeats
-from gridlens.engine.space.grid import Grid, bin_places, build_grid, places_of
-from gridlens.engine.space.layout import extents, layout_by_cells
-from gridlens.engine.space.points import Points
-from gridlens.engine.space.spacing import square_cells, typical_spacing, value_steps, varying_axes
+from gridlens.engine.spatial.grid import Grid, bin_places, build_grid, places_of
+from gridlens.engine.spatial.layout import extents, layout_by_cells
+from gridlens.engine.spatial.spacing import square_cells, typical_spacing, value_steps, varying_axes
 
 PROBES = 600  # points on which trials are compared
 OCTAVES = 14  # of cell width, at most

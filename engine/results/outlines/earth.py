@@ -8,8 +8,8 @@ import shapely
 from shapely.affinity import translate
 
 from gridlens.engine.arrays import FloatArray, Int64Array
+from gridlens.engine.data.sphere import EARTH_RADIUS, Chart
 from gridlens.engine.results.outlines.shapes import Shapes, repair
-from gridlens.engine.space.sphere import EARTH_RADIUS, Chart
 
 Place = Callable[[FloatArray, Int64Array], FloatArray]  # corners and their shapes, to degrees
 

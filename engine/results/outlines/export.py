@@ -12,8 +12,10 @@ from numpy.typing import NDArray
 
 from gridlens.engine.atomic import atomic_file
 from gridlens.engine.compute.progress import Progress
+from gridlens.engine.data.dataset import Dataset
+from gridlens.engine.data.space import Space
+from gridlens.engine.files.names import unique
 from gridlens.engine.language import tr
-from gridlens.engine.results.dataset import Dataset
 from gridlens.engine.results.outlines import Outlines
 from gridlens.engine.results.outlines.earth import wrap
 from gridlens.engine.results.outlines.shapes import Shapes, repair
@@ -26,8 +28,6 @@ from gridlens.engine.results.statistics import (
     size_columns,
     write_columns,
 )
-from gridlens.engine.space.space import Space
-from gridlens.engine.tables.names import unique
 
 GEOJSON_SUFFIXES = (".geojson", ".json")
 CURVE_STEPS = 200  # round an outline: a straight edge on a log axis curves in the file's values

@@ -5,13 +5,13 @@ import shapely
 
 from gridlens.engine.arrays import FloatArray, Int32Array, Int64Array
 from gridlens.engine.compute.progress import Progress
+from gridlens.engine.data.points import Points
+from gridlens.engine.data.sphere import EARTH_RADIUS, from_globe, to_globe
 from gridlens.engine.methods.method import Clustering
 from gridlens.engine.results.members import Members
 from gridlens.engine.results.moments import cluster_means
 from gridlens.engine.results.outlines.earth import EQUATOR, to_degrees
 from gridlens.engine.results.outlines.shapes import Shapes, grow, repair
-from gridlens.engine.space.points import Points
-from gridlens.engine.space.sphere import EARTH_RADIUS, from_globe, to_globe
 
 HAIR = 1e-5  # of the data's extent: half the width of the outline of a point or a line
 

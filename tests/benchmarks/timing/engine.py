@@ -7,9 +7,9 @@ import numpy as np
 import psutil
 
 from gridlens.engine import BGN, GECM, GRPC, AutoCluster, RobustBoundary
-from gridlens.engine.methods.catalogue import BOUNDARY_FINDERS, CLUSTERERS
+from gridlens.engine.data.points import make_points
 from gridlens.engine.methods.method import Context
-from gridlens.engine.space.points import make_points
+from gridlens.engine.methods.registry import BOUNDARY_FINDERS, CLUSTERERS
 from timing import best_time, duration, peer_eps, points, workload
 
 METHODS = {"Auto": AutoCluster, "GECM": GECM, "GRPC": GRPC, "BGN": BGN, "Robust": RobustBoundary}

@@ -9,14 +9,14 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from picture.scenes import blobs, clustering_of, result_of
 from PySide6.QtCore import QPoint, QPointF, Qt
 from PySide6.QtGui import QWheelEvent
 from PySide6.QtWidgets import QApplication
+from render.scenes import blobs, clustering_of, result_of
 
 from gridlens.desktop.canvas.canvas import Canvas
-from gridlens.engine.picture.scene import Scene, View
-from gridlens.engine.picture.theme import DARK, LIGHT
+from gridlens.engine.render.scene import Scene, View
+from gridlens.engine.render.theme import DARK, LIGHT
 
 LEFT, Key = Qt.MouseButton.LeftButton, Qt.Key
 
@@ -245,7 +245,7 @@ def test_a_dense_screen_gets_all_its_pixels():
     script = """
 from PySide6.QtWidgets import QApplication
 from gridlens.desktop.canvas.canvas import Canvas, Scene
-from picture.scenes import blobs
+from render.scenes import blobs
 app, canvas = QApplication(), Canvas()
 canvas.show()
 canvas.show_scene(Scene(blobs()))

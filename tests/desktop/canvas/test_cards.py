@@ -4,15 +4,15 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from picture.scenes import blobs, result_of
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QAction, QTextDocumentFragment
 from PySide6.QtWidgets import QApplication, QWidget
+from render.scenes import blobs, result_of
 
 from gridlens.engine.methods.grpc import METHOD, GrpcSettings
 from gridlens.engine.methods.marks import Layer, PointMarks
 from gridlens.engine.methods.method import Context
-from gridlens.engine.picture.scene import Colouring, Scene
+from gridlens.engine.render.scene import Colouring, Scene
 
 LEFT, Key = Qt.MouseButton.LeftButton, Qt.Key
 

@@ -1,0 +1,136 @@
+"""Kernels that turn a column's cells into numbers or into codes."""
+
+from functools import cache
+
+import numpy as np
+
+from gridlens.engine.arrays import FloatArray, Int32Array, Int64Array
+from gridlens.engine.compute.kernel import kernel
+from gridlens.engine.files.cells import SPACE, Cells, Spans, sized
+
+PLUS, MINUS, ZERO, NINE, LOWER_E, UPPER_E = b"+-09eE"
+_REACH = 250  # powers of ten within which nothing below overflows or goes subnormal
+_FULL = 10**17  # one more digit still fits in 64 bits
+_HALVER = 2.0**27 + 1  # Veltkamp's constant, which splits a float into two of 26 bits
+_SLACK = 2.0**-95  # well above the relative error of a product of two pairs of floats
+
+
+@cache
+def _powers_of_ten() -> FloatArray:
+    """Each power as the nearest float, that float's two halves, and what it leaves over."""
+    rows = []
+    for power in range(-_REACH, _REACH + 1):
+        above, below = 10 ** max(power, 0), 10 ** max(-power, 0)
+        near = above / below
+        top, bottom = near.as_integer_ratio()
+        high = near * _HALVER - (near * _HALVER - near)
+        rows.append((near, high, near - high, (above * bottom - top * below) / (below * bottom)))
+    return np.array(rows)
+
+
+@kernel
+def _parse(data: bytes, spans: Spans, mark: int, powers: FloatArray, values: FloatArray) -> None:
+    """Read plain numbers, correctly rounded. Empty cells become NaN, and all others infinity.
+
+    Digits times power of ten is worked out in twice a float's precision (Dekker's product). If
+    both ends of its error bound round to the same float, that float is the right one.
+    """
+    begins, ends, _ = spans
+    for cell in range(len(values)):
+        at, end = int(begins[cell]), int(ends[cell])
+        while at < end and data[at] == SPACE:
+            at += 1
+        while at < end and data[end - 1] == SPACE:
+            end -= 1
+        values[cell] = np.nan if at == end else np.inf
+        if at == end:
+            continue
+        sign = -1.0 if data[at] == MINUS else 1.0
+        at += data[at] == MINUS or data[at] == PLUS
+        digits = power = count = dropped = fraction = 0
+        while at < end:
+            byte = data[at]
+            if ZERO <= byte <= NINE:
+                count += 1
+                if digits < _FULL:
+                    digits = digits * 10 + (byte - ZERO)
+                    power -= fraction
+                else:
+                    dropped = 1
+                    power += 1 - fraction
+            elif byte == mark and not fraction:
+                fraction = 1
+            else:
+                break
+            at += 1
+        if at + 1 < end and (data[at] == LOWER_E or data[at] == UPPER_E):
+            direction = -1 if data[at + 1] == MINUS else 1
+            at += 2 if at + 2 < end and (direction < 0 or data[at + 1] == PLUS) else 1
+            exponent = 0
+            while at < end and ZERO <= data[at] <= NINE and exponent < _FULL:
+                exponent = exponent * 10 + (data[at] - ZERO)
+                at += 1
+            power += direction * exponent
+        if at < end or not count or not -_REACH <= power <= _REACH:
+            continue
+        row = power + _REACH
+        ten, ten_high, ten_low = powers[row, 0], powers[row, 1], powers[row, 2]
+        near = float(digits)
+        high = near * _HALVER - (near * _HALVER - near)
+        low = near - high
+        product = near * ten
+        rest = high * ten_high - product + high * ten_low + low * ten_high + low * ten_low
+        rest += near * powers[row, 3] + (digits - int(near)) * ten
+        least = product + (rest - product * _SLACK)
+        if least == product + (rest + product * _SLACK + dropped * ten):
+            values[cell] = sign * least
+
+
+def plain_numbers(cells: Cells, spans: Spans, mark: str) -> FloatArray:
+    """The cells' values, with infinity where a cell needs a closer look. `mark` may be empty."""
+    values = np.empty(len(spans.begins))
+    code = ord(mark) if mark else -1
+    sized(_parse, len(cells.data))(cells.data, spans, code, _powers_of_ten(), values)
+    return values
+
+
+@kernel
+def _number_alike(
+    data: bytes, spans: Spans, slots: Int32Array, codes: Int32Array, firsts: Int64Array
+) -> int:
+    """Give equal cells equal codes, by a hash table, and note each code's first cell."""
+    begins, ends, quoted = spans
+    count = 0
+    for cell in range(len(codes)):
+        begin, length = int(begins[cell]), int(ends[cell] - begins[cell])
+        slot = 0
+        for at in range(begin, begin + length):
+            slot = (slot + data[at]) * 1_000_000_007 & 0xFFFFFFFF
+        slot = slot * len(slots) >> 32
+        while slots[slot] >= 0:
+            first = firsts[slots[slot]]
+            other, same = int(begins[first]), 0
+            if ends[first] - other == length and quoted[first] == quoted[cell]:
+                while same < length and data[other + same] == data[begin + same]:
+                    same += 1
+                if same == length:
+                    break
+            slot = (slot + 1) % len(slots)
+        if slots[slot] < 0:
+            slots[slot], firsts[count] = count, cell
+            count += 1
+        codes[cell] = slots[slot]
+    return count
+
+
+def distinct(cells: Cells, spans: Spans) -> tuple[Int32Array, list[str]]:
+    """A code for each cell, and the text of each code, in order of first appearance."""
+    size = len(spans.begins)
+    if size < 1000:  # not worth a kernel
+        known: dict[str, int] = {}
+        found = [known.setdefault(text, len(known)) for text in cells.texts(spans)]
+        return np.array(found, np.int32), list(known)
+    slots = np.full(2 * size, -1, np.int32)
+    codes, firsts = np.empty(size, np.int32), np.empty(size, np.int64)
+    count = sized(_number_alike, len(cells.data))(cells.data, spans, slots, codes, firsts)
+    return codes, cells.texts(spans.pick(firsts[:count]))

@@ -1,0 +1,80 @@
+"""The user's choices about how a file is read, and the formats on offer."""
+
+from dataclasses import dataclass
+
+from gridlens.engine.language import tr_noop
+from gridlens.engine.messages import GridLensError
+from gridlens.engine.settings import Choice, Number, Settings, Text, setting
+
+SEPARATORS = {"comma": ",", "semicolon": ";", "tab": "\t", "bar": "|", "spaces": " "}
+DECIMALS = {"point": ".", "comma": ","}
+MAX_HEADER = 100
+CHOICE_LABELS = {
+    "comma": tr_noop("Comma"),
+    "semicolon": tr_noop("Semicolon"),
+    "tab": tr_noop("Tab"),
+    "bar": tr_noop("Bar"),
+    "spaces": tr_noop("Spaces"),
+    "point": tr_noop("Point"),
+}
+
+# Detection picks among these: a longer list makes it worse on small files.
+DETECTED_ENCODINGS = (
+    *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
+    *("cp1252", "cp1251", "gb18030", "big5", "cp932", "cp949"),
+)
+ENCODINGS = (*DETECTED_ENCODINGS, "cp1250", "cp1253", "cp1254", "cp850", "latin-1", "mac-roman")
+
+TEXT_SUFFIXES = (".csv", ".tsv", ".txt", ".dat", ".xyz", ".gz")
+WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
+READ_SUFFIXES = (*TEXT_SUFFIXES, *WORKBOOK_SUFFIXES, ".parquet")
+WRITE_SUFFIXES = (".csv", ".tsv", ".txt", ".gz", ".xlsx", ".parquet")
+
+
+class Ambiguous(GridLensError):
+    """The file is broken or can be read in several ways. A preview helps to settle it."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Reading(Settings):
+    """None is found from the file."""
+
+    encoding: str | None = setting(
+        None, Text(tr_noop("Encoding"), tr_noop("How letters are stored, such as utf-8 or cp1252."))
+    )
+    separator: str | None = setting(
+        None,
+        Choice(tr_noop("Separator"), tr_noop("What stands between two cells."), tuple(SEPARATORS)),
+    )
+    decimal: str | None = setting(
+        None,
+        Choice(
+            tr_noop("Decimal mark"),
+            tr_noop("Point for 1,234.5 and comma for 1.234,5."),
+            tuple(DECIMALS),
+        ),
+    )
+    skip: int | None = setting(
+        None,
+        Number(
+            tr_noop("Lines to skip"),
+            tr_noop("Titles and comments above the table."),
+            0,
+            100_000_000,
+            whole=True,
+        ),
+    )
+    header: int | None = setting(
+        None,
+        Number(
+            tr_noop("Header lines"),
+            tr_noop("Lines of names and units above the first row, or 0 for none."),
+            0,
+            MAX_HEADER,
+            whole=True,
+        ),
+    )
+    sheet: str | None = setting(
+        None,
+        Text(tr_noop("Sheet"), tr_noop("The name of the workbook's sheet that holds the table.")),
+    )

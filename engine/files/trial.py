@@ -1,0 +1,196 @@
+"""The first lines of a text under one separator: how well it fits, and where the rows begin."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from itertools import pairwise
+
+from gridlens.engine.files.axes import names_an_axis
+from gridlens.engine.files.cells import split
+from gridlens.engine.files.names import is_unit
+from gridlens.engine.files.numerals import is_missing, is_number, is_numeric
+from gridlens.engine.files.reading import SEPARATORS
+
+Line = list[str]
+
+_JUDGED = 50  # columns that have a say in which lines are rows
+_LONGEST_HEADER = 10
+_COMMENT_MARKS = ("#", "%", "//")
+_MEASUREMENT = re.compile(r"\s*[-+−]?\d[\d ]*[.,°]\d|\s*[-+−]?\d+ ")  # whatever follows it
+
+
+def filled(line: Line) -> int:
+    return sum(bool(cell.strip()) for cell in line)
+
+
+def is_comment(line: Line) -> bool:
+    return bool(line) and line[0].startswith(_COMMENT_MARKS) and not is_missing(line[0])
+
+
+def is_remark(line: Line, width: int) -> bool:
+    """Whether a line among the rows is a comment. Ids such as #8 start rows too."""
+    if not is_comment(line):
+        return False
+    if line[0] in _COMMENT_MARKS:
+        return len(line) != width or not any(map(is_number, line))
+    spaced = line[0].lstrip("#%/").startswith(" ")
+    if any(map(is_number, line[1:])):
+        return spaced and len(line) != width
+    return spaced or len(line) != width
+
+
+def _is_word(cell: str) -> bool:
+    return not (is_number(cell) or is_missing(cell) or _MEASUREMENT.match(cell))
+
+
+def _as_names(line: Line) -> Line:
+    """The names in a line cut at spaces: `# x (m) y (m)` has two."""
+    names: Line = []
+    for cell in line[1:] if line and line[0] in _COMMENT_MARKS else line:
+        if names and cell.startswith(("(", "[")) and is_unit(cell):
+            names[-1] += " " + cell
+        else:
+            names.append(cell)
+    return names
+
+
+def best_names(lines: Sequence[Line], header: range) -> int:
+    """The header line that tells most columns apart, rather than giving their groups or units."""
+
+    def merit(at: int) -> tuple[int, bool, int]:
+        names = {cell.strip() for cell in lines[at][: 10 * _JUDGED]} - {""}
+        return len(names) - sum(map(is_unit, names)), any(map(names_an_axis, names)), at
+
+    return max(header, key=merit)
+
+
+class Trial:
+    def __init__(self, head: bytes, final: bool, separator: str, skip: int) -> None:
+        cells = split(head, SEPARATORS[separator], final)
+        self.separator, self._spaces = separator, separator == "spaces"
+        self.lines = [cells.record(record) for record in range(len(cells.widths))]
+        used = [line for line in self.lines[skip:] if filled(line)]
+        used = [line for line in used if not is_comment(line)] or used
+        numbered = [line for line in used if any(map(is_number, line))] or used
+        late = numbered[len(numbered) // 3 :][-100:]  # clear of titles and metadata
+        widths = Counter(map(len, late))
+        self.width = max(widths, key=lambda width: (widths[width], width), default=1)
+        self.rows = [line for line in late if len(line) == self.width]
+        last = used[len(used) // 3 :][-100:]
+        self.evenness = sum(len(line) == self.width for line in last) / max(len(last), 1)
+        self.numeric: list[int] = []
+        for column, texts in enumerate(zip(*self.rows, strict=True)):
+            if len(self.numeric) < _JUDGED and is_numeric(texts):
+                self.numeric.append(column)
+
+    def names_in(self, line: Line) -> Line:
+        return _as_names(line) if self._spaces else line
+
+    def _is_heading(self, line: Line) -> bool:
+        """Whether a line has the table's width and holds names alone."""
+        names = self.names_in(line)
+        if len(names) != self.width:
+            return False
+        names = [name for name in names[:_JUDGED] if name.strip()]
+        return len(names) > 1 and all(_is_word(n) and not re.search(r"\d[.,]\d", n) for n in names)
+
+    def score(self) -> tuple[float, ...]:
+        headed = any(map(self._is_heading, self.lines)) and not all(
+            map(self._is_heading, self.rows)
+        )
+        cells = [cell for line in self.rows for cell in line[:_JUDGED]]
+        share = sum(is_number(cell) or is_missing(cell) for cell in cells) / max(len(cells), 1)
+        # Spaces also cut addresses and dates into numbers, so they must do better to win.
+        neat = headed and self.evenness > 0.9
+        plain = neat and not self._spaces
+        plausible = not self._spaces or headed or share == 1
+        numeric = min(len(self.numeric), 2)
+        return neat and numeric == 2, plain, numeric, headed, plausible, self.evenness, share
+
+    def _count(self, line: Line) -> tuple[int, int]:
+        """The numbers and the words that a line has in the columns of numbers."""
+        cells = [line[column] for column in self.numeric if column < len(line)]
+        return sum(map(is_number, cells)), sum(map(_is_word, cells))
+
+    def _has_labels(self, line: Line) -> bool:
+        """Whether a line's numbers are names: years, or the 0, 1, 2 that pandas writes."""
+        columns = [at for at in self.numeric if at < len(line) and is_number(line[at])]
+        if len(columns) < 2 or not all(re.fullmatch(r"\d{1,4}", line[at]) for at in columns):
+            return False
+        labels = [int(line[at]) for at in columns]
+        below = [row[at] for row in self.rows if row is not line for at in columns]
+        if all(1900 <= a < b <= 2100 for a, b in pairwise(labels)):
+            alike = r"(18|19|20|21)\d\d([.,]\d*)?"
+        else:
+            alike = r"-?\d+" if labels == list(range(len(labels))) else ".*"
+        return bool(below) and not any(re.fullmatch(alike, cell) for cell in below)
+
+    def _is_above_rows(self, line: Line, before: Line) -> bool:
+        """Whether a line is a header or a title, rather than a row that may be damaged."""
+        numbers, words = self._count(line)
+        if words > numbers or (self._spaces and len(line) != self.width and _is_word(line[0])):
+            return True
+        if self._is_heading(before) and not is_comment(before):
+            return False
+        if self._has_labels(line):
+            return True
+        if before or any(map(_MEASUREMENT.match, line)):
+            return False
+        return bool(words or len(line) == 1 < self.width or (not numbers and _is_word(line[0])))
+
+    def first_row(self, skip: int) -> int:
+        """Find a sound row, then take in the damaged rows above it."""
+        lines = self.lines
+        used = [at for at in range(skip, len(lines)) if filled(lines[at])]
+        full = [at for at in used if len(lines[at]) == self.width]
+        if not self.numeric:
+            return full[0] + 1 if full else skip
+        usual, words = sorted(map(self._count, self.rows))[len(self.rows) // 2]
+        # Metadata can look like a row, but not if the first names of axes come after it.
+        headings = (at for at in full[:-1] if self._is_heading(lines[at]))
+        start = next(headings, -1)
+        start = start if start >= 0 and sum(map(names_an_axis, lines[start])) > 1 else -1
+        counts = ((at, *self._count(lines[at])) for at in full if at > start)
+        first = next((at for at, n, w in counts if n >= usual and w <= words), full[-1]) + 1
+        for before, at in reversed(list(pairwise([-1, *(at for at in used if at < first)]))):
+            line = lines[at]
+            if is_comment(line) and (is_remark(line, self.width) or self._count(line)[1]):
+                continue
+            if self._is_above_rows(line, lines[before] if before >= 0 else []):
+                break
+            first = at
+        return first
+
+    def unnamed(self, names: Line) -> int:
+        """1 if the header leaves out a first column of row names, as R writes them."""
+        labels = [row[0] for row in self.rows]
+        if len(names) != self.width - 1 or len(names) < 2 or is_comment(names):
+            return 0
+        if len(set(labels)) < len(labels) or not any(row[-1].strip() for row in self.rows):
+            return 0
+        if all(re.fullmatch(r"\d{1,18}", label) for label in labels):
+            return int(len(labels) > 2 and all(int(a) < int(b) for a, b in pairwise(labels)))
+        return int(all(map(_is_word, labels)))
+
+    def _could_be_header(self, line: Line) -> bool:
+        if is_comment(line):
+            return len(self.names_in(line)) == self.width
+        if self._spaces:
+            return len(self.names_in(line)) == self.width or bool(self.unnamed(line))
+        return filled(line) > 1 or (len(line) == self.width and filled(line[1:]) > 0)
+
+    def header_lines(self, skip: int, first: int) -> range:
+        """The lines from the names down to the first row. Empty if there are no names."""
+        lines = self.lines
+        above = [at for at in range(skip, first) if filled(lines[at])][-_LONGEST_HEADER:]
+        plain = [at for at in above if not is_comment(lines[at])]
+        for last in [*plain[-1:], *above[-1:]]:
+            if self._could_be_header(lines[last]) or self.width == 1:
+                start, width = last, len(lines[last])
+                while start - 1 in plain and len(lines[start - 1]) == width:
+                    start -= 1
+                stop = last + 1
+                while stop in above and len(lines[stop]) == width:  # units in a comment
+                    stop += 1
+                return range(best_names(lines, range(start, last + 1)), stop)
+        return range(first, first)

@@ -1,0 +1,94 @@
+"""The step-through as an animation, with each step's caption."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+
+from PIL import Image
+
+from gridlens.engine.atomic import atomic_path
+from gridlens.engine.compute.progress import Progress
+from gridlens.engine.language import tr
+from gridlens.engine.messages import GridLensError
+from gridlens.engine.render.composition import compose
+from gridlens.engine.render.entries import steadied
+from gridlens.engine.render.figure import CAPTION_LINES, check_size
+from gridlens.engine.render.legend import Entry
+from gridlens.engine.render.pacing import pace
+from gridlens.engine.render.page import house_style
+from gridlens.engine.render.page_legend import legend_width, listing
+from gridlens.engine.render.plate import plan_page, raster_page
+from gridlens.engine.render.scene import Scene
+from gridlens.engine.render.view import Size, View
+
+LARGEST = 4000  # pixels along a side
+FRAMES_PER_SECOND = 5
+READABLE_STEPS = 20  # more are played at twice the speed
+HOLD_SECONDS = 3  # on the result
+
+
+class _Film(Image.Image):
+    """An image whose frames are drawn as the encoder asks, so that it can be cancelled."""
+
+    def __init__(self, draw: Callable[[int], Image.Image], frames: int) -> None:
+        super().__init__()
+        self._draw, self.n_frames, self._frame = draw, frames, -1
+        self.seek(0)
+
+    def seek(self, frame: int) -> None:
+        if frame >= self.n_frames:
+            raise EOFError
+        if frame > self._frame:  # encoders rewind only when they are done
+            image = self._draw(frame)
+            self.im, self._mode, self._size, self._frame = image.im, image.mode, image.size, frame
+
+    def tell(self) -> int:
+        return self._frame
+
+
+def save_animation(
+    scene: Scene,
+    path: Path | str,
+    view: View | None = None,
+    size: Size = (960, 720),
+    progress: Progress | None = None,
+) -> None:
+    """Write GIF or WebP, by the suffix, of the outcome that the scene steps through."""
+    watcher, suffix = progress or Progress(), Path(path).suffix.lower()
+    if suffix not in (".gif", ".webp"):
+        raise GridLensError(tr("An animation's name must end in .gif or .webp."))
+    if scene.stepped is None:
+        raise GridLensError(tr("There are no steps to animate. Run a method first."))
+    trace = scene.stepped.trace
+    pacing = pace(trace, 1 if trace.steps <= READABLE_STEPS else 2, FRAMES_PER_SECOND)
+    scenes = [replace(scene, step=step) for step in pacing.steps.tolist()]
+    check_size(size, LARGEST, 28 + len(scenes))
+    entries: tuple[Entry, ...] = ()
+    room = 0.0
+    for one in scenes:  # all frames share one legend, and one layout
+        watcher.report(tr("Going through the steps"))
+        composition = compose(one, watcher)
+        entries = steadied(composition.entries, entries, one)
+        room = max(room, legend_width(listing(composition, entries, composition.key)))
+    plan = plan_page(composition, view, size, room, CAPTION_LINES)
+
+    def draw(frame: int) -> Image.Image:
+        watcher.report(tr("Drawing the animation"), frame / len(scenes))
+        shown = compose(scenes[frame], watcher)
+        sections = listing(shown, steadied(shown.entries, entries, scene), shown.key)
+        with house_style():
+            return raster_page(scenes[frame], shown, sections, plan)
+
+    durations = [round(pacing.seconds * 100) * 10] * (len(scenes) - 1) + [HOLD_SECONDS * 1000]
+    with atomic_path(path) as temporary:
+        _Film(draw, len(scenes)).save(
+            temporary,
+            suffix[1:],
+            save_all=True,
+            duration=durations,
+            loop=0,
+            lossless=True,
+            quality=0,  # for lossless WebP, the effort; method 0 would store every frame whole
+            method=1,
+        )
+        watcher.check()

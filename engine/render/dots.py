@@ -1,0 +1,285 @@
+"""Draw every point: sum the colours on each pixel, average them, and show the crowding."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gridlens.engine.arrays import ByteArray, Float32Array, FloatArray, Int32Array, Int64Array
+from gridlens.engine.compute.kernel import inline, kernel, lean_kernel
+from gridlens.engine.render.layout import BUNDLE, CHUNK, PAINTERS, Layout, Places
+from gridlens.engine.render.memo import remembered
+from gridlens.engine.render.pixels import Pixels, mix, packed
+from gridlens.engine.render.sprites import PHASES, discs, point_radius
+from gridlens.engine.render.theme import Colour
+from gridlens.engine.render.view import Screen
+
+FULL = 16  # the weight of a point on a pixel that it covers
+MOST_DISCS = 400_000  # more points than this are binned by pixel, and rounded afterwards
+TIGHT = 0.6  # pixels: a narrower bundle is binned at its middle; wider ones would show a pattern
+BAND = 56  # rows whose sums stay in the processor's cache
+_BRIM = 1 << 55  # a pixel's 32-bit sums are full at eight million points
+_OCTAVE = 8  # a level is a pixel's cover on a log scale: this many to each doubling,
+_SINGLE = 48  # and this for one point
+
+
+class Dye(NamedTuple):
+    """The point at a place takes the row rows[labels[groups[place]] + 2] + tones[place]."""
+
+    groups: Int32Array
+    labels: Int32Array
+    rows: Int32Array
+    tones: NDArray[np.uint16]
+    table: Int64Array  # see `dye_table`
+    bundled: Int64Array = np.empty((0, 2), np.int64)  # each bundle's two words, summed
+
+
+class Crowd(NamedTuple):
+    """The points in view."""
+
+    chunks: Int64Array
+    visible: float
+    radius: float  # in the window's pixels
+
+
+class _Band(NamedTuple):
+    """One thread's room to work."""
+
+    sums: Int64Array  # for each pixel, red and green in one word, and blue and weight in the next
+    halves: NDArray[np.uint32]  # the same memory
+    spots: Int32Array  # for each point of a bundle
+    column_sums: Float32Array  # for one row
+    row_sums: Float32Array
+    row_bits: Int32Array  # the same memory
+
+
+def dye_table(colours: ByteArray, small: NDArray[np.bool_], shown: NDArray[np.bool_]) -> Int64Array:
+    """For each colour, the two words that a point adds to a pixel, and which disc it takes."""
+    red, green, blue = colours.astype(np.int64).T
+    return np.column_stack([red | green << 32, blue | 1 << 32, small, small]) * shown[:, None]
+
+
+def with_bundles(dye: Dye) -> Dye:
+    """One pass over the points, which every view of a crowd then saves."""
+    bundled = _bundled(dye.groups, dye.labels, dye.tones, dye.rows.tobytes(), dye.table.tobytes())
+    return dye._replace(bundled=bundled)
+
+
+@remembered(2)
+def _bundled(
+    groups: Int32Array, labels: Int32Array, tones: NDArray[np.uint16], rows: bytes, table: bytes
+) -> Int64Array:
+    """The small arrays come as bytes, because each scene makes equal ones anew."""
+    own_rows, own_table = np.frombuffer(rows, np.int32), np.frombuffer(table, np.int64)
+    bundled = np.empty((-(-len(groups) // BUNDLE), 2), np.int64)
+    dye = Dye(groups, labels, own_rows.copy(), tones, own_table.reshape(-1, 4).copy(), bundled)
+    PAINTERS.slices(lambda start, stop: _bundle(dye, start, stop), len(bundled), grain=10_000)
+    return bundled
+
+
+def gauge(layout: Layout, screen: Screen, ratio: float) -> Crowd:
+    chunks = layout.chunks_in(screen, 5 * ratio)
+    visible = layout.count_in(screen, chunks)
+    return Crowd(chunks, visible, point_radius(visible, screen.width * screen.height / ratio**2))
+
+
+def draw_points(
+    pixels: Pixels,
+    layout: Layout,
+    dye: Dye,
+    crowd: Crowd,
+    screen: Screen,
+    ratio: float,
+    crowded: Colour | None,
+) -> None:
+    """Draw over `pixels`, `ratio` of which make one of the window's. Crowds tend to `crowded`."""
+    chunks, visible, radius = crowd
+    if visible <= MOST_DISCS:
+        sprites = discs((radius * ratio, max(0.7 * radius, 0.7) * ratio), FULL)
+        taps = np.array([FULL**-0.5], np.float32)
+    else:  # a bell is round, and can be applied along one axis at a time
+        sprites = np.ones((2, PHASES, PHASES, 1, 1), np.uint8)
+        reach = math.ceil(radius * ratio - 0.1)
+        bell = np.exp(-((np.arange(-reach, reach + 1) / (radius * ratio)) ** 2) * 1.15)
+        taps = bell.astype(np.float32)
+    averages = np.empty_like(pixels)
+    pad = sprites.shape[-1] - 1 + len(taps) // 2
+    lanes = PAINTERS.threads
+
+    def draw(first: int, stop: int) -> None:
+        sums = np.empty(2 * (BAND + 2 * pad) * (screen.width + 2 * pad), np.int64)
+        columns, rows = np.empty((2, 4 * (screen.width + 2 * pad)), np.float32)
+        spots = np.empty(BUNDLE, np.int32)
+        band = _Band(sums, sums.view(np.uint32), spots, columns, rows, rows.view(np.int32))
+        for lane in range(first, stop):
+            _average(averages, layout.places, chunks, dye, screen, sprites, taps, band, lane, lanes)
+
+    PAINTERS.slices(draw, lanes, grain=1)
+    shares = _shares(averages, radius, crowded)
+    flat, source = pixels.reshape(-1), averages.reshape(-1)
+    PAINTERS.slices(lambda a, b: _lay(flat[a:b], source[a:b], shares), flat.size)
+
+
+def _shares(averages: Pixels, radius: float, crowded: Colour | None) -> Pixels:
+    """For each level: its opacity and the share of the crowded colour, of 256, and that colour."""
+    levels = np.bincount(averages.reshape(-1)[::13] >> 24, minlength=256)[_SINGLE:].cumsum()
+    top = max(int(np.searchsorted(levels, 0.998 * levels[-1])), 4 * _OCTAVE)
+    above = np.arange(256) - _SINGLE
+    crowding = np.clip(above / top, 0, 1)
+    faintest = np.interp(radius, (0.8, 1.5), (0.55, 0.8))
+    lone = np.interp(top / _OCTAVE, (4, 8), (0.9, faintest))  # leave room to show the crowds
+    opacity = np.minimum(2.0 ** (above / _OCTAVE), 1) * np.interp(crowding, (0, 0.55), (lone, 1))
+    opacity[0] = 0
+    depth = np.interp(crowding, (0.4, 1), (0, 0.35 if crowded else 0))
+    deepest = np.full(256, packed(crowded or (0, 0, 0)))
+    return np.stack([np.rint(opacity * 256), np.rint(depth * 256), deepest]).astype(np.uint32)
+
+
+@inline
+def _sum_bundle(dye: Dye, first: int) -> tuple[int, int]:
+    """The two words that the points from `first` on add to a pixel."""
+    groups, labels, rows, tones, table, _ = dye
+    index, count = np.uint64, min(BUNDLE, len(groups) - first)
+    unlike, low, high = int(count < BUNDLE), 0, 0
+    if not unlike:
+        for at in range(BUNDLE):
+            place = index(first + at)
+            unlike |= (groups[place] ^ groups[index(first)]) | (tones[place] ^ tones[index(first)])
+    for at in range(count if unlike else 1):
+        place = index(first + at)
+        row = index(rows[index(labels[index(groups[place])] + 2)] + tones[place])
+        low, high = low + table[row, 0], high + table[row, 1]
+    return (low, high) if unlike else (low * BUNDLE, high * BUNDLE)
+
+
+@lean_kernel
+def _bundle(dye: Dye, start: int, stop: int) -> None:
+    """Sum the colours of some bundles ahead of time."""
+    for bundle in range(start, stop):
+        dye.bundled[bundle, 0], dye.bundled[bundle, 1] = _sum_bundle(dye, bundle * BUNDLE)
+
+
+@inline
+def _locate(
+    all_x: FloatArray, all_y: FloatArray, first: int, box: Screen, spots: Int32Array
+) -> int:
+    """Find a bundle's pixels in `box`, times 16 plus their phase, or -1. Return its size."""
+    xs, ys = all_x[first : first + BUNDLE], all_y[first : first + BUNDLE]
+    for at in range(len(xs)):
+        x = (xs[at] - box.left) * box.across * PHASES
+        y = (box.top - ys[at]) * box.down * PHASES
+        inside = (x >= 0) & (x < box.width * PHASES) & (y >= 0) & (y < box.height * PHASES)
+        column, row = np.int32(x if inside else 0.0), np.int32(y if inside else 0.0)
+        spot = ((row >> 2) * box.width + (column >> 2)) << 4 | (row & 3) << 2 | column & 3
+        spots[at] = spot if inside else -1
+    return len(xs)
+
+
+@lean_kernel
+def _average(
+    averages: Pixels,
+    places: Places,
+    chunks: Int64Array,
+    dye: Dye,
+    screen: Screen,
+    sprites: ByteArray,
+    taps: Float32Array,
+    band: _Band,
+    lane: int,
+    lanes: int,
+) -> None:
+    """Give the pixels of every `lanes`-th band their mean colour, with their level on top."""
+    groups, labels, rows, tones, table, bundled = dye
+    xs, ys, bounds, bundles = places
+    sums, halves, spots, column_sums, row_sums, row_bits = band
+    side, index = sprites.shape[-1], np.uint64  # an unsigned index spares a test for wrapping
+    pad = side - 1 + len(taps) // 2
+    margin = pad - side // 2  # in which a point's centre can still touch the band
+    width = screen.width + 2 * pad
+    for top in range(lane * BAND, screen.height, lanes * BAND):
+        height = min(BAND, screen.height - top)
+        box = Screen(
+            screen.left - margin / screen.across,
+            screen.top - (top - margin) / screen.down,
+            screen.across,
+            screen.down,
+            width,
+            height + 2 * margin,
+        )
+        bottom, right = box.top - box.height / box.down, screen.width + 2 * margin
+        for at in range(len(sums)):
+            sums[at] = 0
+        for chunk in chunks:
+            if bounds[2, chunk] > box.top or bounds[3, chunk] < bottom:
+                continue
+            for first in range(chunk * CHUNK, min(chunk * CHUNK + CHUNK, len(xs)), BUNDLE):
+                bundle = index(first // BUNDLE)
+                extent = max(bundles[bundle, 2] * box.across, bundles[bundle, 3] * box.down)
+                if side == 1 and extent < TIGHT:
+                    column = (bundles[bundle, 0] - box.left) * box.across
+                    line = (box.top - bundles[bundle, 1]) * box.down
+                    if 0 <= column < width and 0 <= line < box.height:
+                        word = (int(line) * width + int(column)) * 2
+                        if len(bundled):
+                            low, high = bundled[bundle, 0], bundled[bundle, 1]
+                        else:
+                            low, high = _sum_bundle(dye, first)
+                        if sums[index(word + 1)] < _BRIM:
+                            sums[index(word)] += low
+                            sums[index(word + 1)] += high
+                    continue
+                for at in range(_locate(xs, ys, first, box, spots)):
+                    spot, place = spots[at], index(first + at)
+                    if spot < 0:
+                        continue
+                    row = index(rows[index(labels[index(groups[place])] + 2)] + tones[place])
+                    low, high = table[row, 0], table[row, 1]
+                    if side == 1:
+                        word = (spot >> 4) * 2
+                        if sums[index(word + 1)] < _BRIM:
+                            sums[index(word)] += low
+                            sums[index(word + 1)] += high
+                    elif (spot >> 4) % width < right:
+                        disc, down, across = (
+                            index(table[row, 2]),
+                            index(spot >> 2 & 3),
+                            index(spot & 3),
+                        )
+                        for y in range(side):
+                            for x in range(side):
+                                weight = sprites[disc, down, across, y, x]
+                                word = ((spot >> 4) + y * width + x) * 2
+                                sums[index(word)] += low * weight
+                                sums[index(word + 1)] += high * weight
+        for y in range(height):
+            for at in range(len(row_sums)):
+                column_sums[at] = row_sums[at] = 0
+            for tap in range(len(taps)):
+                source, share = halves[((y + side - 1 + tap) * width + side - 1) * 4 :], taps[tap]
+                for at in range(4 * (screen.width + len(taps) - 1)):
+                    column_sums[at] += np.float32(source[at]) * share
+            for tap in range(len(taps)):
+                shifted, share = column_sums[4 * tap :], taps[tap]
+                for at in range(4 * screen.width):
+                    row_sums[at] += shifted[at] * share
+            for x in range(screen.width):
+                scale = np.float32(1.001) / (row_sums[4 * x + 3] + np.float32(1e-9))
+                # A float's bits are its logarithm, near enough.
+                level = min(max((row_bits[4 * x + 3] >> 20) - 127 * _OCTAVE + _SINGLE, 0), 255)
+                averages[index(top + y), x] = (
+                    np.int32(row_sums[4 * x] * scale)
+                    | np.int32(row_sums[4 * x + 1] * scale) << 8
+                    | np.int32(row_sums[4 * x + 2] * scale) << 16
+                    | level << 24
+                )
+
+
+@kernel
+def _lay(pixels: Pixels, averages: Pixels, shares: Pixels) -> None:
+    """Lay the mean colours over the picture, each as deep and opaque as its level says."""
+    for at in range(len(pixels)):
+        level = averages[at] >> 24
+        if level:
+            colour = mix(averages[at], shares[2, level], shares[1, level])
+            pixels[at] = mix(pixels[at], colour, shares[0, level])

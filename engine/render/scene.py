@@ -1,0 +1,57 @@
+"""Everything that decides what a picture shows, apart from the view."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Literal
+
+from gridlens.engine.arrays import FloatArray, Int32Array, Int64Array
+from gridlens.engine.methods.marks import Layer, Marks
+from gridlens.engine.methods.method import Outcome
+from gridlens.engine.render.view import Axes, View
+from gridlens.engine.results.result import Result
+
+if TYPE_CHECKING:
+    from gridlens.engine.results.outlines import Outlines
+
+__all__ = ["Colouring", "Scene", "View"]
+
+
+@dataclass(frozen=True, eq=False)
+class Colouring:
+    kind: Literal["cluster", "density", "boundary", "numbers", "categories"] = "cluster"
+    title: str = ""
+    values: FloatArray | Int32Array | None = None  # for each point; NaN or -1 where it has none
+    names: tuple[str, ...] = ()  # of the categories
+
+
+@dataclass(frozen=True, eq=False)
+class Scene:
+    """Reuse the arrays from one scene to the next: what is derived from each is kept."""
+
+    result: Result
+    axes: Axes = (0, 1)
+    titles: tuple[str, ...] = ()  # for each column
+    stepping: Outcome | None = None  # None is the result's first outcome
+    step: int | None = None  # None is the last
+    colouring: Colouring = field(default_factory=Colouring)
+    layers: Mapping[str, bool] = field(default_factory=dict)  # overrides of `Layer.on`, by key
+    names: Mapping[int, str] = field(default_factory=dict)
+    hidden: frozenset[int] = frozenset()
+    highlighted: int | None = None
+    selection: Int64Array | None = None
+    extra: tuple[Marks, ...] = ()  # drawn last: an explanation, differing points, far points
+    outlines: "Outlines | None" = None
+    dark: bool = False
+
+    @property
+    def stepped(self) -> Outcome | None:
+        """The outcome that `step` refers to."""
+        return self.stepping or next(iter(self.result.outcomes), None)
+
+    @property
+    def axis_titles(self) -> tuple[str, str]:
+        x, y = (self.titles[axis] if axis < len(self.titles) else "" for axis in self.axes)
+        return x, y
+
+    def shows(self, layer: Layer) -> bool:
+        return self.layers.get(layer.key, layer.on)

@@ -1,0 +1,116 @@
+"""The part of the plane that is shown, and its place among the pixels."""
+
+import math
+from typing import NamedTuple
+
+from gridlens.engine.arrays import FloatArray
+from gridlens.engine.data.points import Points
+from gridlens.engine.data.sphere import EARTH_RADIUS
+
+Axes = tuple[int, int]
+Size = tuple[int, int]  # width and height
+
+MARGIN = 0.04  # of a framed box, on each side
+_METRES_PER_DEGREE = math.radians(EARTH_RADIUS)
+
+
+class View(NamedTuple):
+    """A box on the shown axes."""
+
+    x0: float
+    x1: float
+    y0: float
+    y1: float
+
+    @property
+    def centre(self) -> tuple[float, float]:
+        return self.x0 / 2 + self.x1 / 2, self.y0 / 2 + self.y1 / 2
+
+    @property
+    def spans(self) -> tuple[float, float]:
+        return self.x1 - self.x0, self.y1 - self.y0
+
+    def moved(self, across: float, up: float) -> "View":
+        """Move by shares of the view's own width and height."""
+        (x, y), (width, height) = self.centre, self.spans
+        return around(x + across * width, y + up * height, width, height)
+
+    def scaled(self, factor: float, across: float = 0.5, up: float = 0.5) -> "View":
+        """Show `factor` times as much, keeping in place the spot at the given shares."""
+        (width, height), rest = self.spans, 1 - factor
+        x, y = self.moved((across - 0.5) * rest, (up - 0.5) * rest).centre
+        return around(x, y, width * factor, height * factor)
+
+    def fitted(self, size: Size, units: tuple[float, float]) -> "View":
+        """Widen to `size`, so that a measured unit is as long across as up."""
+        spans = [
+            # Pixels finer than the spacing of floats would all show the same place.
+            max(span, abs(middle) * 1e-12, 1e-150) / unit / pixels
+            for span, middle, unit, pixels in zip(self.spans, self.centre, units, size, strict=True)
+        ]
+        pixel = max(spans)
+        return around(*self.centre, pixel * units[0] * size[0], pixel * units[1] * size[1])
+
+
+class Screen(NamedTuple):
+    """Pixel (column, row) = ((x - left) * across, (top - y) * down)."""
+
+    left: float
+    top: float
+    across: float
+    down: float
+    width: int
+    height: int
+
+    def holds(self, x: FloatArray, y: FloatArray) -> int:
+        """How many of the given places are on the screen."""
+        right, bottom = self.left + self.width / self.across, self.top - self.height / self.down
+        return int(((x >= self.left) & (x <= right) & (y >= bottom) & (y <= self.top)).sum())
+
+
+def screen_of(view: View, size: Size) -> Screen:
+    (width, height), (x_span, y_span) = size, view.spans
+    across, down = float(width / x_span), float(height / y_span)
+    return Screen(float(view.x0), float(view.y1), across, down, int(width), int(height))
+
+
+def around(x: float, y: float, width: float, height: float) -> View:
+    return View(x - width / 2, x + width / 2, y - height / 2, y + height / 2)
+
+
+def box_view(low: FloatArray, high: FloatArray, axes: Axes) -> View:
+    x, y = axes
+    return View(float(low[x]), float(high[x]), float(low[y]), float(high[y]))
+
+
+def units_of(points: Points, axes: Axes) -> tuple[float, float]:
+    """The shown length of one measured unit along each axis."""
+    space = points.space
+    units = list(space.units)
+    if space.geographic:
+        south, north = (float(corner[1]) for corner in points.shown_box)
+        latitude = (south + north) / 2 if north - south < 90 else 0.0
+        shrink = max(math.cos(math.radians(latitude)), 0.05)
+        units[:2] = 1 / (_METRES_PER_DEGREE * shrink), 1 / _METRES_PER_DEGREE
+    return units[axes[0]], units[axes[1]]
+
+
+def home_view(points: Points, axes: Axes) -> View:
+    """The bulk of the points, with a margin."""
+    box = box_view(*points.shown_box, axes)
+    if not any(box.spans):
+        side = max(map(abs, box.centre)) / 10 or 1.0
+        return around(*box.centre, side, side)
+    return box.scaled(1 + 2 * MARGIN)
+
+
+def following(view: View, focus: View) -> View:
+    """Keep `focus` readable and near the middle, moving as seldom as possible."""
+    share = max(part / whole for part, whole in zip(focus.spans, view.spans, strict=True))
+    if share and not 1 / 40 <= share <= 0.55:
+        wanted = 1 / 16 if share < 0.55 else 0.4
+        return around(*focus.centre, *view.scaled(share / wanted).spans)
+    middle, (x, y) = view.scaled(max(0.6 - share, 0.1)), focus.centre
+    if middle.x0 <= x <= middle.x1 and middle.y0 <= y <= middle.y1:
+        return view
+    return around(x, y, *view.spans)

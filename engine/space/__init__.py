@@ -1,1 +1,0 @@
-"""From columns to points in a measured space, and the grid over them."""

@@ -1,0 +1,1 @@
+"""Structures over points: grids, trees and what is measured with them."""
