@@ -15,13 +15,14 @@ from gridlens.engine.language import tr
 from gridlens.engine.messages import GridLensError
 from gridlens.engine.methods.method import Boundary, Clustering
 from gridlens.engine.pipeline import export_labels, prepare, run
-from gridlens.engine.project import Project, is_project, open_project, save_project, spare_source
-from gridlens.engine.recipe import Recipe, resolved_recipe
-from gridlens.engine.recipe.choices import choices_of, recipe_from_choices
+from gridlens.engine.project.contents import Project
+from gridlens.engine.project.store import is_project, open_project, save_project, spare_source
+from gridlens.engine.recipe import Recipe, choices_of, recipe_from_choices, resolved_recipe
 from gridlens.engine.results.compare import ABSENT
 from gridlens.engine.results.result import Result
 
 if TYPE_CHECKING:  # these need shapely, which a plain run never imports
+    from gridlens.engine.render.scene import Scene, View
     from gridlens.engine.results.outlines import Outlines
     from gridlens.engine.results.statistics import Statistic
 
@@ -159,7 +160,6 @@ class Analysis:
         self, path: AnyPath, size: tuple[int, int] = (1600, 1200), progress: Progress | None = None
     ) -> None:
         """PNG, SVG or PDF, by the suffix. A project is drawn as it was last seen."""
-        from gridlens.engine.project.scene import saved_scene
         from gridlens.engine.render.figure import save_figure
 
         scene, view = saved_scene(self.dataset, self.result, self.project, progress)
@@ -202,3 +202,40 @@ class Analysis:
 
         self._clustering()
         return trace_outlines(self.result, self.project.view.axes, progress)
+
+
+def saved_scene(
+    dataset: Dataset, result: Result, project: Project, progress: Progress | None
+) -> "tuple[Scene, View | None]":
+    """The picture that a project's view describes."""
+    from gridlens.engine.render.scene import Colouring, Scene, View
+    from gridlens.engine.results.outlines import trace_outlines
+
+    view = project.view
+    colouring = Colouring(view.colouring)
+    if view.colour_column is not None and view.colouring in ("numbers", "categories"):
+        title = dataset.table.names[dataset.table.column(view.colour_column)]
+        if view.colouring == "numbers":
+            colouring = Colouring(
+                "numbers", title, dataset.column_values(view.colour_column, progress)
+            )
+        else:
+            codes, names = dataset.column_categories(view.colour_column, progress)
+            colouring = Colouring("categories", title, codes, names)
+    stepped = getattr(result, view.stepping or "clustering") or next(iter(result.outcomes), None)
+    earlier = stepped and view.step is not None and view.step < stepped.trace.steps
+    outlined = view.outlines and result.clustering
+    scene = Scene(
+        result,
+        axes=view.axes,
+        titles=dataset.axis_titles,
+        stepping=stepped,
+        step=view.step if earlier else None,
+        colouring=colouring,
+        layers=view.layers,
+        names=project.names,
+        hidden=project.hidden,
+        selection=dataset.select(project.selection, progress) if project.selection else None,
+        outlines=trace_outlines(result, view.axes, progress) if outlined else None,
+    )
+    return scene, View(*view.range) if view.range else None

@@ -14,9 +14,16 @@ from gridlens.engine.data.dataset import Dataset
 from gridlens.engine.files.table import Table
 from gridlens.engine.language import tr
 from gridlens.engine.messages import GridLensError
-from gridlens.engine.recipe import Recipe, map_columns, name_or_index, resolved_recipe
-from gridlens.engine.recipe.choices import choices_of
-from gridlens.engine.recipe.flags import column_word, flag_of, region_words
+from gridlens.engine.recipe import (
+    Recipe,
+    choices_of,
+    column_word,
+    flag_of,
+    map_columns,
+    name_or_index,
+    region_words,
+    resolved_recipe,
+)
 from gridlens.engine.results.result import Result
 
 POWERSHELL = sys.platform == "win32"

@@ -14,9 +14,10 @@ from gridlens.desktop.runner import Runner
 from gridlens.desktop.widgets.basic import finish_typing
 from gridlens.engine.arrays import ByteArray, Int64Array
 from gridlens.engine.compute.progress import Progress
+from gridlens.engine.data.dataset import Dataset
 from gridlens.engine.language import tr
 from gridlens.engine.messages import GridLensError
-from gridlens.engine.pipeline import Dataset, export_labels
+from gridlens.engine.pipeline import export_labels
 from gridlens.engine.render.scene import Scene, View
 from gridlens.engine.reproduce import as_command, as_python, save_source
 from gridlens.engine.results.outlines import trace_outlines

@@ -7,10 +7,10 @@ from PySide6.QtCore import QObject, Signal
 from gridlens.desktop.model.document import Document
 from gridlens.desktop.model.jobs import Derived, Jobs
 from gridlens.engine.compute.progress import Progress
+from gridlens.engine.data.dataset import Dataset
 from gridlens.engine.language import tr
 from gridlens.engine.methods.method import Clustering
 from gridlens.engine.methods.registry import method_of
-from gridlens.engine.pipeline import Dataset
 from gridlens.engine.render.scene import Colouring
 from gridlens.engine.results.compare import (
     Comparison,

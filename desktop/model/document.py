@@ -13,12 +13,13 @@ from gridlens.desktop.model.jobs import Derived, Jobs
 from gridlens.desktop.model.tags import Tag, new_tag, place_tags
 from gridlens.engine.arrays import Int64Array
 from gridlens.engine.compute.progress import Progress
+from gridlens.engine.data.dataset import Dataset
 from gridlens.engine.data.region import Region
 from gridlens.engine.files.table import Table
 from gridlens.engine.language import tr
 from gridlens.engine.methods.method import Clustering
-from gridlens.engine.pipeline import Dataset, prepare, run
-from gridlens.engine.project import Project, ViewState
+from gridlens.engine.pipeline import prepare, run
+from gridlens.engine.project.contents import Project, ViewState
 from gridlens.engine.recipe import Recipe, resolved_recipe
 from gridlens.engine.results.result import Result
 

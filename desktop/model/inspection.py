@@ -7,9 +7,9 @@ from PySide6.QtCore import QObject, Signal
 from gridlens.desktop.model.document import Document
 from gridlens.desktop.model.jobs import Derived, Jobs
 from gridlens.engine.compute.progress import Progress
+from gridlens.engine.data.dataset import Dataset
 from gridlens.engine.methods.method import Outcome
 from gridlens.engine.methods.trace import Explanation
-from gridlens.engine.pipeline import Dataset
 
 
 @dataclass(frozen=True)

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from gridlens.engine.compute.progress import Progress
+from gridlens.engine.data.dataset import Dataset
 from gridlens.engine.data.geometry import Geometry
 from gridlens.engine.files.guess import guess_columns
 from gridlens.engine.files.read import read_table, table_from_columns, table_from_text
@@ -12,8 +13,9 @@ from gridlens.engine.files.table import Table
 from gridlens.engine.language import tr
 from gridlens.engine.messages import GridLensError
 from gridlens.engine.methods.registry import BOUNDARY_FINDERS, CLUSTERERS
-from gridlens.engine.pipeline import Dataset, prepare
-from gridlens.engine.project import Project, is_project, open_project
+from gridlens.engine.pipeline import prepare
+from gridlens.engine.project.contents import Project
+from gridlens.engine.project.store import is_project, open_project
 from gridlens.engine.recipe import Recipe, map_columns
 from gridlens.resources.samples import Sample
 

@@ -12,12 +12,11 @@ from gridlens.desktop.model.jobs import Derived, Jobs
 from gridlens.desktop.model.playback import Playback
 from gridlens.engine.arrays import ByteArray, Int64Array
 from gridlens.engine.compute.progress import Progress
+from gridlens.engine.data.dataset import Dataset
 from gridlens.engine.language import tr_noop
 from gridlens.engine.methods.marks import Layer, Marks, PointMarks
 from gridlens.engine.methods.method import Boundary
-from gridlens.engine.pipeline import Dataset
-from gridlens.engine.project import ViewState
-from gridlens.engine.project.contents import ColouringKind
+from gridlens.engine.project.contents import ColouringKind, ViewState
 from gridlens.engine.render.scene import Colouring, Scene, View
 from gridlens.engine.results.outlines import Outlines, trace_outlines
 from gridlens.engine.results.result import Result

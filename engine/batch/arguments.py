@@ -10,8 +10,7 @@ from gridlens.engine.files.reading import DECIMALS, SEPARATORS, Reading
 from gridlens.engine.language import tr
 from gridlens.engine.messages import GridLensError
 from gridlens.engine.methods.registry import BOUNDARY_FINDERS, CLUSTERERS
-from gridlens.engine.recipe.choices import BOUNDARY_PREFIX, method_settings
-from gridlens.engine.recipe.flags import flag_of, parse_region
+from gridlens.engine.recipe import BOUNDARY_PREFIX, flag_of, method_settings, parse_region
 from gridlens.engine.settings import Choice, Kind, Number, Switch
 
 _SPELLINGS = {  # a mark may be typed in place of its name

@@ -19,8 +19,8 @@ from gridlens.engine.batch.outputs import OUTPUTS, Job, plan_jobs
 from gridlens.engine.compute.progress import Cancelled, Progress
 from gridlens.engine.language import tr
 from gridlens.engine.messages import GridLensError
-from gridlens.engine.project import SourceChanged, SourceMoved, is_project
-from gridlens.engine.recipe.choices import recipe_from_choices
+from gridlens.engine.project.store import SourceChanged, SourceMoved, is_project
+from gridlens.engine.recipe import recipe_from_choices
 
 T = TypeVar("T")
 

@@ -14,8 +14,7 @@ from gridlens.engine.compute.progress import Progress
 from gridlens.engine.files.table import Table
 from gridlens.engine.language import tr
 from gridlens.engine.methods.registry import method_of
-from gridlens.engine.recipe import map_columns
-from gridlens.engine.recipe.flags import find_column
+from gridlens.engine.recipe import find_column, map_columns
 from gridlens.engine.settings import Settings
 
 

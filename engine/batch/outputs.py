@@ -10,8 +10,8 @@ from typing import NamedTuple
 from gridlens.engine.files.reading import WORKBOOK_SUFFIXES, WRITE_SUFFIXES
 from gridlens.engine.language import tr, tr_noop
 from gridlens.engine.messages import GridLensError
-from gridlens.engine.project import PROJECT_SUFFIX, is_project, source_of
-from gridlens.engine.recipe.flags import flag_of
+from gridlens.engine.project.store import PROJECT_SUFFIX, is_project, source_of
+from gridlens.engine.recipe import flag_of
 
 
 class Output(NamedTuple):

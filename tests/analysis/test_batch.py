@@ -17,8 +17,7 @@ from gridlens.engine.files.read import read_table
 from gridlens.engine.files.reading import Reading
 from gridlens.engine.methods.registry import CLUSTERERS
 from gridlens.engine.pipeline import prepare, run
-from gridlens.engine.recipe import Recipe
-from gridlens.engine.recipe.choices import method_settings
+from gridlens.engine.recipe import Recipe, method_settings
 
 
 @pytest.fixture

@@ -7,8 +7,7 @@ import pytest
 from gridlens.engine.batch.command import main
 from gridlens.engine.data.geometry import Geometry
 from gridlens.engine.files.reading import Reading
-from gridlens.engine.recipe.choices import method_settings
-from gridlens.engine.recipe.flags import flag_of
+from gridlens.engine.recipe import flag_of, method_settings
 
 DOCS = Path(__file__).parents[2] / "docs"
 

@@ -12,6 +12,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from gridlens.engine import GridLensError, Region, analyse
+from gridlens.engine.analysis import saved_scene
 from gridlens.engine.batch.command import main
 from gridlens.engine.data.geometry import Geometry
 from gridlens.engine.files.export import export_rows
@@ -20,16 +21,9 @@ from gridlens.engine.methods.bgn import BgnSettings
 from gridlens.engine.methods.gecm import GecmSettings
 from gridlens.engine.methods.grpc import GrpcSettings
 from gridlens.engine.pipeline import prepare, run
-from gridlens.engine.project import (
-    Project,
-    SourceChanged,
-    SourceMoved,
-    ViewState,
-    open_project,
-    save_project,
-)
-from gridlens.engine.project import file as project_file
-from gridlens.engine.project.scene import saved_scene
+from gridlens.engine.project import format as project_file
+from gridlens.engine.project.contents import Project, ViewState
+from gridlens.engine.project.store import SourceChanged, SourceMoved, open_project, save_project
 from gridlens.engine.recipe import Recipe, resolved_recipe
 from gridlens.engine.reproduce import NeedsFile, as_command, as_python, save_source
 

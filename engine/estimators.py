@@ -1,0 +1,292 @@
+"""The methods as estimators, by scikit-learn's conventions and without needing it."""
+
+import inspect
+from collections.abc import Sequence
+from dataclasses import replace
+from importlib import import_module
+from typing import Any, ClassVar, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from gridlens.engine.arrays import FloatArray, Int32Array
+from gridlens.engine.data.geometry import MIN_COLUMNS, Geometry
+from gridlens.engine.data.points import make_points
+from gridlens.engine.language import tr, tr_noop
+from gridlens.engine.messages import GridLensError
+from gridlens.engine.methods.method import Context, Method
+from gridlens.engine.settings import Settings
+
+Cells = int | Sequence[int] | None
+Transforms = str | Sequence[str] | None
+
+
+class Estimator:
+    """Parameters are a method's settings and the geometry, and are checked in `fit`.
+
+    Every estimator takes these by keyword:
+
+    geographic
+        The first two columns are longitude and latitude in degrees. None means yes for a data
+        frame whose columns are named so, and otherwise no.
+    scale
+        Give every column the same spread.
+    transforms
+        "none", "log" or "asinh": one for all columns, or one for each.
+
+    After `fit`, `settings_` holds the settings with every choice resolved, `far_` the rows that
+    lie far from the rest, and `notices_` anything else worth knowing.
+    """
+
+    _package: ClassVar[str]  # under engine/methods, imported only when it is needed
+    _estimator_type: ClassVar[str | None] = None
+
+    def fit(self, X: ArrayLike, y: object = None, sample_weight: ArrayLike | None = None) -> Self:
+        """Run on X, an array or data frame of 2 to 6 columns. `y` is ignored."""
+        method = self._method()
+        settings, geometry = self._settings(method.settings), self._settings(Geometry)
+        assert isinstance(geometry, Geometry)
+        values, names = as_numbers(X), column_names(X)
+        if values.ndim == 2 and values.shape[1] < MIN_COLUMNS:  # in scikit-learn's words
+            text = tr_noop("X has {n} feature(s) (shape={shape}) while a minimum of 2 is required.")
+            raise GridLensError(tr(text, n=values.shape[1], shape=values.shape))
+        if names and values.ndim == 2:
+            values, geometry = recognise_places(names, values, geometry)
+        points = make_points(values, geometry, sample_weight)
+        outcome = method.run(points, settings, Context())
+        self.n_features_in_ = values.shape[1]
+        vars(self).pop("feature_names_in_", None)
+        if names:
+            self.feature_names_in_ = np.array(names, object)
+        self.geographic_ = points.space.geographic
+        self.settings_ = outcome.settings
+        self.far_ = points.bulk.far
+        self.notices_ = tuple(notice.text for notice in outcome.notices)
+        if len(self.far_):
+            rows = ", ".join(map(str, self.far_[:5])) + (", …" if len(self.far_) > 5 else "")
+            far = tr("These rows, counted from 0, lie far from the rest: {rows}", rows=rows)
+            self.notices_ = (far, *self.notices_)
+        self._keep(outcome)
+        return self
+
+    def get_params(self, deep: bool = True) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in self._defaults()}
+
+    def set_params(self, **params: Any) -> Self:
+        known = self._defaults()
+        for name in params.keys() - known.keys():
+            raise GridLensError(
+                tr(
+                    "Invalid parameter {name} for {estimator}. It takes {known}.",
+                    name=repr(name),
+                    estimator=type(self).__name__,
+                    known=", ".join(known),
+                )
+            )
+        vars(self).update(params)
+        return self
+
+    def __repr__(self) -> str:
+        changed = (
+            f"{name}={getattr(self, name)!r}"
+            for name, default in self._defaults().items()
+            if getattr(self, name) is not default
+        )
+        return f"{type(self).__name__}({', '.join(changed)})"
+
+    def __sklearn_tags__(self) -> Any:
+        from sklearn.utils import Tags, TargetTags  # only scikit-learn calls this
+
+        return Tags(estimator_type=self._estimator_type, target_tags=TargetTags(required=False))
+
+    @classmethod
+    def _defaults(cls) -> dict[str, Any]:
+        return {name: one.default for name, one in inspect.signature(cls).parameters.items()}
+
+    @classmethod
+    def _method(cls) -> Method[Any]:
+        method: Method[Any] = import_module(f"gridlens.engine.methods.{cls._package}").METHOD
+        return method
+
+    def _settings(self, group: type[Settings]) -> Settings:
+        return group(**{name: getattr(self, name) for name in group.kinds()})
+
+    def _keep(self, outcome: Any) -> None:
+        raise NotImplementedError
+
+
+class Clusterer(Estimator):
+    """After `fit`, `labels_` numbers the clusters from 0 by falling size, with -1 for noise."""
+
+    _estimator_type = "clusterer"
+    labels_: Int32Array
+
+    def fit_predict(
+        self, X: ArrayLike, y: object = None, sample_weight: ArrayLike | None = None
+    ) -> Int32Array:
+        return self.fit(X, y, sample_weight).labels_
+
+    def _keep(self, outcome: Any) -> None:
+        self.labels_ = outcome.labels
+        self.cluster_sizes_ = outcome.sizes
+        self.n_clusters_ = len(outcome.sizes)
+
+
+class BoundaryFinder(Estimator):
+    """After `fit`, `coarse_`, `fine_` and `noise_` are boolean masks of the rows."""
+
+    def _keep(self, outcome: Any) -> None:
+        self.coarse_, self.fine_, self.noise_ = outcome.coarse, outcome.fine, outcome.noise
+
+
+class AutoCluster(Clusterer):
+    """Clusters of any shape, size and density, with no settings needed.
+
+    A higher `detail` gives more clusters. None means chosen from the data.
+    """
+
+    _package = "auto"
+
+    def __init__(
+        self,
+        detail: float | None = None,
+        min_cluster_size: int | None = None,
+        *,
+        geographic: bool | None = None,
+        scale: bool | None = None,
+        transforms: Transforms = None,
+    ) -> None:
+        self.detail, self.min_cluster_size = detail, min_cluster_size
+        self.geographic, self.scale, self.transforms = geographic, scale, transforms
+
+
+class GECM(Clusterer):
+    """Grid clustering with border-point extraction (Qiu and Shen, 2006).
+
+    `cells` is the number of intervals, for all axes or for each; `ddt` the density ratio above
+    which a neighbouring cell joins; `epsilon` the border tolerance. None means chosen from the
+    data.
+    """
+
+    _package = "gecm"
+
+    def __init__(
+        self,
+        cells: Cells = None,
+        ddt: float | None = None,
+        epsilon: float | None = None,
+        min_cluster_size: int | None = None,
+        *,
+        geographic: bool | None = None,
+        scale: bool | None = None,
+        transforms: Transforms = None,
+    ) -> None:
+        self.cells, self.ddt, self.epsilon = cells, ddt, epsilon
+        self.min_cluster_size = min_cluster_size
+        self.geographic, self.scale, self.transforms = geographic, scale, transforms
+
+
+class GRPC(Clusterer):
+    """Grid clustering on a ladder of density thresholds (Zhou, Yi and Wu, 2008).
+
+    Give either `levels` (rungs of the ladder, from 0) or `thresholds` (densities). None means
+    chosen from the data. After `fit`, `thresholds_` is the whole ladder.
+    """
+
+    _package = "grpc"
+
+    def __init__(
+        self,
+        cells: Cells = None,
+        levels: int | Sequence[int] | None = None,
+        thresholds: float | Sequence[float] | None = None,
+        min_cluster_size: int | None = None,
+        *,
+        geographic: bool | None = None,
+        scale: bool | None = None,
+        transforms: Transforms = None,
+    ) -> None:
+        self.cells, self.levels, self.thresholds = cells, levels, thresholds
+        self.min_cluster_size = min_cluster_size
+        self.geographic, self.scale, self.transforms = geographic, scale, transforms
+
+    def _keep(self, outcome: Any) -> None:
+        super()._keep(outcome)
+        self.thresholds_ = outcome.ladder
+
+
+class BGN(BoundaryFinder):
+    """Boundary points from each cell's neighbours on a grid (Li, 2015).
+
+    `reach` is how many cells away a neighbour may lie, and `threshold` the boundary degree above
+    which a side is open. None means chosen from the data.
+    """
+
+    _package = "bgn"
+
+    def __init__(
+        self,
+        cells: Cells = None,
+        reach: int | None = None,
+        threshold: float | None = None,
+        *,
+        geographic: bool | None = None,
+        scale: bool | None = None,
+        transforms: Transforms = None,
+    ) -> None:
+        self.cells, self.reach, self.threshold = cells, reach, threshold
+        self.geographic, self.scale, self.transforms = geographic, scale, transforms
+
+
+class RobustBoundary(BoundaryFinder):
+    """Boundary points where the density drops significantly, also in background noise.
+
+    `contrast` is how sharp the drop must be, and `significance` how many standard errors.
+    """
+
+    _package = "robust"
+
+    def __init__(
+        self,
+        contrast: float | None = None,
+        significance: float | None = None,
+        *,
+        geographic: bool | None = None,
+        scale: bool | None = None,
+        transforms: Transforms = None,
+    ) -> None:
+        self.contrast, self.significance = contrast, significance
+        self.geographic, self.scale, self.transforms = geographic, scale, transforms
+
+
+def column_names(X: Any) -> list[str]:
+    names = list(getattr(X, "columns", ()))
+    return names if all(isinstance(name, str) for name in names) else []
+
+
+def recognise_places(
+    names: list[str], values: FloatArray, asked: Geometry
+) -> tuple[FloatArray, Geometry]:
+    """Treat a frame of longitudes and latitudes as the window would, but never guess a scale."""
+    from gridlens.engine.data.guess_geometry import resolve_geometry  # arrays need none of this
+
+    order, geometry = resolve_geometry(names, values, asked)
+    moved = order != sorted(order)
+    return values.take(order, axis=1) if moved else values, replace(geometry, scale=asked.scale)
+
+
+def as_numbers(X: Any) -> FloatArray:
+    """An array of float64 passes through untouched."""
+    if hasattr(X, "toarray"):
+        raise GridLensError(tr("Sparse matrices are not supported. Pass X.toarray()."))
+    if np.ma.is_masked(X):
+        raise GridLensError(tr("The points contain masked values. Leave those rows out."))
+    try:
+        array = np.asarray(X)
+        if array.dtype == object and hasattr(X, "iloc"):  # pandas' own NA is no float
+            array = X.to_numpy(na_value=np.nan)
+        if array.dtype.kind != "c":
+            return array.astype(np.float64, copy=False)
+    except ValueError as error:
+        raise GridLensError(tr("Every column must hold numbers: {cause}", cause=error)) from None
+    raise GridLensError(tr("Complex data not supported. Coordinates must be real numbers."))

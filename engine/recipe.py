@@ -1,0 +1,184 @@
+"""Every choice between a file and its labels: as one value, as keywords, and as flags."""
+
+import re
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from gridlens.engine.data.dataset import Dataset
+from gridlens.engine.data.geometry import Geometry
+from gridlens.engine.data.region import Region
+from gridlens.engine.files.reading import Reading
+from gridlens.engine.files.table import Table
+from gridlens.engine.language import tr
+from gridlens.engine.messages import GridLensError
+from gridlens.engine.methods.auto import AutoSettings
+from gridlens.engine.methods.method import Method
+from gridlens.engine.methods.registry import BOUNDARY_FINDERS, CLUSTERERS, method_of
+from gridlens.engine.results.result import Result
+from gridlens.engine.settings import Choice, Settings
+
+BOUNDARY_PREFIX = "boundary_"  # BGN has `cells` too
+
+_NUMBER = re.compile(r"#?([0-9]{1,9})")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Recipe:
+    """A column is given by its name, or by its index from 0."""
+
+    reading: Reading = field(default_factory=Reading)
+    columns: tuple[int | str, ...] | None = None  # None: guessed
+    weight: int | str | None = None
+    geometry: Geometry = field(default_factory=Geometry)
+    within: tuple[Region, ...] = ()  # only the rows inside all of them take part
+    clustering: Settings | None = field(default_factory=AutoSettings)
+    boundary: Settings | None = None
+
+
+def resolved_recipe(dataset: Dataset, result: Result) -> Recipe:
+    """The recipe that gives this result with nothing left to guess."""
+    return Recipe(
+        reading=dataset.table.reading,
+        columns=dataset.columns,
+        weight=dataset.weight,
+        geometry=dataset.geometry,
+        within=dataset.within,
+        clustering=result.clustering.settings if result.clustering else None,
+        boundary=result.boundary.settings if result.boundary else None,
+    )
+
+
+def map_columns(recipe: Recipe, convert: Callable[[int | str], int | str]) -> Recipe:
+    """The recipe with every mention of a column converted, such as from a name to an index."""
+    return replace(
+        recipe,
+        columns=None if recipe.columns is None else tuple(map(convert, recipe.columns)),
+        weight=None if recipe.weight is None else convert(recipe.weight),
+        within=tuple(region.map_columns(convert) for region in recipe.within),
+    )
+
+
+def name_or_index(table: Table, column: int | str) -> int | str:
+    """A column's name, which outlasts a change of order, unless another column shares it."""
+    index = table.column(column)
+    name = table.names[index]
+    return name if table.names.count(name) == 1 else index
+
+
+def recipe_from_choices(choices: Mapping[str, Any]) -> Recipe:
+    """`method` and `boundary` name the methods, or are None. Every other None is left open."""
+    left = {name: value for name, value in choices.items() if value is not None}
+
+    def take(group: type[Settings], prefix: str = "") -> Any:
+        kinds = {name: kind for name, kind in group.kinds().items() if prefix + name in left}
+        return group(
+            **{
+                name: kind.check(prefix + name, left.pop(prefix + name))
+                for name, kind in kinds.items()
+            }
+        )
+
+    def method(name: str, methods: Mapping[str, Method[Any]], prefix: str = "") -> Any:
+        key = left.pop(name, False)
+        if key is False:
+            return None
+        key = next(iter(methods)) if key is True else key
+        return take(methods[Choice("", "", tuple(methods)).check(name, key)].settings, prefix)
+
+    if "method" not in choices:
+        left["method"] = True
+    columns, within = left.pop("columns", None), left.pop("within", ())
+    if isinstance(columns, str):
+        raise GridLensError(tr("columns must be a list of 2 to 6 names or indices."))
+    recipe = Recipe(
+        reading=take(Reading),
+        columns=None if columns is None else tuple(columns),
+        weight=left.pop("weight", None),
+        geometry=take(Geometry),
+        within=(within,) if isinstance(within, Region) else tuple(within),
+        clustering=method("method", CLUSTERERS),
+        boundary=method("boundary", BOUNDARY_FINDERS, BOUNDARY_PREFIX),
+    )
+    for name in left:
+        raise GridLensError(_misplaced(name))
+    if recipe.clustering is None and recipe.boundary is None:
+        raise GridLensError(tr("Choose a clustering method, a boundary method or both."))
+    return recipe
+
+
+def choices_of(recipe: Recipe) -> dict[str, Any]:
+    """The inverse of `recipe_from_choices`, without what is left open."""
+    parts = {"columns": recipe.columns, "weight": recipe.weight, "within": recipe.within or None}
+    choices: dict[str, Any] = {name: part for name, part in parts.items() if part is not None}
+    choices |= recipe.geometry.given()
+    choices["method"] = None
+    if recipe.clustering:
+        choices |= {"method": method_of(recipe.clustering).key, **recipe.clustering.given()}
+    if recipe.boundary:
+        choices["boundary"] = method_of(recipe.boundary).key
+        choices |= {BOUNDARY_PREFIX + name: one for name, one in recipe.boundary.given().items()}
+    return choices | recipe.reading.given()
+
+
+def method_settings() -> dict[str, list[Method[Any]]]:
+    """The name of every method's every setting, and the methods that have it."""
+    owners: dict[str, list[Method[Any]]] = {}
+    for prefix, methods in (("", CLUSTERERS), (BOUNDARY_PREFIX, BOUNDARY_FINDERS)):
+        for method in methods.values():
+            for name in method.settings.kinds():
+                owners.setdefault(prefix + name, []).append(method)
+    return owners
+
+
+def _misplaced(name: str) -> str:
+    owners = method_settings().get(name)
+    if not owners:
+        return tr("There is no setting called {name}.", name=repr(name))
+    keys = ", ".join(method.key for method in owners)
+    return tr("{name} is a setting of another method. Choose one of: {keys}.", name=name, keys=keys)
+
+
+def flag_of(name: str) -> str:
+    return "--" + name.replace("_", "-")
+
+
+def find_column(word: str, names: Sequence[str]) -> int | str:
+    """A name, or a number from 1. A column's name wins over a number, unless that is written #3."""
+    number = _NUMBER.fullmatch(word)
+    if not number or (word in names and not word.startswith("#")):
+        return word
+    if not 1 <= int(number[1]) <= len(names):
+        raise GridLensError(
+            tr(
+                "There is no column {number}: they are numbered from 1 to {count}.",
+                number=number[1],
+                count=len(names),
+            )
+        )
+    return int(number[1]) - 1
+
+
+def column_word(column: int | str, names: Sequence[str]) -> str:
+    """The inverse of `find_column`, with no name that could pass for a flag or upset a terminal."""
+    if isinstance(column, str) and column and column[0] not in "-#" and column.isprintable():
+        return column
+    return f"#{(names.index(column) if isinstance(column, str) else column) + 1}"
+
+
+def parse_region(x: str, y: str, text: str) -> Region:
+    """Read corners such as "0,0 5,0 5,5", with "transforms=log,none" or "meridian=180" if any."""
+    corners: Any = [word.split(",") for word in text.split() if "=" not in word]
+    extras = dict(word.split("=", 1) for word in text.split() if "=" in word)
+    transforms: Any = extras.pop("transforms", "none,none").split(",")
+    meridian: Any = extras.pop("meridian", None)
+    return Region((x, y), () if extras else corners, transforms, meridian)
+
+
+def region_words(region: Region) -> list[str]:
+    words = [f"{x!r},{y!r}" for x, y in region.corners]
+    if set(region.transforms) != {"none"}:
+        words.append("transforms=" + ",".join(region.transforms))
+    if region.meridian is not None:
+        words.append(f"meridian={region.meridian!r}")
+    return [*map(str, region.columns), " ".join(words)]
