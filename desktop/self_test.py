@@ -21,8 +21,8 @@ from gridlens.engine.arrays import FloatArray
 from gridlens.engine.atomic import scratch_folder
 from gridlens.engine.compute.compiling import COMPILATIONS
 from gridlens.engine.files.reading import WRITE_SUFFIXES
-from gridlens.engine.methods.gecm import GecmSettings
-from gridlens.engine.methods.grpc import GrpcSettings
+from gridlens.engine.methods.gecm.method import GecmSettings
+from gridlens.engine.methods.grpc.method import GrpcSettings
 from gridlens.engine.methods.method import Outcome
 from gridlens.engine.methods.registry import BOUNDARY_FINDERS, CLUSTERERS
 from gridlens.engine.pipeline import export_labels

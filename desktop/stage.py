@@ -14,7 +14,7 @@ from gridlens.desktop.model.presentation import Presentation
 from gridlens.desktop.widgets.basic import ElidedLabel, column, holder, row
 from gridlens.engine.arrays import FloatArray, Int64Array
 from gridlens.engine.language import tr
-from gridlens.engine.methods.grpc import GrpcSettings
+from gridlens.engine.methods.grpc.method import GrpcSettings
 
 STALE_AFTER_MS = 200  # a quicker rerun would only flicker
 TOOLTIP_POINTS = 4

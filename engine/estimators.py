@@ -38,7 +38,7 @@ class Estimator:
     lie far from the rest, and `notices_` anything else worth knowing.
     """
 
-    _package: ClassVar[str]  # under engine/methods, imported only when it is needed
+    _module: ClassVar[str]  # under engine/methods, imported only when it is needed
     _estimator_type: ClassVar[str | None] = None
 
     def fit(self, X: ArrayLike, y: object = None, sample_weight: ArrayLike | None = None) -> Self:
@@ -105,7 +105,7 @@ class Estimator:
 
     @classmethod
     def _method(cls) -> Method[Any]:
-        method: Method[Any] = import_module(f"gridlens.engine.methods.{cls._package}").METHOD
+        method: Method[Any] = import_module(f"gridlens.engine.methods.{cls._module}").METHOD
         return method
 
     def _settings(self, group: type[Settings]) -> Settings:
@@ -145,7 +145,7 @@ class AutoCluster(Clusterer):
     A higher `detail` gives more clusters. None means chosen from the data.
     """
 
-    _package = "auto"
+    _module = "auto.method"
 
     def __init__(
         self,
@@ -168,7 +168,7 @@ class GECM(Clusterer):
     data.
     """
 
-    _package = "gecm"
+    _module = "gecm.method"
 
     def __init__(
         self,
@@ -193,7 +193,7 @@ class GRPC(Clusterer):
     chosen from the data. After `fit`, `thresholds_` is the whole ladder.
     """
 
-    _package = "grpc"
+    _module = "grpc.method"
 
     def __init__(
         self,
@@ -222,7 +222,7 @@ class BGN(BoundaryFinder):
     which a side is open. None means chosen from the data.
     """
 
-    _package = "bgn"
+    _module = "boundaries.bgn"
 
     def __init__(
         self,
@@ -244,7 +244,7 @@ class RobustBoundary(BoundaryFinder):
     `contrast` is how sharp the drop must be, and `significance` how many standard errors.
     """
 
-    _package = "robust"
+    _module = "boundaries.robust"
 
     def __init__(
         self,

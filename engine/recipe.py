@@ -12,7 +12,7 @@ from gridlens.engine.files.reading import Reading
 from gridlens.engine.files.table import Table
 from gridlens.engine.language import tr
 from gridlens.engine.messages import GridLensError
-from gridlens.engine.methods.auto import AutoSettings
+from gridlens.engine.methods.auto.method import AutoSettings
 from gridlens.engine.methods.method import Method
 from gridlens.engine.methods.registry import BOUNDARY_FINDERS, CLUSTERERS, method_of
 from gridlens.engine.results.result import Result

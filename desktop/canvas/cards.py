@@ -14,7 +14,7 @@ from gridlens.desktop.canvas.overlay import Overlay
 from gridlens.desktop.canvas.picture import Picture
 from gridlens.desktop.canvas.plot import Plot
 from gridlens.engine.language import tr
-from gridlens.engine.methods.grpc import GrpcClustering
+from gridlens.engine.methods.grpc.method import GrpcClustering
 from gridlens.engine.methods.method import Outcome
 from gridlens.engine.render.entries import steadied
 from gridlens.engine.render.legend import SELECTION, Entry

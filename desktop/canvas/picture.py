@@ -6,7 +6,7 @@ import numpy as np
 
 from gridlens.engine.arrays import Int64Array
 from gridlens.engine.compute.progress import Progress
-from gridlens.engine.methods.grpc import GrpcClustering
+from gridlens.engine.methods.grpc.method import GrpcClustering
 from gridlens.engine.render.bars import Bars, density_bars
 from gridlens.engine.render.composition import Composition, compose
 from gridlens.engine.render.pixels import Pixels

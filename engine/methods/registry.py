@@ -2,12 +2,12 @@
 
 from typing import Any
 
-from gridlens.engine.methods.auto import METHOD as AUTO
-from gridlens.engine.methods.bgn import METHOD as BGN
-from gridlens.engine.methods.gecm import METHOD as GECM
-from gridlens.engine.methods.grpc import METHOD as GRPC
+from gridlens.engine.methods.auto.method import METHOD as AUTO
+from gridlens.engine.methods.boundaries.bgn import METHOD as BGN
+from gridlens.engine.methods.boundaries.robust import METHOD as ROBUST
+from gridlens.engine.methods.gecm.method import METHOD as GECM
+from gridlens.engine.methods.grpc.method import METHOD as GRPC
 from gridlens.engine.methods.method import Boundary, Clustering, Method
-from gridlens.engine.methods.robust import METHOD as ROBUST
 from gridlens.engine.settings import Settings
 
 CLUSTERERS: dict[str, Method[Clustering]] = {method.key: method for method in (AUTO, GECM, GRPC)}

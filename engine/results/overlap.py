@@ -9,7 +9,7 @@ from gridlens.engine.compute.kernel import kernel
 from gridlens.engine.compute.progress import Progress, stop_requested
 from gridlens.engine.language import tr
 from gridlens.engine.memory import require_memory
-from gridlens.engine.results.members import find_members
+from gridlens.engine.spatial.counting_sort import find_members
 
 
 @dataclass(frozen=True, eq=False)

@@ -8,8 +8,8 @@ import numpy as np
 from gridlens.engine.compute.progress import Progress
 from gridlens.engine.data.points import Points
 from gridlens.engine.language import tr
-from gridlens.engine.methods.gecm import GecmSettings
-from gridlens.engine.methods.grpc import GrpcClustering, GrpcSettings
+from gridlens.engine.methods.gecm.method import GecmSettings
+from gridlens.engine.methods.grpc.method import GrpcClustering, GrpcSettings
 from gridlens.engine.methods.method import Context
 from gridlens.engine.methods.registry import method_of
 from gridlens.engine.results.result import Result

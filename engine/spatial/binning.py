@@ -9,17 +9,17 @@ from gridlens.engine.arrays import FloatArray, Int32Array, Int64Array
 from gridlens.engine.compute.kernel import inline, kernel
 from gridlens.engine.compute.parallel import GRAIN, WORKERS
 from gridlens.engine.compute.progress import Progress
-from gridlens.engine.spatial.layout import Layout
+from gridlens.engine.spatial.grid_frame import GridFrame
 
 BLOCK = 65_536  # points whose keys stay in the processor's cache
 ROUNDING = 1e-9  # of a cell: a value this close below an edge is on it
 
 
-def index_scale(layout: Layout) -> FloatArray:
+def index_scale(frame: GridFrame) -> FloatArray:
     """Rows of origin, cells per unit, allowance for rounding, cell count and top, per axis."""
-    resolution = np.spacing(np.maximum(np.abs(layout.origin), np.abs(layout.top)))
-    allowance = np.minimum(ROUNDING + 2 * resolution / layout.width, 1e-3)
-    return np.array([layout.origin, 1 / layout.width, allowance, layout.shape, layout.top])
+    resolution = np.spacing(np.maximum(np.abs(frame.origin), np.abs(frame.top)))
+    allowance = np.minimum(ROUNDING + 2 * resolution / frame.width, 1e-3)
+    return np.array([frame.origin, 1 / frame.width, allowance, frame.shape, frame.top])
 
 
 @inline
@@ -95,13 +95,13 @@ def look_up(table: Int32Array, entries: Int32Array, out: Int32Array | None = Non
 
 
 def count_in_table(
-    places: FloatArray, layout: Layout, slots: Int32Array | None, progress: Progress
+    places: FloatArray, frame: GridFrame, slots: Int32Array | None, progress: Progress
 ) -> Int32Array:
     """Count the points of every key, and last those outside. `slots` receives their keys."""
-    scale = index_scale(layout).ravel()
+    scale = index_scale(frame).ravel()
 
     def count(start: int, stop: int) -> Int32Array:
-        counts = np.zeros(layout.size + 1, np.int32)
+        counts = np.zeros(frame.size + 1, np.int32)
         keys = np.empty(min(BLOCK, stop - start), np.int64)
         unwanted = np.empty(len(keys), np.int32)
         for first in range(start, stop, BLOCK):
@@ -112,17 +112,17 @@ def count_in_table(
             _tally(block, counts, unwanted if slots is None else slots[rows])
         return counts
 
-    total, *others = WORKERS.slices(count, len(places), max(GRAIN, layout.size))
+    total, *others = WORKERS.slices(count, len(places), max(GRAIN, frame.size))
     for other in others:
         total += other
     return total
 
 
 def count_by_hashing(
-    places: FloatArray, layout: Layout, slots: Int32Array, progress: Progress
+    places: FloatArray, frame: GridFrame, slots: Int32Array, progress: Progress
 ) -> Int64Array:
     """Return a row of key and count for each key in use. `slots` receives each point's row."""
-    scale = index_scale(layout).ravel()
+    scale = index_scale(frame).ravel()
     table = np.zeros(1 << (len(places) * 3 // 2).bit_length(), np.int32)
     found = np.zeros((len(places), 2), np.int64)
     used = 0
@@ -135,9 +135,9 @@ def count_by_hashing(
     return found[:used]
 
 
-def indices_outside(places: FloatArray, layout: Layout) -> Int64Array:
+def indices_outside(places: FloatArray, frame: GridFrame) -> Int64Array:
     """The cell indices of points outside the frame, however far."""
-    origin, per_unit, allowance, shape, top = index_scale(layout)
+    origin, per_unit, allowance, shape, top = index_scale(frame)
     exact = np.floor((places - origin) * per_unit + allowance)
     exact = np.where(places <= top, np.minimum(exact, shape - 1), exact)
     # Past 2**52 cells a float's bits stand in for it: they keep its order, and fit an integer.

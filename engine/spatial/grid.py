@@ -1,8 +1,8 @@
 """The one sparse grid: the occupied cells, in index order, and the cell of each point.
 
-    grid = build_grid(points, layout_by_cells(points, 100))
+    grid = build_grid(points, frame_by_cells(points, 100))
 
-See layout.py for frames, neighbours.py for looking cells up, and spacing.py for cell sizes.
+See grid_frame.py for frames, neighbours.py for looking cells up, and spacing.py for cell sizes.
 """
 
 from collections.abc import Callable
@@ -22,15 +22,14 @@ from gridlens.engine.spatial.binning import (
     indices_outside,
     look_up,
 )
-from gridlens.engine.spatial.layout import Layout
-from gridlens.engine.spatial.rings import place_in_rings
+from gridlens.engine.spatial.grid_frame import GridFrame, place_in_rings
 
 NO_CELL = -1
 _FIXED_POINT = 2.0**30  # steps per cell: whole numbers add up the same in any order
 
 
 class Grid(NamedTuple):
-    layout: Layout
+    frame: GridFrame
     indices: Int64Array  # (cells, axes), ascending; a far point's lie outside the frame
     counts: Int64Array  # the points in each cell
     masses: FloatArray  # their weight, which is the cell's density
@@ -39,52 +38,55 @@ class Grid(NamedTuple):
     outside: int  # how many cells lie outside the frame
 
 
-def build_grid(points: Points, layout: Layout, progress: Progress | None = None) -> Grid:
-    return bin_places(places_of(points, layout), points.weights, layout, progress)
+def build_grid(points: Points, frame: GridFrame, progress: Progress | None = None) -> Grid:
+    return bin_places(places_of(points, frame), points.weights, frame, progress)
 
 
-def places_of(points: Points, layout: Layout) -> FloatArray:
-    """The points along the layout's axes."""
-    if not layout.globe:
+def places_of(points: Points, frame: GridFrame) -> FloatArray:
+    """The points along the frame's axes."""
+    if not frame.globe:
         return points.coords
     places = np.empty(points.shown.shape)
     places[:, 2:] = points.coords[:, 3:]
     WORKERS.slices(
-        lambda a, b: place_in_rings(layout.rings, points.shown[a:b], places[a:b]), len(places)
+        lambda a, b: place_in_rings(frame.rings, points.shown[a:b], places[a:b]), len(places)
     )
     return places
 
 
-def fits_table(layout: Layout, points: int) -> bool:
-    return layout.size <= min(max(4 * points, 2**17), 2**31 - 2)
+def fits_table(frame: GridFrame, points: int) -> bool:
+    return frame.size <= min(max(4 * points, 2**17), 2**31 - 2)
 
 
 def bin_places(
-    places: FloatArray, weights: FloatArray | None, layout: Layout, progress: Progress | None = None
+    places: FloatArray,
+    weights: FloatArray | None,
+    frame: GridFrame,
+    progress: Progress | None = None,
 ) -> Grid:
     """Build the grid over any C-contiguous (n, axes) array."""
     progress = progress or Progress()
     slots = np.empty(len(places), np.int32)
-    tabled = fits_table(layout, len(places))
+    tabled = fits_table(frame, len(places))
     if tabled:
-        tally = count_in_table(places, layout, slots, progress)
+        tally = count_in_table(places, frame, slots, progress)
         keys = used = np.flatnonzero(tally > 0)
         counts, slot_count = tally[used].astype(np.int64), len(tally)
     else:
-        found = count_by_hashing(places, layout, slots, progress)
+        found = count_by_hashing(places, frame, slots, progress)
         used = np.argsort(found[:, 0])
         keys, counts, slot_count = found[used, 0], found[used, 1], len(found)
     progress.check()
-    inside = len(keys) - int(keys[-1] == layout.size)
-    indices = np.empty((inside, len(layout.shape)), np.int64)
-    _split_keys(keys, layout.shape, indices)
+    inside = len(keys) - int(keys[-1] == frame.size)
+    indices = np.empty((inside, len(frame.shape)), np.int64)
+    _split_keys(keys, frame.shape, indices)
     cell_in = np.full(slot_count, NO_CELL, np.int32)
     if inside == len(keys):
         cell_in[used] = np.arange(inside, dtype=np.int32)
         cell_of = look_up(cell_in, slots, out=slots)
     else:
         far = np.flatnonzero(slots == int(used[-1]))
-        extra, before, own = _cells_outside(layout, keys, indices_outside(places[far], layout))
+        extra, before, own = _cells_outside(frame, keys, indices_outside(places[far], frame))
         indices = np.insert(indices, before, extra, axis=0)
         counts = np.insert(counts[:inside], before, np.bincount(own))
         numbers = before + np.arange(len(extra))
@@ -97,11 +99,11 @@ def bin_places(
         for block in progress.blocks(len(weights)):
             _add_weights(cell_of[block], weights[block], masses)
     table = cell_in[:-1] if tabled else np.empty(0, np.int32)
-    return Grid(layout, indices, counts, masses, cell_of, table, len(indices) - inside)
+    return Grid(frame, indices, counts, masses, cell_of, table, len(indices) - inside)
 
 
 def _cells_outside(
-    layout: Layout, keys: Int64Array, far: Int64Array
+    frame: GridFrame, keys: Int64Array, far: Int64Array
 ) -> tuple[Int64Array, Int64Array, Int64Array]:
     """Return the far points' cells, the cell of the frame that each goes before, and their own."""
     order = np.lexsort(far.T[::-1])
@@ -109,7 +111,7 @@ def _cells_outside(
     cells, cell_of = far[order[new]], np.empty(len(far), np.int64)
     cell_of[order] = np.cumsum(new) - 1
     key, inside = np.zeros(len(cells), np.int64), np.ones(len(cells), np.bool_)
-    for index, count in zip(cells.T, layout.shape, strict=True):
+    for index, count in zip(cells.T, frame.shape, strict=True):
         key = key * count + inside * index.clip(0, count)
         inside &= (index >= 0) & (index < count)
     return cells, keys.searchsorted(key), cell_of
@@ -135,14 +137,14 @@ def _add_weights(cell_of: Int32Array, weights: FloatArray, totals: FloatArray) -
 
 def cell_corners(grid: Grid) -> tuple[FloatArray, FloatArray]:
     """The low and high corner of each cell: in `coords`, but in degrees on a globe."""
-    layout = grid.layout
+    frame = grid.frame
     size = np.abs(grid.indices)
     near = np.minimum(size, 2**52)
     steps = (near.astype(np.float64).view(np.int64) + (size - near) // 2).view(np.float64)
-    low = layout.origin + np.sign(grid.indices) * steps * layout.width
-    high = low + layout.width
-    if layout.globe:
-        columns, edges, west = layout.rings
+    low = frame.origin + np.sign(grid.indices) * steps * frame.width
+    high = low + frame.width
+    if frame.globe:
+        columns, edges, west = frame.rings
         ring, column = grid.indices[:, 0], grid.indices[:, 1]
         for corner, step in (low, 0), (high, 1):
             corner[:, 0] = west + 360 * (column + step) / columns[ring]
@@ -181,7 +183,7 @@ def centroids(grid: Grid, coords: FloatArray, weights: FloatArray | None = None)
     A cell without weight gets its centre.
     """
     anchors = cell_centres(grid)
-    steps = _FIXED_POINT / grid.layout.units
+    steps = _FIXED_POINT / grid.frame.units
 
     def add(start: int, stop: int) -> Int64Array:
         sums = np.zeros(anchors.shape, np.int64)
@@ -198,23 +200,4 @@ def cell_centres(grid: Grid) -> FloatArray:
     """The middle of each cell, in the points' `coords`."""
     low, high = cell_corners(grid)
     middle = (low + high) / 2
-    return np.hstack([to_globe(middle), middle[:, 2:]]) if grid.layout.globe else middle
-
-
-@kernel
-def _file_points(cell_of: Int32Array, cursor: Int64Array, order: Int32Array, first: int) -> None:
-    """Write each point, numbered from `first`, at its cell's cursor."""
-    for point in range(len(cell_of)):
-        cell = np.uint32(cell_of[point])
-        order[cursor[cell]] = first + point
-        cursor[cell] += 1
-
-
-def points_by_cell(grid: Grid, progress: Progress) -> tuple[Int32Array, Int64Array]:
-    """Return `order` and `starts`: cell c holds the points order[starts[c] : starts[c + 1]]."""
-    starts = np.concatenate([[0], np.cumsum(grid.counts)])
-    cursor, order = starts.copy(), np.empty(len(grid.cell_of), np.int32)
-    for first in range(0, len(order), 10 * GRAIN):
-        progress.check()
-        _file_points(grid.cell_of[first : first + 10 * GRAIN], cursor, order, first)
-    return order, starts
+    return np.hstack([to_globe(middle), middle[:, 2:]]) if grid.frame.globe else middle

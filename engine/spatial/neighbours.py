@@ -8,7 +8,7 @@ import numpy as np
 from gridlens.engine.arrays import Int32Array, Int64Array
 from gridlens.engine.compute.kernel import as_int64, inline, lean_kernel
 from gridlens.engine.spatial.grid import NO_CELL, Grid
-from gridlens.engine.spatial.rings import touching_columns
+from gridlens.engine.spatial.grid_frame import touching_columns
 
 _LOW, _HIGH, _NEXT = 0, 1, 2  # the rows of `Finder.box`
 
@@ -28,7 +28,7 @@ class Finder(NamedTuple):
 
 
 def make_finder(grid: Grid) -> Finder:
-    shape, columns = grid.layout.shape, grid.layout.rings.columns
+    shape, columns = grid.frame.shape, grid.frame.rings.columns
     steps = [0]
     for count in shape.tolist() if len(grid.table) else ():
         steps = [step * count + move for step in steps for move in (-1, 0, 1)]
@@ -47,7 +47,7 @@ def make_finder(grid: Grid) -> Finder:
 
 def _row_starts(grid: Grid) -> Int32Array:
     """(2, rows): where the cells of each row of the frame start and stop."""
-    shape = grid.layout.shape[:-1]
+    shape = grid.frame.shape[:-1]
     count = math.prod(shape.tolist())
     if len(grid.table) or count > max(8 * len(grid.counts), 2**15):
         return np.empty((2, 0), np.int32)

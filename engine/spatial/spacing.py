@@ -11,13 +11,13 @@ from gridlens.engine.data.points import Points
 from gridlens.engine.data.sample import some_rows
 from gridlens.engine.data.sphere import METRES_PER_DEGREE
 from gridlens.engine.spatial.grid import build_grid
-from gridlens.engine.spatial.layout import (
+from gridlens.engine.spatial.grid_frame import (
     MAX_CELLS,
     MAX_PER_AXIS,
     MAX_RINGS,
     MERIDIAN,
     extents,
-    layout_by_width,
+    frame_by_width,
 )
 
 MANY_VALUES = 4096  # a column with more is as good as continuous
@@ -78,7 +78,7 @@ def typical_spacing(points: Points, progress: Progress | None = None) -> float:
 
     def crowd_in(widths: FloatArray) -> int:
         widths = np.maximum(widths, points.space.globe * MERIDIAN / MAX_RINGS)
-        grid = build_grid(points, layout_by_width(points, widths), progress)
+        grid = build_grid(points, frame_by_width(points, widths), progress)
         return median_crowd(grid.counts, len(points))
 
     return side_holding(1, crowd_in, len(points), lengths, np.zeros(len(lengths)))

@@ -16,7 +16,7 @@ from sklearn.utils.estimator_checks import check_estimator
 
 from gridlens.engine import BGN, GECM, GRPC, AutoCluster, GridLensError, RobustBoundary
 from gridlens.engine.data.geometry import Geometry
-from gridlens.engine.methods.grpc import METHOD
+from gridlens.engine.methods.grpc.method import METHOD
 
 CLUSTERERS = [AutoCluster, GECM, GRPC]
 ALL = [*CLUSTERERS, BGN, RobustBoundary]
@@ -129,7 +129,7 @@ def test_the_method_gets_the_callers_own_array(monkeypatch):
         seen.append(given.coords)
         return METHOD.run(given, *rest)
 
-    monkeypatch.setattr("gridlens.engine.methods.grpc.METHOD", replace(METHOD, run=run))
+    monkeypatch.setattr("gridlens.engine.methods.grpc.method.METHOD", replace(METHOD, run=run))
     GRPC().fit(points)
     assert seen[0] is points
 

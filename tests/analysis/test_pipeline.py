@@ -8,9 +8,9 @@ from gridlens.engine.compute.progress import Cancelled, Progress
 from gridlens.engine.data.geometry import Geometry
 from gridlens.engine.data.points import make_points
 from gridlens.engine.files.read import read_table, table_from_columns, table_from_text
-from gridlens.engine.methods.auto import AutoSettings
-from gridlens.engine.methods.bgn import BgnSettings
-from gridlens.engine.methods.grpc import GrpcSettings
+from gridlens.engine.methods.auto.method import AutoSettings
+from gridlens.engine.methods.boundaries.bgn import BgnSettings
+from gridlens.engine.methods.grpc.method import GrpcSettings
 from gridlens.engine.methods.registry import BOUNDARY_FINDERS, CLUSTERERS
 from gridlens.engine.pipeline import export_labels, prepare, run
 from gridlens.engine.recipe import Recipe

@@ -17,9 +17,9 @@ from gridlens.engine.batch.command import main
 from gridlens.engine.data.geometry import Geometry
 from gridlens.engine.files.export import export_rows
 from gridlens.engine.files.read import read_table, table_from_columns, table_from_text
-from gridlens.engine.methods.bgn import BgnSettings
-from gridlens.engine.methods.gecm import GecmSettings
-from gridlens.engine.methods.grpc import GrpcSettings
+from gridlens.engine.methods.boundaries.bgn import BgnSettings
+from gridlens.engine.methods.gecm.method import GecmSettings
+from gridlens.engine.methods.grpc.method import GrpcSettings
 from gridlens.engine.pipeline import prepare, run
 from gridlens.engine.project import format as project_file
 from gridlens.engine.project.contents import Project, ViewState

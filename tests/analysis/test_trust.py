@@ -14,9 +14,9 @@ from gridlens.engine import GridLensError, Region
 from gridlens.engine.compute.progress import Cancelled, Progress
 from gridlens.engine.data.points import make_points
 from gridlens.engine.files.read import table_from_text
-from gridlens.engine.methods.auto import AutoSettings
-from gridlens.engine.methods.gecm import GecmSettings
-from gridlens.engine.methods.grpc import GrpcSettings
+from gridlens.engine.methods.auto.method import AutoSettings
+from gridlens.engine.methods.gecm.method import GecmSettings
+from gridlens.engine.methods.grpc.method import GrpcSettings
 from gridlens.engine.pipeline import prepare, run
 from gridlens.engine.recipe import Recipe
 from gridlens.engine.results.compare import (

@@ -8,7 +8,7 @@ PROGRAM = """
 import numpy as np
 from gridlens.engine.compute.compiling import COMPILATIONS
 from gridlens.engine.compute.progress import Progress
-from gridlens.engine.results.members import find_members
+from gridlens.engine.spatial.counting_sort import find_members
 
 members = find_members(np.array([1, 0, 1], np.int32), 2, Progress())
 assert members.points.tolist() == [1, 0, 2]

@@ -9,7 +9,7 @@ from gridlens.engine.compute.parallel import WORKERS
 from gridlens.engine.compute.progress import Cancelled, Progress
 from gridlens.engine.data.geometry import Geometry
 from gridlens.engine.data.points import make_points
-from gridlens.engine.methods.auto import METHOD, AutoSettings
+from gridlens.engine.methods.auto.method import METHOD, AutoSettings
 from gridlens.engine.methods.method import Context
 from gridlens.engine.methods.trace import NOISE, UNASSIGNED
 from gridlens.engine.spatial.nudge import Nudge

@@ -10,10 +10,10 @@ from gridlens.engine.methods.auto import cells as binning
 from gridlens.engine.methods.auto.evidence import BLOBS, DIP, JUMP, TEST
 from gridlens.engine.methods.auto.groups import bend
 from gridlens.engine.methods.auto.joining import join_groups
-from gridlens.engine.methods.auto.neighbours import build_tree, nearest
 from gridlens.engine.methods.auto.rule import RULE
 from gridlens.engine.methods.auto.strips import make_bench, search_strips
 from gridlens.engine.methods.auto.terrain import groups_after, survey_terrain
+from gridlens.engine.spatial.kdtree import build_tree, nearest
 from gridlens.engine.spatial.nudge import Nudge
 
 

@@ -6,7 +6,7 @@ from reference.bgn import bgn as plain_bgn
 
 from gridlens.engine.data.points import make_points
 from gridlens.engine.messages import GridLensError
-from gridlens.engine.methods.bgn import METHOD, BgnSettings
+from gridlens.engine.methods.boundaries.bgn import METHOD, BgnSettings
 from gridlens.engine.methods.method import Context
 
 EXAMPLE = np.array([

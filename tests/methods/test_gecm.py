@@ -8,7 +8,7 @@ from reference.gecm import gecm
 from reference.grid import awkward_points, by_falling_size
 
 from gridlens.engine.data.points import make_points
-from gridlens.engine.methods.gecm import METHOD, GecmSettings
+from gridlens.engine.methods.gecm.method import METHOD, GecmSettings
 from gridlens.engine.methods.gecm.record import KIND, LEFT_OUT, TAKEN, X
 from gridlens.engine.methods.method import Context
 

@@ -8,7 +8,8 @@ from gridlens.engine.compute.parallel import WORKERS
 from gridlens.engine.compute.progress import Cancelled
 from gridlens.engine.data.geometry import Geometry
 from gridlens.engine.data.points import make_points
-from gridlens.engine.methods import gecm, grpc
+from gridlens.engine.methods.gecm import method as gecm
+from gridlens.engine.methods.grpc import method as grpc
 from gridlens.engine.methods.method import Context
 from gridlens.engine.methods.survey.consensus import agreements
 from gridlens.engine.methods.trace import UNASSIGNED

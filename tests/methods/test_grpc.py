@@ -8,7 +8,7 @@ from sklearn.metrics import adjusted_rand_score
 
 from gridlens.engine.data.points import make_points
 from gridlens.engine.messages import GridLensError
-from gridlens.engine.methods.grpc import METHOD, GrpcSettings
+from gridlens.engine.methods.grpc.method import METHOD, GrpcSettings
 from gridlens.engine.methods.method import Context
 from gridlens.engine.spatial.nudge import Nudge
 

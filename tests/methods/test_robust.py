@@ -6,19 +6,18 @@ from reference.robust import judge
 
 from gridlens.engine.compute.progress import Progress
 from gridlens.engine.data.points import make_points
-from gridlens.engine.methods.bgn import METHOD as BGN
-from gridlens.engine.methods.bgn import BgnSettings
-from gridlens.engine.methods.edges.refine import ISOLATED
-from gridlens.engine.methods.edges.refine import refine as refine_rim
-from gridlens.engine.methods.edges.sheet import flatten
-from gridlens.engine.methods.edges.sites import find_sites
+from gridlens.engine.methods.boundaries.background import measure_chance
+from gridlens.engine.methods.boundaries.bgn import METHOD as BGN
+from gridlens.engine.methods.boundaries.bgn import BgnSettings
+from gridlens.engine.methods.boundaries.drop_test import make_rule
+from gridlens.engine.methods.boundaries.projection import flatten
+from gridlens.engine.methods.boundaries.refine import ISOLATED
+from gridlens.engine.methods.boundaries.refine import refine as refine_rim
+from gridlens.engine.methods.boundaries.resolution import find_sites
+from gridlens.engine.methods.boundaries.robust import METHOD, RobustSettings, find_rim
+from gridlens.engine.methods.boundaries.tiles import SIDE, evidence_for, judge_points, lay_tiles
 from gridlens.engine.methods.method import Context
-from gridlens.engine.methods.robust import METHOD, RobustSettings
-from gridlens.engine.methods.robust.background import measure_chance
-from gridlens.engine.methods.robust.rule import make_rule
-from gridlens.engine.methods.robust.run import find_rim
-from gridlens.engine.methods.robust.tiles import SIDE, evidence_for, judge_points, lay_tiles
-from gridlens.engine.spatial.layout import flat_layout
+from gridlens.engine.spatial.grid_frame import flat_frame
 
 
 def robust(values, weights=None, **settings):
@@ -50,7 +49,7 @@ def test_tiles_follow_the_plain_rule(axes, weighted, numbers):
     points = make_points(values, weights=rng.choice([0, 1, 3], len(values)) if weighted else None)
     sheet = flatten(points, progress)
     cells, rule = (
-        flat_layout(sheet.bulk._replace(low=np.zeros(axes)), 1.0),
+        flat_frame(sheet.bulk._replace(low=np.zeros(axes)), 1.0),
         make_rule(*numbers, axes),
     )
     tiling = lay_tiles(sheet, cells, progress)
@@ -69,7 +68,7 @@ def test_tiles_follow_the_plain_rule(axes, weighted, numbers):
 
 def chance_in(values, spacing, weights=None):
     sheet = flatten(make_points(values, weights=weights), Progress())
-    sites, cells = find_sites(sheet, Progress()), flat_layout(sheet.bulk, spacing)
+    sites, cells = find_sites(sheet, Progress()), flat_frame(sheet.bulk, spacing)
     return measure_chance(sheet, sites, cells, Progress())
 
 

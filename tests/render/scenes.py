@@ -4,7 +4,7 @@ import numpy as np
 
 from gridlens.engine.compute.progress import Progress
 from gridlens.engine.data.points import make_points
-from gridlens.engine.methods.gecm.settings import GecmSettings
+from gridlens.engine.methods.gecm.method import GecmSettings
 from gridlens.engine.methods.method import Clustering
 from gridlens.engine.methods.trace import UNASSIGNED, Frame, Trace
 from gridlens.engine.render.composition import compose

@@ -10,7 +10,7 @@ from reference import render as reference
 from render.scenes import SQUARE, Countdown, at, blobs, drawn, result_of
 
 from gridlens.engine.compute.progress import Progress
-from gridlens.engine.methods.bgn import BgnSettings
+from gridlens.engine.methods.boundaries.bgn import BgnSettings
 from gridlens.engine.methods.marks import Boxes, CellMarks, Layer, LineMarks, PointMarks
 from gridlens.engine.methods.method import Boundary
 from gridlens.engine.render.composition import compose

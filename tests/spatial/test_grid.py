@@ -9,8 +9,9 @@ from gridlens.engine.compute.progress import Progress
 from gridlens.engine.data.geometry import Geometry
 from gridlens.engine.data.points import make_points
 from gridlens.engine.messages import GridLensError
-from gridlens.engine.spatial.grid import build_grid, cell_corners, centroids, points_by_cell
-from gridlens.engine.spatial.layout import layout_by_cells
+from gridlens.engine.spatial.counting_sort import sort_members
+from gridlens.engine.spatial.grid import build_grid, cell_corners, centroids
+from gridlens.engine.spatial.grid_frame import frame_by_cells
 from gridlens.engine.spatial.neighbours import make_finder, neighbours
 from gridlens.engine.spatial.nudge import Nudge
 from gridlens.engine.spatial.spacing import square_cells, typical_spacing, value_steps
@@ -29,7 +30,7 @@ def neighbours_of(grid, cell):
 
 def grid_of(values, cells, geometry=None, weights=None):
     points = make_points(values, geometry, weights)
-    return points, build_grid(points, layout_by_cells(points, cells))
+    return points, build_grid(points, frame_by_cells(points, cells))
 
 
 def even_globe(count):
@@ -43,7 +44,7 @@ def test_cells_masses_and_neighbours_follow_the_plain_rule(seed, intervals):
     values, weights = awkward_points(seed, most=120)
     points, grid = grid_of(values, intervals, weights=weights)
     cells, _ = cells_of(values, intervals)
-    order, starts = points_by_cell(grid, Progress())
+    starts, order = sort_members(grid.cell_of, grid.counts, Progress())
     assert list(map(tuple, grid.indices.tolist())) == list(cells)
     assert [rows.tolist() for rows in np.split(order, starts[1:-1])] == list(cells.values())
     assert grid.masses.tolist() == list(densities(cells, points.weights).values())
@@ -105,9 +106,9 @@ def test_values_on_cell_edges_stay_there_in_any_units(factor, offset):
 
 def test_a_nudged_grid_still_covers_every_point():
     points = make_points(np.random.default_rng(0).random((2000, 2)))
-    grid = build_grid(points, layout_by_cells(points, 10, Nudge(0.5, 1.25)))
+    grid = build_grid(points, frame_by_cells(points, 10, Nudge(0.5, 1.25)))
     low, high = (corner[grid.cell_of] for corner in cell_corners(grid))
-    assert grid.layout.shape.tolist() == [9, 9]
+    assert grid.frame.shape.tolist() == [9, 9]
     assert ((low <= points.coords) & (points.coords <= high)).all()
 
 

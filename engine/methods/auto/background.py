@@ -4,7 +4,7 @@ import numpy as np
 
 from gridlens.engine.compute.progress import Progress
 from gridlens.engine.methods.auto.field import MEASURED, Field
-from gridlens.engine.methods.auto.neighbours import nearest
+from gridlens.engine.spatial.kdtree import nearest
 
 BAND = 0.7  # of levels: a factor of 2 in density
 FLOOR = 0.75  # this share of the volume is denser than the background's level

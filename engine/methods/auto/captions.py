@@ -5,7 +5,7 @@ import numpy as np
 from gridlens.engine.arrays import FloatArray
 from gridlens.engine.language import tr
 from gridlens.engine.methods.auto.evidence import BLOBS, DIP, GAP, JUMP, TOO_SMALL
-from gridlens.engine.methods.cells import figure
+from gridlens.engine.methods.captions import figure
 
 
 def border_caption(verdict: FloatArray, bar: float, sizes: tuple[int, int]) -> str:

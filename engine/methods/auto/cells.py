@@ -8,10 +8,10 @@ from gridlens.engine.arrays import FloatArray, Int32Array, Int64Array
 from gridlens.engine.compute.parallel import WORKERS
 from gridlens.engine.compute.progress import Progress
 from gridlens.engine.data.points import Points
-from gridlens.engine.methods.auto import morton
-from gridlens.engine.methods.auto.morton import Cube, cube_around
-from gridlens.engine.methods.auto.neighbours import build_tree, nearest
+from gridlens.engine.spatial import morton
 from gridlens.engine.spatial.binning import look_up
+from gridlens.engine.spatial.kdtree import build_tree, nearest
+from gridlens.engine.spatial.morton import Cube, cube_around
 from gridlens.engine.spatial.nudge import Nudge
 
 SINGLES = 12_000  # up to this many points, each place is a cell of its own
@@ -36,12 +36,12 @@ class Cells(NamedTuple):
 
 def bin_points(points: Points, nudge: Nudge, progress: Progress) -> Cells:
     far = points.bulk.far
-    cube = cube_around(points.bulk.low, points.bulk.high, nudge)
+    cube = cube_around(points.bulk.low, points.bulk.high)
     of_point, counts, centres, spreads = _bin(points.coords, cube, far, progress)
     bulk = len(counts)
     if len(far):  # in a cube of their own, so that they change no cell of the bulk
         coords = points.coords[far]
-        outer = cube_around(coords.min(axis=0), coords.max(axis=0), nudge)
+        outer = cube_around(coords.min(axis=0), coords.max(axis=0))
         own, more, places, widths = _bin(coords, outer, far[:0], progress)
         of_point[far] = bulk + own
         with np.errstate(over="ignore"):

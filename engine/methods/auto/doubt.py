@@ -5,8 +5,9 @@ import numpy as np
 from gridlens.engine.arrays import BoolArray, FloatArray, Int32Array, Int64Array
 from gridlens.engine.methods.auto.basins import NARROWEST, Borders
 from gridlens.engine.methods.auto.evidence import BLOBS, GAP, PLATEAU, SCORE, TEST
-from gridlens.engine.methods.auto.groups import BIN, BINS, HISTOGRAM, MASS, VOTES, Groups, connect
+from gridlens.engine.methods.auto.groups import BIN, BINS, HISTOGRAM, MASS, VOTES, Groups
 from gridlens.engine.methods.auto.rule import Rule
+from gridlens.engine.spatial.union_find import connect
 
 LUMPS = 5  # groups to an island, on average, for its borders to be mere texture
 REMOTE = 2  # in RMS radii of an island

@@ -9,8 +9,8 @@ from gridlens.engine.arrays import FloatArray, Int32Array
 from gridlens.engine.compute.kernel import lean_kernel
 from gridlens.engine.compute.progress import Progress
 from gridlens.engine.methods.auto.cells import Cells
-from gridlens.engine.methods.auto.neighbours import Tree, build_tree, nearest
 from gridlens.engine.methods.auto.rule import Rule
+from gridlens.engine.spatial.kdtree import Tree, build_tree, nearest
 
 LINKS = 12  # to each cell's nearest: enough that chance does not cut a thin curve
 MEASURED = 8  # the neighbours that give a cell's spacing

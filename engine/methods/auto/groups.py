@@ -39,15 +39,6 @@ def start_groups(field: Field, basins: Basins) -> Groups:
     return groups
 
 
-def connect(links: Int32Array, count: int) -> Int32Array:
-    """For each of `count` groups, the lowest that a chain of `links` leads to."""
-    sets = np.arange(count, dtype=np.int32)
-    while (sets[links[:, 0]] != sets[links[:, 1]]).any():
-        np.minimum.at(sets, links, sets[links[:, ::-1]])
-        sets = sets[sets]
-    return sets
-
-
 @lean_kernel
 def _add_cells(field: Field, basins: Basins, groups: Groups) -> None:
     sums, axes = groups.sums, field.centres.shape[1]
@@ -89,14 +80,6 @@ def absorb(groups: Groups, kept: int, gone: int) -> None:
     for column in range(groups.sums.shape[1]):
         groups.sums[kept, column] += groups.sums[gone, column]
     groups.parents[gone] = kept
-
-
-@inline
-def root(parents: Int32Array, group: int) -> int:
-    while parents[group] != group:
-        parents[group] = parents[parents[group]]
-        group = parents[group]
-    return group
 
 
 @inline

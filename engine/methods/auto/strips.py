@@ -7,9 +7,9 @@ import numpy as np
 from gridlens.engine.arrays import FloatArray, Int32Array
 from gridlens.engine.compute.kernel import inline, lean_kernel
 from gridlens.engine.methods.auto.field import Field
-from gridlens.engine.methods.auto.groups import root
-from gridlens.engine.methods.auto.neighbours import within
 from gridlens.engine.methods.trace import NOISE
+from gridlens.engine.spatial.kdtree import within
+from gridlens.engine.spatial.union_find import root
 
 STRIPS = 16
 LENGTH, WIDE, NARROW = 0.8, 0.56, 0.32  # half a tube's length, and two radii, in the ball's radius

@@ -13,12 +13,13 @@ from gridlens.engine.methods.auto.basins import Basins, Borders, find_basins, fi
 from gridlens.engine.methods.auto.cells import Cells, bin_points
 from gridlens.engine.methods.auto.evidence import JUMP, PLATEAU, TEST
 from gridlens.engine.methods.auto.field import MEASURED, Field, measure_field
-from gridlens.engine.methods.auto.groups import BIN, TOP, TOP_WEIGHT, connect
+from gridlens.engine.methods.auto.groups import BIN, TOP, TOP_WEIGHT
 from gridlens.engine.methods.auto.joining import Joining, join_groups
 from gridlens.engine.methods.auto.rule import RULE, Rule
 from gridlens.engine.methods.trace import NOISE
 from gridlens.engine.spatial.nudge import Nudge
 from gridlens.engine.spatial.spacing import value_steps
+from gridlens.engine.spatial.union_find import connect
 
 
 @dataclass(frozen=True, eq=False)

@@ -11,7 +11,7 @@ from gridlens.engine.methods.auto.captions import border_caption, times
 from gridlens.engine.methods.auto.joining import Joining
 from gridlens.engine.methods.auto.layers import APART, CLIMB, JOINED
 from gridlens.engine.methods.auto.terrain import Terrain, groups_after
-from gridlens.engine.methods.cells import result_caption, verdict
+from gridlens.engine.methods.captions import result_caption, verdict
 from gridlens.engine.methods.marks import Layer, LineMarks
 from gridlens.engine.methods.numbering import Numbering
 from gridlens.engine.methods.trace import NOISE, UNASSIGNED, Explanation, Frame, Trace

@@ -1,7 +1,7 @@
 """The reason for each step of GECM, with its numbers."""
 
 from gridlens.engine.language import tr, tr_noop
-from gridlens.engine.methods.cells import cell_name, figure
+from gridlens.engine.methods.captions import cell_name, figure
 from gridlens.engine.methods.gecm.record import (
     ADOPTED,
     CELL,

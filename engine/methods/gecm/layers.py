@@ -1,7 +1,7 @@
 """The marks of GECM's step-through."""
 
 from gridlens.engine.language import tr_noop
-from gridlens.engine.methods.cells import OCCUPIED
+from gridlens.engine.methods.grid_view import OCCUPIED
 from gridlens.engine.methods.marks import Layer
 
 CORE_CELLS = Layer(

@@ -10,15 +10,14 @@ import numpy as np
 from gridlens.engine.arrays import Int32Array
 from gridlens.engine.compute.progress import Progress
 from gridlens.engine.data.points import Points
-from gridlens.engine.methods.cells import Cells, plainest
 from gridlens.engine.methods.gecm.replay import Replay
-from gridlens.engine.methods.gecm.settings import GecmSettings
+from gridlens.engine.methods.grid_view import CellsPerAxis, plainest
 from gridlens.engine.methods.numbering import number_clusters
 from gridlens.engine.methods.pieces import find_pieces
 from gridlens.engine.methods.survey.consensus import agreements
 from gridlens.engine.methods.survey.survey import Survey, Trial, Values, survey_of
 from gridlens.engine.spatial.grid import Grid, build_grid, cell_centres, fits_table
-from gridlens.engine.spatial.layout import layout_by_cells
+from gridlens.engine.spatial.grid_frame import frame_by_cells
 from gridlens.engine.spatial.neighbours import make_finder
 
 # Pairs of DDT and ε. The first stops mainly at gaps, and only it carries over from a sample.
@@ -36,15 +35,22 @@ SAME, WORSE = 0.8, 0.05  # refining stops at this agreement with the sample, or 
 CROWD, CROWDED_SHARE = 2000, 0.1
 
 
+class Chosen(NamedTuple):
+    cells: CellsPerAxis | None = None
+    ddt: float | None = None
+    epsilon: float | None = None
+    min_cluster_size: int | None = None
+
+
 class Resolved(NamedTuple):
-    cells: Cells
+    cells: CellsPerAxis
     ddt: float
     epsilon: float
     min_size: int
 
 
-def resolve(points: Points, given: GecmSettings, progress: Progress) -> Resolved:
-    cells, ddt, epsilon, min_size = given.cells, given.ddt, given.epsilon, given.min_cluster_size
+def resolve(points: Points, given: Chosen, progress: Progress) -> Resolved:
+    cells, ddt, epsilon, min_size = given
     if cells and ddt is not None and epsilon and min_size:
         return Resolved(cells, ddt, epsilon, min_size)
     survey = survey_of(points, progress)
@@ -63,7 +69,7 @@ def resolve(points: Points, given: GecmSettings, progress: Progress) -> Resolved
     return Resolved(cells, ddt, epsilon, min_size or survey.min_size)
 
 
-def _completed(given: GecmSettings, *pairs: Values) -> list[Values]:
+def _completed(given: Chosen, *pairs: Values) -> list[Values]:
     """The pairs, with the user's values in place of ours."""
     mixed = ((ddt if given.ddt is None else given.ddt, given.epsilon or eps) for ddt, eps in pairs)
     return list(dict.fromkeys(mixed))
@@ -74,13 +80,13 @@ def _labels(survey: Survey, grid: Grid, pair: Values, progress: Progress) -> Int
     return replay.numbering.group_labels[replay.groups[survey.probes]]
 
 
-def _best_trial(survey: Survey, given: GecmSettings, progress: Progress) -> Trial | None:
+def _best_trial(survey: Survey, given: Chosen, progress: Progress) -> Trial | None:
     usual = ON_A_LATTICE if survey.lattice else (AT_GAPS, AT_SLOPES)
     pairs = _completed(given, *((CONNECTED,) if survey.stacked else usual))
 
     def tries(grid: Grid) -> Iterator[tuple[Values, Int32Array]]:
         # Cells that are only a few values wide differ in density by how many they hold.
-        even = bool((grid.layout.units[-len(survey.steps) :] >= EVEN_STEPS * survey.steps).all())
+        even = bool((grid.frame.units[-len(survey.steps) :] >= EVEN_STEPS * survey.steps).all())
         sloped = even and survey.scale == 1 and len(survey.sample) < COARSE * len(grid.counts)
         for pair in pairs if survey.lattice or sloped else pairs[:1]:
             yield pair, _labels(survey, grid, pair, progress)
@@ -101,13 +107,13 @@ def _refined_side(
     sides = [best.side, math.sqrt(best.side * finest * WIDENINGS[0])]
     sides += [finest * factor for factor in WIDENINGS]
     for side in sorted({min(side, best.side) for side in sides}, reverse=True):
-        layout = layout_by_cells(points, survey.cells(side))
-        if not fits_table(layout, len(points)):  # a far slower grid, so spare it where we can
+        frame = frame_by_cells(points, survey.cells(side))
+        if not fits_table(frame, len(points)):  # a far slower grid, so spare it where we can
             if highest >= SAME:
                 break
             if side == finest and highest < SAME / 2:
                 return side, chosen[1]
-        grid = build_grid(points, layout, progress)
+        grid = build_grid(points, frame, progress)
         pieces, _ = find_pieces(make_finder(grid), np.ones(len(grid.counts), np.int32), progress)
         labels = number_clusters(pieces, grid.counts, survey.min_size).group_labels
         labels = labels[grid.cell_of[survey.probe_rows]]
@@ -125,7 +131,7 @@ def _refined_side(
 
 
 def _fit_to_lattice(
-    points: Points, survey: Survey, best: Trial, given: GecmSettings, progress: Progress
+    points: Points, survey: Survey, best: Trial, given: Chosen, progress: Progress
 ) -> tuple[float, Values]:
     """More points fill a lattice's gaps for good, so find the ratio that stops at them instead.
 
@@ -133,7 +139,7 @@ def _fit_to_lattice(
     """
     scores: dict[tuple[float, Values], float] = {}
     for side in survey.steps.min() * np.array(LATTICE_WIDTHS):
-        grid = build_grid(points, layout_by_cells(points, survey.cells(side)), progress)
+        grid = build_grid(points, frame_by_cells(points, survey.cells(side)), progress)
         cells = np.arange(len(grid.counts), dtype=np.int32)
         single = grid._replace(counts=np.ones_like(grid.counts), cell_of=cells)
         centres = replace(points, coords=cell_centres(grid))
@@ -148,12 +154,12 @@ def _fit_to_lattice(
     return max(scores, key=scores.__getitem__)
 
 
-def _fit_to_grid(survey: Survey, given: GecmSettings, cells: Cells, progress: Progress) -> Values:
+def _fit_to_grid(survey: Survey, given: Chosen, cells: CellsPerAxis, progress: Progress) -> Values:
     """The pair that best gives the survey's clusters on the user's grid."""
-    best = _best_trial(survey, GecmSettings(), progress)
+    best = _best_trial(survey, Chosen(), progress)
     if best is None or survey.stacked:
         return _completed(given, CONNECTED)[0]
-    grid = build_grid(survey.sample, layout_by_cells(survey.sample, cells), progress)
+    grid = build_grid(survey.sample, frame_by_cells(survey.sample, cells), progress)
     pairs = _completed(given, *ON_A_GIVEN_GRID)
     labels = [_labels(survey, grid, pair, progress) for pair in pairs]
     return pairs[int(np.argmax(agreements([best.labels, *labels])[0, 1:]))]

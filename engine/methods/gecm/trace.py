@@ -6,15 +6,7 @@ import numpy as np
 
 from gridlens.engine.arrays import Int32Array, Int64Array
 from gridlens.engine.language import tr
-from gridlens.engine.methods.cells import (
-    OCCUPIED,
-    GridTrace,
-    GridView,
-    cell_name,
-    figure,
-    result_caption,
-    verdict,
-)
+from gridlens.engine.methods.captions import cell_name, figure, result_caption, verdict
 from gridlens.engine.methods.gecm.captions import caption
 from gridlens.engine.methods.gecm.layers import (
     ACTIVE_CELLS,
@@ -30,6 +22,7 @@ from gridlens.engine.methods.gecm.layers import (
 )
 from gridlens.engine.methods.gecm.record import CELL, KIND, LEFT_OUT, SEED, SOURCE, TAKEN, X, Z
 from gridlens.engine.methods.gecm.replay import Replay
+from gridlens.engine.methods.grid_view import OCCUPIED, GridTrace, GridView
 from gridlens.engine.methods.marks import LineMarks, Marks, PointMarks
 from gridlens.engine.methods.trace import NOISE, UNASSIGNED, Explanation, Frame
 

@@ -11,7 +11,8 @@ import numpy as np
 from gridlens.engine.arrays import FloatArray, Int32Array, Int64Array
 from gridlens.engine.compute.kernel import as_int64, inline, lean_kernel
 from gridlens.engine.compute.progress import Progress
-from gridlens.engine.spatial.grid import Grid, points_by_cell
+from gridlens.engine.spatial.counting_sort import sort_members
+from gridlens.engine.spatial.grid import Grid
 
 LEAF = 24  # points that are quicker scanned than split
 NEVER = 2**31 - 1  # later than any group
@@ -42,7 +43,7 @@ def make_tree(grid: Grid, coords: FloatArray, progress: Progress) -> Tree:
     return Tree(
         coords,
         grid.cell_of,
-        *points_by_cell(grid, progress),
+        *sort_members(grid.cell_of, grid.counts, progress)[::-1],
         np.empty(coords.shape),
         np.zeros(len(coords), np.int32),
         np.zeros((capacity, 6), np.int32),

@@ -2,22 +2,21 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
 from gridlens.engine.arrays import FloatArray, Int32Array, Int64Array
 from gridlens.engine.compute.progress import Progress
-from gridlens.engine.methods.cells import Cells, GridView, plainest
+from gridlens.engine.methods.grid_view import CellsPerAxis, GridView, plainest
 from gridlens.engine.methods.grpc.bands import cluster_cells
 from gridlens.engine.methods.grpc.ladder import climb_ladder
 from gridlens.engine.methods.grpc.plateaus import between_plateaus
-from gridlens.engine.methods.grpc.settings import GrpcSettings
 from gridlens.engine.methods.numbering import number_clusters
 from gridlens.engine.methods.survey.consensus import CONFIRMED, COVERED, agreements
 from gridlens.engine.methods.survey.survey import Survey, Trial, Values
 from gridlens.engine.spatial.grid import Grid, centroids
-from gridlens.engine.spatial.layout import extents, layout_by_cells
+from gridlens.engine.spatial.grid_frame import extents, frame_by_cells
 from gridlens.engine.spatial.spacing import even_side
 
 CUTS = (0.5, 1.5, 2.5, 3.5, 4.5, 6.5, 9.5)  # where more is needed, a finer grid does better
@@ -28,24 +27,22 @@ DENSE_SHARE = 0.25  # of the points: a threshold that leaves fewer in dense cell
 NEW_SHARE = 0.01  # nor is one that drops fewer than this since the last
 
 
-def suggest_cells(survey: Survey, progress: Progress) -> Cells:
+def suggest_cells(survey: Survey, progress: Progress) -> CellsPerAxis:
     """The grid never depends on the thresholds, so it stays while a line is moved."""
     best = _best_trial(survey, progress)
     return plainest(survey.cells(best.side if best else survey.undivided_side()))
 
 
-def with_threshold(
-    settings: GrpcSettings, survey: Survey, view: GridView, progress: Progress
-) -> GrpcSettings:
+def with_threshold(survey: Survey, view: GridView, progress: Progress) -> dict[str, Any]:
     """Add the threshold that best gives the survey's clusters on this grid: a rung, if one does."""
     best, grid = _best_trial(survey, progress), view.grid
     if best is None:
-        return replace(settings, levels=(0,))
-    tried = layout_by_cells(survey.sample, survey.cells(best.side))
-    factor = survey.scale * float(np.prod(grid.layout.units / tried.units))
+        return {"levels": (0,)}
+    tried = frame_by_cells(survey.sample, survey.cells(best.side))
+    factor = survey.scale * float(np.prod(grid.frame.units / tried.units))
     if len(best.values) > 1:
         between = {_between_counts(cut * factor) for cut in best.values}
-        return replace(settings, thresholds=tuple(sorted(between)))
+        return {"thresholds": tuple(sorted(between))}
     guesses = (best.values[0] * factor * RISE**step for step in (0, -1, 1, -2, 2, -3, -5))
     cuts = list(dict.fromkeys(map(_between_counts, guesses)))
     size, probes = survey.min_size, survey.probe_rows
@@ -54,8 +51,8 @@ def with_threshold(
     dense = np.count_nonzero(grid.masses >= cut)
     for level, rung in enumerate(climb_ladder(grid.masses)):
         if np.count_nonzero(grid.masses >= rung) == dense:
-            return replace(settings, levels=(level,))
-    return replace(settings, thresholds=(cut,))
+            return {"levels": (level,)}
+    return {"thresholds": (cut,)}
 
 
 def _between_counts(density: float) -> float:
@@ -67,7 +64,7 @@ def _best_trial(survey: Survey, progress: Progress) -> Trial | None:
     sample = survey.sample
 
     def tries(grid: Grid) -> Iterator[tuple[Values, Int32Array]]:
-        middles = centroids(grid, sample.coords, sample.weights) / grid.layout.units
+        middles = centroids(grid, sample.coords, sample.weights) / grid.frame.units
         total, before = grid.masses.sum(), np.inf
         for cut in np.multiply(CUTS, survey.copies).tolist():
             share = grid.masses[grid.masses >= cut].sum() / total
@@ -78,21 +75,21 @@ def _best_trial(survey: Survey, progress: Progress) -> Trial | None:
                 if np.count_nonzero(labels >= 0) <= COVERED * len(labels):
                     return
 
-    return _banded(survey, progress) or survey.choose(GrpcSettings, tries, progress)
+    return _banded(survey, progress) or survey.choose("grpc", tries, progress)
 
 
 def _banded(survey: Survey, progress: Progress) -> Trial | None:
     """Thresholds between plateaus of density, if two grids agree that they part clusters."""
     sample, before = survey.sample, None
     coarse = survey.grid(even_side(extents(sample), COARSE_CELLS), progress)
-    if len(coarse.counts) > FILLED * coarse.layout.size:
+    if len(coarse.counts) > FILLED * coarse.frame.size:
         return None
     for crowd in PLATEAU_CROWDS:
         side, trial = survey.side_for(crowd), None
         grid = survey.grid(side, progress)
         if valleys := between_plateaus(grid):
             cuts, size = (0.5, *valleys), survey.sample_min_size
-            middles = centroids(grid, sample.coords, sample.weights) / grid.layout.units
+            middles = centroids(grid, sample.coords, sample.weights) / grid.frame.units
             plain, banded = (
                 _labels(grid, middles, each, size, survey.probes, progress)
                 for each in (cuts[:1], cuts)

@@ -7,15 +7,8 @@ import numpy as np
 
 from gridlens.engine.arrays import BoolArray, FloatArray, Int32Array, Int64Array
 from gridlens.engine.language import tr
-from gridlens.engine.methods.cells import (
-    OCCUPIED,
-    GridTrace,
-    GridView,
-    cell_name,
-    figure,
-    result_caption,
-    verdict,
-)
+from gridlens.engine.methods.captions import cell_name, figure, result_caption, verdict
+from gridlens.engine.methods.grid_view import OCCUPIED, GridTrace, GridView
 from gridlens.engine.methods.grpc.bands import NEAR, Bands
 from gridlens.engine.methods.grpc.layers import (
     ATTACHED,

@@ -10,7 +10,7 @@ from gridlens.engine.compute.parallel import GRAIN, WORKERS
 from gridlens.engine.compute.progress import Progress
 from gridlens.engine.data.points import WEIGHT_STEPS, Points
 from gridlens.engine.spatial.grid import Grid, build_grid
-from gridlens.engine.spatial.layout import extents, layout_by_cells
+from gridlens.engine.spatial.grid_frame import extents, frame_by_cells
 from gridlens.engine.spatial.spacing import even_side, square_cells
 
 SAMPLE_SIZE = 10_000
@@ -78,7 +78,7 @@ def _some_places(points: Points, progress: Progress) -> tuple[Int64Array, Int64A
     side, known = even_side(extents(points), _FINE_CELLS), 0
     for zoom in _ZOOMS:
         cells = square_cells(points, side / zoom, np.zeros(points.shown.shape[1]))
-        grid = build_grid(points, layout_by_cells(points, cells), progress)
+        grid = build_grid(points, frame_by_cells(points, cells), progress)
         masses = grid.masses.copy()
         masses[grid.cell_of[points.bulk.far]] = 0
         running = np.cumsum(masses if masses.any() else grid.counts)
@@ -112,7 +112,7 @@ def _draw_lots(
 def _one_point_of(points: Points, grid: Grid, cells: Int64Array) -> tuple[Int64Array, Int64Array]:
     """A row in each of the cells, and how many copies it has."""
     primes = np.array([101, 211, 307, 401, 503, 601])[: points.coords.shape[1]]
-    mix = np.array([points.bulk.low, np.sqrt(primes) / grid.layout.units])
+    mix = np.array([points.bulk.low, np.sqrt(primes) / grid.frame.units])
 
     def draw(start: int, stop: int) -> FloatArray:
         lots, winners = np.full(len(grid.counts), -1.0), np.zeros((len(grid.counts), 2), np.int32)

@@ -16,7 +16,7 @@ from gridlens.engine.language import tr
 from gridlens.engine.methods.survey.consensus import DOMINANT, best_supported
 from gridlens.engine.methods.survey.sample import SAMPLE_SIZE, draw_sample, subset, typical_repeats
 from gridlens.engine.spatial.grid import Grid, bin_places, build_grid, places_of
-from gridlens.engine.spatial.layout import extents, layout_by_cells
+from gridlens.engine.spatial.grid_frame import extents, frame_by_cells
 from gridlens.engine.spatial.spacing import square_cells, typical_spacing, value_steps, varying_axes
 
 PROBES = 600  # points on which trials are compared
@@ -64,7 +64,7 @@ class Survey:
         return square_cells(self.sample, side, self.steps)
 
     def grid(self, side: float, progress: Progress) -> Grid:
-        return build_grid(self.sample, layout_by_cells(self.sample, self.cells(side)), progress)
+        return build_grid(self.sample, frame_by_cells(self.sample, self.cells(side)), progress)
 
     def undivided_side(self) -> float:
         """Of cells so full that chance leaves none empty in the midst of the points."""
@@ -141,12 +141,12 @@ class Survey:
         It never is in a single convex cluster, be that flat or peaked.
         """
         sample, count = self.sample, len(self.sample)
-        layout = layout_by_cells(sample, self.cells(self.side_for(2)))
+        frame = frame_by_cells(sample, self.cells(self.side_for(2)))
         ends = np.random.default_rng(0).integers(count, size=(2, _PAIRS))
         middles = sample.coords[ends].mean(axis=0)
         between = Points(sample.space.to_shown(middles), middles, None, sample.space, sample.bulk)
-        places = np.concatenate([places_of(sample, layout), places_of(between, layout)])
-        grid = bin_places(places, np.repeat([1.0, 0.0], [count, _PAIRS]), layout)
+        places = np.concatenate([places_of(sample, frame), places_of(between, frame)])
+        grid = bin_places(places, np.repeat([1.0, 0.0], [count, _PAIRS]), frame)
         others = grid.masses[grid.cell_of]
         others[:count] -= self._repeats.repeat(self._repeats)
         limit = min(HOLLOW, 1 - HOLLOW_ERROR / math.sqrt(len(self._repeats)))

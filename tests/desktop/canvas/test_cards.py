@@ -9,7 +9,7 @@ from PySide6.QtGui import QAction, QTextDocumentFragment
 from PySide6.QtWidgets import QApplication, QWidget
 from render.scenes import blobs, result_of
 
-from gridlens.engine.methods.grpc import METHOD, GrpcSettings
+from gridlens.engine.methods.grpc.method import METHOD, GrpcSettings
 from gridlens.engine.methods.marks import Layer, PointMarks
 from gridlens.engine.methods.method import Context
 from gridlens.engine.render.scene import Colouring, Scene

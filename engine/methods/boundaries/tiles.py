@@ -12,13 +12,23 @@ from gridlens.engine.arrays import FloatArray, Int32Array, Int64Array
 from gridlens.engine.compute.kernel import inline, kernel, lean_kernel
 from gridlens.engine.compute.parallel import WORKERS
 from gridlens.engine.compute.progress import Progress
-from gridlens.engine.methods.edges.refine import INNER
-from gridlens.engine.methods.edges.sheet import Sheet
-from gridlens.engine.methods.robust.rule import DEEPEST, Drop, Evidence, Rule, judge
-from gridlens.engine.methods.robust.windows import PARTS, TABLED, Patch, sum_areas
+from gridlens.engine.methods.boundaries.drop_test import (
+    DEEPEST,
+    PARTS,
+    TABLED,
+    Drop,
+    Evidence,
+    Patch,
+    Rule,
+    judge,
+    sum_areas,
+)
+from gridlens.engine.methods.boundaries.projection import Sheet
+from gridlens.engine.methods.boundaries.refine import INNER
 from gridlens.engine.spatial.binning import index_scale, look_up
-from gridlens.engine.spatial.grid import NO_CELL, bin_places, points_by_cell
-from gridlens.engine.spatial.layout import Layout, flat_layout
+from gridlens.engine.spatial.counting_sort import sort_members
+from gridlens.engine.spatial.grid import NO_CELL, bin_places
+from gridlens.engine.spatial.grid_frame import GridFrame, flat_frame
 from gridlens.engine.spatial.neighbours import Finder, find_cell, make_finder
 
 SIDE = {2: 192, 3: 32}  # cells along a tile: its table then fits the processor's cache
@@ -51,11 +61,11 @@ class Tiling(NamedTuple):
     tile_of: Int32Array  # for each point
 
 
-def lay_tiles(sheet: Sheet, cells: Layout, progress: Progress) -> Tiling:
+def lay_tiles(sheet: Sheet, cells: GridFrame, progress: Progress) -> Tiling:
     side, margin = SIDE[sheet.axes], DEEPEST[sheet.axes]
     span = side + 2 * margin + 1
-    layout = flat_layout(sheet.bulk._replace(low=cells.origin), side * cells.width)
-    grid = bin_places(sheet.places, None, layout, progress)
+    frame = flat_frame(sheet.bulk._replace(low=cells.origin), side * cells.width)
+    grid = bin_places(sheet.places, None, frame, progress)
     scale, codes = index_scale(cells), np.empty(len(sheet.places), np.int32)
 
     def encode(start: int, stop: int) -> None:
@@ -65,7 +75,7 @@ def lay_tiles(sheet: Sheet, cells: Layout, progress: Progress) -> Tiling:
         )
 
     WORKERS.blocks(encode, len(codes), progress)
-    order, starts = points_by_cell(grid, progress)
+    starts, order = sort_members(grid.cell_of, grid.counts, progress)
     masses = np.empty(0, np.int64)
     if sheet.weights is not None:
         masses, weights = np.empty(len(order), np.int64), sheet.weights

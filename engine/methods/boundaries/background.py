@@ -8,12 +8,11 @@ from gridlens.engine.arrays import FloatArray, Int64Array
 from gridlens.engine.compute.kernel import kernel
 from gridlens.engine.compute.parallel import WORKERS
 from gridlens.engine.compute.progress import Progress
-from gridlens.engine.methods.edges import atlas
-from gridlens.engine.methods.edges.sheet import Sheet
-from gridlens.engine.methods.edges.sites import Sites
+from gridlens.engine.methods.boundaries.projection import HOMES, Sheet
+from gridlens.engine.methods.boundaries.resolution import Sites
 from gridlens.engine.spatial.binning import count_in_table
 from gridlens.engine.spatial.grid import fits_table
-from gridlens.engine.spatial.layout import Layout
+from gridlens.engine.spatial.grid_frame import GridFrame
 
 BLOCK = {2: 8, 3: 4}  # cells along a block, which then has 64
 FAINT = 0.2  # of the typical density: anything denser is a shape
@@ -29,7 +28,7 @@ class Chance(NamedTuple):
     dispersion: float
 
 
-def measure_chance(sheet: Sheet, sites: Sites, cells: Layout, progress: Progress) -> Chance:
+def measure_chance(sheet: Sheet, sites: Sites, cells: GridFrame, progress: Progress) -> Chance:
     """Masses are in ordinary points: the mean of the weights that are not zero."""
     scale = sheet.weighted_share
     typical = dispersion = 1.0
@@ -41,7 +40,7 @@ def measure_chance(sheet: Sheet, sites: Sites, cells: Layout, progress: Progress
         typical = float(masses.mean()) * scale
         # Fewer digits drop the rounding errors, which depend on the order of the rows.
         dispersion = float(np.float32(np.einsum("n,n", masses, masses) / masses.sum() * scale))
-    fields = atlas.HOMES if sheet.seamed else [_field(sheet, sites)]
+    fields = HOMES if sheet.seamed else [_field(sheet, sites)]
 
     def rate_in(side: float) -> tuple[float, int]:
         """The mass per cell in the quiet blocks of `side` cells, and the number of all blocks."""
@@ -91,11 +90,11 @@ def _block_masses(
 ) -> FloatArray:
     """The mass of each whole block in a box, unless the blocks far outnumber the points."""
     shape = np.floor((high - low) / width).astype(np.int64)
-    layout = Layout(low, width, shape, low + shape * width)
-    if shape.min() < 1 or not fits_table(layout, len(sheet.places)):
+    frame = GridFrame(low, width, shape, low + shape * width)
+    if shape.min() < 1 or not fits_table(frame, len(sheet.places)):
         return np.empty(0)
     slots = None if sheet.weights is None else np.empty(len(sheet.places), np.int32)
-    counts = count_in_table(sheet.places, layout, slots, progress)
+    counts = count_in_table(sheet.places, frame, slots, progress)
     masses = counts if slots is None else np.bincount(slots, sheet.weights, len(counts))
     return masses[:-1].astype(np.float64)
 

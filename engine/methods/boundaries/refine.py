@@ -8,8 +8,8 @@ from gridlens.engine.arrays import BoolArray, FloatArray, Int32Array, Int64Array
 from gridlens.engine.compute.kernel import kernel
 from gridlens.engine.compute.parallel import GRAIN
 from gridlens.engine.compute.progress import Progress
-from gridlens.engine.methods.edges.sheet import Sheet
-from gridlens.engine.spatial.layout import Layout
+from gridlens.engine.methods.boundaries.projection import Sheet
+from gridlens.engine.spatial.grid_frame import GridFrame
 
 INNER, ISOLATED = 0, -1  # a cell's verdict; any other has a bit for each open side
 LEVEL = 1e-9  # of a cell: this close to the centroid is level with it
@@ -18,7 +18,7 @@ LEVEL = 1e-9  # of a cell: this close to the centroid is level with it
 class Rim(NamedTuple):
     """The boundary cells and their points."""
 
-    layout: Layout
+    frame: GridFrame
     indices: Int64Array  # of each cell, ascending
     verdicts: Int32Array  # for each cell
     members: Int64Array  # places of the sheet, ascending
@@ -40,7 +40,7 @@ def _leads(sheet: Sheet, rim: Rim, progress: Progress) -> FloatArray:
     anchors = np.zeros(len(rim.indices), np.int64)
     sums = np.zeros((len(rim.indices), sheet.axes + 1))
     weights = np.empty(0) if sheet.weights is None else sheet.weights
-    leads, width = np.empty(len(rim.members)), rim.layout.width
+    leads, width = np.empty(len(rim.members)), rim.frame.width
     parts = [slice(first, first + GRAIN) for first in range(0, len(leads), GRAIN)]
     for part in parts:
         progress.check()

@@ -1,4 +1,4 @@
-"""What the methods that work on one grid share: its setting, and how its cells are shown."""
+"""What GECM and GRPC share: the setting for their grid, and how its cells are shown."""
 
 from functools import cached_property
 
@@ -8,16 +8,16 @@ from gridlens.engine.arrays import FloatArray, Int32Array, Int64Array
 from gridlens.engine.compute.progress import Progress
 from gridlens.engine.data.points import Points
 from gridlens.engine.language import tr, tr_noop
+from gridlens.engine.methods.captions import figure
 from gridlens.engine.methods.marks import Boxes, CellMarks, Layer
 from gridlens.engine.methods.method import Context
-from gridlens.engine.methods.numbering import Numbering
-from gridlens.engine.methods.trace import NOISE, Trace
+from gridlens.engine.methods.trace import Trace
 from gridlens.engine.settings import Number
 from gridlens.engine.spatial.grid import Grid, build_grid, cell_corners, centroids, corners_to_shown
-from gridlens.engine.spatial.layout import MAX_PER_AXIS, layout_by_cells
+from gridlens.engine.spatial.grid_frame import MAX_PER_AXIS, frame_by_cells
 from gridlens.engine.spatial.nudge import Nudge
 
-Cells = int | tuple[int, ...]
+CellsPerAxis = int | tuple[int, ...]
 
 OCCUPIED = Layer(
     "occupied-cells",
@@ -40,7 +40,7 @@ def cells_kind(symbol: str) -> Number:
     )
 
 
-def plainest(cells: tuple[int, ...]) -> Cells:
+def plainest(cells: tuple[int, ...]) -> CellsPerAxis:
     return cells[0] if len(set(cells)) == 1 else cells
 
 
@@ -48,62 +48,20 @@ def cell_boxes(points: Points, grid: Grid) -> Boxes:
     return Boxes(*cell_corners(grid), corners_to_shown(points))
 
 
-def cell_name(grid: Grid, cell: int) -> str:
-    """A cell's indices, in the order of the shown axes."""
-    indices = grid.indices[cell].tolist()
-    if grid.layout.globe:
-        indices[:2] = indices[1::-1]
-    return f"({', '.join(map(str, indices))})"
-
-
-def figure(value: float, limit: float | None = None) -> str:
-    """A number with two decimals at most, or with as many as tell it apart from `limit`."""
-    decimals = 2
-    others = {0.0} if limit is None else {0.0, limit}
-    while decimals < 12 and any(
-        value != other and round(value, decimals) == round(other, decimals) for other in others
-    ):
-        decimals += 1
-    return f"{value:,.{decimals}f}".rstrip("0").removesuffix(".")
-
-
-def result_caption(sizes: Int64Array, points: int, min_size: int) -> str:
-    return tr(
-        "Done. Clusters of {min_size:,} or more points: {clusters:,}."
-        " Noise: {noise:,} of {points:,} points.",
-        min_size=min_size,
-        clusters=len(sizes),
-        noise=points - int(sizes.sum()),
-        points=points,
-    )
-
-
-def verdict(numbering: Numbering, found: int, min_size: int) -> str:
-    """Where a point of the cluster that was found as number `found` ends up."""
-    label, size = int(numbering.label_of[found]), int(numbering.found_sizes[found])
-    if label != NOISE:
-        return tr("This point is in cluster {label}, of size {size:,}.", label=label, size=size)
-    return tr(
-        "This point is noise: its group is too small to keep, at {size:,} < {min_size:,} points.",
-        size=size,
-        min_size=min_size,
-    )
-
-
 class GridView:
     """A grid as a trace shows it. Runs on the same grid share one, and so share its boxes."""
 
-    def __init__(self, points: Points, cells: Cells, nudge: Nudge, progress: Progress) -> None:
+    def __init__(
+        self, points: Points, cells: CellsPerAxis, nudge: Nudge, progress: Progress
+    ) -> None:
         progress.report(tr("Counting the points in each cell"))
         self.points, self.cells, self.nudge = points, cells, nudge
-        self.grid = build_grid(points, layout_by_cells(points, cells, nudge), progress)
+        self.grid = build_grid(points, frame_by_cells(points, cells, nudge), progress)
 
     @cached_property
     def centroids(self) -> FloatArray:
         """In cell units."""
-        return (
-            centroids(self.grid, self.points.coords, self.points.weights) / self.grid.layout.units
-        )
+        return centroids(self.grid, self.points.coords, self.points.weights) / self.grid.frame.units
 
     @cached_property
     def boxes(self) -> Boxes:
@@ -133,11 +91,11 @@ class GridView:
         return segments
 
     def caption(self) -> str:
-        layout, occupied = self.grid.layout, len(self.grid.counts)
-        if layout.globe:
-            text = tr("{rings:,} rings of latitude", rings=len(layout.rings.columns))
+        frame, occupied = self.grid.frame, len(self.grid.counts)
+        if frame.globe:
+            text = tr("{rings:,} rings of latitude", rings=len(frame.rings.columns))
         else:
-            text = " × ".join(f"{count:,}" for count in layout.shape.tolist())
+            text = " × ".join(f"{count:,}" for count in frame.shape.tolist())
         return tr(
             "The grid is {shape}. Its {occupied:,} occupied cells hold {points:,} points,"
             " with a density of up to {most}.",
@@ -152,7 +110,7 @@ class GridTrace(Trace):
     view: GridView
 
 
-def view_of(points: Points, cells: Cells, context: Context) -> GridView:
+def view_of(points: Points, cells: CellsPerAxis, context: Context) -> GridView:
     """Build the grid, unless the previous run had the same one."""
     if context.previous and isinstance(context.previous.trace, GridTrace):
         view = context.previous.trace.view

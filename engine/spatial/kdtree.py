@@ -1,11 +1,11 @@
-"""Each cell's nearest cells, from a k-d tree."""
+"""A k-d tree with midpoint splits, and the search for nearest neighbours in it."""
 
 from typing import NamedTuple
 
 import numpy as np
 
 from gridlens.engine.arrays import FloatArray, Int32Array
-from gridlens.engine.compute.kernel import inline, kernel, lean_kernel
+from gridlens.engine.compute.kernel import as_int64, inline, kernel, lean_kernel
 from gridlens.engine.compute.parallel import WORKERS
 from gridlens.engine.compute.progress import Progress, stop_requested
 
@@ -46,29 +46,51 @@ def nearest(tree: Tree, queries: FloatArray, k: int, progress: Progress) -> Neig
     return found
 
 
+@inline
+def fit_box(places: FloatArray, start: int, stop: int, boxes: FloatArray, node: int) -> bool:
+    """Bound the places from start to stop in a node's box. Return whether any two differ."""
+    differ = False
+    for axis in range(places.shape[1]):
+        low = high = places[start, axis]
+        for row in range(start, stop):
+            value = places[np.uint64(row), axis]
+            low, high = min(low, value), max(high, value)
+        boxes[node, 0, axis], boxes[node, 1, axis] = low, high
+        differ |= low < high
+    return differ
+
+
+@inline
+def split_box(
+    places: FloatArray, order: Int32Array, start: int, stop: int, boxes: FloatArray, node: int
+) -> int:
+    """Partition differing places at the middle of their box's longest side. Return the cut."""
+    longest, length = 0, 0.0
+    for axis in range(places.shape[1]):
+        if boxes[node, 1, axis] - boxes[node, 0, axis] > length:
+            longest, length = axis, boxes[node, 1, axis] - boxes[node, 0, axis]
+    middle = boxes[node, 0, longest] + length / 2
+    if middle >= boxes[node, 1, longest]:  # the ends are neighbouring floats
+        middle = boxes[node, 0, longest]
+    cut = start
+    for row in range(start, stop):  # always swapping is quicker than an unforeseeable branch
+        below = places[row, longest] <= middle
+        for axis in range(places.shape[1]):
+            places[row, axis], places[cut, axis] = places[cut, axis], places[row, axis]
+        order[row], order[cut] = order[cut], order[row]
+        cut += below
+    return cut
+
+
 @lean_kernel
 def _split(tree: Tree) -> None:
-    """Cut each node across the middle of its longest side."""
+    """Split every node that holds more than a bucket of places, breadth first."""
     places, order, nodes, boxes = tree
     nodes[0, 1], node, count = len(places), 0, 1
     while node < count:
-        start, stop = nodes[node, 0], nodes[node, 1]
-        longest, length = 0, 0.0
-        for axis in range(places.shape[1]):
-            low, high = np.inf, -np.inf
-            for row in range(start, stop):
-                low, high = min(low, places[row, axis]), max(high, places[row, axis])
-            boxes[node, 0, axis], boxes[node, 1, axis] = low, high
-            if high - low > length:
-                longest, length = axis, high - low
-        middle, cut = boxes[node, 0, longest] + length / 2, start
-        for row in range(start, stop if stop - start > BUCKET else start):
-            if places[row, longest] < middle:
-                order[row], order[cut] = order[cut], order[row]
-                for axis in range(places.shape[1]):
-                    places[row, axis], places[cut, axis] = places[cut, axis], places[row, axis]
-                cut += 1
-        if start < cut < stop:
+        start, stop = as_int64(nodes[node, 0]), as_int64(nodes[node, 1])
+        if fit_box(places, start, stop, boxes, node) and stop - start > BUCKET:
+            cut = split_box(places, order, start, stop, boxes, node)
             nodes[node, 2] = count
             nodes[count, 0], nodes[count, 1] = start, cut
             nodes[count + 1, 0], nodes[count + 1, 1] = cut, stop
@@ -77,7 +99,7 @@ def _split(tree: Tree) -> None:
 
 
 @inline
-def _to_box(boxes: FloatArray, node: int, queries: FloatArray, query: int) -> float:
+def squared_to_box(boxes: FloatArray, node: int, queries: FloatArray, query: int) -> float:
     squared = 0.0
     for axis in range(queries.shape[1]):
         at = queries[query, axis]
@@ -104,8 +126,8 @@ def _search(
                 continue
             child = nodes[node, 2]
             if child:
-                left = _to_box(boxes, child, queries, query)
-                right = _to_box(boxes, child + 1, queries, query)
+                left = squared_to_box(boxes, child, queries, query)
+                right = squared_to_box(boxes, child + 1, queries, query)
                 waiting[depth], bounds[depth] = child + (left <= right), max(left, right)
                 waiting[depth + 1], bounds[depth + 1] = child + (left > right), min(left, right)
                 depth += 2
@@ -140,7 +162,7 @@ def within(tree: Tree, centre: FloatArray, radius: float, found: Int32Array) -> 
     while top >= len(places):
         node = found[top]
         top -= 1
-        if _to_box(boxes, node, centre, 0) >= radius**2:
+        if squared_to_box(boxes, node, centre, 0) >= radius**2:
             continue
         if nodes[node, 2]:
             found[top + 1], found[top + 2] = nodes[node, 2] + 1, nodes[node, 2]

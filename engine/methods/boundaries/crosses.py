@@ -8,7 +8,7 @@ from gridlens.engine.arrays import FloatArray, Int32Array, Int64Array
 from gridlens.engine.compute.kernel import inline, lean_kernel
 from gridlens.engine.compute.parallel import WORKERS
 from gridlens.engine.compute.progress import Progress
-from gridlens.engine.methods.edges.refine import ISOLATED
+from gridlens.engine.methods.boundaries.refine import ISOLATED
 from gridlens.engine.spatial.grid import NO_CELL, Grid
 
 _BLOCK = 60_000  # cells times reach, between two looks at the cancel flag

@@ -1,19 +1,103 @@
 """The timeline of a boundary: the cells one by one, then their coarse and their fine points."""
 
+from collections.abc import Sequence
 from functools import cached_property
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 import numpy as np
 
 from gridlens.engine.arrays import BoolArray, FloatArray, Int32Array, Int64Array
-from gridlens.engine.language import tr
-from gridlens.engine.methods.edges import layers
-from gridlens.engine.methods.edges.reasons import Finding, Reasons
-from gridlens.engine.methods.edges.refine import LEVEL, Rim
-from gridlens.engine.methods.edges.sheet import Sheet
-from gridlens.engine.methods.marks import Boxes, CellMarks, Marks, PointMarks
+from gridlens.engine.compute.progress import Progress
+from gridlens.engine.language import tr, tr_noop
+from gridlens.engine.messages import Notice
+from gridlens.engine.methods.boundaries.projection import Sheet
+from gridlens.engine.methods.boundaries.refine import INNER, ISOLATED, LEVEL, Rim, refine
+from gridlens.engine.methods.marks import Boxes, CellMarks, Layer, Marks, PointMarks
+from gridlens.engine.methods.method import Boundary
 from gridlens.engine.methods.trace import Explanation, Frame, Trace
+from gridlens.engine.settings import Settings
 from gridlens.engine.spatial.binning import indices_outside
+
+CELLS = Layer(
+    "boundary_cells",
+    tr_noop("Boundary cells"),
+    tr_noop("Cells with an open side that are not noise."),
+    "outline",
+    "muted",
+)
+SIDES = Layer(
+    "boundary_sides",
+    tr_noop("Open sides"),
+    tr_noop("The sides of a boundary cell beyond which the points stop or thin out."),
+    "sides",
+    "strong",
+)
+COARSE = Layer(
+    "boundary_coarse",
+    tr_noop("Coarse points"),
+    tr_noop("All the points of boundary cells."),
+    "dot",
+    "orange",
+)
+FINE = Layer(
+    "boundary_fine",
+    tr_noop("Fine points"),
+    tr_noop("Coarse points level with or beyond their cell's centroid, towards an open side."),
+    "dot",
+    "red",
+)
+NOISE = Layer(
+    "boundary_noise",
+    tr_noop("Boundary noise"),
+    tr_noop("Points too isolated to lie in any shape or on its boundary."),
+    "cross",
+    "muted",
+)
+ACTIVE = Layer(
+    "boundary_active",
+    tr_noop("Cell under test"),
+    tr_noop("The cell that the caption describes."),
+    "fill",
+    "yellow",
+)
+COMPARED = Layer(
+    "boundary_compared",
+    tr_noop("Compared region"),
+    tr_noop("The cells whose points are counted for the test."),
+    "outline",
+    "blue",
+)
+
+LAYERS = (CELLS, SIDES, COARSE, FINE, NOISE, ACTIVE, COMPARED)
+
+
+class Finding(NamedTuple):
+    """Why a cell got its verdict."""
+
+    brief: str  # the deciding numbers, for a caption
+    details: tuple[str, ...]
+    regions: Sequence[Int64Array]  # that were counted: each the first and last cell's offsets
+
+
+class Reasons(Protocol):
+    def opening(self) -> str:
+        """The rule in a sentence, with its settings."""
+
+    def finding(self, point: int, names: Sequence[str]) -> Finding:
+        """For a point's cell. `names` has one for each side."""
+
+
+def region(axes: int, side: int, first: int, last: int, half: int = 0) -> Int64Array:
+    """The layers `first` to `last` on a side of a cell, and `half` cells either way across."""
+    corners = np.array([[-half] * axes, [half] * axes])
+    corners[:, side // 2] = (first, last) if side % 2 else (-last, -first)
+    return corners
+
+
+def amount(mass: float) -> str:
+    """A count in full, and a weight to a few digits."""
+    return f"{mass:,.0f}" if mass >= 100 else f"{mass:.3g}"
+
 
 _AXES = ("x", "y", "z", "x4", "x5", "x6")
 _CELLS, _COARSE, _FINE = range(3)  # the stages, each with a step for every boundary cell
@@ -103,7 +187,7 @@ class BoundaryTrace(Trace):
         index = self._rim.indices[self._cells[cell]]
         start, end = walk.coarse_ends[cell : cell + 2].tolist()
         facts = {"cell": _name(index), "sides": self._open_sides(cell), "count": end - start}
-        active: tuple[Marks, ...] = (CellMarks(layers.ACTIVE, walk.boxes, walk.rows[cell:][:1]),)
+        active: tuple[Marks, ...] = (CellMarks(ACTIVE, walk.boxes, walk.rows[cell:][:1]),)
         if stage == _CELLS:
             finding = self._reasons.finding(int(walk.coarse[start]), self._names)
             caption = tr("Cell {cell} is open on {sides}. {why}", why=finding.brief, **facts)
@@ -129,8 +213,8 @@ class BoundaryTrace(Trace):
     def explain(self, point: int) -> Explanation:
         rim = self._rim
         finding = self._reasons.finding(int(point), self._names)
-        index = indices_outside(self._sheet.places[point][None], rim.layout)[0]
-        active = CellMarks(layers.ACTIVE, self._boxes(index[None], index[None]), np.arange(1))
+        index = indices_outside(self._sheet.places[point][None], rim.frame)[0]
+        active = CellMarks(ACTIVE, self._boxes(index[None], index[None]), np.arange(1))
         marks = (active, *self._compared(index, finding))
         at = int(np.searchsorted(rim.members, point))
         if at == len(rim.members) or rim.members[at] != point:
@@ -159,7 +243,7 @@ class BoundaryTrace(Trace):
         return Explanation((verdict, *finding.details, rule), step, marks)
 
     def _opening(self) -> str:
-        width = " × ".join(f"{width:.3g}" for width in self._rim.layout.width.tolist())
+        width = " × ".join(f"{width:.3g}" for width in self._rim.frame.width.tolist())
         rule = self._reasons.opening()
         if self._sheet.points.space.geographic:
             return tr("Cells measure {width} m. {rule}", width=width, rule=rule)
@@ -169,22 +253,22 @@ class BoundaryTrace(Trace):
         """The layers, each as far as a number of cells."""
         walk = self._walk
         return (
-            CellMarks(layers.CELLS, walk.boxes, walk.rows[:cells]),
-            CellMarks(layers.SIDES, walk.boxes, walk.rows[:cells], sides=walk.sides[:cells]),
-            PointMarks(layers.NOISE, walk.noise if noise else walk.noise[:0]),
-            PointMarks(layers.COARSE, walk.coarse[: walk.coarse_ends[coarse]]),
-            PointMarks(layers.FINE, walk.fine[: walk.fine_ends[fine]]),
+            CellMarks(CELLS, walk.boxes, walk.rows[:cells]),
+            CellMarks(SIDES, walk.boxes, walk.rows[:cells], sides=walk.sides[:cells]),
+            PointMarks(NOISE, walk.noise if noise else walk.noise[:0]),
+            PointMarks(COARSE, walk.coarse[: walk.coarse_ends[coarse]]),
+            PointMarks(FINE, walk.fine[: walk.fine_ends[fine]]),
         )
 
     def _boxes(self, first: Int64Array, last: Int64Array) -> Boxes:
-        layout, sheet = self._rim.layout, self._sheet
-        low, high = (layout.origin + index * layout.width for index in (first, last + 1))
+        frame, sheet = self._rim.frame, self._sheet
+        low, high = (frame.origin + index * frame.width for index in (first, last + 1))
         return Boxes(sheet.on_all_columns(low), sheet.on_all_columns(high), sheet.to_shown)
 
     def _compared(self, index: Int64Array, finding: Finding) -> tuple[Marks, ...]:
         corners = index + np.array(finding.regions)
         boxes = self._boxes(corners[:, 0], corners[:, 1])
-        return (CellMarks(layers.COMPARED, boxes, np.arange(len(corners))),)
+        return (CellMarks(COMPARED, boxes, np.arange(len(corners))),)
 
     def _focus(self, cell: int) -> tuple[FloatArray, FloatArray]:
         boxes = self._walk.boxes
@@ -200,3 +284,32 @@ class BoundaryTrace(Trace):
 
 def _name(index: Int64Array) -> str:
     return str(tuple(index.tolist()))
+
+
+def conclude(
+    sheet: Sheet,
+    rim: Rim,
+    roles: Int32Array,
+    settings: Settings,
+    reasons: Reasons,
+    progress: Progress,
+) -> Boundary:
+    """Each place's role is INNER, ISOLATED, or above INNER in a boundary cell."""
+    progress.report(tr("Refining the boundary"))
+    own = roles[: len(sheet.points)]
+    coarse, noise = own > INNER, own == ISOLATED
+    rim, leads, fine = refine(sheet, rim, progress)
+    notices = []
+    if (sheet.bulk.high > sheet.bulk.low).sum() == 1:
+        notices.append(
+            Notice(tr("Only one column varies. A line has no inside to put a boundary around."))
+        )
+    trace = BoundaryTrace(sheet, rim, leads, noise, reasons)
+    return Boundary(
+        settings=settings,
+        trace=trace,
+        notices=tuple(notices),
+        coarse=coarse,
+        fine=fine,
+        noise=noise,
+    )

@@ -1,4 +1,4 @@
-"""Where a grid's cells lie, before any point is counted."""
+"""Where a grid's cells lie, before any point is counted: in a box, or in rings on the globe."""
 
 import math
 from collections.abc import Sequence
@@ -8,13 +8,58 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from gridlens.engine.arrays import FloatArray, Int64Array
+from gridlens.engine.compute.kernel import inline, kernel
 from gridlens.engine.data.far import Bulk
 from gridlens.engine.data.points import Points
 from gridlens.engine.data.sphere import EARTH_RADIUS
 from gridlens.engine.language import tr
 from gridlens.engine.messages import GridLensError
 from gridlens.engine.spatial.nudge import Nudge
-from gridlens.engine.spatial.rings import NO_RINGS, Rings, cut_globe
+
+
+class Rings(NamedTuple):
+    columns: Int64Array  # the number of cells in each ring, from the south pole; empty off a globe
+    edges: FloatArray  # the latitudes between rings, both poles included
+    west: float  # the longitude at which every ring starts
+
+
+NO_RINGS = Rings(np.empty(0, np.int64), np.empty(0), 0.0)
+
+
+def cut_globe(count: int, west: float) -> Rings:
+    middles = (np.arange(count) + 0.5) * np.pi / count
+    columns = np.rint(2 * count * np.sin(middles)).astype(np.int64)
+    # Area is proportional to the sine of latitude, so these edges make all cells equal.
+    shares = np.concatenate([[0], np.cumsum(columns)]) / columns.sum()
+    return Rings(columns, np.degrees(np.arcsin(2 * shares - 1)), west)
+
+
+@kernel
+def place_in_rings(rings: Rings, degrees: FloatArray, places: FloatArray) -> None:
+    """Write each point's ring and column into the first two columns of `places`."""
+    columns, edges, west = rings
+    last = len(columns) - 1
+    for point in range(len(degrees)):
+        latitude = degrees[point, 1]
+        ring = min(int((latitude + 90) * (len(columns) / 180)), last)
+        while ring > 0 and latitude < edges[ring]:
+            ring -= 1
+        while ring < last and latitude >= edges[ring + 1]:
+            ring += 1
+        turns = 0.0 if abs(latitude) == 90 else (degrees[point, 0] - west) / 360
+        places[point, 0] = ring
+        places[point, 1] = min(int((turns - math.floor(turns)) * columns[ring]), columns[ring] - 1)
+
+
+@inline
+def touching_columns(column: int, own: int, other: int) -> tuple[int, int]:
+    """The first and last cell, in a ring of `other`, that touch a cell in a ring of `own`.
+
+    They may lie past either end of the ring, but never go round more than once.
+    """
+    first = (column * other - 1) // own
+    return first, min((column + 1) * other // own, first + other - 1)
+
 
 MAX_CELLS = 2**62  # in the whole frame, so that one integer can number them
 MAX_PER_AXIS = 10**9
@@ -23,7 +68,7 @@ MERIDIAN = math.pi * EARTH_RADIUS  # from pole to pole
 _STILL = Nudge()
 
 
-class Layout(NamedTuple):
+class GridFrame(NamedTuple):
     """A frame of equal cells around the bulk. Far points get cells of that width outside it.
 
     Each array has one entry per axis. On a globe the first two axes are ring and column.
@@ -57,7 +102,7 @@ def extents(points: Points) -> FloatArray:
     return np.concatenate([[MERIDIAN] * 2, lengths[3:]]) if points.space.globe else lengths
 
 
-def layout_by_cells(points: Points, cells: int | Sequence[int], nudge: Nudge = _STILL) -> Layout:
+def frame_by_cells(points: Points, cells: int | Sequence[int], nudge: Nudge = _STILL) -> GridFrame:
     """The papers' frame: equal intervals from the bulk's minimum to its maximum.
 
     On a globe, the number for latitude is that of the rings, and the one for longitude is unused.
@@ -69,38 +114,38 @@ def layout_by_cells(points: Points, cells: int | Sequence[int], nudge: Nudge = _
         )
     widths = lengths / cells
     # A constant column has one cell, which is as wide as the others for a far point's sake.
-    return layout_by_width(points, np.where(widths > 0, widths, widths.max() or 1.0), nudge)
+    return frame_by_width(points, np.where(widths > 0, widths, widths.max() or 1.0), nudge)
 
 
-def layout_by_width(points: Points, width: ArrayLike, nudge: Nudge = _STILL) -> Layout:
+def frame_by_width(points: Points, width: ArrayLike, nudge: Nudge = _STILL) -> GridFrame:
     """Cells of one width, or of one width per axis, from the bulk's minimum on."""
     widths = np.broadcast_to(width, points.shown.shape[1]) * float(nudge.stretch)
     if not points.space.globe:
-        return flat_layout(points.bulk, widths, nudge.shift)
+        return flat_frame(points.bulk, widths, nudge.shift)
     count = max(round(MERIDIAN / widths[1]), 1)
     if count > MAX_RINGS:
         raise GridLensError(tr("The globe can be cut into at most {n:,} rings.", n=MAX_RINGS))
     rings = cut_globe(count, points.space.meridian - 180 - nudge.shift * 180 / count)
     shape = np.array([count, rings.columns.max()])
     low, high, far = points.bulk
-    rest = flat_layout(Bulk(low[3:], high[3:], far), widths[2:], nudge.shift)
-    layout = Layout(
+    rest = flat_frame(Bulk(low[3:], high[3:], far), widths[2:], nudge.shift)
+    frame = GridFrame(
         np.concatenate([[0.0, 0.0], rest.origin]),
         np.concatenate([[1.0, 1.0], rest.width]),
         np.concatenate([shape, rest.shape]),
         np.concatenate([shape, rest.top]),
         rings,
     )
-    _check_size(layout.size)
-    return layout
+    _check_size(frame.size)
+    return frame
 
 
-def flat_layout(bulk: Bulk, width: ArrayLike, shift: float = 0.0) -> Layout:
+def flat_frame(bulk: Bulk, width: ArrayLike, shift: float = 0.0) -> GridFrame:
     """Cover any box with cells, starting `shift` cells below its minimum."""
     widths = np.broadcast_to(width, len(bulk.low)).astype(np.float64)
     shape = np.maximum(np.ceil(((bulk.high - bulk.low) / widths + shift) * (1 - 1e-14)), 1)
     _check_size(math.prod(shape.tolist()))
-    return Layout(bulk.low - shift * widths, widths, shape.astype(np.int64), bulk.high.copy())
+    return GridFrame(bulk.low - shift * widths, widths, shape.astype(np.int64), bulk.high.copy())
 
 
 def _check_size(size: float) -> None:

@@ -6,10 +6,9 @@ import numpy as np
 
 from gridlens.engine.arrays import FloatArray, Int32Array, Int64Array
 from gridlens.engine.compute.kernel import inline, kernel
-from gridlens.engine.spatial.nudge import Nudge
 
 KEY_BITS = 62
-PIECE_BITS = 11  # of a coordinate, interleaved by one look-up
+TABLE_BITS = 11  # of a coordinate, interleaved by one look-up
 SAMPLE = 12  # this many of a cell's points, evenly ranked, place its centre well enough
 
 
@@ -19,36 +18,46 @@ class Cube(NamedTuple):
     origin: FloatArray
     tick: float
     bits: int
-    spread: Int64Array  # a piece of a coordinate, with room between its bits for the other axes
+    spread: Int64Array  # the `spread_table`
 
 
-def cube_around(low: FloatArray, high: FloatArray, nudge: Nudge) -> Cube:
+def cube_around(low: FloatArray, high: FloatArray) -> Cube:
     """The odd margins keep round numbers off the cells' walls, where rounding would decide."""
-    axes = len(low)
-    bits = KEY_BITS // axes
+    bits = KEY_BITS // len(low)
     extent = float((high - low).max()) or 1.0
-    margin = extent * (np.pi / 300 + nudge.shift / 7)
-    side = (extent * (1 + np.e / 300) + margin) * 2 ** (np.log2(nudge.stretch) % 1)
-    places = np.arange(min(bits, PIECE_BITS))
-    pieces = (np.arange(1 << PIECE_BITS)[:, None] >> places) & 1
-    return Cube(low - margin, side / 2**bits, bits, (pieces << places * axes).sum(axis=1))
+    margin = extent * np.pi / 300
+    side = extent * (1 + np.e / 300) + margin
+    return Cube(low - margin, side / 2**bits, bits, spread_table(len(low)))
+
+
+def spread_table(axes: int) -> Int64Array:
+    """Every number of TABLE_BITS bits, with room between its bits for the other axes."""
+    places = np.arange(min(KEY_BITS // axes, TABLE_BITS))
+    bits = (np.arange(1 << TABLE_BITS)[:, None] >> places) & 1
+    return np.asarray((bits << places * axes).sum(axis=1))
+
+
+@inline
+def spread_bits(value: int, table: Int64Array, axes: int) -> int:
+    """Move bit b of `value` to bit b * axes. A key is these for all axes, each shifted by one."""
+    mask = (1 << TABLE_BITS) - 1
+    return int(
+        table[value & mask]
+        | table[value >> TABLE_BITS & mask] << TABLE_BITS * axes % 64
+        | table[value >> 2 * TABLE_BITS & mask] << 2 * TABLE_BITS * axes % 64
+    )
 
 
 @kernel
 def encode(coords: FloatArray, cube: Cube, keys: Int64Array) -> None:
     """Write each point's key. The first axis is the most significant."""
-    axes, scale, mask = coords.shape[1], 1 / cube.tick, (1 << PIECE_BITS) - 1
-    origin, spread, last = cube.origin, cube.spread, float((1 << cube.bits) - 1)
-    second, third = PIECE_BITS * axes % 64, 2 * PIECE_BITS * axes % 64
+    axes, scale = coords.shape[1], 1 / cube.tick
+    origin, table, last = cube.origin, cube.spread, float((1 << cube.bits) - 1)
     for point in range(len(coords)):
         key = 0
         for axis in range(axes):
             ticks = int(min(max((coords[point, axis] - origin[axis]) * scale, 0.0), last))
-            key = key << 1 | (
-                spread[ticks & mask]
-                | spread[ticks >> PIECE_BITS & mask] << second
-                | spread[ticks >> 2 * PIECE_BITS & mask] << third
-            )
+            key = key << 1 | spread_bits(ticks, table, axes)
         keys[point] = key
 
 

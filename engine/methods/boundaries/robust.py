@@ -1,0 +1,200 @@
+"""The robust rule's settings, one run of it, and its verdicts in words."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from gridlens.engine.arrays import FloatArray, Int32Array
+from gridlens.engine.compute.progress import Progress
+from gridlens.engine.data.points import Points
+from gridlens.engine.language import tr, tr_noop
+from gridlens.engine.messages import Notice
+from gridlens.engine.methods.boundaries.background import measure_chance
+from gridlens.engine.methods.boundaries.bgn import BgnSettings, run_bgn
+from gridlens.engine.methods.boundaries.drop_test import (
+    DEEPEST,
+    Drop,
+    Evidence,
+    Rule,
+    make_rule,
+    volume,
+)
+from gridlens.engine.methods.boundaries.projection import Sheet, flatten
+from gridlens.engine.methods.boundaries.refine import INNER, Rim
+from gridlens.engine.methods.boundaries.resolution import find_sites, sheet_steps, side_for
+from gridlens.engine.methods.boundaries.tiles import Tiling, evidence_for, judge_points, lay_tiles
+from gridlens.engine.methods.boundaries.trace import LAYERS, Finding, amount, conclude, region
+from gridlens.engine.methods.method import Boundary, Context, Method
+from gridlens.engine.settings import Number, Settings, setting
+from gridlens.engine.spatial.grid import bin_places
+from gridlens.engine.spatial.grid_frame import GridFrame, flat_frame
+
+
+@dataclass(frozen=True, kw_only=True)
+class RobustSettings(Settings):
+    contrast: float = setting(
+        0.45,
+        Number(
+            tr_noop("Contrast"),
+            tr_noop("Higher values need a sharper drop in density to mark a boundary."),
+            0,
+            1,
+            exclusive=True,
+            usual=(0.15, 0.9),
+            symbol="h",
+        ),
+    )
+    significance: float = setting(
+        4.0,
+        Number(
+            tr_noop("Significance"),
+            tr_noop("Higher values need more evidence that a drop in density is not chance."),
+            0,
+            exclusive=True,
+            usual=(2, 8),
+            symbol="z",
+        ),
+    )
+
+
+def run_robust(points: Points, settings: RobustSettings, context: Context) -> Boundary:
+    progress = context.progress
+    progress.report(tr("Measuring the spacing"))
+    sheet = flatten(points, progress)
+    if sheet.axes not in DEEPEST:
+        found = run_bgn(points, BgnSettings(), context)
+        text = tr("The robust rule works on two or three columns, so BGN found this boundary.")
+        return replace(found, settings=settings, notices=(Notice(text), *found.notices))
+    sites, steps = find_sites(sheet, progress), sheet_steps(sheet, progress)
+    cells = _cells(sheet, side_for(1, sheet, sites, steps, progress), steps)
+    progress.report(tr("Measuring the background"))
+    chance = measure_chance(sheet, sites, cells, progress)
+    del sites
+    rule = make_rule(settings.contrast, settings.significance, *chance, sheet.axes)
+    progress.report(tr("Testing the sides of cells"), 0.0)
+    sheet = sheet.with_margin((rule.deepest + 1) * cells.width.max(), progress)
+    tiling = lay_tiles(sheet, cells, progress)
+    verdicts = judge_points(tiling.tiles, rule, progress)
+    rim = find_rim(sheet, cells, verdicts, progress)
+    return conclude(sheet, rim, verdicts, settings, RobustReasons(tiling, rule), progress)
+
+
+def _cells(sheet: Sheet, side: float, steps: FloatArray) -> GridFrame:
+    """Cubes of `side`, but with whole steps along an axis of few values, centred on those."""
+    stepped = steps > side / 8
+    widths = np.full(sheet.axes, side)
+    widths[stepped] = steps[stepped] * np.maximum(np.rint(side / steps[stepped]), 1)
+    return flat_frame(sheet.bulk._replace(low=sheet.bulk.low - stepped * steps / 2), widths)
+
+
+def find_rim(sheet: Sheet, cells: GridFrame, verdicts: Int32Array, progress: Progress) -> Rim:
+    """Only the boundary points are ever put in a grid of single cells."""
+    members = np.flatnonzero(verdicts > INNER)
+    if not len(members):
+        none = np.empty(0, np.int32)
+        return Rim(cells, np.empty((0, sheet.axes), np.int64), none, members, none)
+    grid = bin_places(sheet.places.take(members, axis=0), None, cells, progress)
+    sides = np.zeros(len(grid.indices), np.int32)
+    np.maximum.at(sides, grid.cell_of, verdicts[members])
+    return Rim(cells, grid.indices, sides, members, grid.cell_of)
+
+
+@dataclass(frozen=True, eq=False)
+class RobustReasons:
+    tiling: Tiling
+    rule: Rule
+
+    def opening(self) -> str:
+        return tr(
+            "A cell's side is open where the density drops with a contrast above {contrast:g} and "
+            "a significance above {significance:g}. The background is {rate:.2g} points a cell.",
+            contrast=self.rule.contrast,
+            significance=self.rule.significance,
+            rate=self.rule.background,
+        )
+
+    def finding(self, point: int, names: Sequence[str]) -> Finding:
+        evidence = evidence_for(self.tiling, self.rule, point)
+        drop = evidence.drop
+        test = self._detection(drop, names[drop.side])
+        details = [test]
+        if 0 < drop.expected == self.rule.background * volume(drop.depth, len(names) // 2):
+            details.append(tr("The mass beyond is taken as the background's, which is no less."))
+        details.append(self._location(evidence))
+        if evidence.verdict <= INNER:
+            details.append(self._isolation(evidence))
+        layers = (1 - drop.depth, 0), (1, drop.depth)
+        windows = [region(len(names) // 2, drop.side, *span, drop.depth // 2) for span in layers]
+        return Finding(test, tuple(details), windows)
+
+    def _detection(self, drop: Drop, side: str) -> str:
+        rule, fall = self.rule, drop.inside - drop.expected
+        total = drop.inside + drop.expected or 1.0
+        contrast, score = fall / total, fall / math.sqrt(rule.dispersion * total)
+        return tr(
+            "Towards {side}, {depth} cells deep, the mass goes from {inside} to {expected}: "
+            "contrast {contrast:.2f} {steep} {h:g}, significance {score:.1f} {sure} {z:g}.",
+            side=side,
+            depth=drop.depth,
+            inside=amount(drop.inside),
+            expected=amount(drop.expected),
+            contrast=contrast,
+            steep=">" if contrast > rule.contrast else "≤",
+            h=rule.contrast,
+            score=score,
+            sure=">" if score > rule.significance else "≤",
+            z=rule.significance,
+        )
+
+    def _location(self, evidence: Evidence) -> str:
+        if not evidence.drop.level:
+            return tr("No other side has a more significant drop.")
+        if evidence.drop.misfit:
+            return tr(
+                "The drop lies at another cell: to a depth of {depth}, the mass per layer does "
+                "not fall clearly through {level} here.",
+                depth=evidence.drop.misfit,
+                level=amount(evidence.drop.level),
+            )
+        if evidence.verdict <= INNER:
+            return tr("Its points have no weight, so the cell counts as empty.")
+        return tr(
+            "The drop lies at this cell: at every depth, the mass per layer is at least "
+            "{level} behind it and less beyond it.",
+            level=amount(evidence.drop.level),
+        )
+
+    def _isolation(self, evidence: Evidence) -> str:
+        rule = self.rule
+        facts = {
+            "block": amount(max(evidence.block, 0)),
+            "most": amount(rule.noise_block),
+            "sparsest": amount(max(evidence.sparsest, 0)),
+            "limit": amount(rule.noise_window),
+        }
+        if evidence.block > rule.noise_block:
+            return tr("It is not noise: the other mass close by is {block} > {most}.", **facts)
+        if evidence.verdict == INNER:
+            return tr("It is not noise: its emptiest side holds {sparsest} > {limit}.", **facts)
+        return tr(
+            "The other mass close by is {block} ≤ {most}, and its emptiest side holds "
+            "{sparsest} ≤ {limit}: no more than the background would give.",
+            **facts,
+        )
+
+
+METHOD = Method(
+    key="robust",
+    title=tr_noop("Robust"),
+    summary=tr_noop(
+        "Counts the points on both sides of each cell, and marks a boundary where they differ by "
+        "more than chance explains. It finds steps in density as well as gaps, ignores background "
+        "noise, and needs no settings."
+    ),
+    citation="GridLens's own extension of BGN.",
+    settings=RobustSettings,
+    layers=LAYERS,
+    run=run_robust,
+)
