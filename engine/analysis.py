@@ -22,8 +22,9 @@ from gridlens.engine.results.compare import ABSENT
 from gridlens.engine.results.result import Result
 
 if TYPE_CHECKING:  # these need shapely, which a plain run never imports
-    from gridlens.engine.render.scene import Scene, View
-    from gridlens.engine.results.outlines import Outlines
+    from gridlens.engine.render.scene import Scene
+    from gridlens.engine.render.view import View
+    from gridlens.engine.results.outlines.polygons import Outlines
     from gridlens.engine.results.statistics import Statistic
 
 AnyPath = str | PathLike[str]
@@ -198,7 +199,7 @@ class Analysis:
         return list(cluster_table(self.dataset, self.result, progress))
 
     def _outlines(self, progress: Progress | None) -> "Outlines":
-        from gridlens.engine.results.outlines import trace_outlines
+        from gridlens.engine.results.outlines.polygons import trace_outlines
 
         self._clustering()
         return trace_outlines(self.result, self.project.view.axes, progress)
@@ -208,8 +209,9 @@ def saved_scene(
     dataset: Dataset, result: Result, project: Project, progress: Progress | None
 ) -> "tuple[Scene, View | None]":
     """The picture that a project's view describes."""
-    from gridlens.engine.render.scene import Colouring, Scene, View
-    from gridlens.engine.results.outlines import trace_outlines
+    from gridlens.engine.render.scene import Colouring, Scene
+    from gridlens.engine.render.view import View
+    from gridlens.engine.results.outlines.polygons import trace_outlines
 
     view = project.view
     colouring = Colouring(view.colouring)

@@ -7,7 +7,6 @@ import numpy as np
 from PySide6.QtCore import QEvent, QPoint, QSize, Signal
 from PySide6.QtWidgets import QWidget
 
-from gridlens.desktop.canvas.cards import Cards
 from gridlens.desktop.canvas.gestures import Gestures, Tool
 from gridlens.desktop.canvas.picker import Picker
 from gridlens.desktop.canvas.picture import (
@@ -17,6 +16,7 @@ from gridlens.desktop.canvas.picture import (
     view_of_cluster,
     view_of_points,
 )
+from gridlens.desktop.canvas.placement import Cards
 from gridlens.desktop.canvas.plot import Plot
 from gridlens.desktop.runner import Runner
 from gridlens.engine.arrays import ByteArray, Int32Array, Int64Array
@@ -132,7 +132,7 @@ class Canvas(QWidget):
     def cluster_colours(self) -> ByteArray:
         """(clusters, 3) RGB of the picture on show; `colours_changed` says when to ask again."""
         picture = self.plot.picture
-        return picture.composition.colours if picture else np.empty((0, 3), np.uint8)
+        return picture.composition.cluster_colours if picture else np.empty((0, 3), np.uint8)
 
     def shut_down(self) -> None:
         self.link(None)

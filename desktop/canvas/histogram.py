@@ -2,21 +2,40 @@
 
 import math
 from collections.abc import Iterable
+from typing import NamedTuple
 
+import numpy as np
 from PySide6.QtCore import QEvent, QLineF, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QFontMetrics, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QWidget
 
-from gridlens.desktop.canvas.overlay import PAD, RIGHT, small_font, small_painter
+from gridlens.desktop.canvas.card import PAD, RIGHT, small_font, small_painter
 from gridlens.desktop.widgets.basic import tip
+from gridlens.engine.arrays import FloatArray, Int64Array
+from gridlens.engine.compute.memo import memoised
 from gridlens.engine.language import tr
-from gridlens.engine.render.bars import Bars
 
+BARS = 56
 _REACH = 7  # pixels within which a line can be caught
 _NUDGE = 1.05  # for a key
 _CENTRED, _Key = Qt.AlignmentFlag.AlignCenter, Qt.Key
 _CHOOSE: dict[int, int] = {_Key.Key_Left: -1, _Key.Key_Right: 1}
 _SHIFT: dict[int, float] = {_Key.Key_Down: 1 / _NUDGE, _Key.Key_Up: _NUDGE}
+
+
+class Bars(NamedTuple):
+    edges: FloatArray
+    counts: Int64Array
+
+
+@memoised(2)
+def density_bars(densities: FloatArray) -> Bars:
+    """Cells of no weight have no place on a log scale, and are left out."""
+    logs = np.log(densities[densities > 0])
+    low, high = float(logs.min()), float(logs.max())
+    margin = max((high - low) / 25, 0.1)
+    counts, edges = np.histogram(logs, BARS, (low - margin, high + margin))
+    return Bars(np.exp(edges), counts)
 
 
 def _short(value: float) -> str:

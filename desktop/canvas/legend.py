@@ -1,22 +1,25 @@
 """The legend: what each mark means, how many there are, and a switch for each layer."""
 
-from PySide6.QtCore import QPoint, QPointF, QRectF, QSize, Qt, Signal
-from PySide6.QtGui import QFontMetrics, QPainter, QPaintEvent, QPen
+from collections.abc import Sequence
+
+from PySide6.QtCore import QLineF, QPoint, QPointF, QRectF, QSize, Qt, Signal
+from PySide6.QtGui import QColor, QFontMetrics, QLinearGradient, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QCheckBox, QVBoxLayout, QWidget
 
-from gridlens.desktop.canvas.overlay import (
+from gridlens.desktop.canvas.card import (
     LEFT,
     PAD,
     RIGHT,
-    Overlay,
+    Card,
     draw_focus,
     small_font,
     small_painter,
 )
-from gridlens.desktop.canvas.swatch import draw_swatch, gradient
 from gridlens.desktop.widgets.basic import tip
 from gridlens.engine.language import tr
-from gridlens.engine.render.legend import Entry, Key
+from gridlens.engine.render.legend import TRIO, ColourKey, Entry
+from gridlens.engine.render.overlays import FILL_OPACITY
+from gridlens.engine.render.theme import Colour
 
 _SLOT = 19  # the width of a tick box, or of a swatch
 _WIDEST = 240
@@ -77,9 +80,9 @@ class Switch(QCheckBox):
 
 
 class _KeyView(QWidget):
-    key = Key("")
+    key = ColourKey("")
 
-    def set_key(self, key: Key | None) -> None:
+    def set_key(self, key: ColourKey | None) -> None:
         self.setVisible(key is not None)
         if key and key != self.key:
             self.key = key
@@ -117,7 +120,7 @@ class _KeyView(QWidget):
                 _draw_line(painter, self, line, entry)
 
 
-class Legend(Overlay):
+class Legend(Card):
     toggled = Signal(str, bool)
 
     def __init__(self, parent: QWidget) -> None:
@@ -131,7 +134,7 @@ class Legend(Overlay):
         self._lines.setSpacing(0)
         self._lines.addWidget(self._key)
 
-    def set_contents(self, entries: tuple[Entry, ...], key: Key | None) -> None:
+    def set_contents(self, entries: tuple[Entry, ...], key: ColourKey | None) -> None:
         """Switches are kept from one picture to the next, and the keyboard's focus with them."""
         wanted = {entry.key: entry for entry in entries}
         if list(wanted) != list(self.switches):
@@ -171,3 +174,47 @@ class Legend(Overlay):
         switch = self.sender()
         assert isinstance(switch, Switch)
         self.toggled.emit(switch.entry.key, on)
+
+
+def gradient(box: QRectF, colours: Sequence[Colour]) -> QLinearGradient:
+    brush = QLinearGradient(box.topLeft(), box.topRight())
+    for at, colour in enumerate(colours):
+        brush.setColorAt(at / (len(colours) - 1), QColor(*colour))
+    return brush
+
+
+def draw_swatch(painter: QPainter, middle: QPointF, entry: Entry) -> None:
+    if not entry.colours:
+        return
+    ink, box = QColor(*entry.colours[0]), QRectF(-5, -5, 10, 10)
+    painter.save()
+    painter.translate(middle)
+    painter.setPen(QPen(ink, 1.5))
+    painter.setBrush(Qt.BrushStyle.NoBrush)
+    match entry.shape:
+        case _ if entry.letters:
+            painter.drawText(
+                box.adjusted(-6, -6, 6, 6), Qt.AlignmentFlag.AlignCenter, entry.letters
+            )
+        case "dot":
+            several = len(entry.colours) > 1
+            painter.setPen(Qt.PenStyle.NoPen)
+            for colour, spot in zip(entry.colours, TRIO if several else [(0, 0)], strict=False):
+                painter.setBrush(QColor(*colour))
+                painter.drawEllipse(QPointF(*spot), 3 if several else 4, 3 if several else 4)
+        case "ring":
+            painter.drawEllipse(QPointF(), 4.5, 4.5)
+        case "cross":
+            painter.drawLines([QLineF(-4, -4, 4, 4), QLineF(-4, 4, 4, -4)])
+        case "line":
+            painter.drawLine(QLineF(-6, 3, 6, -3))
+        case "sides":
+            painter.drawPolyline([box.bottomLeft(), box.topLeft(), box.topRight()])
+        case "outline":
+            painter.drawRect(box)
+        case "fill":
+            ink.setAlphaF(1.5 * FILL_OPACITY)
+            painter.fillRect(box.adjusted(-1, -1, 1, 1), ink)
+        case "shade":
+            painter.fillRect(box.adjusted(-1, -1, 1, 1), gradient(box, entry.colours))
+    painter.restore()

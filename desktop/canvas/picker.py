@@ -9,7 +9,7 @@ from gridlens.desktop.canvas.plot import Plot
 from gridlens.desktop.runner import Runner
 from gridlens.engine.arrays import Int64Array
 from gridlens.engine.compute.progress import Progress
-from gridlens.engine.render.picking import pick
+from gridlens.engine.render.points import pick
 from gridlens.engine.render.view import around
 
 REACH = 6  # pixels
@@ -58,4 +58,4 @@ class Picker(QObject):
         (width, height), (x_span, y_span) = plot.area_size(), plot.shown.spans
         near = around(*plot.to_shown(spot), 2 * REACH * x_span / width, 2 * REACH * y_span / height)
         composition = plot.picture.composition
-        return lambda _: pick(composition.layout, composition.dye, near, MOST)
+        return lambda _: pick(composition.index, composition.colours, near, MOST)

@@ -4,14 +4,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from gridlens.desktop.canvas.histogram import Bars, density_bars
 from gridlens.engine.arrays import Int64Array
 from gridlens.engine.compute.progress import Progress
 from gridlens.engine.methods.grpc.method import GrpcClustering
-from gridlens.engine.render.bars import Bars, density_bars
-from gridlens.engine.render.composition import Composition, compose
-from gridlens.engine.render.pixels import Pixels
-from gridlens.engine.render.prints import places_of
-from gridlens.engine.render.render import render
+from gridlens.engine.render.composition import Composition, compose, render
+from gridlens.engine.render.overlays import positions_of
+from gridlens.engine.render.raster import Pixels
 from gridlens.engine.render.scene import Scene
 from gridlens.engine.render.view import Size, View, around, following
 
@@ -54,7 +53,7 @@ def take_picture(
 def view_of_points(scene: Scene, points: Int64Array, progress: Progress) -> View | None:
     if not len(points):
         return None
-    x, y = places_of(scene.result.points, points, scene.axes).T
+    x, y = positions_of(scene.result.points, points, scene.axes).T
     box = View(float(x.min()), float(x.max()), float(y.min()), float(y.max()))
     if any(box.spans):
         return box.scaled(1.25)

@@ -7,12 +7,11 @@ from PySide6.QtCore import QEasingCurve, QEvent, QPointF, QRect, QRectF, Qt, QVa
 from PySide6.QtGui import QColor, QFont, QFontMetrics, QImage, QPainter, QPen, QPolygonF
 from PySide6.QtWidgets import QWidget
 
-from gridlens.desktop.canvas.overlay import small_font
+from gridlens.desktop.canvas.card import small_font
 from gridlens.desktop.canvas.picture import Picture
 from gridlens.engine.language import tr
 from gridlens.engine.render.theme import LIGHT
-from gridlens.engine.render.ticks import axis_ticks
-from gridlens.engine.render.view import Size, View, screen_of
+from gridlens.engine.render.view import Size, View, axis_ticks, screen_of
 
 _EDGE = 10  # above and to the right of the plot
 _CENTRED = Qt.AlignmentFlag.AlignCenter
@@ -135,8 +134,12 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
             painter.drawText(self.rect(), _CENTRED, self.notice)
             return
         pixels, view, theme = self.picture.pixels, self.picture.view, self.picture.composition.theme
-        ground, ink, area = QColor(*theme.ground), QColor(*theme.inks["strong"]), self.area()
-        painter.fillRect(exposed, ground)
+        background, ink, area = (
+            QColor(*theme.background),
+            QColor(*theme.inks["strong"]),
+            self.area(),
+        )
+        painter.fillRect(exposed, background)
         painter.setFont(self.font())
         painter.setPen(ink)
         self._draw_titles(painter, *self.picture.scene.axis_titles)
@@ -150,14 +153,14 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
         elif target.width() < 50 * area.width() and target.intersects(area):
             painter.drawImage(target, image)
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        self._draw_labels(painter, self.picture, ground, ink)
+        self._draw_labels(painter, self.picture, background, ink)
         if veil := self._veil.currentValue():
             painter.setOpacity(0.55 * veil)
-            painter.fillRect(area, ground)
+            painter.fillRect(area, background)
             painter.setOpacity(veil)
             box = self._box(tr("Out of date"), self.font(), QPointF()).adjusted(-5, -3, 5, 3)
             box.moveCenter(QPointF(area.center().x(), area.top() + box.height()))
-            _tag(painter, box, tr("Out of date"), ink, ground)
+            _tag(painter, box, tr("Out of date"), ink, background)
             painter.setOpacity(1)
         accent = self.palette().highlight().color()
         painter.setPen(QPen(accent, 1.5))
@@ -185,9 +188,9 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
             painter.rotate(-angle)
 
     def _draw_labels(
-        self, painter: QPainter, picture: Picture, ground: QColor, ink: QColor
+        self, painter: QPainter, picture: Picture, background: QColor, ink: QColor
     ) -> None:
-        font, paper, area = small_font(self), QColor(ground), QRectF(self.area())
+        font, paper, area = small_font(self), QColor(background), QRectF(self.area())
         font.setWeight(QFont.Weight.DemiBold)
         paper.setAlpha(215)
         painter.setFont(font)

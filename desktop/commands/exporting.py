@@ -18,9 +18,10 @@ from gridlens.engine.data.dataset import Dataset
 from gridlens.engine.language import tr
 from gridlens.engine.messages import GridLensError
 from gridlens.engine.pipeline import export_labels
-from gridlens.engine.render.scene import Scene, View
+from gridlens.engine.render.scene import Scene
+from gridlens.engine.render.view import View
 from gridlens.engine.reproduce import as_command, as_python, save_source
-from gridlens.engine.results.outlines import trace_outlines
+from gridlens.engine.results.outlines.polygons import trace_outlines
 from gridlens.engine.results.result import Result
 from gridlens.engine.results.statistics import cluster_table, export_cluster_table
 

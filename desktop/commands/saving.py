@@ -13,7 +13,7 @@ from gridlens.desktop.runner import Runner
 from gridlens.desktop.widgets.basic import finish_typing
 from gridlens.engine.language import tr
 from gridlens.engine.project.store import PROJECT_SUFFIX, save_project
-from gridlens.engine.render.scene import View
+from gridlens.engine.render.view import View
 
 
 class Saver(QObject):

@@ -6,7 +6,7 @@ from PySide6.QtCore import QObject, Qt, QTimer, Signal
 from gridlens.desktop.model.document import Document
 from gridlens.engine.arrays import Int64Array
 from gridlens.engine.methods.method import Outcome
-from gridlens.engine.render.pacing import pace
+from gridlens.engine.render.animation import pace
 
 
 class Playback(QObject):

@@ -17,8 +17,9 @@ from gridlens.engine.language import tr_noop
 from gridlens.engine.methods.marks import Layer, Marks, PointMarks
 from gridlens.engine.methods.method import Boundary
 from gridlens.engine.project.contents import ColouringKind, ViewState
-from gridlens.engine.render.scene import Colouring, Scene, View
-from gridlens.engine.results.outlines import Outlines, trace_outlines
+from gridlens.engine.render.scene import Colouring, Scene
+from gridlens.engine.render.view import View
+from gridlens.engine.results.outlines.polygons import Outlines, trace_outlines
 from gridlens.engine.results.result import Result
 
 ColourBy = Literal["cluster", "density", "boundary"] | int  # a number is a column

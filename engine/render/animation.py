@@ -1,33 +1,57 @@
-"""The step-through as an animation, with each step's caption."""
+"""Playing the steps: which ones to show, and a GIF or WebP of them."""
 
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
+import numpy as np
 from PIL import Image
 
+from gridlens.engine.arrays import Int64Array
 from gridlens.engine.atomic import atomic_path
 from gridlens.engine.compute.progress import Progress
 from gridlens.engine.language import tr
 from gridlens.engine.messages import GridLensError
+from gridlens.engine.methods.trace import Trace
 from gridlens.engine.render.composition import compose
-from gridlens.engine.render.entries import steadied
-from gridlens.engine.render.figure import CAPTION_LINES, check_size
-from gridlens.engine.render.legend import Entry
-from gridlens.engine.render.pacing import pace
-from gridlens.engine.render.page import house_style
-from gridlens.engine.render.page_legend import legend_width, listing
-from gridlens.engine.render.plate import plan_page, raster_page
+from gridlens.engine.render.legend import Entry, with_earlier
 from gridlens.engine.render.scene import Scene
 from gridlens.engine.render.view import Size, View
 
+READING_SECONDS = 1.0  # for a step, when there are few
+LONGEST_SECONDS = 40.0
+FEATURED_CHAPTERS = 12  # the first chapters get a fair share of the time, however short they are
 LARGEST = 4000  # pixels along a side
 FRAMES_PER_SECOND = 5
 READABLE_STEPS = 20  # more are played at twice the speed
 HOLD_SECONDS = 3  # on the result
 
 
-class _Film(Image.Image):
+class Pacing(NamedTuple):
+    steps: Int64Array  # ascending, from the first step to the last
+    seconds: float  # for which each is shown
+
+    def after(self, step: int) -> int:
+        """The next step to show; the last one once playing is over."""
+        place = int(np.searchsorted(self.steps, step, side="right"))
+        return int(self.steps[min(place, len(self.steps) - 1)])
+
+
+def pace(trace: Trace, speed: float = 1.0, frames_per_second: float = 25.0) -> Pacing:
+    """At speed 1, playing takes a second a step, and 40 seconds at most."""
+    seconds = min(trace.steps * READING_SECONDS, LONGEST_SECONDS) / speed
+    frames = max(2, round(seconds * frames_per_second))
+    if trace.steps <= frames:
+        return Pacing(np.arange(trace.steps), seconds / trace.steps)
+    last = trace.steps - 1
+    starts = np.unique([0, *trace.chapters[:FEATURED_CHAPTERS], last])
+    times = 0.7 * starts / last + 0.3 * np.linspace(0, 1, len(starts))
+    steps = np.unique(np.rint(np.interp(np.linspace(0, 1, frames), times, starts)).astype(np.int64))
+    return Pacing(steps, seconds / len(steps))
+
+
+class _LazyFrames(Image.Image):
     """An image whose frames are drawn as the encoder asks, so that it can be cancelled."""
 
     def __init__(self, draw: Callable[[int], Image.Image], frames: int) -> None:
@@ -54,6 +78,11 @@ def save_animation(
     progress: Progress | None = None,
 ) -> None:
     """Write GIF or WebP, by the suffix, of the outcome that the scene steps through."""
+    from gridlens.engine.render.figure import CAPTION_LINES, check_size
+    from gridlens.engine.render.page import house_style
+    from gridlens.engine.render.page_legend import legend_width, listing
+    from gridlens.engine.render.plate import plan_page, raster_page
+
     watcher, suffix = progress or Progress(), Path(path).suffix.lower()
     if suffix not in (".gif", ".webp"):
         raise GridLensError(tr("An animation's name must end in .gif or .webp."))
@@ -68,20 +97,20 @@ def save_animation(
     for one in scenes:  # all frames share one legend, and one layout
         watcher.report(tr("Going through the steps"))
         composition = compose(one, watcher)
-        entries = steadied(composition.entries, entries, one)
+        entries = with_earlier(composition.entries, entries, one)
         room = max(room, legend_width(listing(composition, entries, composition.key)))
     plan = plan_page(composition, view, size, room, CAPTION_LINES)
 
     def draw(frame: int) -> Image.Image:
         watcher.report(tr("Drawing the animation"), frame / len(scenes))
         shown = compose(scenes[frame], watcher)
-        sections = listing(shown, steadied(shown.entries, entries, scene), shown.key)
+        sections = listing(shown, with_earlier(shown.entries, entries, scene), shown.key)
         with house_style():
             return raster_page(scenes[frame], shown, sections, plan)
 
     durations = [round(pacing.seconds * 100) * 10] * (len(scenes) - 1) + [HOLD_SECONDS * 1000]
     with atomic_path(path) as temporary:
-        _Film(draw, len(scenes)).save(
+        _LazyFrames(draw, len(scenes)).save(
             temporary,
             suffix[1:],
             save_all=True,

@@ -6,29 +6,39 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from gridlens.engine.arrays import ByteArray, FloatArray, Int32Array
+from gridlens.engine.compute.memo import memoised
 from gridlens.engine.compute.progress import Progress
 from gridlens.engine.methods.marks import Marks, PointMarks
 from gridlens.engine.methods.method import Outcome
 from gridlens.engine.methods.trace import Frame, Trace
 from gridlens.engine.render import legend
-from gridlens.engine.render.dots import Dye
-from gridlens.engine.render.dyeing import dye_of
-from gridlens.engine.render.entries import entries_of
-from gridlens.engine.render.layout import Layout, lay_out
-from gridlens.engine.render.memo import remembered
+from gridlens.engine.render.colours import colour_map_of, point_colours
+from gridlens.engine.render.legend import entries_of
+from gridlens.engine.render.overlays import (
+    CellOverlay,
+    LineOverlay,
+    Overlay,
+    Surface,
+    count_of,
+    draw_overlays,
+    overlays_of,
+)
 from gridlens.engine.render.palette import cluster_colours, cluster_samples
-from gridlens.engine.render.prints import Print, count_of, prepare
+from gridlens.engine.render.point_index import PointIndex, index_points
+from gridlens.engine.render.points import PointColours, draw_points, find_visible
+from gridlens.engine.render.raster import Pixels, packed
 from gridlens.engine.render.scene import Scene
 from gridlens.engine.render.theme import Theme, theme_of
-from gridlens.engine.render.tones import toning_of
-from gridlens.engine.render.view import View, box_view, home_view, units_of
+from gridlens.engine.render.view import Size, View, box_view, home_view, screen_of, units_of
 
 if TYPE_CHECKING:
-    from gridlens.engine.results.outlines import Outlines
+    from gridlens.engine.results.outlines.polygons import Outlines
 
 MOST_RINGED = 20  # selected points
 MOST_NUMBERED = 40
 MOST_NAMED = 200
+OUTLINE_STROKE = 1.2
+SPARSE_RADIUS = 1.2  # the radius of points that leave gaps
 
 
 class Label(NamedTuple):
@@ -39,15 +49,15 @@ class Label(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Composition:
-    layout: Layout
-    dye: Dye
+    index: PointIndex
+    colours: PointColours
     theme: Theme
-    prints: tuple[Print, ...]
+    overlays: tuple[Overlay, ...]
     outlines: FloatArray  # (n, 2, 2) segments
     labels: tuple[Label, ...]  # the most important first
     entries: tuple[legend.Entry, ...]
-    key: legend.Key | None
-    colours: ByteArray  # of the clusters
+    key: legend.ColourKey | None
+    cluster_colours: ByteArray
     home: View
     units: tuple[float, float]
     limits: tuple[float, float]  # beyond which each axis means nothing
@@ -58,10 +68,10 @@ class Composition:
     focus: View | None
 
 
-@remembered(3)
+@memoised(3)
 def compose(scene: Scene, progress: Progress) -> Composition:
     points, clustering, axes = scene.result.points, scene.result.clustering, scene.axes
-    layout, theme = lay_out(points, axes, progress), theme_of(scene.dark)
+    index, theme = index_points(points, axes, progress), theme_of(scene.dark)
     stepped = scene.stepped
     last = stepped.trace.steps - 1 if stepped else 0
     step = int(last if scene.step is None else min(max(scene.step, 0), last))
@@ -75,7 +85,7 @@ def compose(scene: Scene, progress: Progress) -> Composition:
         for outcome in scene.result.outcomes
         if midway is None or outcome is midway
     }
-    boundary, toning = scene.result.boundary, toning_of(scene, layout, theme)
+    boundary, colour_map = scene.result.boundary, colour_map_of(scene, index, theme)
     if boundary in found and boundary is not midway and scene.colouring.kind == "boundary":
         found[boundary] = ()  # the points' own colours say it all
     marks = [one for own in found.values() for one in own] + [*scene.extra, *_ringed(scene)]
@@ -89,18 +99,18 @@ def compose(scene: Scene, progress: Progress) -> Composition:
     settled = clustering is None or midway is not clustering
     if not settled and frame.labels is not None:
         labels = frame.labels
-    prints = [part for one in drawn for part in prepare(one, points, axes, theme, progress)]
+    overlays = [part for one in drawn for part in overlays_of(one, points, axes, theme, progress)]
     x_limit, y_limit = (90 if points.space.geographic and axis == 1 else np.inf for axis in axes)
     return Composition(
-        layout=layout,
-        dye=dye_of(scene, layout, labels, toning, theme, soft and toning is None),
+        index=index,
+        colours=point_colours(scene, index, labels, colour_map, theme, soft and colour_map is None),
         theme=theme,
-        prints=tuple(prints),
+        overlays=tuple(overlays),
         outlines=_outlines(scene) if settled else np.empty((0, 2, 2)),
-        labels=_labels(scene, layout) if settled else (),
-        entries=entries_of(scene, marks, labels, settled, toning is not None),
-        key=toning.key if toning else None,
-        colours=cluster_colours(scene),
+        labels=_labels(scene, index) if settled else (),
+        entries=entries_of(scene, marks, labels, settled, colour_map is not None),
+        key=colour_map.key if colour_map else None,
+        cluster_colours=cluster_colours(scene),
         home=home_view(points, axes),
         units=units_of(points, axes),
         limits=(x_limit, y_limit),
@@ -112,7 +122,7 @@ def compose(scene: Scene, progress: Progress) -> Composition:
     )
 
 
-@remembered(4)
+@memoised(4)
 def _frame(trace: Trace, step: int) -> Frame:
     return trace.frame_at(step)
 
@@ -127,7 +137,7 @@ def _ringed(scene: Scene) -> list[Marks]:
     return [PointMarks(legend.SELECTION, scene.selection)]
 
 
-def _labels(scene: Scene, layout: Layout) -> tuple[Label, ...]:
+def _labels(scene: Scene, index: PointIndex) -> tuple[Label, ...]:
     clustering = scene.result.clustering
     if clustering is None:
         return ()
@@ -136,7 +146,7 @@ def _labels(scene: Scene, layout: Layout) -> tuple[Label, ...]:
     wanted += range(MOST_NUMBERED) if scene.shows(legend.NUMBERS) else []
     names = scene.names if scene.shows(legend.NAMES) else {}
     return tuple(
-        Label(names.get(label) or str(label), *cluster_samples(layout, clustering).anchor(label))
+        Label(names.get(label) or str(label), *cluster_samples(index, clustering).anchor(label))
         for label in dict.fromkeys(wanted)
         if 0 <= label < len(clustering.sizes) and label not in scene.hidden
     )
@@ -152,10 +162,36 @@ def _outlines(scene: Scene) -> FloatArray:
     return _segments(scene.outlines, scene.hidden)
 
 
-@remembered(2)
+@memoised(2)
 def _segments(outlines: "Outlines", hidden: frozenset[int]) -> FloatArray:
     starts = outlines.ring_starts[outlines.part_starts[outlines.cluster_starts]]
     leads = np.repeat(~np.isin(np.arange(len(starts) - 1), list(hidden)), np.diff(starts))
     leads[outlines.ring_starts[1:] - 1] = False
     firsts = np.flatnonzero(leads)
     return outlines.corners[np.column_stack([firsts, firsts + 1])]
+
+
+def render(
+    composition: Composition, view: View, size: Size, ratio: float = 1.0, outlines: bool = True
+) -> Pixels:
+    """Fill `size` pixels, `ratio` of which make one of the window's, with exactly `view`."""
+    screen, theme = screen_of(view, size), composition.theme
+    pixels = np.full(size[::-1], packed(theme.background))
+    crowd = find_visible(composition.index, screen, ratio)
+    surface = Surface(screen, ratio, crowd.radius, theme)
+    # A crowd would hide what lies under it. Shades stay there unless a step is about them.
+    buried = {"fill", "shade"}
+    if crowd.radius < SPARSE_RADIUS:
+        buried = set() if composition.midway else {"shade"}
+    under = [
+        one for one in composition.overlays if isinstance(one, CellOverlay) and one.shape in buried
+    ]
+    over = [one for one in composition.overlays if one not in under]
+    if outlines and len(composition.outlines):
+        over.insert(0, LineOverlay(composition.outlines, theme.inks["strong"], OUTLINE_STROKE))
+    draw_overlays(pixels, under, surface)
+    # A colour that is read off a bar must not change with crowding.
+    crowded = None if composition.key and composition.key.bar else theme.crowded
+    draw_points(pixels, composition.index, composition.colours, crowd, screen, ratio, crowded)
+    draw_overlays(pixels, over, surface)
+    return pixels

@@ -12,7 +12,7 @@ from gridlens.engine.language import tr
 from gridlens.engine.memory import require_memory
 from gridlens.engine.messages import GridLensError
 from gridlens.engine.render.composition import Composition, compose
-from gridlens.engine.render.legend import Key
+from gridlens.engine.render.legend import ColourKey
 from gridlens.engine.render.page import house_style, ratio_of
 from gridlens.engine.render.page_legend import legend_width, sections_of
 from gridlens.engine.render.plate import Plan, plan_page, raster_page, vector_page
@@ -73,7 +73,7 @@ def check_size(size: Size, largest: int, bytes_per_pixel: int) -> None:
 
 def _prepare(
     scene: Scene, view: View | None, size: Size, progress: Progress
-) -> tuple[Composition, list[Key], Plan]:
+) -> tuple[Composition, list[ColourKey], Plan]:
     check_size(size, LARGEST, 20)
     progress.report(tr("Drawing the figure"))
     composition = compose(scene, progress)

@@ -1,10 +1,18 @@
 """What a legend says, whether the window or a figure lays it out."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
+import numpy as np
+
+from gridlens.engine.arrays import Int32Array
+from gridlens.engine.compute.memo import memoised
 from gridlens.engine.language import tr, tr_noop
-from gridlens.engine.methods.marks import Layer, Shape
-from gridlens.engine.render.theme import Colour
+from gridlens.engine.methods.marks import Layer, Marks, Shape
+from gridlens.engine.methods.trace import NOISE, UNASSIGNED
+from gridlens.engine.render.overlays import SHADE_OPACITY, count_of
+from gridlens.engine.render.scene import Scene
+from gridlens.engine.render.theme import Colour, as_colour, theme_of
 
 TRIO = (-3.5, 2.5), (0.0, -3.0), (3.5, 2.5)  # the dots of a swatch of several colours
 
@@ -16,7 +24,7 @@ CLUSTERED = Layer(
     "dot",
     "strong",
 )
-NOISE = Layer(
+NOISE_POINTS = Layer(
     "noise", tr_noop("Noise"), tr_noop("Points that belong to no cluster."), "dot", "muted"
 )
 WAITING = Layer(
@@ -65,7 +73,7 @@ class Entry:
 
 
 @dataclass(frozen=True)
-class Key:
+class ColourKey:
     """What the points' colours stand for: a bar from low to high, or a list."""
 
     title: str
@@ -77,3 +85,76 @@ class Key:
 def more(count: int) -> Entry:
     """The line that ends a list cut short."""
     return Entry(tr("and {count:,} more", count=count), "dot", ())
+
+
+def entries_of(
+    scene: Scene,
+    marks: Sequence[Marks],
+    labels: Int32Array | None,
+    settled: bool,
+    mapped: bool,
+) -> tuple[Entry, ...]:
+    """`settled` says that `labels` are the final ones, and `mapped` that they give no colours."""
+    theme, clustering = theme_of(scene.dark), scene.result.clustering
+    entries: list[Entry] = []
+
+    def add(layer: Layer, count: int | None, *colours: Colour, letters: str = "") -> None:
+        ink = theme.inks[layer.ink]
+        if layer.shape == "shade":
+            colours = tuple(as_colour(theme.faded(ink, 1 - share)) for share in SHADE_OPACITY)
+        colours = colours or (ink,)
+        title, meaning, on = tr(layer.title), tr(layer.meaning), scene.shows(layer)
+        entries.append(Entry(title, layer.shape, colours, count, meaning, layer.key, on, letters))
+
+    count, scale = len(scene.result.points), theme.scale[::2]
+    if clustering is None or labels is None:
+        add(POINTS, count, *(scale if mapped else [theme.plain]))
+    else:
+        noise, waiting = count - int(clustering.sizes.sum()), 0
+        if not settled:
+            sizes = _group_sizes(clustering.groups, len(labels))
+            noise, waiting = (
+                int(np.einsum("i,i", sizes, labels == k)) for k in (NOISE, UNASSIGNED)
+            )
+        add(CLUSTERED, count - noise - waiting, *(scale if mapped else theme.clusters[:3]))
+        if not settled:
+            add(WAITING, waiting, *(scale if mapped else [theme.waiting]))
+        if noise or not settled:
+            add(NOISE_POINTS, noise, *(scale if mapped else [theme.noise]))
+
+    layers = {one.layer.key: one.layer for one in marks if one.layer is not SELECTION}
+    for key, layer in layers.items():
+        add(layer, sum(count_of(one) for one in marks if one.layer.key == key))
+    if scene.selection is not None and len(scene.selection):
+        add(SELECTION, len(scene.selection))
+    if clustering and len(clustering.sizes) and settled:
+        add(OUTLINES, None)
+        add(NUMBERS, None, letters="12")
+        if scene.names:
+            add(NAMES, None, letters="Ab")
+    return tuple(entries)
+
+
+def with_earlier(
+    entries: Sequence[Entry], earlier: Sequence[Entry], scene: Scene
+) -> tuple[Entry, ...]:
+    """Keep the lines of earlier steps in their places, so that a legend does not jump about."""
+    merged = [replace(one, count=0, on=scene.layers.get(one.key, one.on)) for one in earlier]
+    place = 0
+    for entry in entries:
+        keys = [one.key for one in merged]
+        if entry.key in keys:
+            merged[keys.index(entry.key)] = entry
+            place = max(place, keys.index(entry.key) + 1)
+        else:
+            merged.insert(place, entry)
+            place += 1
+    return tuple(merged)
+
+
+@memoised(2)
+def _group_sizes(groups: Int32Array, count: int) -> Int32Array:
+    sizes = np.zeros(count, np.int32)
+    for first in range(0, len(groups), 1 << 22):
+        sizes += np.bincount(groups[first : first + (1 << 22)], minlength=count)
+    return sizes

@@ -10,11 +10,11 @@ from gridlens.engine.language import tr
 from gridlens.engine.methods.marks import Shape
 from gridlens.engine.render import legend
 from gridlens.engine.render.composition import Composition
-from gridlens.engine.render.legend import Entry, Key
+from gridlens.engine.render.legend import ColourKey, Entry
 from gridlens.engine.render.lettering import elided, width_of
+from gridlens.engine.render.overlays import FILL_OPACITY
 from gridlens.engine.render.page import SMALL, Page, code_of
 from gridlens.engine.render.palette import COLOURS
-from gridlens.engine.render.prints import FILL_OPACITY
 from gridlens.engine.render.scene import Scene
 from gridlens.engine.render.theme import Colour, as_colour, blend
 
@@ -30,21 +30,23 @@ _MARKERS: dict[Shape, dict[str, Any]] = {
 }
 
 
-def sections_of(scene: Scene, composition: Composition) -> list[Key]:
+def sections_of(scene: Scene, composition: Composition) -> list[ColourKey]:
     key = composition.key
     if key is None and composition.settled and scene.shows(legend.POINTS):
         key = _clusters(scene, composition)
     return listing(composition, [entry for entry in composition.entries if entry.count != 0], key)
 
 
-def listing(composition: Composition, entries: Sequence[Entry], key: Key | None) -> list[Key]:
+def listing(
+    composition: Composition, entries: Sequence[Entry], key: ColourKey | None
+) -> list[ColourKey]:
     """Switches that draw nothing have no place on a page."""
     idle = "" if len(composition.outlines) else legend.OUTLINES.key
     drawn = tuple(one for one in entries if one.on and not one.letters and one.key != idle)
-    return [Key("", entries=drawn), *([key] if key else [])]
+    return [ColourKey("", entries=drawn), *([key] if key else [])]
 
 
-def _clusters(scene: Scene, composition: Composition) -> Key | None:
+def _clusters(scene: Scene, composition: Composition) -> ColourKey | None:
     """The largest, whose colours are their own, and those with names."""
     clustering = scene.result.clustering
     if clustering is None or not len(clustering.sizes):
@@ -57,23 +59,23 @@ def _clusters(scene: Scene, composition: Composition) -> Key | None:
         Entry(
             scene.names.get(label) or tr("Cluster {label}", label=label),
             "dot",
-            (as_colour(composition.colours[label]),),
+            (as_colour(composition.cluster_colours[label]),),
             int(clustering.sizes[label]),
         )
         for label in listed[: 2 * COLOURS]
     ]
     entries += [legend.more(len(shown) - len(entries))] if len(shown) > len(entries) else []
-    return Key(tr("Clusters"), entries=tuple(entries))
+    return ColourKey(tr("Clusters"), entries=tuple(entries))
 
 
-def legend_width(sections: list[Key]) -> float:
+def legend_width(sections: list[ColourKey]) -> float:
     texts = [text for key in sections for text in (key.title, " ".join(key.ends))]
     texts += (entry.title + entry.count_text for key in sections for entry in key.entries)
     return min(max(width_of(text[:80], SMALL) for text in texts) + _SLOT + 16, _WIDEST)
 
 
 def draw_legend(
-    page: Page, sections: list[Key], left: float, top: float, width: float, height: float
+    page: Page, sections: list[ColourKey], left: float, top: float, width: float, height: float
 ) -> None:
     lines = sum(len(key.entries) + 1.5 * bool(key.title) + 2 * bool(key.bar) for key in sections)
     step = min(LINE, height / max(lines, 1))

@@ -6,10 +6,10 @@ import numpy as np
 
 from gridlens.engine.arrays import ByteArray, FloatArray, Int32Array, Int64Array
 from gridlens.engine.compute.kernel import kernel
+from gridlens.engine.compute.memo import memoised
 from gridlens.engine.compute.progress import Progress
 from gridlens.engine.methods.method import Clustering
-from gridlens.engine.render.layout import Layout, Places, curve_keys, lay_out
-from gridlens.engine.render.memo import remembered
+from gridlens.engine.render.point_index import PointIndex, SortedPoints, curve_keys, index_points
 from gridlens.engine.render.scene import Scene
 from gridlens.engine.render.theme import LIGHT, theme_of
 from gridlens.engine.render.view import View
@@ -40,40 +40,40 @@ def cluster_colours(scene: Scene) -> ByteArray:
     colours = np.array(theme_of(scene.dark).clusters, np.uint8)
     if scene.result.clustering is None:
         return colours[:0]
-    layout = lay_out(scene.result.points, scene.axes, Progress())
-    return colours.take(cluster_slots(layout, scene.result.clustering), axis=0)
+    index = index_points(scene.result.points, scene.axes, Progress())
+    return colours.take(palette_indices(index, scene.result.clustering), axis=0)
 
 
-@remembered(4)
-def arranged_groups(layout: Layout, groups: Int32Array) -> Int32Array:
-    return layout.arranged(groups)
+@memoised(4)
+def sorted_groups(index: PointIndex, groups: Int32Array) -> Int32Array:
+    return index.sort(groups)
 
 
-@remembered(4)
-def cluster_samples(layout: Layout, clustering: Clustering) -> Samples:
-    groups = arranged_groups(layout, clustering.groups)
-    return sample(layout, groups, clustering.group_labels, clustering.sizes)
+@memoised(4)
+def cluster_samples(index: PointIndex, clustering: Clustering) -> Samples:
+    groups = sorted_groups(index, clustering.groups)
+    return sample(index, groups, clustering.group_labels, clustering.sizes)
 
 
-@remembered(4)
-def cluster_slots(layout: Layout, clustering: Clustering) -> Int32Array:
+@memoised(4)
+def palette_indices(index: PointIndex, clustering: Clustering) -> Int32Array:
     """Each cluster's place among the theme's colours."""
     if len(clustering.sizes) <= COLOURS:
         return np.arange(len(clustering.sizes), dtype=np.int32)
-    return choose_slots(cluster_samples(layout, clustering))
+    return assign_colours(cluster_samples(index, clustering))
 
 
-def sample(layout: Layout, groups: Int32Array, labels: Int32Array, sizes: Int64Array) -> Samples:
+def sample(index: PointIndex, groups: Int32Array, labels: Int32Array, sizes: Int64Array) -> Samples:
     wanted = min(2 * _SAMPLES // len(sizes), 64) + 1 + sizes * _SAMPLES // len(groups)
     strides = np.maximum(sizes // wanted, 1)
     starts = np.r_[0, np.cumsum(-(-sizes // strides))]
     places = np.empty((starts[-1], 2))
     labels = np.require(labels, np.int32, ["C", "W"])
-    _take(layout.places, groups, labels, strides, np.ones_like(strides), starts[:-1].copy(), places)
+    _take(index.places, groups, labels, strides, np.ones_like(strides), starts[:-1].copy(), places)
     return Samples(places, starts)
 
 
-def choose_slots(samples: Samples) -> Int32Array:
+def assign_colours(samples: Samples) -> Int32Array:
     """The largest clusters each get their own colour, and the rest the one least seen nearby."""
     places, count = samples.places, len(samples.starts) - 1
     owners = np.repeat(np.arange(count), np.diff(samples.starts))
@@ -93,7 +93,7 @@ def choose_slots(samples: Samples) -> Int32Array:
 
 @kernel
 def _take(
-    places: Places,
+    places: SortedPoints,
     groups: Int32Array,
     labels: Int32Array,
     strides: Int64Array,

@@ -9,16 +9,14 @@ from matplotlib.patches import Rectangle
 from matplotlib.transforms import Bbox, TransformedBbox
 from PIL import Image
 
-from gridlens.engine.render.composition import Composition
-from gridlens.engine.render.legend import Key
+from gridlens.engine.render.composition import OUTLINE_STROKE, Composition, render
+from gridlens.engine.render.legend import ColourKey
 from gridlens.engine.render.lettering import POINT, elided, width_of, wrapped
 from gridlens.engine.render.page import SMALL, TEXT, Page, code_of, ratio_of
 from gridlens.engine.render.page_legend import LINE, draw_legend
-from gridlens.engine.render.pixels import as_bytes
-from gridlens.engine.render.render import OUTLINE_STROKE, render
+from gridlens.engine.render.raster import as_bytes
 from gridlens.engine.render.scene import Scene
-from gridlens.engine.render.ticks import axis_ticks
-from gridlens.engine.render.view import Size, View
+from gridlens.engine.render.view import Size, View, axis_ticks
 
 MARGIN = 16.0
 _TICK = 4.0
@@ -58,21 +56,23 @@ def plan_page(
 
 
 def raster_page(
-    scene: Scene, composition: Composition, sections: list[Key], plan: Plan
+    scene: Scene, composition: Composition, sections: list[ColourKey], plan: Plan
 ) -> Image.Image:
     """matplotlib draws only the lettering, so that the points are not resampled."""
     page = _lettered(scene, composition, sections, plan)
-    image = Image.new("RGB", plan.size, composition.theme.ground)
+    image = Image.new("RGB", plan.size, composition.theme.background)
     pixels = render(composition, plan.view, plan.box[2:], page.ratio)
     image.paste(Image.fromarray(as_bytes(pixels)), plan.box[:2])
     page.print_on(image)
     return image
 
 
-def vector_page(scene: Scene, composition: Composition, sections: list[Key], plan: Plan) -> Page:
+def vector_page(
+    scene: Scene, composition: Composition, sections: list[ColourKey], plan: Plan
+) -> Page:
     """Only the points and the method's marks are pixels."""
     page, view, theme = _lettered(scene, composition, sections, plan), plan.view, composition.theme
-    page.figure.set_facecolor(code_of(theme.ground))
+    page.figure.set_facecolor(code_of(theme.background))
     left, top, width, height = (part / page.ratio for part in plan.box)
     shares = left / page.width, 1 - (top + height) / page.height
     axes = page.figure.add_axes((*shares, width / page.width, height / page.height), zorder=-1)
@@ -92,7 +92,9 @@ def vector_page(scene: Scene, composition: Composition, sections: list[Key], pla
     return page
 
 
-def _lettered(scene: Scene, composition: Composition, sections: list[Key], plan: Plan) -> Page:
+def _lettered(
+    scene: Scene, composition: Composition, sections: list[ColourKey], plan: Plan
+) -> Page:
     page, view = Page(plan.size, composition.theme), plan.view
     x_limit, y_limit = composition.limits
     left, top, width, height = (part / page.ratio for part in plan.box)
@@ -119,7 +121,12 @@ def _lettered(scene: Scene, composition: Composition, sections: list[Key], plan:
     page.write(MARGIN + 5, top + height / 2, elided(up, TEXT, height), TEXT, False, **upright)
 
     taken: list[Bbox] = []
-    paper = {"boxstyle": "round,pad=0.25", "fc": code_of(page.theme.ground), "lw": 0, "alpha": 0.85}
+    paper = {
+        "boxstyle": "round,pad=0.25",
+        "fc": code_of(page.theme.background),
+        "lw": 0,
+        "alpha": 0.85,
+    }
     for label in composition.labels:
         (x, y), text = spot(label.x, label.y), elided(label.text, SMALL, width / 3)
         half = width_of(text, SMALL) / 2 + 4

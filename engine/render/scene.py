@@ -7,13 +7,11 @@ from typing import TYPE_CHECKING, Literal
 from gridlens.engine.arrays import FloatArray, Int32Array, Int64Array
 from gridlens.engine.methods.marks import Layer, Marks
 from gridlens.engine.methods.method import Outcome
-from gridlens.engine.render.view import Axes, View
+from gridlens.engine.render.view import Axes
 from gridlens.engine.results.result import Result
 
 if TYPE_CHECKING:
-    from gridlens.engine.results.outlines import Outlines
-
-__all__ = ["Colouring", "Scene", "View"]
+    from gridlens.engine.results.outlines.polygons import Outlines
 
 
 @dataclass(frozen=True, eq=False)

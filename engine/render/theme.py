@@ -1,4 +1,4 @@
-"""The colours of a picture, on a light and on a dark ground."""
+"""The colours of a picture, on a light and on a dark background."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -23,7 +23,7 @@ def _inks(codes: str) -> dict[Ink, Colour]:
 
 @dataclass(frozen=True)
 class Theme:
-    ground: Colour
+    background: Colour
     plain: Colour  # points without clusters
     waiting: Colour  # points not reached yet
     noise: Colour
@@ -33,13 +33,13 @@ class Theme:
     scale: tuple[Colour, ...]  # for numbers, from low to high
 
     def faded(self, colours: Colour | ByteArray, share: float) -> ByteArray:
-        """Move colours by `share` of the way to the ground."""
-        mixed = np.asarray(colours) * (1 - share) + np.asarray(self.ground) * share
+        """Move colours by `share` of the way to the background."""
+        mixed = np.asarray(colours) * (1 - share) + np.asarray(self.background) * share
         return np.asarray(np.rint(mixed), np.uint8)
 
 
 LIGHT = Theme(
-    ground=(255, 255, 255),
+    background=(255, 255, 255),
     plain=(70, 98, 140),
     waiting=(139, 155, 180),
     noise=(185, 181, 174),
@@ -49,7 +49,7 @@ LIGHT = Theme(
     scale=_colours("440154 414487 2a788e 22a884 7ad151 f2d40c"),
 )
 DARK = Theme(
-    ground=(22, 25, 30),
+    background=(22, 25, 30),
     plain=(143, 171, 214),
     waiting=(102, 117, 143),
     noise=(94, 91, 87),

@@ -18,7 +18,7 @@ from gridlens.engine.files.names import UNITS, unique, unit_of
 from gridlens.engine.language import tr
 from gridlens.engine.methods.method import Clustering
 from gridlens.engine.results.moments import cluster_means, cluster_scatter, cluster_totals
-from gridlens.engine.results.outlines import Outlines, trace_outlines
+from gridlens.engine.results.outlines.polygons import Outlines, trace_outlines
 from gridlens.engine.results.result import Result
 from gridlens.engine.results.stability import cluster_stability
 

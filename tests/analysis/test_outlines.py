@@ -16,10 +16,10 @@ from gridlens.engine.data.sphere import EARTH_RADIUS
 from gridlens.engine.files.read import table_from_columns
 from gridlens.engine.pipeline import prepare
 from gridlens.engine.recipe import Recipe
-from gridlens.engine.results import outlines as tracing
-from gridlens.engine.results.outlines import trace_outlines
+from gridlens.engine.results.outlines import polygons as tracing
 from gridlens.engine.results.outlines.export import export_outlines
-from gridlens.engine.results.outlines.thinning import thin
+from gridlens.engine.results.outlines.hulls import thin
+from gridlens.engine.results.outlines.polygons import trace_outlines
 
 LATTICE = np.mgrid[0:11, 0:11].reshape(2, -1).T
 

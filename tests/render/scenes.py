@@ -7,9 +7,8 @@ from gridlens.engine.data.points import make_points
 from gridlens.engine.methods.gecm.method import GecmSettings
 from gridlens.engine.methods.method import Clustering
 from gridlens.engine.methods.trace import UNASSIGNED, Frame, Trace
-from gridlens.engine.render.composition import compose
-from gridlens.engine.render.pixels import as_bytes
-from gridlens.engine.render.render import render
+from gridlens.engine.render.composition import compose, render
+from gridlens.engine.render.raster import as_bytes
 from gridlens.engine.render.view import View
 from gridlens.engine.results.result import Result
 

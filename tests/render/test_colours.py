@@ -11,13 +11,12 @@ from scipy.spatial import Delaunay, KDTree
 
 from gridlens.engine.compute.progress import Progress
 from gridlens.engine.render.composition import compose
-from gridlens.engine.render.entries import steadied
-from gridlens.engine.render.legend import Entry
+from gridlens.engine.render.legend import Entry, with_earlier
 from gridlens.engine.render.palette import cluster_colours, cluster_samples
 from gridlens.engine.render.scene import Colouring, Scene
 from gridlens.engine.render.theme import DARK, LIGHT
 
-WHITE = LIGHT.ground
+WHITE = LIGHT.background
 # Machado, Oliveira and Fernandes (2009): full protanopia, deuteranopia and tritanopia.
 VISIONS = [
     np.eye(3),
@@ -40,7 +39,9 @@ def entries(scene):
 @pytest.mark.parametrize("theme", [LIGHT, DARK], ids=["light", "dark"])
 @pytest.mark.parametrize("vision", VISIONS)
 def test_cluster_colours_stay_apart_for_the_colour_blind(theme, vision):
-    light = ((np.array([*theme.clusters, theme.noise, theme.ground]) / 255 + 0.055) / 1.055) ** 2.4
+    light = (
+        (np.array([*theme.clusters, theme.noise, theme.background]) / 255 + 0.055) / 1.055
+    ) ** 2.4
     seen = np.clip(light @ np.transpose(vision), 0, 1)
     lab = np.cbrt(seen @ np.transpose(CONES)) @ np.transpose(OKLAB)
     assert KDTree(lab).query(lab, 2)[0][:, 1].min() > 0.075  # 0.02 is just noticeable
@@ -62,7 +63,7 @@ def test_samples_belong_to_their_clusters_and_miss_none():
     labels = np.minimum(random.zipf(1.5, 200_000), 300) - 2
     labels = np.unique(labels, return_inverse=True)[1] - 1
     result = result_of(np.column_stack([labels, random.random(len(labels))]), labels)
-    samples = cluster_samples(compose(Scene(result), Progress()).layout, result.clustering)
+    samples = cluster_samples(compose(Scene(result), Progress()).index, result.clustering)
     counts = np.diff(samples.starts)
     assert counts.min() >= 1
     assert (samples.places[:, 0] == np.repeat(np.arange(len(counts)), counts)).all()
@@ -135,9 +136,9 @@ def test_density_follows_the_crowding():
     random = np.random.default_rng(0)
     places = np.vstack([random.uniform(0, 100, (20_000, 2)), random.uniform(40, 60, (15_200, 2))])
     composition = compose(Scene(result_of(places), colouring=Colouring("density")), Progress())
-    offsets = np.abs(places[composition.layout.order] - 50).max(axis=1)
-    tones = composition.dye.tones
-    assert np.quantile(tones[offsets < 8], 0.01) > np.quantile(tones[offsets > 15], 0.99)
+    offsets = np.abs(places[composition.index.order] - 50).max(axis=1)
+    codes = composition.colours.codes
+    assert np.quantile(codes[offsets < 8], 0.01) > np.quantile(codes[offsets > 15], 0.99)
     assert 20 <= int(composition.key.ends[1].split()[0]) <= 70  # 20 times, and chance
 
 
@@ -151,7 +152,7 @@ def test_a_name_sits_on_its_cluster_even_if_that_is_a_ring():
 
 def test_a_legend_keeps_the_lines_of_earlier_steps():
     a, b, c = (Entry(key, "dot", (), 5, key=key) for key in "abc")
-    merged = steadied([a, c], [a, b], Scene(blobs(), layers={"b": False}))
+    merged = with_earlier([a, c], [a, b], Scene(blobs(), layers={"b": False}))
     assert merged == (a, c, replace(b, count=0, on=False))
 
 
@@ -159,9 +160,9 @@ def test_sorting_is_shared_between_results_and_freed_with_the_points():
     result = blobs()
     again = replace(result, clustering=clustering_of([0] * 3001, result.clustering.groups))
     first, second = (compose(Scene(one), Progress()) for one in (result, again))
-    assert first.layout is second.layout
-    assert first.dye.groups is second.dye.groups
-    layout = weakref.ref(first.layout)
+    assert first.index is second.index
+    assert first.colours.groups is second.colours.groups
+    index = weakref.ref(first.index)
     del result, again, first, second
     gc.collect()
-    assert layout() is None
+    assert index() is None

@@ -17,7 +17,7 @@ from gridlens.engine.render.figure import figure_pixels, save_figure
 from gridlens.engine.render.lettering import printable, width_of, wrapped
 from gridlens.engine.render.scene import Colouring, Scene
 from gridlens.engine.render.theme import DARK
-from gridlens.engine.results.outlines import trace_outlines
+from gridlens.engine.results.outlines.polygons import trace_outlines
 
 SVG = "{http://www.w3.org/2000/svg}"
 
@@ -33,7 +33,7 @@ def test_a_png_has_the_size_asked_for(size, tmp_path):
     with ThreadPoolExecutor() as worker:
         worker.submit(save_figure, scene, tmp_path / "a.PNG", size=size).result()
     with Image.open(tmp_path / "a.PNG") as image:
-        assert (image.size, image.getpixel((0, 0))) == (size, DARK.ground)
+        assert (image.size, image.getpixel((0, 0))) == (size, DARK.background)
         assert (np.asarray(image) == figure_pixels(scene, None, size)[:, :, :3]).all()
 
 

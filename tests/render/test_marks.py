@@ -14,15 +14,20 @@ from gridlens.engine.methods.boundaries.bgn import BgnSettings
 from gridlens.engine.methods.marks import Boxes, CellMarks, Layer, LineMarks, PointMarks
 from gridlens.engine.methods.method import Boundary
 from gridlens.engine.render.composition import compose
-from gridlens.engine.render.corners import cell_corners
-from gridlens.engine.render.masks import paint_cells, paint_lines, paint_markers, print_mask
+from gridlens.engine.render.overlays import cell_corners
+from gridlens.engine.render.raster import (
+    blend_mask,
+    marker,
+    paint_cells,
+    paint_lines,
+    paint_markers,
+)
 from gridlens.engine.render.scene import Colouring, Scene
-from gridlens.engine.render.sprites import marker
 from gridlens.engine.render.theme import LIGHT
 from gridlens.engine.render.view import screen_of
 
 SCREEN = screen_of(SQUARE, (50, 40))
-WHITE, RED = LIGHT.ground, LIGHT.inks["red"]
+WHITE, RED = LIGHT.background, LIGHT.inks["red"]
 randoms = st.integers(0, 2**32 - 1).map(np.random.default_rng)
 
 
@@ -81,7 +86,7 @@ def test_a_mask_is_printed_with_the_opacity_of_its_inks(random):
     inks[0, 3], mask = 0, random.integers(0, 256, 256, np.uint8) * (np.arange(256) > 100)
     share = inks[mask, 3:] / 255
     expected = under * (1 - share) + inks[mask] * share
-    print_mask(under.view(np.uint32)[:, 0], mask, inks.view(np.uint32)[:, 0])
+    blend_mask(under.view(np.uint32)[:, 0], mask, inks.view(np.uint32)[:, 0])
     assert np.abs(under - expected)[:, :3].max() < 2
 
 

@@ -10,14 +10,12 @@ from reference import render as reference
 from render.scenes import SQUARE, at, blobs, drawn, result_of
 
 from gridlens.engine.compute.progress import Progress
-from gridlens.engine.render import dots
-from gridlens.engine.render.composition import compose
-from gridlens.engine.render.layout import PAINTERS, lay_out
-from gridlens.engine.render.picking import pick
-from gridlens.engine.render.pixels import as_bytes
-from gridlens.engine.render.render import render
+from gridlens.engine.render import points as dots
+from gridlens.engine.render.composition import compose, render
+from gridlens.engine.render.point_index import DRAWING, index_points
+from gridlens.engine.render.points import pick
+from gridlens.engine.render.raster import as_bytes, discs
 from gridlens.engine.render.scene import Scene
-from gridlens.engine.render.sprites import discs
 from gridlens.engine.render.theme import DARK, LIGHT
 from gridlens.engine.render.view import View, around, screen_of
 
@@ -25,7 +23,7 @@ seeds = st.integers(0, 2**32 - 1)
 
 
 def inked(image):
-    return (image != LIGHT.ground).any(axis=2)
+    return (image != LIGHT.background).any(axis=2)
 
 
 @pytest.fixture(params=["discs", "binned"])
@@ -41,7 +39,7 @@ def test_overlapping_points_are_averaged_by_their_cover(seed):
     labels = np.arange(60) % 3
     scene, size = Scene(result_of(places, labels)), (40, 130)
     screen = screen_of(SQUARE, size)
-    radius = dots.gauge(compose(scene, Progress()).layout, screen, 1.0).radius
+    radius = dots.find_visible(compose(scene, Progress()).index, screen, 1.0).radius
     sprite = discs((radius,), dots.FULL)[0]
     means, cover = reference.mean_colours(places, np.array(LIGHT.clusters)[labels], screen, sprite)
     image = drawn(scene, size=size)
@@ -66,13 +64,13 @@ def test_bundles_of_crowded_points_look_like_the_points_themselves():
     places = random.normal(50, 2, (500_001, 2))
     scene = Scene(result_of(places, (places[:, 0] > 50).astype(int)))
     whole = compose(scene, Progress())
-    places_apart = whole.layout.places._replace(
-        bundles=np.full_like(whole.layout.places.bundles, 1e9)
+    places_apart = whole.index.places._replace(
+        bundles=np.full_like(whole.index.places.bundles, 1e9)
     )
-    singly = replace(whole, layout=replace(whole.layout, places=places_apart))
-    unprepared = replace(whole, dye=whole.dye._replace(bundled=whole.dye.bundled[:0]))
+    singly = replace(whole, index=replace(whole.index, places=places_apart))
+    unprepared = replace(whole, colours=whole.colours._replace(bundled=whole.colours.bundled[:0]))
     assert (render(unprepared, SQUARE, (200, 200)) == render(whole, SQUARE, (200, 200))).all()
-    assert (whole.dye.bundled[:, 1] >> 32).sum() == len(places)
+    assert (whole.colours.bundled[:, 1] >> 32).sum() == len(places)
     first, second = (
         as_bytes(render(one, SQUARE, (200, 200))).astype(int) for one in (whole, singly)
     )
@@ -84,7 +82,7 @@ def test_neither_row_order_nor_threads_change_a_picture(either_way, monkeypatch)
     order = np.random.default_rng(1).permutation(len(result.points))
     shuffled = result_of(result.points.shown[order], result.clustering.labels[order])
     expected = drawn(Scene(result))
-    monkeypatch.setattr(PAINTERS, "threads", 3)
+    monkeypatch.setattr(DRAWING, "threads", 3)
     assert (drawn(Scene(shuffled)) == expected).all()
 
 
@@ -127,17 +125,17 @@ def test_data_without_width_or_height_is_framed(places):
     scene = Scene(result_of(places), dark=True)
     composition = compose(scene, Progress())
     image = drawn(scene, composition.home.fitted((400, 400), composition.units))
-    assert tuple(image[0, 0]) == DARK.ground
-    assert (image != DARK.ground).any()
+    assert tuple(image[0, 0]) == DARK.background
+    assert (image != DARK.background).any()
 
 
 @given(seeds, st.integers(1, 900))
 def test_a_layout_holds_each_point_once_within_its_bounds(seed, count):
     points = result_of(np.random.default_rng(seed).standard_cauchy((count, 3))).points
-    layout = lay_out(points, (2, 0), Progress())
-    x, y, bounds, _ = layout.places
-    assert sorted(layout.order) == list(range(count))
-    assert (np.column_stack([x, y]) == points.shown[layout.order][:, [2, 0]]).all()
+    index = index_points(points, (2, 0), Progress())
+    x, y, bounds, _ = index.places
+    assert sorted(index.order) == list(range(count))
+    assert (np.column_stack([x, y]) == points.shown[index.order][:, [2, 0]]).all()
     for chunk, box in enumerate(bounds.T):
         own = slice(256 * chunk, 256 * chunk + 256)
         assert tuple(box) == (x[own].min(), x[own].max(), y[own].min(), y[own].max())
@@ -150,5 +148,5 @@ def test_picking_finds_the_nearest_of_the_points_on_show(place, radius):
     expected = reference.nearest(result.points.shown, (place, place), radius)
     expected = expected[result.clustering.labels[expected] != 1]
     spot = around(place, place, 2 * radius, 2 * radius)
-    points, total = pick(composition.layout, composition.dye, spot, 5)
+    points, total = pick(composition.index, composition.colours, spot, 5)
     assert (points.tolist(), total) == (expected[:5].tolist(), len(expected))

@@ -7,12 +7,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from gridlens.desktop.canvas.histogram import density_bars
 from gridlens.engine.data.geometry import Geometry
 from gridlens.engine.data.points import make_points
-from gridlens.engine.render.bars import density_bars
-from gridlens.engine.render.pacing import pace
-from gridlens.engine.render.ticks import axis_ticks
-from gridlens.engine.render.view import View, around, following, home_view, units_of
+from gridlens.engine.render.animation import pace
+from gridlens.engine.render.view import View, around, axis_ticks, following, home_view, units_of
 
 SPREAD = np.random.default_rng(0).uniform(-1, 1, (2000, 2))
 

@@ -16,9 +16,9 @@ from gridlens.engine.data.dataset import Dataset
 from gridlens.engine.data.space import Space
 from gridlens.engine.files.names import unique
 from gridlens.engine.language import tr
-from gridlens.engine.results.outlines import Outlines
-from gridlens.engine.results.outlines.earth import wrap
-from gridlens.engine.results.outlines.shapes import Shapes, repair
+from gridlens.engine.results.outlines.hulls import Shapes, repair
+from gridlens.engine.results.outlines.polygons import Outlines
+from gridlens.engine.results.outlines.projection import wrap
 from gridlens.engine.results.result import Result
 from gridlens.engine.results.statistics import (
     Statistic,

@@ -15,8 +15,9 @@ from PySide6.QtWidgets import QApplication
 from render.scenes import blobs, clustering_of, result_of
 
 from gridlens.desktop.canvas.canvas import Canvas
-from gridlens.engine.render.scene import Scene, View
+from gridlens.engine.render.scene import Scene
 from gridlens.engine.render.theme import DARK, LIGHT
+from gridlens.engine.render.view import View
 
 LEFT, Key = Qt.MouseButton.LeftButton, Qt.Key
 
@@ -56,7 +57,7 @@ def test_the_first_view_frames_the_bulk_at_equal_aspect(canvas, settle):
     view, (width, height) = canvas.view(), canvas.plot.area_size()
     assert (view.x0 < 12 < 88 < view.x1 < 200, view.y0 < 12 < 88 < view.y1 < 100) == (True, True)
     assert view.spans[0] / width == pytest.approx(view.spans[1] / height)
-    assert colour_at(canvas, 20, 80) != LIGHT.ground == colour_at(canvas, 80, 20)
+    assert colour_at(canvas, 20, 80) != LIGHT.background == colour_at(canvas, 80, 20)
 
 
 def test_the_view_outlasts_a_rerun_but_not_new_axes(canvas, settle):

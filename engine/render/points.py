@@ -8,12 +8,11 @@ from numpy.typing import NDArray
 
 from gridlens.engine.arrays import ByteArray, Float32Array, FloatArray, Int32Array, Int64Array
 from gridlens.engine.compute.kernel import inline, kernel, lean_kernel
-from gridlens.engine.render.layout import BUNDLE, CHUNK, PAINTERS, Layout, Places
-from gridlens.engine.render.memo import remembered
-from gridlens.engine.render.pixels import Pixels, mix, packed
-from gridlens.engine.render.sprites import PHASES, discs, point_radius
+from gridlens.engine.compute.memo import memoised
+from gridlens.engine.render.point_index import BUNDLE, CHUNK, DRAWING, PointIndex, SortedPoints
+from gridlens.engine.render.raster import PHASES, Pixels, discs, mix, packed, point_radius
 from gridlens.engine.render.theme import Colour
-from gridlens.engine.render.view import Screen
+from gridlens.engine.render.view import Screen, View, screen_of
 
 FULL = 16  # the weight of a point on a pixel that it covers
 MOST_DISCS = 400_000  # more points than this are binned by pixel, and rounded afterwards
@@ -24,18 +23,18 @@ _OCTAVE = 8  # a level is a pixel's cover on a log scale: this many to each doub
 _SINGLE = 48  # and this for one point
 
 
-class Dye(NamedTuple):
-    """The point at a place takes the row rows[labels[groups[place]] + 2] + tones[place]."""
+class PointColours(NamedTuple):
+    """The point at a place takes the row rows[labels[groups[place]] + 2] + codes[place]."""
 
     groups: Int32Array
     labels: Int32Array
     rows: Int32Array
-    tones: NDArray[np.uint16]
-    table: Int64Array  # see `dye_table`
+    codes: NDArray[np.uint16]
+    table: Int64Array  # see `colour_table`
     bundled: Int64Array = np.empty((0, 2), np.int64)  # each bundle's two words, summed
 
 
-class Crowd(NamedTuple):
+class Visible(NamedTuple):
     """The points in view."""
 
     chunks: Int64Array
@@ -54,41 +53,51 @@ class _Band(NamedTuple):
     row_bits: Int32Array  # the same memory
 
 
-def dye_table(colours: ByteArray, small: NDArray[np.bool_], shown: NDArray[np.bool_]) -> Int64Array:
+def colour_table(
+    colours: ByteArray, small: NDArray[np.bool_], shown: NDArray[np.bool_]
+) -> Int64Array:
     """For each colour, the two words that a point adds to a pixel, and which disc it takes."""
     red, green, blue = colours.astype(np.int64).T
     return np.column_stack([red | green << 32, blue | 1 << 32, small, small]) * shown[:, None]
 
 
-def with_bundles(dye: Dye) -> Dye:
+def with_bundles(colours: PointColours) -> PointColours:
     """One pass over the points, which every view of a crowd then saves."""
-    bundled = _bundled(dye.groups, dye.labels, dye.tones, dye.rows.tobytes(), dye.table.tobytes())
-    return dye._replace(bundled=bundled)
+    bundled = _bundled(
+        colours.groups,
+        colours.labels,
+        colours.codes,
+        colours.rows.tobytes(),
+        colours.table.tobytes(),
+    )
+    return colours._replace(bundled=bundled)
 
 
-@remembered(2)
+@memoised(2)
 def _bundled(
-    groups: Int32Array, labels: Int32Array, tones: NDArray[np.uint16], rows: bytes, table: bytes
+    groups: Int32Array, labels: Int32Array, codes: NDArray[np.uint16], rows: bytes, table: bytes
 ) -> Int64Array:
     """The small arrays come as bytes, because each scene makes equal ones anew."""
     own_rows, own_table = np.frombuffer(rows, np.int32), np.frombuffer(table, np.int64)
     bundled = np.empty((-(-len(groups) // BUNDLE), 2), np.int64)
-    dye = Dye(groups, labels, own_rows.copy(), tones, own_table.reshape(-1, 4).copy(), bundled)
-    PAINTERS.slices(lambda start, stop: _bundle(dye, start, stop), len(bundled), grain=10_000)
+    colours = PointColours(
+        groups, labels, own_rows.copy(), codes, own_table.reshape(-1, 4).copy(), bundled
+    )
+    DRAWING.slices(lambda start, stop: _bundle(colours, start, stop), len(bundled), grain=10_000)
     return bundled
 
 
-def gauge(layout: Layout, screen: Screen, ratio: float) -> Crowd:
-    chunks = layout.chunks_in(screen, 5 * ratio)
-    visible = layout.count_in(screen, chunks)
-    return Crowd(chunks, visible, point_radius(visible, screen.width * screen.height / ratio**2))
+def find_visible(index: PointIndex, screen: Screen, ratio: float) -> Visible:
+    chunks = index.chunks_in(screen, 5 * ratio)
+    visible = index.count_in(screen, chunks)
+    return Visible(chunks, visible, point_radius(visible, screen.width * screen.height / ratio**2))
 
 
 def draw_points(
     pixels: Pixels,
-    layout: Layout,
-    dye: Dye,
-    crowd: Crowd,
+    index: PointIndex,
+    colours: PointColours,
+    crowd: Visible,
     screen: Screen,
     ratio: float,
     crowded: Colour | None,
@@ -105,7 +114,7 @@ def draw_points(
         taps = bell.astype(np.float32)
     averages = np.empty_like(pixels)
     pad = sprites.shape[-1] - 1 + len(taps) // 2
-    lanes = PAINTERS.threads
+    lanes = DRAWING.threads
 
     def draw(first: int, stop: int) -> None:
         sums = np.empty(2 * (BAND + 2 * pad) * (screen.width + 2 * pad), np.int64)
@@ -113,12 +122,14 @@ def draw_points(
         spots = np.empty(BUNDLE, np.int32)
         band = _Band(sums, sums.view(np.uint32), spots, columns, rows, rows.view(np.int32))
         for lane in range(first, stop):
-            _average(averages, layout.places, chunks, dye, screen, sprites, taps, band, lane, lanes)
+            _average(
+                averages, index.places, chunks, colours, screen, sprites, taps, band, lane, lanes
+            )
 
-    PAINTERS.slices(draw, lanes, grain=1)
+    DRAWING.slices(draw, lanes, grain=1)
     shares = _shares(averages, radius, crowded)
     flat, source = pixels.reshape(-1), averages.reshape(-1)
-    PAINTERS.slices(lambda a, b: _lay(flat[a:b], source[a:b], shares), flat.size)
+    DRAWING.slices(lambda a, b: _lay(flat[a:b], source[a:b], shares), flat.size)
 
 
 def _shares(averages: Pixels, radius: float, crowded: Colour | None) -> Pixels:
@@ -137,27 +148,29 @@ def _shares(averages: Pixels, radius: float, crowded: Colour | None) -> Pixels:
 
 
 @inline
-def _sum_bundle(dye: Dye, first: int) -> tuple[int, int]:
+def _sum_bundle(colours: PointColours, first: int) -> tuple[int, int]:
     """The two words that the points from `first` on add to a pixel."""
-    groups, labels, rows, tones, table, _ = dye
-    index, count = np.uint64, min(BUNDLE, len(groups) - first)
+    groups, labels, rows, codes, table, _ = colours
+    uint, count = np.uint64, min(BUNDLE, len(groups) - first)
     unlike, low, high = int(count < BUNDLE), 0, 0
     if not unlike:
         for at in range(BUNDLE):
-            place = index(first + at)
-            unlike |= (groups[place] ^ groups[index(first)]) | (tones[place] ^ tones[index(first)])
+            place = uint(first + at)
+            unlike |= (groups[place] ^ groups[uint(first)]) | (codes[place] ^ codes[uint(first)])
     for at in range(count if unlike else 1):
-        place = index(first + at)
-        row = index(rows[index(labels[index(groups[place])] + 2)] + tones[place])
+        place = uint(first + at)
+        row = uint(rows[uint(labels[uint(groups[place])] + 2)] + codes[place])
         low, high = low + table[row, 0], high + table[row, 1]
     return (low, high) if unlike else (low * BUNDLE, high * BUNDLE)
 
 
 @lean_kernel
-def _bundle(dye: Dye, start: int, stop: int) -> None:
+def _bundle(colours: PointColours, start: int, stop: int) -> None:
     """Sum the colours of some bundles ahead of time."""
     for bundle in range(start, stop):
-        dye.bundled[bundle, 0], dye.bundled[bundle, 1] = _sum_bundle(dye, bundle * BUNDLE)
+        colours.bundled[bundle, 0], colours.bundled[bundle, 1] = _sum_bundle(
+            colours, bundle * BUNDLE
+        )
 
 
 @inline
@@ -179,9 +192,9 @@ def _locate(
 @lean_kernel
 def _average(
     averages: Pixels,
-    places: Places,
+    places: SortedPoints,
     chunks: Int64Array,
-    dye: Dye,
+    colours: PointColours,
     screen: Screen,
     sprites: ByteArray,
     taps: Float32Array,
@@ -190,10 +203,10 @@ def _average(
     lanes: int,
 ) -> None:
     """Give the pixels of every `lanes`-th band their mean colour, with their level on top."""
-    groups, labels, rows, tones, table, bundled = dye
+    groups, labels, rows, codes, table, bundled = colours
     xs, ys, bounds, bundles = places
     sums, halves, spots, column_sums, row_sums, row_bits = band
-    side, index = sprites.shape[-1], np.uint64  # an unsigned index spares a test for wrapping
+    side, uint = sprites.shape[-1], np.uint64  # an unsigned index spares a test for wrapping
     pad = side - 1 + len(taps) // 2
     margin = pad - side // 2  # in which a point's centre can still touch the band
     width = screen.width + 2 * pad
@@ -214,7 +227,7 @@ def _average(
             if bounds[2, chunk] > box.top or bounds[3, chunk] < bottom:
                 continue
             for first in range(chunk * CHUNK, min(chunk * CHUNK + CHUNK, len(xs)), BUNDLE):
-                bundle = index(first // BUNDLE)
+                bundle = uint(first // BUNDLE)
                 extent = max(bundles[bundle, 2] * box.across, bundles[bundle, 3] * box.down)
                 if side == 1 and extent < TIGHT:
                     column = (bundles[bundle, 0] - box.left) * box.across
@@ -224,34 +237,34 @@ def _average(
                         if len(bundled):
                             low, high = bundled[bundle, 0], bundled[bundle, 1]
                         else:
-                            low, high = _sum_bundle(dye, first)
-                        if sums[index(word + 1)] < _BRIM:
-                            sums[index(word)] += low
-                            sums[index(word + 1)] += high
+                            low, high = _sum_bundle(colours, first)
+                        if sums[uint(word + 1)] < _BRIM:
+                            sums[uint(word)] += low
+                            sums[uint(word + 1)] += high
                     continue
                 for at in range(_locate(xs, ys, first, box, spots)):
-                    spot, place = spots[at], index(first + at)
+                    spot, place = spots[at], uint(first + at)
                     if spot < 0:
                         continue
-                    row = index(rows[index(labels[index(groups[place])] + 2)] + tones[place])
+                    row = uint(rows[uint(labels[uint(groups[place])] + 2)] + codes[place])
                     low, high = table[row, 0], table[row, 1]
                     if side == 1:
                         word = (spot >> 4) * 2
-                        if sums[index(word + 1)] < _BRIM:
-                            sums[index(word)] += low
-                            sums[index(word + 1)] += high
+                        if sums[uint(word + 1)] < _BRIM:
+                            sums[uint(word)] += low
+                            sums[uint(word + 1)] += high
                     elif (spot >> 4) % width < right:
                         disc, down, across = (
-                            index(table[row, 2]),
-                            index(spot >> 2 & 3),
-                            index(spot & 3),
+                            uint(table[row, 2]),
+                            uint(spot >> 2 & 3),
+                            uint(spot & 3),
                         )
                         for y in range(side):
                             for x in range(side):
                                 weight = sprites[disc, down, across, y, x]
                                 word = ((spot >> 4) + y * width + x) * 2
-                                sums[index(word)] += low * weight
-                                sums[index(word + 1)] += high * weight
+                                sums[uint(word)] += low * weight
+                                sums[uint(word + 1)] += high * weight
         for y in range(height):
             for at in range(len(row_sums)):
                 column_sums[at] = row_sums[at] = 0
@@ -267,7 +280,7 @@ def _average(
                 scale = np.float32(1.001) / (row_sums[4 * x + 3] + np.float32(1e-9))
                 # A float's bits are its logarithm, near enough.
                 level = min(max((row_bits[4 * x + 3] >> 20) - 127 * _OCTAVE + _SINGLE, 0), 255)
-                averages[index(top + y), x] = (
+                averages[uint(top + y), x] = (
                     np.int32(row_sums[4 * x] * scale)
                     | np.int32(row_sums[4 * x + 1] * scale) << 8
                     | np.int32(row_sums[4 * x + 2] * scale) << 16
@@ -283,3 +296,40 @@ def _lay(pixels: Pixels, averages: Pixels, shares: Pixels) -> None:
         if level:
             colour = mix(averages[at], shares[2, level], shares[1, level])
             pixels[at] = mix(pixels[at], colour, shares[0, level])
+
+
+def pick(index: PointIndex, colours: PointColours, spot: View, most: int) -> tuple[Int64Array, int]:
+    """The `most` points nearest the middle of the ellipse within `spot`, and how many it holds."""
+    screen = screen_of(spot, (2, 2))
+    places, distances = np.zeros(most, np.int64), np.full(most, np.inf)
+    total = _nearest(index.places, index.chunks_in(screen, 0), colours, screen, places, distances)
+    return index.order[places[:total]].astype(np.int64), total
+
+
+@kernel
+def _nearest(
+    places: SortedPoints,
+    chunks: Int64Array,
+    colours: PointColours,
+    screen: Screen,
+    found: Int64Array,
+    distances: FloatArray,
+) -> int:
+    """Count the shown points within a pixel of the screen's middle; keep the nearest, in order."""
+    xs, ys = places.x, places.y
+    groups, labels, rows, _, table, _ = colours
+    total = 0
+    for chunk in chunks:
+        for place in range(chunk * CHUNK, min(chunk * CHUNK + CHUNK, len(xs))):
+            x = (xs[place] - screen.left) * screen.across - 1
+            y = (screen.top - ys[place]) * screen.down - 1
+            distance = x * x + y * y
+            if distance <= 1 and table[rows[labels[groups[place]] + 2], 1]:
+                total += 1
+                at = len(found) - 1
+                if distance < distances[at]:
+                    while at and distance < distances[at - 1]:
+                        found[at], distances[at] = found[at - 1], distances[at - 1]
+                        at -= 1
+                    found[at], distances[at] = place, distance
+    return total

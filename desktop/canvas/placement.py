@@ -8,17 +8,16 @@ import numpy as np
 from PySide6.QtCore import QObject, QRect, QSize, Qt
 from PySide6.QtWidgets import QStyle, QWidget
 
+from gridlens.desktop.canvas.card import Card
 from gridlens.desktop.canvas.histogram import Histogram
 from gridlens.desktop.canvas.legend import Legend
-from gridlens.desktop.canvas.overlay import Overlay
 from gridlens.desktop.canvas.picture import Picture
 from gridlens.desktop.canvas.plot import Plot
 from gridlens.engine.language import tr
 from gridlens.engine.methods.grpc.method import GrpcClustering
 from gridlens.engine.methods.method import Outcome
-from gridlens.engine.render.entries import steadied
-from gridlens.engine.render.legend import SELECTION, Entry
-from gridlens.engine.render.pixels import as_bytes
+from gridlens.engine.render.legend import SELECTION, Entry, with_earlier
+from gridlens.engine.render.raster import as_bytes
 from gridlens.engine.render.scene import Scene
 
 _GAP = 6
@@ -41,7 +40,7 @@ class Cards(QObject):
         self._stepped: Callable[[], Outcome | None] = lambda: None
         self.legend = Legend(parent)
         self.histogram = Histogram()
-        self.densities = Overlay(tr("Cells by density"), self.histogram, parent)
+        self.densities = Card(tr("Cells by density"), self.histogram, parent)
         self.legend.reshaped.connect(self.place)
         self.densities.reshaped.connect(self.place)
 
@@ -73,7 +72,7 @@ class Cards(QObject):
         scene, composition = picture.scene, picture.composition
         stepped = scene.stepped if composition.midway else None
         earlier = self._entries if stepped and stepped is self._stepped() else ()
-        entries = steadied(composition.entries, earlier, scene)
+        entries = with_earlier(composition.entries, earlier, scene)
         self.legend.set_contents(entries, composition.key)
         counted = (one for one in entries if one.count is not None)
         self._entries = tuple(one for one in counted if one.key != SELECTION.key)
@@ -82,7 +81,7 @@ class Cards(QObject):
     def _choose_corners(self, picture: Picture) -> None:
         area, stride = self._plot.area(), len(picture.pixels) // 200 + 1
         greens = as_bytes(picture.pixels)[::stride, ::stride, 1].astype(np.float32)
-        ink = (greens - picture.composition.theme.ground[1]) ** 2  # noise hardly counts
+        ink = (greens - picture.composition.theme.background[1]) ** 2  # noise hardly counts
         scale, whole = len(ink) / area.height(), ink.sum()
 
         def cost(corners: tuple[int, int]) -> float:

@@ -48,7 +48,7 @@ class _Title(QAbstractButton):
             draw_focus(painter, self)
 
 
-class Overlay(QWidget):
+class Card(QWidget):
     reshaped = Signal()
 
     def __init__(self, title: str, body: QWidget, parent: QWidget) -> None:
@@ -64,8 +64,8 @@ class Overlay(QWidget):
         self.title.toggled.connect(self._fold)
         self._body = body
         self._scroller = QScrollArea(self)
-        self._scroller.setObjectName("overlay")
-        self._scroller.setStyleSheet("#overlay { background: transparent; border: none }")
+        self._scroller.setObjectName("card")
+        self._scroller.setStyleSheet("#card { background: transparent; border: none }")
         self._scroller.setWidget(body)
         self._scroller.setWidgetResizable(True)
         self._scroller.setFocusPolicy(Qt.FocusPolicy.NoFocus)

@@ -14,7 +14,7 @@ T = TypeVar("T")
 _PLAIN = (int, float, str, bytes, tuple, frozenset, type(None))
 
 
-def remembered(most: int) -> Callable[[Callable[P, T]], Callable[P, T]]:
+def memoised(most: int) -> Callable[[Callable[P, T]], Callable[P, T]]:
     """Like `lru_cache`, but objects count by identity, and take their entries with them.
 
     Arguments are positional, a `Progress` is ignored, and the value must not refer to them.

@@ -1,4 +1,4 @@
-"""Polygons around points on a plane."""
+"""Convex and concave hulls of points on a plane."""
 
 from typing import Any
 
@@ -6,7 +6,9 @@ import numpy as np
 import shapely
 from numpy.typing import NDArray
 
-from gridlens.engine.arrays import BoolArray, FloatArray, Int64Array
+from gridlens.engine.arrays import BoolArray, ByteArray, FloatArray, Int64Array
+from gridlens.engine.compute.kernel import inline, kernel
+from gridlens.engine.compute.progress import Progress
 
 Shapes = NDArray[np.object_]  # of shapely geometries
 
@@ -16,18 +18,22 @@ GAP = 4.8
 SPARSE_GAP = 4.0  # times a point's own spacing, so that a thinning fringe stays in one piece
 STRAIGHT = 0.02  # in spacings: a smaller bend is no corner
 FLAT = 1e-10  # area over squared perimeter, below which a shape is a line
+# The eight neighbours of a cell, as steps along x and y.
+_STEPS = np.array([(1, 0), (1, 1), (0, 1), (-1, 1), (-1, 0), (-1, -1), (0, -1), (1, -1)])
 
 
-def convex_shapes(points: FloatArray, sizes: Int64Array, hair: float) -> tuple[Shapes, FloatArray]:
+def convex_hulls(
+    points: FloatArray, sizes: Int64Array, min_margin: float
+) -> tuple[Shapes, FloatArray]:
     """The hulls of consecutive runs of points, and their areas.
 
-    A point or a line has an area of 0, and gets a polygon that reaches `hair` beyond it.
+    A point or a line has an area of 0, and gets a polygon that reaches `min_margin` beyond it.
     """
     copies = np.repeat(np.where(sizes == 1, 2, 1), sizes)  # a line string needs two points
     owners = np.repeat(np.arange(len(sizes)), np.maximum(sizes, 2))
     hulls = shapely.convex_hull(shapely.linestrings(points.repeat(copies, axis=0), indices=owners))
     solid = shapely.area(hulls) > FLAT * shapely.length(hulls) ** 2
-    margins = np.full(len(hulls), hair)
+    margins = np.full(len(hulls), min_margin)
     margins[solid] = _margin(
         hulls[solid], shapely.get_num_coordinates(hulls[solid]) - 1, sizes[solid]
     )
@@ -36,15 +42,15 @@ def convex_shapes(points: FloatArray, sizes: Int64Array, hair: float) -> tuple[S
     return hulls, np.where(solid, shapely.area(hulls), 0.0)
 
 
-def concave_shape(points: FloatArray, count: int, hair: float) -> tuple[Shapes, FloatArray]:
+def concave_hull(points: FloatArray, count: int, min_margin: float) -> tuple[Shapes, FloatArray]:
     """The Delaunay triangles that span no gap, for `points` that stand for `count` in all."""
     line = shapely.linestrings(np.vstack([points, points[:1]]))
     hull = line.convex_hull
     if hull.area <= FLAT * hull.length**2:
-        return convex_shapes(points, np.array([len(points)]), hair)
+        return convex_hulls(points, np.array([len(points)]), min_margin)
     triangles = shapely.get_parts(shapely.delaunay_triangles(line))
     if not len(triangles):  # a sliver too thin for the triangulation
-        return convex_shapes(points, np.array([len(points)]), hair)
+        return convex_hulls(points, np.array([len(points)]), min_margin)
     corners = shapely.get_coordinates(triangles).view(np.complex128).reshape(-1, 4)[:, :3]
     places, numbers = np.unique(corners, return_inverse=True)
     sides = np.sort(np.stack([numbers, np.roll(numbers, -1, axis=1)], axis=2), axis=2)
@@ -56,7 +62,7 @@ def concave_shape(points: FloatArray, count: int, hair: float) -> tuple[Shapes, 
     usual = float(np.quantile(spacings, 0.75))
     reach = np.maximum(GAP * usual, SPARSE_GAP * spacings)
     filled: BoolArray = lengths[link_of].max(axis=1) <= reach[numbers].max(axis=1)
-    body = _plug(shapely.coverage_union_all(triangles[filled]), GAP * usual)
+    body = _fill_chance_holes(shapely.coverage_union_all(triangles[filled]), GAP * usual)
     # Points in a chain are in no filled triangle, and hang on by their short links.
     loose = np.ones(len(places), np.bool_)
     loose[numbers[filled]] = False
@@ -76,7 +82,7 @@ def concave_shape(points: FloatArray, count: int, hair: float) -> tuple[Shapes, 
     return np.array([body], object), np.array([body.area if solid else 0.0])
 
 
-def _plug(body: Any, gap: float) -> Any:
+def _fill_chance_holes(body: Any, gap: float) -> Any:
     """Fill the holes that chance could have left: those no larger than the gaps around them."""
     small = []
     for ring in (ring for part in shapely.get_parts(body) for ring in part.interiors):
@@ -122,3 +128,84 @@ def repair(shapes: Shapes) -> Shapes:
             box = np.array(broken.bounds)
             shapes[index] = shapely.box(*(box + np.spacing(np.abs(box)) * [-4, -4, 4, 4]))
     return shapes
+
+
+def thin(points: FloatArray, most: int, progress: Progress) -> FloatArray:
+    """Keep at most `most` points, on the finest grid that allows it.
+
+    A cell keeps its outermost point towards each empty neighbour, or one point if it has none.
+    """
+    box = np.array([np.inf, np.inf, -np.inf, -np.inf])
+    _widen(points, box)
+    width = float(max(box[2:] - box[:2])) or 1.0
+    side = 2 ** int(np.log2(6 * most**0.5))  # a thin shape occupies few cells of a fine grid
+    counts = np.zeros((side, side), np.int64)
+    progress.check()
+    _count(points, box, width, counts)
+    while True:
+        wanted = _directions(counts)
+        if np.minimum(counts, np.bitwise_count(wanted)).sum() <= most:
+            break
+        side //= 2
+        counts = counts.reshape(side, 2, side, 2).sum(axis=(1, 3))
+    progress.check()
+    chosen = np.full((side, side, len(_STEPS)), -1, np.int64)
+    _choose(points, box, width, wanted, chosen, np.full(chosen.shape, -np.inf))
+    return points.take(np.unique(chosen[chosen >= 0]), axis=0)
+
+
+def _directions(counts: Int64Array) -> ByteArray:
+    """For each cell, a bit for each direction in which it keeps a point."""
+    side, empty = len(counts), np.pad(counts, 1) == 0
+    wanted = np.zeros(counts.shape, np.uint8)
+    for bit, (x, y) in enumerate(_STEPS + 1):
+        wanted |= empty[x : x + side, y : y + side].view(np.uint8) << bit
+    return np.maximum(wanted, 1)
+
+
+@inline
+def _cell(offset: float, width: float, side: int) -> int:
+    return min(int(offset / width * side), side - 1)
+
+
+@kernel
+def _widen(points: FloatArray, box: FloatArray) -> None:
+    """Grow the box (x0, y0, x1, y1) around the points."""
+    x0, y0, x1, y1 = box[0], box[1], box[2], box[3]
+    for point in range(len(points)):
+        x, y = points[point, 0], points[point, 1]
+        x0, y0, x1, y1 = min(x0, x), min(y0, y), max(x1, x), max(y1, y)
+    box[0], box[1], box[2], box[3] = x0, y0, x1, y1
+
+
+@kernel
+def _count(points: FloatArray, box: FloatArray, width: float, counts: Int64Array) -> None:
+    """Count the points in each cell."""
+    for point in range(len(points)):
+        x, y = points[point, 0] - box[0], points[point, 1] - box[1]
+        counts[_cell(x, width, len(counts)), _cell(y, width, len(counts))] += 1
+
+
+@kernel
+def _choose(
+    points: FloatArray,
+    box: FloatArray,
+    width: float,
+    wanted: ByteArray,
+    chosen: Int64Array,
+    furthest: FloatArray,
+) -> None:
+    """Find each cell's outermost point in each wanted direction. Ties go to lower coordinates."""
+    for point in range(len(points)):
+        x, y = points[point, 0] - box[0], points[point, 1] - box[1]
+        i, j = _cell(x, width, len(wanted)), _cell(y, width, len(wanted))
+        bits, way = int(wanted[i, j]), 0
+        while bits >> way:
+            if bits >> way & 1:
+                reach, held = x * _STEPS[way, 0] + y * _STEPS[way, 1], chosen[i, j, way]
+                if reach > furthest[i, j, way] or (
+                    reach == furthest[i, j, way]
+                    and (points[point, 0], points[point, 1]) < (points[held, 0], points[held, 1])
+                ):
+                    furthest[i, j, way], chosen[i, j, way] = reach, point
+            way += 1

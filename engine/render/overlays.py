@@ -7,15 +7,22 @@ from typing import NamedTuple, Protocol
 import numpy as np
 
 from gridlens.engine.arrays import ByteArray, FloatArray, Int32Array, Int64Array
+from gridlens.engine.compute.memo import memoised
 from gridlens.engine.compute.progress import Progress
 from gridlens.engine.data.points import Points
-from gridlens.engine.methods.marks import CellMarks, Marks, PointMarks, Shape
-from gridlens.engine.render.corners import cell_corners, unwrap
-from gridlens.engine.render.layout import PAINTERS
-from gridlens.engine.render.masks import paint_cells, paint_lines, paint_markers, print_mask
-from gridlens.engine.render.memo import remembered
-from gridlens.engine.render.pixels import Pixels, packed
-from gridlens.engine.render.sprites import SOLID, marker, point_radius
+from gridlens.engine.methods.marks import Boxes, CellMarks, Marks, PointMarks, Shape
+from gridlens.engine.render.point_index import DRAWING
+from gridlens.engine.render.raster import (
+    SOLID,
+    Pixels,
+    blend_mask,
+    marker,
+    packed,
+    paint_cells,
+    paint_lines,
+    paint_markers,
+    point_radius,
+)
 from gridlens.engine.render.theme import Colour, Theme, blend
 from gridlens.engine.render.view import Axes, Screen
 
@@ -23,31 +30,35 @@ FILL_OPACITY = 0.28
 SHADE_OPACITY = 0.08, 0.6  # from the lowest shade to the highest
 _FEW = 3  # so few marks are the subject of a step, and must be seen at any zoom
 _RAMP = np.linspace(0, 1, 256)
+_BLOCK = 1 << 16  # cells converted at a time
+_CONVERTED_ON_DEMAND = 4000  # fewer are converted as they are needed
+_UPRIGHT = ((False, False), (True, True))  # whether a corner is at the high end of each axis
+_SLANTED = ((False, False), (True, False), (True, True), (False, True))
 
 
-class Press(NamedTuple):
+class Surface(NamedTuple):
     screen: Screen
     ratio: float  # pixels to one of the window's
     radius: float  # of the points, in the window's pixels
     theme: Theme
 
 
-class Print(Protocol):
-    def paint(self, mask: ByteArray, press: Press) -> Pixels: ...
+class Overlay(Protocol):
+    def paint(self, mask: ByteArray, surface: Surface) -> Pixels: ...
 
 
-def print_all(pixels: Pixels, prints: Sequence[Print], press: Press) -> None:
+def draw_overlays(pixels: Pixels, overlays: Sequence[Overlay], surface: Surface) -> None:
     def paint(first: int, _: int) -> tuple[ByteArray, Pixels]:
         mask = np.zeros(pixels.shape, np.uint8)
-        return mask.reshape(-1), prints[first].paint(mask, press)
+        return mask.reshape(-1), overlays[first].paint(mask, surface)
 
     def mix_in(start: int, stop: int) -> None:
         for mask, inks in painted:
-            print_mask(pixels.reshape(-1)[start:stop], mask[start:stop], inks)
+            blend_mask(pixels.reshape(-1)[start:stop], mask[start:stop], inks)
 
-    if prints:
-        painted = PAINTERS.blocks(paint, len(prints), Progress(), size=1)
-        PAINTERS.slices(mix_in, pixels.size)
+    if overlays:
+        painted = DRAWING.blocks(paint, len(overlays), Progress(), size=1)
+        DRAWING.slices(mix_in, pixels.size)
 
 
 def _inks(colours: Colour | ByteArray, opacity: FloatArray) -> Pixels:
@@ -55,57 +66,57 @@ def _inks(colours: Colour | ByteArray, opacity: FloatArray) -> Pixels:
 
 
 @dataclass(frozen=True, eq=False)
-class Markers:
+class MarkerOverlay:
     places: FloatArray  # (n, 2)
     shape: Shape
     colour: Colour
 
-    def paint(self, mask: ByteArray, press: Press) -> Pixels:
+    def paint(self, mask: ByteArray, surface: Surface) -> Pixels:
         stride = len(self.places) // 2000 + 1
-        visible = stride * press.screen.holds(*self.places[::stride].T)
-        roomy = point_radius(visible * 8, mask.size / press.ratio**2)
-        radius = max(press.radius, (press.radius + roomy) / 2) + (0.3 if roomy > 1 else 0)
+        visible = stride * surface.screen.holds(*self.places[::stride].T)
+        roomy = point_radius(visible * 8, mask.size / surface.ratio**2)
+        radius = max(surface.radius, (surface.radius + roomy) / 2) + (0.3 if roomy > 1 else 0)
         if len(self.places) <= _FEW:
             radius = 5.0
         shape, stroke = self.shape, min(max(radius / 2.5, 0.9), 2.0)
-        if visible > mask.size / press.ratio**2 / 20:  # a throng, in which no shape could be told
+        if visible > mask.size / surface.ratio**2 / 20:  # a throng, in which no shape could be told
             shape, radius = "dot", 0.75 if shape == "dot" else 0.5
         radius += {"ring": 1.5 * stroke, "cross": 0.7 * stroke}.get(shape, 0)
         halo = 1.0 if roomy >= 1.8 else 0.0
-        sprite = marker(shape, *(size * press.ratio for size in (radius, stroke, halo)))
+        sprite = marker(shape, *(size * surface.ratio for size in (radius, stroke, halo)))
         if visible > mask.size / 4:  # they cover the picture even at a pixel each
             sprite = np.full((1, 1, 1, 1), 255 if self.shape == "dot" else 200, np.uint8)
-        paint_markers(mask, press.screen, self.places, sprite, np.zeros(mask.shape, np.uint8))
+        paint_markers(mask, surface.screen, self.places, sprite, np.zeros(mask.shape, np.uint8))
         rising, none = np.linspace(0, 1, SOLID), np.zeros(SOLID)
         if not halo:
             return _inks(self.colour, np.r_[none, rising])
-        colours = blend((press.theme.ground, self.colour), np.r_[none, rising])
+        colours = blend((surface.theme.background, self.colour), np.r_[none, rising])
         return _inks(colours, np.r_[0.8 * rising, 0.8 + 0.2 * rising])
 
 
 @dataclass(frozen=True, eq=False)
-class Lines:
+class LineOverlay:
     segments: FloatArray  # (n, 2, 2)
     colour: Colour
     stroke: float
 
-    def paint(self, mask: ByteArray, press: Press) -> Pixels:
-        paint_lines(mask, press.screen, self.segments, self.stroke * press.ratio)
+    def paint(self, mask: ByteArray, surface: Surface) -> Pixels:
+        paint_lines(mask, surface.screen, self.segments, self.stroke * surface.ratio)
         return _inks(self.colour, _RAMP * 0.9)
 
 
 @dataclass(frozen=True, eq=False)
-class Cells:
+class CellOverlay:
     corners: FloatArray
     rows: Int64Array
     values: ByteArray  # a shade, or the bits of the sides to draw
     shape: Shape
     colour: Colour
 
-    def paint(self, mask: ByteArray, press: Press) -> Pixels:
-        screen, corners, rows = press.screen, self.corners, self.rows
+    def paint(self, mask: ByteArray, surface: Surface) -> Pixels:
+        screen, corners, rows = surface.screen, self.corners, self.rows
         probed = corners[rows[:: len(rows) // 32 + 1]]
-        sizes = np.ptp(probed, axis=1) * (screen.across, screen.down) / press.ratio
+        sizes = np.ptp(probed, axis=1) * (screen.across, screen.down) / surface.ratio
         size = float(np.median(sizes.max(axis=1)))
         stroke, opacity = 0.0, FILL_OPACITY
         if self.shape == "outline":  # small cells fade, or their outlines would bury the points
@@ -120,7 +131,7 @@ class Cells:
             middles = probed.mean(axis=1, keepdims=True)
             corners = middles + (probed - middles) * max(1.0, 9 / max(size, 1e-9))
             rows = np.arange(len(rows))
-        stroke = float(stroke and max(round(stroke * press.ratio), 1))
+        stroke = float(stroke and max(round(stroke * surface.ratio), 1))
         shrink = 0.0 if stroke or size < 9 else 1 / size  # a seam tells large cells apart
         paint_cells(mask, screen, corners, rows, self.values, stroke, shrink, np.empty((2, 4)))
         if self.shape == "shade":
@@ -128,17 +139,17 @@ class Cells:
         return _inks(self.colour, _RAMP * opacity)
 
 
-def prepare(
+def overlays_of(
     marks: Marks, points: Points, axes: Axes, theme: Theme, progress: Progress
-) -> list[Print]:
+) -> list[Overlay]:
     shape, colour = marks.layer.shape, theme.inks[marks.layer.ink]
     if isinstance(marks, PointMarks):
-        return [Markers(places_of(points, marks.points, axes), shape, colour)]
+        return [MarkerOverlay(positions_of(points, marks.points, axes), shape, colour)]
     if not isinstance(marks, CellMarks):
         segments = np.array(marks.segments[:, :, axes], np.float64, order="C")
         if points.space.geographic and 0 in axes:
             unwrap(segments[:, :, axes.index(0)], marks.segments[:, 0, 0])
-        return [Lines(segments, colour, 2.0 if len(segments) <= 300 else 1.0)]
+        return [LineOverlay(segments, colour, 2.0 if len(segments) <= 300 else 1.0)]
     corners, rows = cell_corners(marks.boxes, marks.cells, axes, points.space.geographic, progress)
     values = np.full(len(rows), 255, np.uint8)
     if marks.shades is not None and shape == "shade":
@@ -148,11 +159,11 @@ def prepare(
         values = (across | up << 2).astype(np.uint8)
     edged = shape == "fill" and len(rows) <= _FEW
     shapes: list[Shape] = [shape, "outline"] if edged else [shape]
-    return [Cells(corners, rows, values, one, colour) for one in shapes]
+    return [CellOverlay(corners, rows, values, one, colour) for one in shapes]
 
 
-@remembered(16)
-def places_of(points: Points, chosen: Int32Array | Int64Array, axes: Axes) -> FloatArray:
+@memoised(16)
+def positions_of(points: Points, chosen: Int32Array | Int64Array, axes: Axes) -> FloatArray:
     return np.ascontiguousarray(points.shown.take(chosen, axis=0).take(axes, axis=1))
 
 
@@ -160,3 +171,43 @@ def count_of(marks: Marks) -> int:
     if isinstance(marks, PointMarks):
         return len(marks.points)
     return len(marks.cells if isinstance(marks, CellMarks) else marks.segments)
+
+
+def cell_corners(
+    boxes: Boxes, cells: Int32Array | Int64Array, axes: Axes, geographic: bool, progress: Progress
+) -> tuple[FloatArray, Int64Array]:
+    """Return corners as `paint_cells` takes them, and the row of each of `cells` among them."""
+    if len(cells) <= _CONVERTED_ON_DEMAND:
+        return _corners(boxes, cells, axes, geographic), np.arange(len(cells))
+    return _all_corners(boxes, axes, geographic, progress), np.require(cells, np.int64, ["C", "W"])
+
+
+@memoised(4)
+def _all_corners(boxes: Boxes, axes: Axes, geographic: bool, progress: Progress) -> FloatArray:
+    corners = np.empty((len(boxes.low), 4 if geographic else 2, 2))
+    for first in range(0, len(corners), _BLOCK):
+        progress.check()
+        block = slice(first, first + _BLOCK)
+        corners[block] = _corners(boxes, block, axes, geographic)
+    return corners
+
+
+def _corners(
+    boxes: Boxes, cells: slice | Int32Array | Int64Array, axes: Axes, geographic: bool
+) -> FloatArray:
+    low, high = boxes.low[cells], boxes.high[cells]
+    ends = _SLANTED if geographic else _UPRIGHT
+    corners = np.empty((len(low), len(ends), 2))
+    for corner, at_high in enumerate(ends):
+        spot = low / 2 + high / 2
+        for axis, up in zip(axes, at_high, strict=True):
+            spot[:, axis] = (high if up else low)[:, axis]
+        corners[:, corner] = boxes.to_shown(spot)[:, axes]
+    if geographic and 0 in axes:
+        unwrap(corners[:, :, axes.index(0)], boxes.to_shown(low / 2 + high / 2)[:, 0])
+    return corners
+
+
+def unwrap(longitudes: FloatArray, homes: FloatArray) -> None:
+    """Bring each row to its home's side of the map's seam, or its shape would span the world."""
+    longitudes -= 360 * np.round((longitudes - homes[:, None]) / 360)

@@ -8,24 +8,24 @@ from numpy.typing import NDArray
 
 from gridlens.engine.arrays import FloatArray, Int32Array, Int64Array
 from gridlens.engine.compute.kernel import inline, kernel
+from gridlens.engine.compute.memo import memoised
 from gridlens.engine.compute.parallel import Pool
 from gridlens.engine.compute.progress import Progress
 from gridlens.engine.data.points import Points
 from gridlens.engine.language import tr
 from gridlens.engine.memory import require_memory
-from gridlens.engine.render.memo import remembered
 from gridlens.engine.render.view import Axes, Screen, View, home_view
 
 A = TypeVar("A", bound=NDArray[Any])
 
-PAINTERS = Pool("gridlens-draw")  # its own threads, so that a long run cannot hold up a frame
+DRAWING = Pool("gridlens-draw")  # its own threads, so that a long run cannot hold up a frame
 BYTES_PER_POINT = 32
 CHUNK = 256  # points that share a bounding box
 BUNDLE = 16  # points that are added to a pixel together, when they lie well within its width
 _SIDE = 1 << 15  # of the lattice that orders the points
 
 
-class Places(NamedTuple):
+class SortedPoints(NamedTuple):
     x: FloatArray
     y: FloatArray
     bounds: FloatArray  # (4, chunks), in the order of a View
@@ -33,21 +33,21 @@ class Places(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Layout:
-    places: Places
+class PointIndex:
+    places: SortedPoints
     order: Int32Array  # the point at each place
 
-    def arranged(self, values: A) -> A:
+    def sort(self, values: A) -> A:
         """Put a value for each point in the order of the places."""
-        arranged: A = np.empty_like(values)
+        sort: A = np.empty_like(values)
 
         def take(start: int, stop: int) -> None:
             for first in range(start, stop, 1 << 18):  # numpy widens the indices that it is given
                 part = slice(first, min(first + (1 << 18), stop))
-                np.take(values, self.order[part], out=arranged[part], mode="clip")
+                np.take(values, self.order[part], out=sort[part], mode="clip")
 
-        PAINTERS.slices(take, len(values))
-        return arranged
+        DRAWING.slices(take, len(values))
+        return sort
 
     def chunks_in(self, screen: Screen, margin: float) -> Int64Array:
         """The chunks that may hold a point within `margin` pixels of the screen."""
@@ -68,8 +68,8 @@ class Layout:
         return stride * screen.holds(self.places.x[places], self.places.y[places])
 
 
-@remembered(2)
-def lay_out(points: Points, axes: Axes, progress: Progress) -> Layout:
+@memoised(2)
+def index_points(points: Points, axes: Axes, progress: Progress) -> PointIndex:
     count, (across, up) = len(points), axes
     require_memory(BYTES_PER_POINT * count, tr("Drawing these points"))
     keys = curve_keys(points.shown, axes, home_view(points, axes))
@@ -78,14 +78,14 @@ def lay_out(points: Points, axes: Axes, progress: Progress) -> Layout:
     progress.check()
     chunks = -(-count // CHUNK)
     bundles = np.empty((-(-count // BUNDLE), 4))
-    places = Places(np.empty(count), np.empty(count), np.empty((4, chunks)), bundles)
+    places = SortedPoints(np.empty(count), np.empty(count), np.empty((4, chunks)), bundles)
     order = np.empty(count, np.int32)
-    PAINTERS.slices(
+    DRAWING.slices(
         lambda start, stop: _gather(points.shown, across, up, keys, order, places, start, stop),
         chunks,
         grain=400,
     )
-    return Layout(places, order)
+    return PointIndex(places, order)
 
 
 def curve_keys(shown: FloatArray, axes: Axes, box: View) -> Int64Array:
@@ -93,7 +93,7 @@ def curve_keys(shown: FloatArray, axes: Axes, box: View) -> Int64Array:
     keys = np.empty(len(shown), np.int64)
     across, down = (_SIDE / span if span > 1e-300 else 0.0 for span in box.spans)
     lattice = Screen(box.x0, box.y1, across, down, _SIDE, _SIDE)
-    PAINTERS.slices(
+    DRAWING.slices(
         lambda start, stop: _fill_keys(shown, *axes, lattice, keys, start, stop), len(shown)
     )
     return keys
@@ -134,7 +134,7 @@ def _gather(
     up: int,
     keys: Int64Array,
     order: Int32Array,
-    places: Places,
+    places: SortedPoints,
     start: int,
     stop: int,
 ) -> None:

@@ -1,16 +1,74 @@
-"""Kernels that paint shapes into a mask of bytes, where the greater value wins, and print masks."""
+"""A picture is one word for each pixel, whose bytes are red, green, blue and alpha."""
 
 import math
+from functools import lru_cache
 
 import numpy as np
+from numpy.typing import NDArray
 
 from gridlens.engine.arrays import ByteArray, FloatArray, Int64Array
 from gridlens.engine.compute.kernel import inline, kernel
-from gridlens.engine.render.pixels import Pixels, mix
-from gridlens.engine.render.sprites import PHASES
+from gridlens.engine.methods.marks import Shape
+from gridlens.engine.render.theme import Colour
 from gridlens.engine.render.view import Screen
 
+Pixels = NDArray[np.uint32]
+PHASES = 4  # along each axis of a pixel
+SOLID = 128  # in a marker, values below this are its halo and those from here up its ink
 LEFT, RIGHT, BOTTOM, TOP = 1, 2, 4, 8
+
+
+def packed(colours: Colour | ByteArray) -> Pixels:
+    red, green, blue = np.asarray(colours, np.uint32).T
+    return np.asarray(red | green << 8 | blue << 16 | 0xFF000000, np.uint32)
+
+
+def as_bytes(pixels: Pixels) -> ByteArray:
+    """The same memory as (height, width, 4)."""
+    return pixels.view(np.uint8).reshape(*pixels.shape, 4)
+
+
+@inline
+def mix(under: int, over: int, share: int) -> int:
+    """An opaque colour that is `share` / 256 of `over`. Red and blue go in one multiplication."""
+    ends = ((under & 0xFF00FF) * (256 - share) + (over & 0xFF00FF) * share) >> 8
+    middle = ((under & 0xFF00) * (256 - share) + (over & 0xFF00) * share) >> 8
+    return ends & 0xFF00FF | middle & 0xFF00 | 0xFF000000
+
+
+def point_radius(visible: float, area: float) -> float:
+    """Points grow as they get fewer. Both are in the window's pixels, to a tenth of one."""
+    crowding = max(visible, 1) / area * 4000
+    return round(min(max(4.0 * float(crowding**-0.2), 0.8), 4.0), 1)
+
+
+def _depth(shape: Shape, radius: float, stroke: float, reach: int) -> FloatArray:
+    """How far each pixel lies inside the shape: (phase down, phase across, row, column)."""
+    offsets = np.arange(-reach, reach + 1) + 0.5 - (np.arange(PHASES)[:, None] + 0.5) / PHASES
+    y, x = offsets[:, None, :, None], offsets[None, :, None, :]
+    depth: FloatArray = radius - np.hypot(x, y)
+    if shape == "ring":
+        return stroke / 2 - np.abs(depth)
+    if shape == "cross":
+        depth = np.minimum(depth, stroke / 2 - np.abs(np.abs(x) - np.abs(y)) / math.sqrt(2))
+    return depth
+
+
+@lru_cache(64)
+def discs(radii: tuple[float, ...], full: int) -> ByteArray:
+    """One disc for each radius, with `full` where a pixel is wholly covered."""
+    reach = math.ceil(max(radii) - 0.13)
+    cover = [np.clip(_depth("dot", radius, 0, reach) + 0.5, 0, 1) for radius in radii]
+    return np.asarray(np.rint(np.stack(cover) * full), np.uint8)
+
+
+@lru_cache(64)
+def marker(shape: Shape, radius: float, stroke: float, halo: float) -> ByteArray:
+    """A shape within a halo. Where two overlap, the greater value is the right one."""
+    reach = math.ceil(radius + halo + (stroke / 2 if shape == "ring" else 0))
+    depth = _depth(shape, radius, stroke, reach)
+    ink, rim = (np.clip(depth + extra + 0.5, 0, 1) * (SOLID - 1) for extra in (0, halo))
+    return np.asarray(np.rint(np.where(ink > 0, SOLID + ink, rim)), np.uint8)
 
 
 @inline
@@ -163,7 +221,7 @@ def paint_markers(
 
 
 @kernel
-def print_mask(pixels: Pixels, mask: ByteArray, inks: Pixels) -> None:
+def blend_mask(pixels: Pixels, mask: ByteArray, inks: Pixels) -> None:
     """Mix into each of a run of pixels the ink for its value; an ink's top byte is its opacity."""
     for first in range(0, len(pixels), 64):
         values, run = mask[first : first + 64], pixels[first : first + 64]

@@ -1,0 +1,240 @@
+"""The colour of each point: its cluster's or its tone's, faded or hidden as the scene says."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gridlens.engine.arrays import ByteArray, Float32Array, FloatArray, Int32Array, Int64Array
+from gridlens.engine.compute.memo import memoised
+from gridlens.engine.data.points import Points
+from gridlens.engine.language import tr
+from gridlens.engine.methods.method import Boundary
+from gridlens.engine.render import legend
+from gridlens.engine.render.legend import ColourKey, Entry, more
+from gridlens.engine.render.palette import (
+    COLOURS,
+    assign_colours,
+    palette_indices,
+    sample,
+    sorted_groups,
+)
+from gridlens.engine.render.point_index import PointIndex
+from gridlens.engine.render.points import MOST_DISCS, PointColours, colour_table, with_bundles
+from gridlens.engine.render.scene import Scene
+from gridlens.engine.render.theme import Theme, blend
+from gridlens.engine.render.view import Axes, View, home_view, range_labels, screen_of, units_of
+
+Codes = NDArray[np.uint16]
+CODES = 256
+MISSING = CODES - 1
+# The table has five blocks of colours. A label and a selection can each move a point one block
+# on, to a faded one, and a hidden label starts from the fourth.
+FADED, HIDDEN = CODES, 3 * CODES
+FADE = 0.8
+SOFTEN = 0.42  # under a boundary's marks
+_WAITING, _PLAIN = COLOURS, COLOURS + 1
+_ONE_GROUP = np.zeros(1, np.int32)
+_BLOCK = 1 << 20
+ENOUGH = 3.0  # points in a cell: with fewer, a coarser grid is the better guide
+
+
+class ColourMap(NamedTuple):
+    codes: Codes  # for each place
+    colours: ByteArray  # for each tone but MISSING
+    key: ColourKey
+
+
+def point_colours(
+    scene: Scene,
+    index: PointIndex,
+    labels: Int32Array | None,
+    colour_map: ColourMap | None,
+    theme: Theme,
+    soft: bool,
+) -> PointColours:
+    """`labels` are those of the clustering's groups at the step shown."""
+    clustering, count = scene.result.clustering, len(index.order)
+    colours = np.zeros((CODES, 3), np.uint8)
+    given = colour_map.colours if colour_map else [*theme.clusters, theme.waiting, theme.plain]
+    colours[: len(given)], colours[MISSING] = given, theme.noise
+    if soft:
+        colours[:MISSING] = theme.faded(colours[:MISSING], SOFTEN)
+
+    if clustering is None or labels is None:
+        groups, labels = _zeros(index), _ONE_GROUP
+        slots = np.array([_PLAIN], np.int32)
+    else:
+        groups = sorted_groups(index, clustering.groups)
+        slots = palette_indices(index, clustering)
+        if labels is not clustering.group_labels:  # clusters that will not last to the end
+            slots = np.r_[slots, np.arange(len(slots), labels.max() + 1) % COLOURS]
+    rows = np.r_[_WAITING, MISSING, slots].astype(np.int32) * (colour_map is None)
+    if clustering:
+        if scene.highlighted is not None:
+            rows += FADED * (np.arange(-2, len(slots), dtype=np.int32) != scene.highlighted)
+        rows[[label + 2 for label in scene.hidden if -2 <= label < len(slots)]] = HIDDEN
+    parts = (legend.WAITING, 0), (legend.NOISE_POINTS, 1), (legend.POINTS, slice(2, None))
+    for layer, part in parts:
+        if not scene.shows(layer):
+            rows[part] = HIDDEN
+
+    codes = colour_map.codes if colour_map else _no_codes(index)
+    selection = scene.selection if scene.shows(legend.SELECTION) else None
+    if selection is not None and len(selection) > 1:  # a single point is ringed instead
+        codes = _fade_others(index, selection, colour_map.codes if colour_map else None)
+    faded, row = theme.faded(colours, FADE), np.arange(5 * CODES)
+    table = colour_table(np.vstack([colours, *[faded] * 4]), row % CODES == MISSING, row < HIDDEN)
+    found = PointColours(groups, np.require(labels, np.int32, ["C", "W"]), rows, codes, table)
+    passing = clustering is not None and labels is not clustering.group_labels
+    return found if passing or count <= MOST_DISCS else with_bundles(found)
+
+
+@memoised(2)
+def _zeros(index: PointIndex) -> Int32Array:
+    """Memory that is never written to takes no room."""
+    return np.zeros(len(index.order), np.int32)
+
+
+@memoised(2)
+def _no_codes(index: PointIndex) -> Codes:
+    return np.zeros(len(index.order), np.uint16)
+
+
+@memoised(2)
+def _fade_others(index: PointIndex, selection: Int64Array, codes: Codes | None) -> Codes:
+    others = np.ones(len(index.order), np.bool_)
+    others[selection] = False
+    fades = index.sort(others) * np.uint16(FADED)
+    return fades if codes is None else fades + codes
+
+
+def colour_map_of(scene: Scene, index: PointIndex, theme: Theme) -> ColourMap | None:
+    """None when the points take their clusters' colours."""
+    colouring, boundary = scene.colouring, scene.result.boundary
+    ramp = blend(theme.scale, np.linspace(0, 1, MISSING))
+    if colouring.kind == "density":
+        codes, ratio = _densities(index, scene.result.points, scene.axes)
+        ends = tr("sparse"), tr("{ratio:,.0f} × as dense", ratio=ratio)
+        return ColourMap(
+            codes, ramp, ColourKey(colouring.title or tr("Density"), theme.scale, ends)
+        )
+    if colouring.kind == "boundary" and boundary:
+        codes, counts = _roles(index, boundary)
+        titles = tr("Inside"), tr("Coarse only"), tr("Fine"), tr("Boundary noise")
+        colours = theme.waiting, theme.inks["orange"], theme.inks["red"], theme.noise
+        rows = zip(titles, colours, counts.tolist(), strict=True)
+        entries = tuple(Entry(title, "dot", (colour,), count) for title, colour, count in rows)
+        key = ColourKey(colouring.title or tr("Boundary role"), entries=entries)
+        return ColourMap(codes, np.array(colours, np.uint8), key)
+    if colouring.values is None or colouring.kind not in ("numbers", "categories"):
+        return None
+    if colouring.kind == "numbers":
+        codes, low, high, missing = _numbers(index, np.asarray(colouring.values, np.float64))
+        key = ColourKey(
+            colouring.title, theme.scale, range_labels(low, high), _missing(missing, theme)
+        )
+        return ColourMap(codes, ramp, key)
+    codes, common, sizes = _categories(index, np.asarray(colouring.values, np.int32))
+    listed = zip(common.tolist(), theme.clusters, sizes[:COLOURS].tolist(), strict=False)
+    entries = tuple(Entry(colouring.names[code], "dot", (ink,), size) for code, ink, size in listed)
+    entries += (more(len(sizes) - COLOURS),) if len(sizes) > COLOURS else ()
+    entries += _missing(len(codes) - int(sizes.sum()), theme)
+    return ColourMap(
+        codes, np.array(theme.clusters, np.uint8), ColourKey(colouring.title, entries=entries)
+    )
+
+
+def _missing(count: int, theme: Theme) -> tuple[Entry, ...]:
+    return (Entry(tr("No value"), "dot", (theme.noise,), count),) if count else ()
+
+
+def _scaled(values: FloatArray | Float32Array) -> tuple[Codes, float, float]:
+    """Tones over the middle 98% of the values, so that a few wild ones do not flatten the rest."""
+    known = values[np.isfinite(values)]
+    low = high = 0.0
+    if len(known):
+        probes = known[:: len(known) // 100_000 + 1]
+        low, high = np.quantile(probes, (0.01, 0.99), method="nearest").tolist()
+        low, high = (low, high) if low < high else (float(known.min()), float(known.max()))
+    low, high = np.clip((low, high), -1e300, 1e300).tolist()  # so that their difference is finite
+    codes = np.empty(len(values), np.uint16)
+    for first in range(0, len(values), _BLOCK):
+        shares = (values[first : first + _BLOCK].clip(low, high) - low) / (high - low or 1)
+        codes[first : first + _BLOCK] = np.nan_to_num(shares * (MISSING - 1) + 0.5, nan=MISSING)
+    return codes, low, high
+
+
+@memoised(2)
+def _numbers(index: PointIndex, values: FloatArray) -> tuple[Codes, float, float, int]:
+    codes, low, high = _scaled(values)
+    return index.sort(codes), low, high, int(np.count_nonzero(codes == MISSING))
+
+
+@memoised(2)
+def _densities(index: PointIndex, points: Points, axes: Axes) -> tuple[Codes, float]:
+    square = home_view(points, axes).fitted((1, 1), units_of(points, axes))
+    codes, low, high = _scaled(log_density(index, points.weights, square))
+    return codes, 10 ** (high - low)
+
+
+@memoised(2)
+def _roles(index: PointIndex, boundary: Boundary) -> tuple[Codes, Int64Array]:
+    roles = boundary.coarse.astype(np.uint16) + boundary.fine
+    roles[boundary.noise] = 3
+    return index.sort(roles), np.array([np.count_nonzero(roles == role) for role in range(4)])
+
+
+@memoised(2)
+def _categories(index: PointIndex, values: Int32Array) -> tuple[Codes, Int64Array, Int64Array]:
+    """Colour them like clusters. Return the codes, the commonest codes, and all sizes, falling."""
+    groups = index.sort(values + 1)
+    counts = np.bincount(groups)[1:]
+    common = np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)]
+    ranks = np.full(len(counts) + 1, -1, np.int32)
+    ranks[common + 1] = slots = np.arange(len(common), dtype=np.int32)
+    if len(common) > COLOURS:
+        slots = assign_colours(sample(index, groups, ranks, counts[common]))
+    codes = np.append(slots, MISSING).astype(np.uint16)[ranks]
+    return codes[groups], common[:COLOURS], counts[common]
+
+
+def log_density(index: PointIndex, weights: FloatArray | None, box: View) -> Float32Array:
+    """The log10 of the density at each place, from the finest grid that has enough points there."""
+    count = len(index.order)
+    side = int(np.clip(2 ** np.ceil(np.log2(8 * np.sqrt(count))), 64, 2048))
+    screen, (xs, ys, *_) = screen_of(box, (side, side)), index.places
+    blocks = [slice(first, first + _BLOCK) for first in range(0, count, _BLOCK)]
+
+    def cells(block: slice) -> Int64Array:
+        columns = np.clip((xs[block] - screen.left) * screen.across, 0, side - 1)
+        rows = np.clip((screen.top - ys[block]) * screen.down, 0, side - 1)
+        return np.asarray(rows.astype(np.int64) * side + columns.astype(np.int64))
+
+    weights = None if weights is None else index.sort(weights)
+    counts = np.zeros(side * side, np.float32)
+    for block in blocks:
+        counts += np.bincount(cells(block), None if weights is None else weights[block], side**2)
+    field = _adapt(counts.reshape(side, side)).reshape(-1)
+    logs = np.empty(count, np.float32)
+    for block in blocks:
+        logs[block] = field[cells(block)]
+    return logs
+
+
+def _adapt(counts: Float32Array) -> Float32Array:
+    smooth = _blur(counts)
+    own: Float32Array = np.log10(smooth + np.float32(1e-6))
+    if len(counts) <= 4:
+        return own
+    rows = counts[::2] + counts[1::2]
+    coarse = _adapt(rows[:, ::2] + rows[:, 1::2]) - np.float32(np.log10(4))
+    coarse = _blur(coarse.repeat(2, axis=0).repeat(2, axis=1))
+    trust = np.clip(smooth / ENOUGH - 0.5, 0, 1)
+    return np.asarray(coarse + trust * (own - coarse), np.float32)
+
+
+def _blur(field: Float32Array) -> Float32Array:
+    padded = np.pad(field, 1, "edge")
+    rows = padded[:-2] + 2 * padded[1:-1] + padded[2:]
+    return np.asarray((rows[:, :-2] + 2 * rows[:, 1:-1] + rows[:, 2:]) / 16, np.float32)
