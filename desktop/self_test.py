@@ -20,7 +20,7 @@ from gridlens.engine.analysis import analyse
 from gridlens.engine.arrays import FloatArray
 from gridlens.engine.atomic import scratch_folder
 from gridlens.engine.compute.compiling import COMPILATIONS
-from gridlens.engine.files.reading import WRITE_SUFFIXES
+from gridlens.engine.files.options import WRITE_SUFFIXES
 from gridlens.engine.methods.gecm.method import GecmSettings
 from gridlens.engine.methods.grpc.method import GrpcSettings
 from gridlens.engine.methods.method import Outcome

@@ -8,7 +8,7 @@ from typing import Any
 from gridlens.engine.data.dataset import Dataset
 from gridlens.engine.data.geometry import Geometry
 from gridlens.engine.data.region import Region
-from gridlens.engine.files.reading import Reading
+from gridlens.engine.files.options import ReadOptions
 from gridlens.engine.files.table import Table
 from gridlens.engine.language import tr
 from gridlens.engine.messages import GridLensError
@@ -27,7 +27,7 @@ _NUMBER = re.compile(r"#?([0-9]{1,9})")
 class Recipe:
     """A column is given by its name, or by its index from 0."""
 
-    reading: Reading = field(default_factory=Reading)
+    reading: ReadOptions = field(default_factory=ReadOptions)
     columns: tuple[int | str, ...] | None = None  # None: guessed
     weight: int | str | None = None
     geometry: Geometry = field(default_factory=Geometry)
@@ -92,7 +92,7 @@ def recipe_from_choices(choices: Mapping[str, Any]) -> Recipe:
     if isinstance(columns, str):
         raise GridLensError(tr("columns must be a list of 2 to 6 names or indices."))
     recipe = Recipe(
-        reading=take(Reading),
+        reading=take(ReadOptions),
         columns=None if columns is None else tuple(columns),
         weight=left.pop("weight", None),
         geometry=take(Geometry),

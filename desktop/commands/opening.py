@@ -15,7 +15,7 @@ from gridlens.desktop.model.loading import Loaded, Request, load, sample_request
 from gridlens.desktop.model.presentation import Presentation
 from gridlens.desktop.preferences import Preferences
 from gridlens.desktop.runner import Runner
-from gridlens.engine.files.reading import READ_SUFFIXES, Ambiguous
+from gridlens.engine.files.options import READ_SUFFIXES, Ambiguous
 from gridlens.engine.language import tr
 from gridlens.engine.project.store import PROJECT_SUFFIX, SourceChanged, SourceMoved, is_project
 from gridlens.engine.recipe import Recipe, map_columns, name_or_index

@@ -10,8 +10,8 @@ from PySide6.QtWidgets import QDialog, QGridLayout, QSpinBox, QWidget
 from gridlens.desktop.runner import Runner
 from gridlens.desktop.widgets.basic import STRETCH, Chooser, button, column, label, named, row, tip
 from gridlens.desktop.widgets.tables import TextTable, fit_columns, table_view
+from gridlens.engine.files.options import CHOICE_LABELS, ENCODINGS, ReadOptions
 from gridlens.engine.files.read import Preview, preview
-from gridlens.engine.files.reading import CHOICE_LABELS, ENCODINGS, Reading
 from gridlens.engine.language import tr
 from gridlens.engine.settings import Choice, Number
 
@@ -20,7 +20,9 @@ EXAMPLES = {("decimal", "point"): "  (1.5)", ("decimal", "comma"): "  (1,5)"}
 
 
 class ReadingDialog(QDialog):
-    def __init__(self, parent: QWidget, source: Path | str, reading: Reading, cause: str) -> None:
+    def __init__(
+        self, parent: QWidget, source: Path | str, reading: ReadOptions, cause: str
+    ) -> None:
         super().__init__(parent)
         self.setWindowTitle(tr("How the file is read"))
         self.resize(760, 520)
@@ -31,7 +33,7 @@ class ReadingDialog(QDialog):
         self.controls: dict[str, Chooser | QSpinBox] = {}
         self._titles: dict[str, QWidget] = {}
         grid = QGridLayout()
-        for place, (name, kind) in enumerate(Reading.kinds().items()):
+        for place, (name, kind) in enumerate(ReadOptions.kinds().items()):
             control: Chooser | QSpinBox
             if isinstance(kind, Number):
                 control = named(QSpinBox(maximum=int(kind.high)), tr(kind.label))
@@ -48,7 +50,7 @@ class ReadingDialog(QDialog):
         self._view = table_view(tr("Preview"), self.cells)
         self.confirm = button(tr("Open"), self.accept, "primary")
         self.confirm.setDefault(True)
-        guess = button(tr("Guess again"), lambda: self._read(Reading(sheet=self.reading.sheet)))
+        guess = button(tr("Guess again"), lambda: self._read(ReadOptions(sheet=self.reading.sheet)))
         buttons = row(guess, STRETCH, button(tr("Cancel"), self.reject), self.confirm)
         self.setLayout(column(self.problem, grid, self._view, buttons, margin=14, gap=10))
         self._read(reading)
@@ -60,10 +62,10 @@ class ReadingDialog(QDialog):
     def _set(self, name: str, value: Any) -> None:
         self._cause = ""  # it was found further down than the preview reads, under other choices
         self._read(
-            Reading(sheet=value) if name == "sheet" else replace(self.reading, **{name: value})
+            ReadOptions(sheet=value) if name == "sheet" else replace(self.reading, **{name: value})
         )
 
-    def _read(self, reading: Reading) -> None:
+    def _read(self, reading: ReadOptions) -> None:
         self.reading = reading
         self.runner.replace(lambda _: preview(self._source, reading), self._show)
 
@@ -76,7 +78,7 @@ class ReadingDialog(QDialog):
             shown.pop("decimal", None)  # it may be the very thing in doubt
             if self._cause:
                 self.controls["decimal"].setFocus()
-        for name, kind in Reading.kinds().items():
+        for name, kind in ReadOptions.kinds().items():
             control, value = self.controls[name], shown.get(name)
             if isinstance(control, QSpinBox):
                 control.blockSignals(True)

@@ -6,7 +6,7 @@ from typing import Any, NoReturn
 
 from gridlens.engine.batch.outputs import OUTPUTS
 from gridlens.engine.data.geometry import Geometry
-from gridlens.engine.files.reading import DECIMALS, SEPARATORS, Reading
+from gridlens.engine.files.options import DECIMALS, SEPARATORS, ReadOptions
 from gridlens.engine.language import tr
 from gridlens.engine.messages import GridLensError
 from gridlens.engine.methods.registry import BOUNDARY_FINDERS, CLUSTERERS
@@ -35,7 +35,7 @@ def parse_arguments(words: list[str] | None) -> tuple[argparse.Namespace, dict[s
     own = _parser().parse_args(words)
     Number("", "", 16, 20_000, many=True).check("--figure-size", own.figure_size)
     names = {"method", "boundary", "columns", "weight", "within", *method_settings()}
-    names |= Geometry.kinds().keys() | Reading.kinds().keys()
+    names |= Geometry.kinds().keys() | ReadOptions.kinds().keys()
     choices = {name: value for name, value in vars(own).items() if name in names}
     for name, value in choices.items():
         if name == "within":
@@ -116,7 +116,7 @@ def _parser() -> argparse.ArgumentParser:
         _add_setting(group, name, kind, f" [{', '.join(method.key for method in methods)}]")
 
     group = parser.add_argument_group(tr("reading"))
-    for name, kind in Reading.kinds().items():
+    for name, kind in ReadOptions.kinds().items():
         _add_setting(group, name, kind)
     return parser
 

@@ -7,7 +7,7 @@ from itertools import count
 from pathlib import Path
 from typing import NamedTuple
 
-from gridlens.engine.files.reading import WORKBOOK_SUFFIXES, WRITE_SUFFIXES
+from gridlens.engine.files.options import WORKBOOK_SUFFIXES, WRITE_SUFFIXES
 from gridlens.engine.language import tr, tr_noop
 from gridlens.engine.messages import GridLensError
 from gridlens.engine.project.store import PROJECT_SUFFIX, is_project, source_of

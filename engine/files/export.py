@@ -16,7 +16,7 @@ from gridlens.engine.atomic import atomic_file
 from gridlens.engine.compute.progress import Progress
 from gridlens.engine.files.cells import Cells, join, split
 from gridlens.engine.files.names import unique
-from gridlens.engine.files.reading import WORKBOOK_SUFFIXES, WRITE_SUFFIXES
+from gridlens.engine.files.options import WORKBOOK_SUFFIXES, WRITE_SUFFIXES
 from gridlens.engine.files.source import Kind
 from gridlens.engine.files.splice import (
     ALL_CELLS,

@@ -10,7 +10,7 @@ from gridlens.engine.arrays import FloatArray, Int64Array
 from gridlens.engine.compute.progress import Progress
 from gridlens.engine.files.cells import Cells, join, split
 from gridlens.engine.files.layout import Layout
-from gridlens.engine.files.reading import Reading
+from gridlens.engine.files.options import ReadOptions
 from gridlens.engine.files.table import Block, Table
 
 _BLOCK_ROWS = 10_000
@@ -22,7 +22,7 @@ class GeneratedTable(Table):
         [count] = {len(values) for values in self._columns}
         layout = Layout.under(list(columns))
         bounds = [*range(0, count, _BLOCK_ROWS), count]
-        super().__init__(name, layout, Reading(decimal="point"), bounds)
+        super().__init__(name, layout, ReadOptions(decimal="point"), bounds)
 
     def _cells(self, rows: slice | Int64Array) -> Cells:
         columns = (

@@ -8,7 +8,7 @@ from gridlens.engine.arrays import FloatArray
 from gridlens.engine.files.axes import FAMILIES, SPHERES, groups
 from gridlens.engine.files.names import unit_of, words
 from gridlens.engine.files.numerals import to_number
-from gridlens.engine.files.reading import Ambiguous
+from gridlens.engine.files.options import Ambiguous
 from gridlens.engine.files.table import Table
 from gridlens.engine.language import tr
 

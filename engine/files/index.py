@@ -11,7 +11,7 @@ from gridlens.engine.files.cells import OPEN_QUOTE, SPACE, Cells, split
 from gridlens.engine.files.layout import Layout
 from gridlens.engine.files.limits import MAX_ROW_BYTES, require_rows
 from gridlens.engine.files.numerals import is_number
-from gridlens.engine.files.reading import SEPARATORS, Ambiguous
+from gridlens.engine.files.options import SEPARATORS, Ambiguous
 from gridlens.engine.files.source import BLOCK_BYTES, Source
 from gridlens.engine.files.trial import is_remark
 from gridlens.engine.language import tr

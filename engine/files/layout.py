@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from gridlens.engine.files.limits import require_width
 from gridlens.engine.files.names import unique
-from gridlens.engine.files.reading import MAX_HEADER, SEPARATORS, Ambiguous, Reading
+from gridlens.engine.files.options import MAX_HEADER, SEPARATORS, Ambiguous, ReadOptions
 from gridlens.engine.files.trial import Line, Trial, best_names, filled, is_comment
 from gridlens.engine.language import tr
 
@@ -45,7 +45,7 @@ class Layout:
         return tuple(unique([cell or f"column {at}" for at, cell in enumerate(cells, 1)]))
 
 
-def _best_trial(head: bytes, final: bool, reading: Reading) -> Trial:
+def _best_trial(head: bytes, final: bool, reading: ReadOptions) -> Trial:
     separators = [reading.separator] if reading.separator else _PREFERENCE
     skip, size = (reading.skip or 0) + (reading.header or 0), _FIRST_LOOK
     while True:
@@ -63,7 +63,7 @@ def _best_trial(head: bytes, final: bool, reading: Reading) -> Trial:
         size *= 4
 
 
-def _header(trial: Trial, reading: Reading) -> range:
+def _header(trial: Trial, reading: ReadOptions) -> range:
     skip, count = reading.skip, reading.header
     if skip is not None and count is not None:
         return range(skip, skip + count)
@@ -77,7 +77,7 @@ def _header(trial: Trial, reading: Reading) -> range:
     return range(start, start + count)
 
 
-def find_layout(head: bytes, final: bool, reading: Reading) -> Layout:
+def find_layout(head: bytes, final: bool, reading: ReadOptions) -> Layout:
     """Fill in what `reading` leaves open. `final` says that `head` is the whole text."""
     trial = _best_trial(head, final, reading)
     header = _header(trial, reading)

@@ -12,7 +12,7 @@ from gridlens.engine.compute.progress import Progress
 from gridlens.engine.files.cells import SMALL
 from gridlens.engine.files.layout import Layout, find_layout
 from gridlens.engine.files.limits import MAX_ROW_BYTES, require_rows_about
-from gridlens.engine.files.reading import Reading
+from gridlens.engine.files.options import ReadOptions
 from gridlens.engine.files.source import (
     Kind,
     Source,
@@ -35,7 +35,7 @@ _PREVIEWED_ROWS = 1000
 class Opening:
     """The steps of opening one input. What they found stays at hand if a later one fails."""
 
-    def __init__(self, name: str, reading: Reading, progress: Progress, brief: bool) -> None:
+    def __init__(self, name: str, reading: ReadOptions, progress: Progress, brief: bool) -> None:
         self.name, self.reading, self._progress = name, reading, progress
         self._brief = brief  # the first rows are enough
         self._whole = True
@@ -132,7 +132,7 @@ class Opening:
     def _parquet(self, source: Source) -> StoredTable:
         from gridlens.engine.files.parquet import parquet_text
 
-        self.kind, self.reading = Kind.PARQUET, Reading(decimal="point")
+        self.kind, self.reading = Kind.PARQUET, ReadOptions(decimal="point")
         most = _PREVIEWED_ROWS if self._brief else None
         text, self.layout = parquet_text(source, self.name, most, self._progress)
         table = self._table(text)

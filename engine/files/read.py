@@ -14,7 +14,7 @@ from gridlens.engine.files.generated import GeneratedTable
 from gridlens.engine.files.guess import guess_columns
 from gridlens.engine.files.names import unit_of
 from gridlens.engine.files.opening import Opening
-from gridlens.engine.files.reading import SEPARATORS, Reading
+from gridlens.engine.files.options import SEPARATORS, ReadOptions
 from gridlens.engine.files.table import Table
 from gridlens.engine.language import tr
 from gridlens.engine.messages import GridLensError
@@ -24,7 +24,7 @@ PREVIEW_ROWS = 100
 
 @dataclass(frozen=True)
 class Preview:
-    reading: Reading  # as far as it could be resolved
+    reading: ReadOptions  # as far as it could be resolved
     names: tuple[str, ...]
     rows: list[list[str]]
     sheets: tuple[str, ...]
@@ -47,18 +47,18 @@ def _settled(table: Table) -> Table:
 
 
 def read_table(
-    path: Path | str, reading: Reading | None = None, progress: Progress | None = None
+    path: Path | str, reading: ReadOptions | None = None, progress: Progress | None = None
 ) -> Table:
     """Read text, gzipped text, a workbook or Parquet. The content decides which, not the name."""
     path = Path(path)
-    opening = Opening(path.name, reading or Reading(), progress or Progress(), brief=False)
+    opening = Opening(path.name, reading or ReadOptions(), progress or Progress(), brief=False)
     return _settled(opening.file(path))
 
 
 def table_from_text(
-    text: str, name: str, reading: Reading | None = None, progress: Progress | None = None
+    text: str, name: str, reading: ReadOptions | None = None, progress: Progress | None = None
 ) -> Table:
-    opening = Opening(name, reading or Reading(), progress or Progress(), brief=False)
+    opening = Opening(name, reading or ReadOptions(), progress or Progress(), brief=False)
     return _settled(opening.paste(text))
 
 
@@ -66,10 +66,10 @@ def table_from_columns(name: str, columns: Mapping[str, NDArray[Any]]) -> Table:
     return GeneratedTable(name, columns)
 
 
-def preview(source: Path | str, reading: Reading | None = None) -> Preview:
+def preview(source: Path | str, reading: ReadOptions | None = None) -> Preview:
     """Show how the start of a file, or of pasted text, would be read, and what is wrong with it."""
     name = source.name if isinstance(source, Path) else tr("The pasted text")
-    opening = Opening(name, reading or Reading(), Progress(), brief=True)
+    opening = Opening(name, reading or ReadOptions(), Progress(), brief=True)
     table, problem = None, ""
     try:
         table = opening.file(source) if isinstance(source, Path) else opening.paste(source)
@@ -93,7 +93,7 @@ def preview(source: Path | str, reading: Reading | None = None) -> Preview:
         "header": layout.header,
     }
     return Preview(
-        Reading(**opening.reading.given() | found),
+        ReadOptions(**opening.reading.given() | found),
         replace(layout, width=width).names,
         [row + [""] * (width - len(row)) for row in rows],
         opening.sheets,

@@ -16,7 +16,7 @@ from typing import IO
 
 from gridlens.engine.compute.progress import Progress
 from gridlens.engine.files.limits import require_rows_about
-from gridlens.engine.files.reading import CHOICE_LABELS, DETECTED_ENCODINGS, Ambiguous, Reading
+from gridlens.engine.files.options import CHOICE_LABELS, DETECTED_ENCODINGS, Ambiguous, ReadOptions
 from gridlens.engine.language import tr
 from gridlens.engine.messages import GridLensError
 
@@ -38,7 +38,7 @@ class Kind(Enum):
         """Whether its cells had types. The copy then has quotes around text, and only there."""
         return self not in (Kind.TEXT, Kind.PASTED)
 
-    def describe(self, reading: Reading) -> str:
+    def describe(self, reading: ReadOptions) -> str:
         if self is Kind.MADE:
             return tr("Generated data")
         if self is Kind.PARQUET:

@@ -16,7 +16,7 @@ from gridlens.engine.files.index import Indexer, line_numbers
 from gridlens.engine.files.layout import Layout
 from gridlens.engine.files.names import is_unit
 from gridlens.engine.files.numerals import is_missing, is_number
-from gridlens.engine.files.reading import Ambiguous, Reading
+from gridlens.engine.files.options import Ambiguous, ReadOptions
 from gridlens.engine.files.source import Kind, Source
 from gridlens.engine.files.table import Block, Table
 from gridlens.engine.language import tr
@@ -36,7 +36,7 @@ class StoredTable(Table):
         name: str,
         kind: Kind,
         layout: Layout,
-        given: Reading,
+        given: ReadOptions,
         progress: Progress,
         whole: bool = True,
     ) -> None:

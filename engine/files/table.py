@@ -22,7 +22,7 @@ from gridlens.engine.files.numerals import (
     is_numeric,
     to_number,
 )
-from gridlens.engine.files.reading import DECIMALS, SEPARATORS, Ambiguous, Reading
+from gridlens.engine.files.options import DECIMALS, SEPARATORS, Ambiguous, ReadOptions
 from gridlens.engine.files.source import Kind, Source
 from gridlens.engine.language import tr
 from gridlens.engine.memory import require_memory
@@ -53,7 +53,9 @@ class Table(ABC):
     notices: tuple[Notice, ...] = ()
     footer = 0  # last rows that hold totals or notes, and so no points
 
-    def __init__(self, name: str, layout: Layout, given: Reading, bounds: Sequence[int]) -> None:
+    def __init__(
+        self, name: str, layout: Layout, given: ReadOptions, bounds: Sequence[int]
+    ) -> None:
         self.name, self.layout, self.names = name, layout, layout.names
         self.separator = SEPARATORS[layout.separator]
         self.row_count = bounds[-1]
@@ -102,8 +104,8 @@ class Table(ABC):
         return find_convention(columns, [unit_of(name) for name in self.names], self.separator)
 
     @property
-    def reading(self) -> Reading:
-        return Reading(
+    def reading(self) -> ReadOptions:
+        return ReadOptions(
             encoding=self._given.encoding,
             separator=self.layout.separator,
             decimal="point" if self.convention.mark == "." else "comma",

@@ -9,7 +9,7 @@ from gridlens.engine.files.axes import names_an_axis
 from gridlens.engine.files.cells import split
 from gridlens.engine.files.names import is_unit
 from gridlens.engine.files.numerals import is_missing, is_number, is_numeric
-from gridlens.engine.files.reading import SEPARATORS
+from gridlens.engine.files.options import SEPARATORS
 
 Line = list[str]
 

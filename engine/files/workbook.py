@@ -18,7 +18,7 @@ from gridlens.engine.compute.parallel import unless_cancelled
 from gridlens.engine.compute.progress import Progress
 from gridlens.engine.files.cells import join
 from gridlens.engine.files.numerals import is_number
-from gridlens.engine.files.reading import Ambiguous
+from gridlens.engine.files.options import Ambiguous
 from gridlens.engine.files.source import Source
 from gridlens.engine.language import tr
 from gridlens.engine.memory import require_memory

@@ -10,7 +10,7 @@ from gridlens.engine.atomic import atomic_file
 from gridlens.engine.compute.progress import Progress
 from gridlens.engine.data.geometry import Geometry
 from gridlens.engine.data.region import Region
-from gridlens.engine.files.reading import Reading
+from gridlens.engine.files.options import ReadOptions
 from gridlens.engine.files.source import unreadable
 from gridlens.engine.language import tr
 from gridlens.engine.memory import require_memory
@@ -167,7 +167,7 @@ def _project(document: dict[str, Any]) -> Project:
 def _recipe(name: str, value: object) -> Recipe:
     held = _as(dict, name, value)
     return Recipe(
-        reading=_settings(Reading, "reading", held.get("reading") or {}),
+        reading=_settings(ReadOptions, "reading", held.get("reading") or {}),
         columns=_items(held, "columns", _column) or None,
         weight=_field(held, "weight", _column),
         geometry=_settings(Geometry, "geometry", held.get("geometry") or {}),

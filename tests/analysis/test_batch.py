@@ -13,8 +13,8 @@ from gridlens.engine import BGN, GECM, GRPC, AutoCluster, analyse
 from gridlens.engine.batch import command
 from gridlens.engine.batch.command import main
 from gridlens.engine.data.geometry import Geometry
+from gridlens.engine.files.options import ReadOptions
 from gridlens.engine.files.read import read_table
-from gridlens.engine.files.reading import Reading
 from gridlens.engine.methods.registry import CLUSTERERS
 from gridlens.engine.pipeline import prepare, run
 from gridlens.engine.recipe import Recipe, method_settings
@@ -75,7 +75,7 @@ def test_every_declared_setting_has_a_flag(capsys):
     with pytest.raises(SystemExit):
         main(["--help"])
     words = capsys.readouterr().out.replace(",", " ").split()
-    for name in (*method_settings(), *Geometry.kinds(), *Reading.kinds()):
+    for name in (*method_settings(), *Geometry.kinds(), *ReadOptions.kinds()):
         assert f"--{name.replace('_', '-')}" in words
 
 

@@ -6,7 +6,7 @@ import pytest
 
 from gridlens.engine.batch.command import main
 from gridlens.engine.data.geometry import Geometry
-from gridlens.engine.files.reading import Reading
+from gridlens.engine.files.options import ReadOptions
 from gridlens.engine.recipe import flag_of, method_settings
 
 DOCS = Path(__file__).parents[2] / "docs"
@@ -28,7 +28,7 @@ def test_the_examples_run(page, survey, monkeypatch):
 
 def test_every_setting_is_documented():
     page = (DOCS / "batch-and-api.md").read_text("utf-8")
-    for name in (*method_settings(), *Geometry.kinds(), *Reading.kinds()):
+    for name in (*method_settings(), *Geometry.kinds(), *ReadOptions.kinds()):
         assert f"`{flag_of(name)}" in page
 
 

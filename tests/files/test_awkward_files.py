@@ -8,8 +8,8 @@ import numpy as np
 import pytest
 
 from gridlens.engine.files.guess import guess_columns
+from gridlens.engine.files.options import Ambiguous
 from gridlens.engine.files.read import preview, read_table
-from gridlens.engine.files.reading import Ambiguous
 
 FILES = Path(__file__).parent / "awkward"
 EXPECTED = list(

@@ -12,8 +12,8 @@ from gridlens.engine.compute.progress import Progress
 from gridlens.engine.files import sheet
 from gridlens.engine.files.database import open_database
 from gridlens.engine.files.export import EMPTY, AddedColumn, export_rows
+from gridlens.engine.files.options import Ambiguous, ReadOptions
 from gridlens.engine.files.read import preview, read_table, table_from_columns, table_from_text
-from gridlens.engine.files.reading import Ambiguous, Reading
 from gridlens.engine.messages import GridLensError
 
 FORMULAS = ["=1+1", "+A1", "-2+3", "@SUM(A1)", ' =HYPERLINK("a")', "\t=1"]
@@ -171,10 +171,10 @@ def test_a_workbook_keeps_its_types_and_its_row_numbers(tmp_path, export):
 def test_a_sheet_can_be_chosen(tmp_path):
     path = workbook(tmp_path / "in.xlsx", A=[[1, 2]], Empty=[], B=[[], ["", 3, 4]])
     assert preview(path).sheets == ("A", "Empty", "B")
-    table = read_table(path, Reading(sheet="B"))
+    table = read_table(path, ReadOptions(sheet="B"))
     assert (table.rows([0]), table.lines([0])) == ([["", "3", "4"]], [2])
     with pytest.raises(Ambiguous, match="A, Empty, B"):
-        read_table(path, Reading(sheet="C"))
+        read_table(path, ReadOptions(sheet="C"))
 
 
 def test_what_a_format_cannot_hold_is_refused(open_text, export, tmp_path, monkeypatch):

@@ -4,8 +4,8 @@ import pytest
 from gridlens.engine.data.geometry import Geometry
 from gridlens.engine.data.guess_geometry import resolve_geometry
 from gridlens.engine.files.guess import guess_columns
+from gridlens.engine.files.options import Ambiguous
 from gridlens.engine.files.read import table_from_columns, table_from_text
-from gridlens.engine.files.reading import Ambiguous
 
 UNIT = np.random.default_rng(0).random((200, 12))
 

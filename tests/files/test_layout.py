@@ -1,8 +1,8 @@
 import pytest
 
 from gridlens.engine.files.guess import guess_columns
+from gridlens.engine.files.options import Ambiguous, ReadOptions
 from gridlens.engine.files.read import preview, table_from_text
-from gridlens.engine.files.reading import Ambiguous, Reading
 from gridlens.engine.messages import GridLensError
 
 COMMAS = "1.5,2.25\n3.5,-4.5\n7.25,8.5\n2.5,1.75\n"
@@ -12,7 +12,7 @@ NAMELESS = ("column 1", "column 2")
 
 
 def read(text, **reading):
-    return table_from_text(text, "table", Reading(**reading))
+    return table_from_text(text, "table", ReadOptions(**reading))
 
 
 @pytest.mark.parametrize(
@@ -107,7 +107,7 @@ def test_a_preview_shows_the_cells_that_do_not_fit():
     shown = preview("x,y\n1,2\n3,4,5\n6,7\n8,9\n")
     assert shown.names == ("x", "y", "column 3")
     assert shown.rows[:2] == [["1", "2", ""], ["3", "4", "5"]]
-    assert shown.reading == Reading(separator="comma", skip=0, header=1)
+    assert shown.reading == ReadOptions(separator="comma", skip=0, header=1)
 
 
 def test_pasted_text_is_saved_as_it_came():

@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 from gridlens.engine.files.cells import split
 from gridlens.engine.files.convert import _parse, _powers_of_ten
 from gridlens.engine.files.numerals import to_number
+from gridlens.engine.files.options import Ambiguous
 from gridlens.engine.files.read import table_from_columns, table_from_text
-from gridlens.engine.files.reading import Ambiguous
 from gridlens.engine.messages import GridLensError
 
 

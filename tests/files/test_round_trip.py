@@ -16,8 +16,8 @@ from gridlens.engine.data.geometry import Geometry
 from gridlens.engine.data.guess_geometry import resolve_geometry
 from gridlens.engine.files import cells, convert, splice
 from gridlens.engine.files.guess import guess_columns
+from gridlens.engine.files.options import DECIMALS, SEPARATORS, ReadOptions
 from gridlens.engine.files.read import preview, read_table
-from gridlens.engine.files.reading import DECIMALS, SEPARATORS, Reading
 from gridlens.engine.messages import GridLensError
 
 LETTERS = {
@@ -66,7 +66,7 @@ def test_any_dialect_comes_back_with_every_cell_unchanged(
         line = io.StringIO()
         csv.writer(line, **dialect).writerow(row)
         lines.append(line.getvalue()[:-2] + line_end)
-    table = open_text("".join(lines), Reading(encoding=encoding, decimal=decimal), encoding)
+    table = open_text("".join(lines), ReadOptions(encoding=encoding, decimal=decimal), encoding)
 
     assert table.rows(range(table.row_count)) == grid
     assert table.numbers(["x", "y"]).tolist() == [[x, y] for _, x, y, _ in rows]
@@ -114,7 +114,7 @@ def test_mangled_text_gives_a_table_or_a_plain_message(tmp_path, export, either_
     for _ in range(200):
         path.write_bytes(mangled(rng.choice(seeds), rng))
         reading = {name: rng.choice(some) for name, some in choices.items() if rng.random() < 0.1}
-        read += try_everything(path, Reading(**reading), export, rng.choice(["o.csv", "o.tsv"]))
+        read += try_everything(path, ReadOptions(**reading), export, rng.choice(["o.csv", "o.tsv"]))
     assert 20 < read < 180
 
 
@@ -130,7 +130,7 @@ def test_mangled_binary_files_give_a_table_or_a_plain_message(suffix, open_text,
 
 
 def test_a_byte_order_mark_is_no_part_of_the_first_cell(open_text):
-    table = open_text("1,2\n3,4\n", Reading(encoding="UTF8"), "utf-8-sig")
+    table = open_text("1,2\n3,4\n", ReadOptions(encoding="UTF8"), "utf-8-sig")
     assert table.numbers([0]).tolist() == [[1], [3]]
 
 

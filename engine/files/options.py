@@ -36,7 +36,7 @@ class Ambiguous(GridLensError):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Reading(Settings):
+class ReadOptions(Settings):
     """None is found from the file."""
 
     encoding: str | None = setting(
