@@ -8,6 +8,7 @@ from PySide6.QtCore import QObject, QSize, Signal
 from PySide6.QtGui import QAction, QActionGroup, QKeySequence
 from PySide6.QtWidgets import QMainWindow, QMenu, QSizePolicy, QToolBar, QToolButton, QWidget
 
+from gridlens.desktop.canvas_area import CanvasArea
 from gridlens.desktop.commands.exporting import Exporter
 from gridlens.desktop.commands.opening import Opener
 from gridlens.desktop.commands.saving import Saver
@@ -16,11 +17,15 @@ from gridlens.desktop.model.presentation import Presentation
 from gridlens.desktop.panels.timeline import Timeline
 from gridlens.desktop.preferences import Preferences
 from gridlens.desktop.sidebar import Sidebar
-from gridlens.desktop.stage import Stage
 from gridlens.desktop.theme import Theme
 from gridlens.desktop.translation import LANGUAGES
-from gridlens.desktop.widgets.basic import action_button, drop_down, menu_text
-from gridlens.desktop.widgets.commands import command, dress
+from gridlens.desktop.widgets.basic import (
+    action_button,
+    command,
+    drop_down,
+    menu_text,
+    set_keys_and_icon,
+)
 from gridlens.engine.language import tr
 from gridlens.engine.methods.registry import method_of
 from gridlens.resources.samples import SAMPLES
@@ -77,7 +82,7 @@ class Menus(QObject):
     def install(
         self,
         window: QMainWindow,
-        stage: Stage,
+        canvas_area: CanvasArea,
         timeline: Timeline,
         sidebar: Sidebar,
         theme: Theme,
@@ -110,12 +115,12 @@ class Menus(QObject):
         )
 
         tools = {"pan": tr("Pan and inspect"), "rectangle": tr("Rectangle"), "lasso": tr("Lasso")}
-        self.tools = self._one_of(tools, "pan", stage.set_tool)
+        self.tools = self._one_of(tools, "pan", canvas_area.set_tool)
         for (tool, action), key in zip(self.tools.items(), "123", strict=True):
-            dress(action, f"Alt+{key}", tool)
-        stage.region_selected.connect(self.tools["pan"].trigger)
-        self.fit = new(tr("&Fit the data"), stage.canvas.fit, "Ctrl+0", "fit")
-        self.select_view = new(tr("Select what is in &view"), stage.select_view, "Ctrl+A")
+            set_keys_and_icon(action, f"Alt+{key}", tool)
+        canvas_area.region_selected.connect(self.tools["pan"].trigger)
+        self.fit = new(tr("&Fit the data"), canvas_area.canvas.fit, "Ctrl+0", "fit")
+        self.select_view = new(tr("Select what is in &view"), canvas_area.select_view, "Ctrl+A")
         looks = {"system": tr("As the system"), "light": tr("Light"), "dark": tr("Dark")}
         self.themes = self._one_of(looks, theme.choice, partial(self._choose_theme, theme))
         tongues = {"system": tr("As the system"), **LANGUAGES}

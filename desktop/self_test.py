@@ -61,7 +61,7 @@ class _Trial:
         self._errors: list[BaseException] = []
         self.window = Window(Preferences(folder / "preferences.ini"))
         self.window.jobs.failed.connect(self._errors.append)
-        self.window.stage.failed.connect(self._errors.append)
+        self.window.canvas_area.failed.connect(self._errors.append)
         sys.excepthook = lambda kind, error, _: self._errors.append(error)
         self.window.show()
 
@@ -144,7 +144,7 @@ class _Trial:
             *(partial(presentation.set_colour_by, by) for by in ("density", "boundary")),
             partial(presentation.set_colour_by, weights),
             partial(presentation.set_colour_by, "cluster"),
-            window.stage.select_view,
+            window.canvas_area.select_view,
             partial(presentation.highlight, 0),
             partial(presentation.zoom_to_cluster.emit, 0),
             partial(presentation.comparing.compare_with, weights),

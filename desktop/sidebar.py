@@ -3,8 +3,7 @@
 from PySide6.QtGui import QAction, QActionGroup
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
-from gridlens.desktop.widgets.basic import MARGIN, STRETCH, column, icon_button, label, row
-from gridlens.desktop.widgets.commands import command
+from gridlens.desktop.widgets.basic import MARGIN, STRETCH, column, command, icon_button, label, row
 from gridlens.engine.language import tr
 
 

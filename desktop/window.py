@@ -4,6 +4,7 @@ from PySide6.QtCore import QByteArray, QSize, Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeyEvent
 from PySide6.QtWidgets import QMainWindow, QScrollArea, QSplitter, QStackedWidget
 
+from gridlens.desktop.canvas_area import CanvasArea
 from gridlens.desktop.commands.exporting import Exporter
 from gridlens.desktop.commands.opening import Opener
 from gridlens.desktop.commands.saving import Saver
@@ -28,7 +29,6 @@ from gridlens.desktop.panels.view import ViewPanel
 from gridlens.desktop.panels.welcome import Welcome
 from gridlens.desktop.preferences import Preferences
 from gridlens.desktop.sidebar import Sidebar
-from gridlens.desktop.stage import Stage
 from gridlens.desktop.theme import Theme
 from gridlens.desktop.widgets.basic import MARGIN, STRETCH, column, finish_typing, holder
 from gridlens.engine.language import tr
@@ -49,8 +49,8 @@ class Window(QMainWindow):
         self._reading, self._writing = self.jobs.runner(), self.jobs.runner()
         self.document = Document(self.jobs)
         self.presentation = presentation = Presentation(self.document, self.jobs)
-        self.stage = Stage(presentation)
-        view = self.stage.canvas.view
+        self.canvas_area = CanvasArea(presentation)
+        view = self.canvas_area.canvas.view
         self.saver = Saver(self, presentation, self._writing, preferences, view)
         self.opener = Opener(
             self, presentation, self._reading, preferences, self.saver.once_work_is_safe
@@ -66,7 +66,7 @@ class Window(QMainWindow):
         self._lay_out()
         self.menus.install(
             self,
-            self.stage,
+            self.canvas_area,
             self.timeline,
             self.sidebar,
             self.theme,
@@ -80,7 +80,7 @@ class Window(QMainWindow):
 
     @property
     def busy(self) -> bool:
-        return self.jobs.foremost is not None or any(one.busy for one in self.stage.canvases)
+        return self.jobs.foremost is not None or any(one.busy for one in self.canvas_area.canvases)
 
     def show_error(self, error: BaseException) -> None:
         """A plain message for what the user can fix, and a report for anything else."""
@@ -122,7 +122,7 @@ class Window(QMainWindow):
         self.sidebar.add("compare", tr("Compare"), self.compare)
 
         self.selection = SelectionBar(document, self.menus.export_selection)
-        self._middle = column(self.selection, self.stage, self.timeline, gap=0)
+        self._middle = column(self.selection, self.canvas_area, self.timeline, gap=0)
         self._middle.setStretch(1, 1)
         self._work = QSplitter(childrenCollapsible=False, handleWidth=1)
         for part in (controls, holder(self._middle), self.sidebar):
@@ -137,7 +137,7 @@ class Window(QMainWindow):
 
     def _connect(self) -> None:
         self.jobs.failed.connect(self.show_error)
-        self.stage.failed.connect(self.show_error)
+        self.canvas_area.failed.connect(self.show_error)
         self.opener.refused.connect(self.messages.show_problem)
         self.exporter.done.connect(self.status.announce)
         self.saver.saved.connect(self.status.announce)
@@ -148,11 +148,11 @@ class Window(QMainWindow):
         self.clustering.explain_requested.connect(self.explain)
         self.boundary.explain_requested.connect(self.explain)
         self.menus.explain_requested.connect(self.explain)
-        self.stage.canvas.frame_shown.connect(self.timeline.show_caption)
-        self.timeline.follow_toggled.connect(self.stage.canvas.set_follow)
-        self.timeline.followed_to_the_end.connect(self.stage.canvas.fit)
-        self.stage.point_clicked.connect(self._show_point)
-        self.stage.region_selected.connect(self._show_rows)
+        self.canvas_area.canvas.frame_shown.connect(self.timeline.show_caption)
+        self.timeline.follow_toggled.connect(self.canvas_area.canvas.set_follow)
+        self.timeline.followed_to_the_end.connect(self.canvas_area.canvas.fit)
+        self.canvas_area.point_clicked.connect(self._show_point)
+        self.canvas_area.region_selected.connect(self._show_rows)
         self.document.opened.connect(self._show_work)
         self.document.history.cleanChanged.connect(self._show_title)
         self.theme.changed.connect(self._follow_theme)
@@ -173,7 +173,7 @@ class Window(QMainWindow):
         if self._pages.currentWidget() is not self._work:
             self._middle.insertWidget(0, self.messages)  # there it never moves the controls
             self._pages.setCurrentWidget(self._work)
-        self.stage.canvas.setFocus()
+        self.canvas_area.canvas.setFocus()
         self._show_title()
 
     def _show_point(self) -> None:
@@ -224,7 +224,7 @@ class Window(QMainWindow):
         self.presentation.playback.seek(0)
         self.document.history.blockSignals(True)  # it would announce its own destruction
         self.jobs.close()
-        for canvas in self.stage.canvases:
+        for canvas in self.canvas_area.canvases:
             canvas.shut_down()
         event.accept()
 

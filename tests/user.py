@@ -9,7 +9,7 @@ from PySide6.QtGui import QDragEnterEvent, QDropEvent, QKeySequence
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QApplication
 
-from gridlens.desktop.dialogs import questions, size
+from gridlens.desktop.dialogs import questions
 from gridlens.desktop.preferences import Preferences
 from gridlens.desktop.window import Window
 
@@ -48,7 +48,7 @@ class User:
         monkeypatch.setattr(questions, "choose", self._answer)
         monkeypatch.setattr(questions, "file_to_save", lambda *_: self.paths.pop(0))
         monkeypatch.setattr(questions, "file_to_open", lambda *_: self.paths.pop(0))
-        monkeypatch.setattr(size, "ask_size", lambda *_: (400, 300))
+        monkeypatch.setattr(questions, "ask_size", lambda *_: (400, 300))
         self.launch()
 
     def _answer(self, parent, question, detail, answers):
@@ -59,7 +59,7 @@ class User:
     def launch(self):
         self.window = Window(Preferences(self.folder / "preferences.ini"))
         self.document, self.presentation = self.window.document, self.window.presentation
-        self.canvas, self.menus = self.window.stage.canvas, self.window.menus
+        self.canvas, self.menus = self.window.canvas_area.canvas, self.window.menus
         self.window.resize(1280, 720)
         self.window.show()
         self.activate()

@@ -8,7 +8,7 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QApplication, QWidget
 
-from gridlens.desktop.dialogs import questions, size
+from gridlens.desktop.dialogs import questions
 from gridlens.desktop.model.presentation import Presentation
 from gridlens.desktop.runner import Runner
 from gridlens.desktop.widgets.basic import finish_typing
@@ -133,7 +133,7 @@ class Exporter(QObject):
                 export()
 
     def _ask_size(self, title: str, kind: str) -> tuple[int, int] | None:
-        if pixels := size.ask_size(self._window, title, self._sizes[kind]):
+        if pixels := questions.ask_size(self._window, title, self._sizes[kind]):
             self._sizes[kind] = pixels
         return pixels
 

@@ -6,8 +6,7 @@ from importlib.metadata import version
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QTextBrowser, QWidget
 
-from gridlens.desktop.widgets.basic import STRETCH, button, column, label, named, row
-from gridlens.desktop.widgets.segments import Segments
+from gridlens.desktop.widgets.basic import STRETCH, Segments, button, column, label, named, row
 from gridlens.engine.language import tr
 from gridlens.engine.methods.registry import BOUNDARY_FINDERS, CLUSTERERS
 

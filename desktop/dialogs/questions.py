@@ -4,11 +4,13 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
+from PySide6.QtWidgets import QDialog, QFileDialog, QMessageBox, QSpinBox, QWidget
 
+from gridlens.desktop.widgets.basic import STRETCH, button, column, label, named, row
 from gridlens.engine.language import tr
 
 FileTypes = Mapping[str, Sequence[str]]  # a title, and its suffixes with the usual one first
+SIDES = (200, 16_000)
 
 
 def choose(parent: QWidget, question: str, detail: str, answers: Sequence[str]) -> int | None:
@@ -58,3 +60,22 @@ def file_to_save(parent: QWidget, title: str, suggestion: Path, types: FileTypes
 
 def _filters(types: FileTypes) -> list[str]:
     return [f"{title} (*{' *'.join(suffixes)})" for title, suffixes in types.items()]
+
+
+def ask_size(parent: QWidget, title: str, usual: tuple[int, int]) -> tuple[int, int] | None:
+    dialog = QDialog(parent)
+    dialog.setWindowTitle(title)
+    sides, fields = [], []
+    for name, pixels in zip((tr("Width"), tr("Height")), usual, strict=True):
+        side = named(QSpinBox(minimum=SIDES[0], maximum=SIDES[1], singleStep=100), name)
+        side.setValue(pixels)
+        sides.append(side)
+        fields += [label(name), side]
+    save = button(tr("Export"), dialog.accept, "primary")
+    save.setDefault(True)
+    note = label(tr("In pixels. Axes, text and the legend scale with the picture."), "muted")
+    buttons = row(STRETCH, button(tr("Cancel"), dialog.reject), save)
+    dialog.setLayout(column(row(*fields, STRETCH, gap=10), note, buttons, margin=16, gap=12))
+    accepted = dialog.exec()
+    dialog.deleteLater()
+    return (sides[0].value(), sides[1].value()) if accepted else None

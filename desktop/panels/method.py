@@ -9,8 +9,16 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
 from gridlens.desktop.model.document import Document
-from gridlens.desktop.widgets.basic import STRETCH, button, column, holder, icon_button, label, row
-from gridlens.desktop.widgets.segments import Segments
+from gridlens.desktop.widgets.basic import (
+    STRETCH,
+    Segments,
+    button,
+    column,
+    holder,
+    icon_button,
+    label,
+    row,
+)
 from gridlens.desktop.widgets.setting_field import SettingField
 from gridlens.engine.language import tr, tr_noop
 from gridlens.engine.methods.method import Method

@@ -6,8 +6,17 @@ from PySide6.QtWidgets import QHeaderView, QTableWidget, QTableWidgetItem, QWidg
 
 from gridlens.desktop.model.jobs import Derived, Jobs
 from gridlens.desktop.model.presentation import Presentation
-from gridlens.desktop.widgets.basic import STRETCH, button, column, holder, label, named, row, tip
-from gridlens.desktop.widgets.segments import Segments
+from gridlens.desktop.widgets.basic import (
+    STRETCH,
+    Segments,
+    button,
+    column,
+    holder,
+    label,
+    named,
+    row,
+    tip,
+)
 from gridlens.engine.language import tr
 from gridlens.engine.results.settings_map import MapCell, SettingsMap, plan_settings_map
 

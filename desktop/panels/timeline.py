@@ -15,11 +15,11 @@ from gridlens.desktop.widgets.basic import (
     Slider,
     action_button,
     column,
+    command,
     label,
     row,
     tip,
 )
-from gridlens.desktop.widgets.commands import command
 from gridlens.engine.language import tr
 from gridlens.engine.methods.method import Outcome
 from gridlens.engine.methods.registry import method_of

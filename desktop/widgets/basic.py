@@ -1,16 +1,19 @@
-"""Labels, buttons and layouts in the app's style. Text is always shown as plain text."""
+"""Labels, buttons, actions and layouts in the app's style. Text is always shown as plain text."""
 
+import re
 from collections.abc import Callable, Iterable
+from functools import partial
 from html import escape
 from typing import Any, TypeVar
 
-from PySide6.QtCore import QSize, Qt
-from PySide6.QtGui import QAction, QMouseEvent, QPainter, QPaintEvent, QWheelEvent
+from PySide6.QtCore import QObject, QSize, Qt
+from PySide6.QtGui import QAction, QKeySequence, QMouseEvent, QPainter, QPaintEvent, QWheelEvent
 from PySide6.QtWidgets import (
     QAbstractButton,
     QApplication,
     QBoxLayout,
     QComboBox,
+    QFrame,
     QHBoxLayout,
     QLabel,
     QLayout,
@@ -34,6 +37,7 @@ GAP = 6
 MARGIN = 12
 HANDLE = 16  # the width of a slider's, as in the style sheet
 STRETCH = None  # in `row` and `column`: the place that takes the spare room
+Keys = str | QKeySequence.StandardKey
 
 
 def tip(text: str) -> str:
@@ -212,3 +216,46 @@ class Slider(QSlider):
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         event.ignore()
+
+
+class Segments(QFrame):
+    def __init__(
+        self, name: str, options: Iterable[tuple[Any, str, str]], choose: Callable[[Any], object]
+    ) -> None:
+        """Each option is a value, its title and its tooltip."""
+        super().__init__()
+        self.setProperty("role", "segments")
+        self.setAccessibleName(name)
+        self.buttons: dict[Any, QPushButton] = {}
+        for value, title, hint in options:
+            made = self.buttons[value] = button(title, partial(choose, value), "segment")
+            made.setCheckable(True)
+            made.setAutoExclusive(True)
+            made.setMinimumWidth(made.fontMetrics().horizontalAdvance(title) + 16)
+            made.setToolTip(tip(hint))
+        self.setLayout(row(*self.buttons.values(), margin=2, gap=0))
+
+    def show_value(self, value: Any) -> None:
+        self.buttons[value].setChecked(True)
+
+
+def command(
+    parent: QObject, text: str, act: Callable[[], object] | None, keys: Keys = "", icon: str = ""
+) -> QAction:
+    action = QAction(text, parent)
+    if act:
+        action.triggered.connect(lambda: act())
+    return set_keys_and_icon(action, keys, icon)
+
+
+def set_keys_and_icon(action: QAction, keys: Keys, icon: str) -> QAction:
+    action.setShortcuts([QKeySequence(keys)] if isinstance(keys, str) else keys)
+    name, _, written_keys = action.iconText().partition("\t")
+    hint = written_keys or action.shortcut().toString(QKeySequence.SequenceFormat.NativeText)
+    name = re.sub(r"\(\w\)", "", name)  # a Chinese menu's access key
+    action.setIconText(name)
+    action.setToolTip(f"{name}  ({hint})" if hint else name)
+    action.setIconVisibleInMenu(False)
+    if icon:
+        set_icon(action, icon)
+    return action

@@ -73,15 +73,15 @@ def _datashader(count, size):
 
 class _Trial:
     def __init__(self, folder):
-        from gridlens.desktop.dialogs import questions, size
+        from gridlens.desktop.dialogs import questions
         from gridlens.desktop.preferences import Preferences
         from gridlens.desktop.window import Window
 
         questions.file_to_save = lambda _, title, name, types: folder / f"out{name.suffix}"
-        size.ask_size = lambda _, title, usual: usual
+        questions.ask_size = lambda _, title, usual: usual
         (folder / "preferences.ini").unlink(missing_ok=True)
         self.window = Window(Preferences(folder / "preferences.ini"))
-        self.canvas, self.document = self.window.stage.canvas, self.window.document
+        self.canvas, self.document = self.window.canvas_area.canvas, self.window.document
         self.window.resize(1280, 800)
         self.window.show()
         self.wait(lambda: None)
@@ -147,7 +147,7 @@ class _Trial:
         yield "Colour by density", self.once(partial(presentation.set_colour_by, "density"))
         yield "Colour by a column", self.once(partial(presentation.set_colour_by, 0))
         self.wait(partial(presentation.set_colour_by, "cluster"))
-        yield "Select everything", self.once(window.stage.select_view)
+        yield "Select everything", self.once(window.canvas_area.select_view)
         self.wait(window.menus.deselect.trigger)
         yield "Pin and compare", self.once(presentation.comparing.pin)
         self.wait(partial(presentation.comparing.compare_with, None))

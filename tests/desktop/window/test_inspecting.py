@@ -186,7 +186,7 @@ def test_a_pinned_result_is_compared_side_by_side_with_linked_views(user):
     user.press("Pin this result")
     assert user.window.compare.score.text() == "ARI 1.000"
     user.type(user.window.clustering.fields["auto"]["min_cluster_size"].field, "400")
-    other = user.window.stage.other
+    other = user.window.canvas_area.other
     assert user.window.compare.details.text().startswith("300 of 1,800 points differ")
     assert len(other.plot.picture.scene.result.clustering.sizes) == 3
     before = other.view()
@@ -201,4 +201,4 @@ def test_a_column_of_labels_can_be_the_other_side(user):
     user.keys("Ctrl+5")
     user.pick(user.window.compare.column, "kind")
     assert user.window.compare.score.text() == "ARI 1.000"
-    assert user.window.stage.other.plot.picture.scene.colouring.title == "kind"
+    assert user.window.canvas_area.other.plot.picture.scene.colouring.title == "kind"

@@ -10,7 +10,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QFileDialog
 from user import read_rows, write_blobs
 
-from gridlens.desktop.dialogs import questions, size
+from gridlens.desktop.dialogs import questions
 from gridlens.desktop.model import document
 from gridlens.engine.batch.command import main as batch
 
@@ -150,7 +150,9 @@ def test_a_name_with_a_dot_gets_its_suffix_and_replaces_nothing_unasked(
 
 def test_the_next_export_is_offered_the_same_folder_and_size(user, monkeypatch, tmp_path):
     offered = []
-    monkeypatch.setattr(size, "ask_size", lambda *asked: offered.append(asked[2]) or (400, 300))
+    monkeypatch.setattr(
+        questions, "ask_size", lambda *asked: offered.append(asked[2]) or (400, 300)
+    )
     (tmp_path / "figures").mkdir()
     for name in ("first", "second"):
         user.export(user.menus.export_figure, f"figures/{name}.png")

@@ -20,7 +20,7 @@ STALE_AFTER_MS = 200  # a quicker rerun would only flicker
 TOOLTIP_POINTS = 4
 
 
-class Stage(QWidget):
+class CanvasArea(QWidget):
     point_clicked = Signal()
     region_selected = Signal()
     failed = Signal(object)
