@@ -11,8 +11,8 @@ from gridlens.desktop.canvas.gestures import Gestures, Tool
 from gridlens.desktop.canvas.picker import Picker
 from gridlens.desktop.canvas.picture import (
     Picture,
+    draw_picture,
     framed,
-    take_picture,
     view_of_cluster,
     view_of_points,
 )
@@ -54,7 +54,7 @@ class Canvas(QWidget):
         self._runners = self._drawer, self._zoomer, *self._picker.runners
         for runner in self._runners:
             runner.failed.connect(self.failed)
-        self._gestures.view_wanted.connect(self._steer)
+        self._gestures.view_wanted.connect(self._want_within_limits)
         self._gestures.hovered.connect(self._picker.hover)
         self._gestures.clicked.connect(self._picker.click)
         self._gestures.region_drawn.connect(self.region_drawn)
@@ -81,7 +81,7 @@ class Canvas(QWidget):
             for runner in self._runners:
                 runner.cancel()
         if scene is None:
-            self._put_up(None)
+            self._set_picture(None)
         elif earlier is None or scene.result.clustering is not earlier.result.clustering:
             self.cards.set_thresholds(scene)
         self._draw()
@@ -151,7 +151,7 @@ class Canvas(QWidget):
             self._draw()
         return super().event(event)
 
-    def _steer(self, view: View | None) -> None:
+    def _want_within_limits(self, view: View | None) -> None:
         assert self.plot.picture
         limit = max(self.plot.picture.composition.home.spans) * _FARTHEST
         if view is None or max(view.spans) <= max(limit, *self.plot.shown.spans):
@@ -181,13 +181,13 @@ class Canvas(QWidget):
     def _draw(self) -> None:
         if self._scene:
             size, ratio = self.plot.area_size(), self.devicePixelRatioF()
-            work = partial(take_picture, self._scene, self._wanted, size, ratio, self._chasing)
+            work = partial(draw_picture, self._scene, self._wanted, size, ratio, self._chasing)
             self._drawer.follow(work, partial(self._receive, self._chasing))
 
     def _receive(self, chased: bool, picture: Picture) -> None:
         earlier, afresh, size = self.plot.picture, not self.plot.live, self.plot.area_size()
         self.plot.live = True
-        self._put_up(picture)
+        self._set_picture(picture)
         if chased and self._chasing:
             self._chasing = picture.scene is not self._scene
             if picture.composition.focus:
@@ -197,12 +197,10 @@ class Canvas(QWidget):
         self._show_view(afresh)
         if self.plot.area_size() != size or (picture.view != self.view() and not self._drawer.busy):
             self._draw()
-        if picture.scene.result.outcomes:
-            self._picker.warm_up()
         if earlier is None or earlier.scene is not picture.scene:
             self.frame_shown.emit(picture.composition.step, picture.composition.caption)
 
-    def _put_up(self, picture: Picture | None) -> None:
+    def _set_picture(self, picture: Picture | None) -> None:
         colours = self.cluster_colours()
         self.plot.set_picture(picture)
         self.cards.set_picture(picture)

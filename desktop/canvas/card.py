@@ -22,6 +22,12 @@ def small_painter(widget: QWidget) -> QPainter:
     return painter
 
 
+def elided(
+    painter: QPainter, text: str, room: float, mode: Qt.TextElideMode = Qt.TextElideMode.ElideRight
+) -> str:
+    return painter.fontMetrics().elidedText(" ".join(text.split()), mode, int(room))
+
+
 def draw_focus(painter: QPainter, widget: QWidget) -> None:
     if widget.hasFocus():
         painter.setPen(widget.palette().highlight().color())

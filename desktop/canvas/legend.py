@@ -1,25 +1,23 @@
 """The legend: what each mark means, how many there are, and a switch for each layer."""
 
-from collections.abc import Sequence
-
-from PySide6.QtCore import QLineF, QPoint, QPointF, QRectF, QSize, Qt, Signal
-from PySide6.QtGui import QColor, QFontMetrics, QLinearGradient, QPainter, QPaintEvent, QPen
+from PySide6.QtCore import QPoint, QPointF, QRectF, QSize, Qt, Signal
+from PySide6.QtGui import (
+    QColor,
+    QFontMetrics,
+    QLinearGradient,
+    QPainter,
+    QPainterPath,
+    QPaintEvent,
+    QPen,
+    QPolygonF,
+)
 from PySide6.QtWidgets import QCheckBox, QVBoxLayout, QWidget
 
-from gridlens.desktop.canvas.card import (
-    LEFT,
-    PAD,
-    RIGHT,
-    Card,
-    draw_focus,
-    small_font,
-    small_painter,
-)
+from gridlens.desktop.canvas import card
+from gridlens.desktop.canvas.card import LEFT, PAD, RIGHT, Card, elided, small_font, small_painter
 from gridlens.desktop.widgets.basic import tip
 from gridlens.engine.language import tr
-from gridlens.engine.render.legend import TRIO, ColourKey, Entry
-from gridlens.engine.render.overlays import FILL_OPACITY
-from gridlens.engine.render.theme import Colour
+from gridlens.engine.render.legend import ColourKey, Entry
 
 _SLOT = 19  # the width of a tick box, or of a swatch
 _WIDEST = 240
@@ -33,14 +31,13 @@ def _line_size(widget: QWidget, entry: Entry, slots: int) -> QSize:
 
 def _draw_line(painter: QPainter, widget: QWidget, box: QRectF, entry: Entry) -> None:
     metrics, count = painter.fontMetrics(), entry.count_text
-    draw_swatch(painter, QPointF(box.left() + 6, box.center().y()), entry)
+    _draw_swatch(painter, QPointF(box.left() + 6, box.center().y()), entry)
     painter.setPen(widget.palette().placeholderText().color())
     painter.drawText(box, RIGHT, count)
     room = int(box.width()) - _SLOT - metrics.horizontalAdvance(count) - 6
-    title = metrics.elidedText(" ".join(entry.title.split()), Qt.TextElideMode.ElideRight, room)
     if entry.on and entry.count != 0:
         painter.setPen(widget.palette().text().color())
-    painter.drawText(box.adjusted(_SLOT, 0, 0, 0), LEFT, title)
+    painter.drawText(box.adjusted(_SLOT, 0, 0, 0), LEFT, elided(painter, entry.title, room))
 
 
 class Switch(QCheckBox):
@@ -76,7 +73,7 @@ class Switch(QCheckBox):
                 painter.drawPolyline([box.topLeft() + corner for corner in tick])
             line = QRectF(self.rect()).adjusted(PAD + _SLOT, 0, -PAD, 0)
             _draw_line(painter, self, line, self.entry)
-            draw_focus(painter, self)
+            card.draw_focus(painter, self)
 
 
 class _KeyView(QWidget):
@@ -106,12 +103,12 @@ class _KeyView(QWidget):
         with small_painter(self) as painter:
             painter.fillRect(QRectF(PAD, 2, line.width(), 1), self.palette().mid())
             painter.setPen(self.palette().placeholderText().color())
-            elide = Qt.TextElideMode.ElideRight
-            title = painter.fontMetrics().elidedText(key.title, elide, int(line.width()))
-            painter.drawText(line, LEFT, title)
+            painter.drawText(line, LEFT, elided(painter, key.title, line.width()))
             if key.bar:
                 bar = QRectF(PAD, line.bottom(), line.width(), step / 2)
-                painter.fillRect(bar, gradient(bar, key.bar))
+                gradient, last = QLinearGradient(bar.topLeft(), bar.topRight()), len(key.bar) - 1
+                gradient.setStops([(at / last, QColor(*one)) for at, one in enumerate(key.bar)])
+                painter.fillRect(bar, gradient)
                 line.moveTop(bar.bottom())
                 painter.drawText(line, LEFT, key.ends[0])
                 painter.drawText(line, RIGHT, key.ends[1])
@@ -176,45 +173,16 @@ class Legend(Card):
         self.toggled.emit(switch.entry.key, on)
 
 
-def gradient(box: QRectF, colours: Sequence[Colour]) -> QLinearGradient:
-    brush = QLinearGradient(box.topLeft(), box.topRight())
-    for at, colour in enumerate(colours):
-        brush.setColorAt(at / (len(colours) - 1), QColor(*colour))
-    return brush
-
-
-def draw_swatch(painter: QPainter, middle: QPointF, entry: Entry) -> None:
-    if not entry.colours:
+def _draw_swatch(painter: QPainter, middle: QPointF, entry: Entry) -> None:
+    if entry.letters:
+        painter.setPen(QColor(*entry.colours[0]))
+        box = QRectF(-11, -11, 22, 22).translated(middle)
+        painter.drawText(box, Qt.AlignmentFlag.AlignCenter, entry.letters)
         return
-    ink, box = QColor(*entry.colours[0]), QRectF(-5, -5, 10, 10)
-    painter.save()
-    painter.translate(middle)
-    painter.setPen(QPen(ink, 1.5))
-    painter.setBrush(Qt.BrushStyle.NoBrush)
-    match entry.shape:
-        case _ if entry.letters:
-            painter.drawText(
-                box.adjusted(-6, -6, 6, 6), Qt.AlignmentFlag.AlignCenter, entry.letters
-            )
-        case "dot":
-            several = len(entry.colours) > 1
-            painter.setPen(Qt.PenStyle.NoPen)
-            for colour, spot in zip(entry.colours, TRIO if several else [(0, 0)], strict=False):
-                painter.setBrush(QColor(*colour))
-                painter.drawEllipse(QPointF(*spot), 3 if several else 4, 3 if several else 4)
-        case "ring":
-            painter.drawEllipse(QPointF(), 4.5, 4.5)
-        case "cross":
-            painter.drawLines([QLineF(-4, -4, 4, 4), QLineF(-4, 4, 4, -4)])
-        case "line":
-            painter.drawLine(QLineF(-6, 3, 6, -3))
-        case "sides":
-            painter.drawPolyline([box.bottomLeft(), box.topLeft(), box.topRight()])
-        case "outline":
-            painter.drawRect(box)
-        case "fill":
-            ink.setAlphaF(1.5 * FILL_OPACITY)
-            painter.fillRect(box.adjusted(-1, -1, 1, 1), ink)
-        case "shade":
-            painter.fillRect(box.adjusted(-1, -1, 1, 1), gradient(box, entry.colours))
-    painter.restore()
+    for corners, colour, opacity, filled in entry.swatch:
+        path, ink = QPainterPath(), QColor(*colour, round(255 * opacity))
+        path.addPolygon(QPolygonF([QPointF(x, y) + middle for x, y in corners.tolist()]))
+        if filled:
+            painter.fillPath(path, ink)
+        else:
+            painter.strokePath(path, QPen(ink, 1.5))

@@ -1,6 +1,7 @@
 """Find the points under the pointer, on threads of its own so that no frame is waited for."""
 
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 from PySide6.QtCore import QObject, QPoint, QPointF, Signal
@@ -25,15 +26,9 @@ class Picker(QObject):
     def __init__(self, plot: Plot) -> None:
         super().__init__(plot)
         self._plot = plot
-        self._hovering = self._warm = False
+        self._hovering = False
         self._hovers, self._clicks = Runner(self), Runner(self)
         self.runners = self._hovers, self._clicks
-
-    def warm_up(self) -> None:
-        """Have the kernel ready before the pointer needs it."""
-        if not self._warm:
-            self._warm = True
-            self._clicks.append(self._search(QPointF()), lambda _: None)
 
     def hover(self, spot: QPointF | None) -> None:
         if spot is not None and self._plot.live:
@@ -58,4 +53,4 @@ class Picker(QObject):
         (width, height), (x_span, y_span) = plot.area_size(), plot.shown.spans
         near = around(*plot.to_shown(spot), 2 * REACH * x_span / width, 2 * REACH * y_span / height)
         composition = plot.picture.composition
-        return lambda _: pick(composition.index, composition.colours, near, MOST)
+        return partial(pick, composition.index, composition.colours, near, MOST)

@@ -37,7 +37,7 @@ def framed(composition: Composition, wanted: View | None, size: Size) -> View:
     return view.moved(*np.clip(np.divide(LEGEND_ROOM, size) - spare, 0, spare).tolist())
 
 
-def take_picture(
+def draw_picture(
     scene: Scene, wanted: View | None, size: Size, ratio: float, follow: bool, progress: Progress
 ) -> Picture:
     composition, clustering = compose(scene, progress), scene.result.clustering

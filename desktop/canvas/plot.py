@@ -7,9 +7,10 @@ from PySide6.QtCore import QEasingCurve, QEvent, QPointF, QRect, QRectF, Qt, QVa
 from PySide6.QtGui import QColor, QFont, QFontMetrics, QImage, QPainter, QPen, QPolygonF
 from PySide6.QtWidgets import QWidget
 
-from gridlens.desktop.canvas.card import small_font
+from gridlens.desktop.canvas.card import elided, small_font
 from gridlens.desktop.canvas.picture import Picture
 from gridlens.engine.language import tr
+from gridlens.engine.render.overlays import place_labels
 from gridlens.engine.render.theme import LIGHT
 from gridlens.engine.render.view import Size, View, axis_ticks, screen_of
 
@@ -28,15 +29,15 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
         self.notice = ""  # in place of a picture
         self._sketch: Sequence[QPointF] = ()
         self._label_width = 0
-        self._ruled: object = None  # what the axes were last laid out for
+        self._ticked: object = None  # what the axes were last laid out for
         self._axes = pg.AxisItem("bottom", maxTickLength=4), pg.AxisItem("left", maxTickLength=4)
         for axis in self._axes:
             self.addItem(axis)
             axis.setStyle(tickTextOffset=3, tickAlpha=255, hideOverlappingLabels=False)
             axis.hide()
-        self._veil = QVariantAnimation(self, startValue=0.0, endValue=1.0, duration=450)
-        self._veil.setEasingCurve(QEasingCurve.Type.InCubic)  # a quick rerun does not flicker
-        self._veil.valueChanged.connect(self._refresh)
+        self._fade = QVariantAnimation(self, startValue=0.0, endValue=1.0, duration=450)
+        self._fade.setEasingCurve(QEasingCurve.Type.InCubic)  # a quick rerun does not flicker
+        self._fade.valueChanged.connect(self._refresh)
         self.setViewportUpdateMode(self.ViewportUpdateMode.FullViewportUpdate)
         self.setCacheMode(self.CacheModeFlag.CacheNone)
         self.setInteractive(False)
@@ -58,8 +59,7 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
         return self.area().width(), self.area().height()
 
     def to_pixel(self, x: float, y: float) -> QPointF:
-        screen = screen_of(self.shown, self.area_size())
-        inside = QPointF((x - screen.left) * screen.across, (screen.top - y) * screen.down)
+        inside = QPointF(*screen_of(self.shown, self.area_size()).to_pixel(x, y))
         return inside + QPointF(self.area().topLeft())
 
     def to_shown(self, pixel: QPointF) -> tuple[float, float]:
@@ -88,9 +88,9 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
         measure = QFontMetrics(font).horizontalAdvance
         assert self.picture
         (bottom, left), (x_limit, y_limit) = self._axes, self.picture.composition.limits
-        if self._ruled == (ruled := (view, area, font, x_limit, y_limit)):
+        if self._ticked == (ticked := (view, area, font, x_limit, y_limit)):
             return
-        self._ruled = ruled
+        self._ticked = ticked
         bottom.setHeight(self.height() - area.bottom())
         left.setWidth(area.left())
         bottom.setGeometry(QRectF(area.left(), area.bottom(), area.width(), bottom.height()))
@@ -108,10 +108,10 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
         self._refresh()
 
     def set_stale(self, stale: bool) -> None:
-        self._veil.stop()
-        self._veil.setCurrentTime(0)
+        self._fade.stop()
+        self._fade.setCurrentTime(0)
         if stale:
-            self._veil.start()
+            self._fade.start()
         self._refresh()
 
     def set_sketch(self, corners: Sequence[QPointF]) -> None:
@@ -154,13 +154,13 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
             painter.drawImage(target, image)
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         self._draw_labels(painter, self.picture, background, ink)
-        if veil := self._veil.currentValue():
-            painter.setOpacity(0.55 * veil)
+        if fade := self._fade.currentValue():
+            painter.setOpacity(0.55 * fade)
             painter.fillRect(area, background)
-            painter.setOpacity(veil)
-            box = self._box(tr("Out of date"), self.font(), QPointF()).adjusted(-5, -3, 5, 3)
-            box.moveCenter(QPointF(area.center().x(), area.top() + box.height()))
-            _tag(painter, box, tr("Out of date"), ink, background)
+            painter.setOpacity(fade)
+            middle = QPointF(area.center().x(), area.top() + self.fontMetrics().height() + 8)
+            painter.setFont(self.font())
+            _tag(painter, middle, tr("Out of date"), ink, background, 4)
             painter.setOpacity(1)
         accent = self.palette().highlight().color()
         painter.setPen(QPen(accent, 1.5))
@@ -175,14 +175,11 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
             painter.drawRect(area.adjusted(0, 0, -1, -1))
 
     def _draw_titles(self, painter: QPainter, across: str, up: str) -> None:
-        area, metrics = self.area(), self.fontMetrics()
-        line = metrics.height()
+        area, line = self.area(), self.fontMetrics().height()
         below = QRect(area.left(), self.height() - line - 4, area.width(), line)
         beside = QRect(-area.bottom(), 4, area.height(), line)
         for title, box, angle in ((across, below, 0), (up, beside, -90)):
-            text = metrics.elidedText(
-                " ".join(title.split()), Qt.TextElideMode.ElideMiddle, box.width()
-            )
+            text = elided(painter, title, box.width(), Qt.TextElideMode.ElideMiddle)
             painter.rotate(angle)
             painter.drawText(box, _CENTRED, text)
             painter.rotate(-angle)
@@ -190,31 +187,25 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
     def _draw_labels(
         self, painter: QPainter, picture: Picture, background: QColor, ink: QColor
     ) -> None:
-        font, paper, area = small_font(self), QColor(background), QRectF(self.area())
+        font, paper = small_font(self), QColor(background)
         font.setWeight(QFont.Weight.DemiBold)
         paper.setAlpha(215)
         painter.setFont(font)
-        taken: list[QRectF] = []
-        for text, x, y in picture.composition.labels:
-            text = painter.fontMetrics().elidedText(
-                " ".join(text.split()), Qt.TextElideMode.ElideRight, 200
-            )
-            spot = self.to_pixel(x, y)
-            box = self._box(text, font, spot)
-            box.moveLeft(max(min(box.left(), area.right() - box.width()), area.left()))
-            if area.contains(spot) and not any(map(box.intersects, taken)):
-                taken.append(box)
-                _tag(painter, box, text, paper, ink)
-
-    @staticmethod
-    def _box(text: str, font: QFont, middle: QPointF) -> QRectF:
-        metrics = QFontMetrics(font)
-        box = QRectF(0, 0, metrics.horizontalAdvance(text) + 10, metrics.height() + 2)
-        box.moveCenter(middle)
-        return box
+        metrics, screen = painter.fontMetrics(), screen_of(self.shown, self.area_size())
+        labels = [
+            one._replace(text=elided(painter, one.text, 200)) for one in picture.composition.labels
+        ]
+        measure, corner = metrics.horizontalAdvance, QPointF(self.area().topLeft())
+        for text, x, y in place_labels(labels, screen, measure, metrics.height() + 2):
+            _tag(painter, corner + QPointF(x, y), text, paper, ink)
 
 
-def _tag(painter: QPainter, box: QRectF, text: str, paper: QColor, ink: QColor) -> None:
+def _tag(
+    painter: QPainter, middle: QPointF, text: str, paper: QColor, ink: QColor, pad: int = 1
+) -> None:
+    metrics = painter.fontMetrics()
+    box = QRectF(0, 0, metrics.horizontalAdvance(text) + 8 + 2 * pad, metrics.height() + 2 * pad)
+    box.moveCenter(middle)
     painter.setPen(Qt.PenStyle.NoPen)
     painter.setBrush(paper)
     painter.drawRoundedRect(box, 5, 5)

@@ -5,8 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from gridlens.engine.arrays import BoolArray, FloatArray, Int64Array
-from gridlens.engine.compute.kernel import kernel
+from gridlens.engine.arrays import BoolArray, FloatArray
 from gridlens.engine.compute.parallel import WORKERS
 from gridlens.engine.compute.progress import Progress
 from gridlens.engine.data.geometry import TRANSFORMS
@@ -14,7 +13,7 @@ from gridlens.engine.data.space import Space
 from gridlens.engine.language import tr
 from gridlens.engine.messages import GridLensError
 
-BANDS = 512  # a point is tested only against the edges in its own horizontal band
+SIDE = 64  # cells across a region, in the grid that spares most points an exact test
 
 
 @dataclass(frozen=True)
@@ -70,53 +69,37 @@ class Region:
         return self._test(x, y, Space(("none", "none"), (1.0, 1.0)), progress)
 
     def _test(self, x: FloatArray, y: FloatArray, space: Space, progress: Progress) -> BoolArray:
-        polygon = self.polygon()
-        edges = np.hstack([polygon, np.roll(polygon, -1, axis=0)])
-        levels = np.linspace(polygon[:, 1].min(), polygon[:, 1].max(), BANDS + 1)
-        low, high = np.sort(edges[:, 1::2], axis=1).T
-        # One band more on each side allows for rounding in a point's band.
-        below, above = np.r_[levels[0], levels[:-2]], np.r_[levels[2:], levels[-1]]
-        band, edge = np.nonzero((low <= above[:, None]) & (high >= below[:, None]))
-        starts, banded = np.searchsorted(band, np.arange(BANDS + 1)), edges[edge]
+        """The even-odd rule, which GEOS follows even where a ring crosses itself."""
+        import shapely  # slow to import
+
+        corners = self.polygon()
+        # Closed twice, or GEOS could take four corners that double back for a rectangle.
+        ring = np.vstack([corners, corners[:1], corners[:1]])
+        # A cell that no edge comes near lies on one side, as its middle does.
+        step = np.maximum(corners.max(axis=0) / SIDE - corners.min(axis=0) / SIDE, 1e-300)
+        origin, last = corners.min(axis=0) - 2 * step, SIDE + 3
+        middles = origin + step * (np.indices((last + 1, last + 1)).reshape(2, -1).T + 0.5)
+        cells = shapely.box(*(middles - 0.6 * step).T, *(middles + 0.6 * step).T)
+        edges = shapely.LineString(ring)
+        shapely.prepare(edges)
+        with np.errstate(all="ignore"):
+            crossed = shapely.intersects(edges, cells)
+            covered = shapely.intersects_xy(shapely.Polygon(ring), middles)
         inside = np.empty(len(x), np.bool_)
 
         def test(start: int, stop: int) -> None:
             block = slice(start, stop)
             with np.errstate(all="ignore"):
                 shown = space.show(np.column_stack([x[block], y[block]]))
-            _mark_inside(shown, banded, starts, levels[0], levels[-1], inside[block])
+                column, row = (  # fmax sends NaN to the outermost cells
+                    np.fmin(np.fmax((values - first) / width, 0), last).astype(np.int32)
+                    for values, first, width in zip(shown.T, origin, step, strict=True)
+                )
+                cell = column * (last + 1) + row
+                inside[block], near = covered.take(cell), np.flatnonzero(crossed.take(cell))
+                polygon = shapely.Polygon(ring)  # its index cannot be shared by threads
+                inside[start + near] = shapely.intersects_xy(polygon, shown[near])
 
         progress.report(tr("Selecting points"))
         WORKERS.blocks(test, len(x), progress)
         return inside
-
-
-@kernel
-def _mark_inside(
-    points: FloatArray,
-    edges: FloatArray,
-    starts: Int64Array,
-    bottom: float,
-    top: float,
-    inside: BoolArray,
-) -> None:
-    """The even-odd rule. `edges[starts[b]:starts[b + 1]]` are those that reach into band b."""
-    height = top - bottom if top > bottom else 1.0
-    for point in range(len(points)):
-        x, y = points[point, 0], points[point, 1]
-        odd = False
-        if bottom <= y <= top and abs(x) < np.inf:
-            band = max(0, min(int((y - bottom) / height * BANDS), BANDS - 1))
-            for edge in range(starts[band], starts[band + 1]):
-                x0, y0, x1, y1 = edges[edge, 0], edges[edge, 1], edges[edge, 2], edges[edge, 3]
-                side = (x1 - x0) * (y - y0) - (y1 - y0) * (x - x0)
-                if (
-                    side == 0
-                    and min(x0, x1) <= x <= max(x0, x1)
-                    and min(y0, y1) <= y <= max(y0, y1)
-                ):
-                    odd = True
-                    break
-                if (y0 <= y) != (y1 <= y) and (side > 0) == (y1 > y0):
-                    odd = not odd
-        inside[point] = odd

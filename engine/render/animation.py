@@ -78,10 +78,7 @@ def save_animation(
     progress: Progress | None = None,
 ) -> None:
     """Write GIF or WebP, by the suffix, of the outcome that the scene steps through."""
-    from gridlens.engine.render.figure import CAPTION_LINES, check_size
-    from gridlens.engine.render.page import house_style
-    from gridlens.engine.render.page_legend import legend_width, listing
-    from gridlens.engine.render.plate import plan_page, raster_page
+    from gridlens.engine.render.figure import SceneFigure, check_size, figure_style  # slow
 
     watcher, suffix = progress or Progress(), Path(path).suffix.lower()
     if suffix not in (".gif", ".webp"):
@@ -93,20 +90,20 @@ def save_animation(
     scenes = [replace(scene, step=step) for step in pacing.steps.tolist()]
     check_size(size, LARGEST, 28 + len(scenes))
     entries: tuple[Entry, ...] = ()
-    room = 0.0
     for one in scenes:  # all frames share one legend, and one layout
         watcher.report(tr("Going through the steps"))
         composition = compose(one, watcher)
         entries = with_earlier(composition.entries, entries, one)
-        room = max(room, legend_width(listing(composition, entries, composition.key)))
-    plan = plan_page(composition, view, size, room, CAPTION_LINES)
+    widest = [replace(one, count=len(scene.result.points)) for one in entries]
+    with figure_style(composition.theme):
+        figure = SceneFigure(scene, composition, widest, composition.key, view, size, True)
 
     def draw(frame: int) -> Image.Image:
         watcher.report(tr("Drawing the animation"), frame / len(scenes))
         shown = compose(scenes[frame], watcher)
-        sections = listing(shown, with_earlier(shown.entries, entries, scene), shown.key)
-        with house_style():
-            return raster_page(scenes[frame], shown, sections, plan)
+        with figure_style(shown.theme):
+            figure.set_frame(shown, with_earlier(shown.entries, entries, scene))
+            return figure.to_image()
 
     durations = [round(pacing.seconds * 100) * 10] * (len(scenes) - 1) + [HOLD_SECONDS * 1000]
     with atomic_path(path) as temporary:

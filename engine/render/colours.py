@@ -1,12 +1,13 @@
-"""The colour of each point: its cluster's or its tone's, faded or hidden as the scene says."""
+"""The colour of each point: by cluster, density, boundary role or column; faded or hidden."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from gridlens.engine.arrays import ByteArray, Float32Array, FloatArray, Int32Array, Int64Array
 from gridlens.engine.compute.memo import memoised
+from gridlens.engine.compute.progress import Progress
 from gridlens.engine.data.points import Points
 from gridlens.engine.language import tr
 from gridlens.engine.methods.method import Boundary
@@ -20,13 +21,20 @@ from gridlens.engine.render.palette import (
     sorted_groups,
 )
 from gridlens.engine.render.point_index import PointIndex
-from gridlens.engine.render.points import MOST_DISCS, PointColours, colour_table, with_bundles
+from gridlens.engine.render.points import (
+    MOST_DISCS,
+    Codes,
+    PointColours,
+    colour_table,
+    with_bundles,
+)
 from gridlens.engine.render.scene import Scene
-from gridlens.engine.render.theme import Theme, blend
-from gridlens.engine.render.view import Axes, View, home_view, range_labels, screen_of, units_of
+from gridlens.engine.render.theme import Theme, blend, theme_of
+from gridlens.engine.render.view import Axes, home_view, range_labels, units_of
+from gridlens.engine.spatial.binning import count_in_table
+from gridlens.engine.spatial.grid_frame import GridFrame
 
-Codes = NDArray[np.uint16]
-CODES = 256
+CODES = 256  # colours in a colour map; a point's code is its place among them
 MISSING = CODES - 1
 # The table has five blocks of colours. A label and a selection can each move a point one block
 # on, to a faded one, and a hidden label starts from the fourth.
@@ -40,7 +48,7 @@ ENOUGH = 3.0  # points in a cell: with fewer, a coarser grid is the better guide
 
 
 class ColourMap(NamedTuple):
-    codes: Codes  # for each place
+    codes: Codes  # for each sorted point
     colours: ByteArray  # for each tone but MISSING
     key: ColourKey
 
@@ -62,7 +70,7 @@ def point_colours(
         colours[:MISSING] = theme.faded(colours[:MISSING], SOFTEN)
 
     if clustering is None or labels is None:
-        groups, labels = _zeros(index), _ONE_GROUP
+        groups, labels = _zeros(index, "int32"), _ONE_GROUP
         slots = np.array([_PLAIN], np.int32)
     else:
         groups = sorted_groups(index, clustering.groups)
@@ -79,26 +87,21 @@ def point_colours(
         if not scene.shows(layer):
             rows[part] = HIDDEN
 
-    codes = colour_map.codes if colour_map else _no_codes(index)
+    codes = colour_map.codes if colour_map else _zeros(index, "uint16")
     selection = scene.selection if scene.shows(legend.SELECTION) else None
     if selection is not None and len(selection) > 1:  # a single point is ringed instead
         codes = _fade_others(index, selection, colour_map.codes if colour_map else None)
     faded, row = theme.faded(colours, FADE), np.arange(5 * CODES)
     table = colour_table(np.vstack([colours, *[faded] * 4]), row % CODES == MISSING, row < HIDDEN)
     found = PointColours(groups, np.require(labels, np.int32, ["C", "W"]), rows, codes, table)
-    passing = clustering is not None and labels is not clustering.group_labels
-    return found if passing or count <= MOST_DISCS else with_bundles(found)
+    transient = clustering is not None and labels is not clustering.group_labels
+    return found if transient or count <= MOST_DISCS else with_bundles(found)
 
 
-@memoised(2)
-def _zeros(index: PointIndex) -> Int32Array:
+@memoised(4)
+def _zeros(index: PointIndex, dtype: str) -> NDArray[Any]:
     """Memory that is never written to takes no room."""
-    return np.zeros(len(index.order), np.int32)
-
-
-@memoised(2)
-def _no_codes(index: PointIndex) -> Codes:
-    return np.zeros(len(index.order), np.uint16)
+    return np.zeros(len(index.order), dtype)
 
 
 @memoised(2)
@@ -109,40 +112,34 @@ def _fade_others(index: PointIndex, selection: Int64Array, codes: Codes | None) 
     return fades if codes is None else fades + codes
 
 
-def colour_map_of(scene: Scene, index: PointIndex, theme: Theme) -> ColourMap | None:
+def colour_map_of(scene: Scene, index: PointIndex, progress: Progress) -> ColourMap | None:
     """None when the points take their clusters' colours."""
-    colouring, boundary = scene.colouring, scene.result.boundary
+    colouring, title, boundary = scene.colouring, scene.colouring.title, scene.result.boundary
+    theme = theme_of(scene.dark)
     ramp = blend(theme.scale, np.linspace(0, 1, MISSING))
     if colouring.kind == "density":
-        codes, ratio = _densities(index, scene.result.points, scene.axes)
+        codes, ratio = _densities(index, scene.result.points, scene.axes, progress)
         ends = tr("sparse"), tr("{ratio:,.0f} × as dense", ratio=ratio)
-        return ColourMap(
-            codes, ramp, ColourKey(colouring.title or tr("Density"), theme.scale, ends)
-        )
+        return ColourMap(codes, ramp, ColourKey(title or tr("Density"), theme.scale, ends))
     if colouring.kind == "boundary" and boundary:
         codes, counts = _roles(index, boundary)
         titles = tr("Inside"), tr("Coarse only"), tr("Fine"), tr("Boundary noise")
         colours = theme.waiting, theme.inks["orange"], theme.inks["red"], theme.noise
         rows = zip(titles, colours, counts.tolist(), strict=True)
         entries = tuple(Entry(title, "dot", (colour,), count) for title, colour, count in rows)
-        key = ColourKey(colouring.title or tr("Boundary role"), entries=entries)
+        key = ColourKey(title or tr("Boundary role"), entries=entries)
         return ColourMap(codes, np.array(colours, np.uint8), key)
     if colouring.values is None or colouring.kind not in ("numbers", "categories"):
         return None
     if colouring.kind == "numbers":
         codes, low, high, missing = _numbers(index, np.asarray(colouring.values, np.float64))
-        key = ColourKey(
-            colouring.title, theme.scale, range_labels(low, high), _missing(missing, theme)
-        )
+        key = ColourKey(title, theme.scale, range_labels(low, high), _missing(missing, theme))
         return ColourMap(codes, ramp, key)
     codes, common, sizes = _categories(index, np.asarray(colouring.values, np.int32))
     listed = zip(common.tolist(), theme.clusters, sizes[:COLOURS].tolist(), strict=False)
     entries = tuple(Entry(colouring.names[code], "dot", (ink,), size) for code, ink, size in listed)
-    entries += (more(len(sizes) - COLOURS),) if len(sizes) > COLOURS else ()
-    entries += _missing(len(codes) - int(sizes.sum()), theme)
-    return ColourMap(
-        codes, np.array(theme.clusters, np.uint8), ColourKey(colouring.title, entries=entries)
-    )
+    entries += more(len(sizes) - COLOURS) + _missing(len(codes) - int(sizes.sum()), theme)
+    return ColourMap(codes, np.array(theme.clusters, np.uint8), ColourKey(title, entries=entries))
 
 
 def _missing(count: int, theme: Theme) -> tuple[Entry, ...]:
@@ -150,7 +147,7 @@ def _missing(count: int, theme: Theme) -> tuple[Entry, ...]:
 
 
 def _scaled(values: FloatArray | Float32Array) -> tuple[Codes, float, float]:
-    """Tones over the middle 98% of the values, so that a few wild ones do not flatten the rest."""
+    """Codes from the 1st percentile to the 99th, so that outliers do not flatten the rest."""
     known = values[np.isfinite(values)]
     low = high = 0.0
     if len(known):
@@ -172,10 +169,23 @@ def _numbers(index: PointIndex, values: FloatArray) -> tuple[Codes, float, float
 
 
 @memoised(2)
-def _densities(index: PointIndex, points: Points, axes: Axes) -> tuple[Codes, float]:
-    square = home_view(points, axes).fitted((1, 1), units_of(points, axes))
-    codes, low, high = _scaled(log_density(index, points.weights, square))
-    return codes, 10 ** (high - low)
+def _densities(
+    index: PointIndex, points: Points, axes: Axes, progress: Progress
+) -> tuple[Codes, float]:
+    """Bin the points on a fine grid. Those outside it count as the sparsest."""
+    axes = min(axes), max(axes)
+    box = home_view(points, axes).fitted((1, 1), units_of(points, axes))
+    side = int(np.clip(2 ** np.ceil(np.log2(8 * np.sqrt(len(points)))), 64, 2048))
+    low, top = np.reshape(box, (2, 2)).T
+    frame = GridFrame(origin=low, top=top, width=(top - low) / side, shape=np.array([side, side]))
+    shown = points.shown if points.shown.shape[1] == 2 else points.shown.take(axes, axis=1)
+    cells = np.empty(len(points), np.int32)
+    counts = count_in_table(shown, frame, cells, progress).astype(np.float32)
+    if points.weights is not None:
+        counts[:] = np.bincount(cells, points.weights, len(counts))
+    logs = _log_density(counts[:-1].reshape(side, side))
+    codes, least, most = _scaled(np.append(logs, logs.min())[index.sort(cells)])
+    return codes, 10 ** (most - least)
 
 
 @memoised(2)
@@ -199,42 +209,21 @@ def _categories(index: PointIndex, values: Int32Array) -> tuple[Codes, Int64Arra
     return codes[groups], common[:COLOURS], counts[common]
 
 
-def log_density(index: PointIndex, weights: FloatArray | None, box: View) -> Float32Array:
-    """The log10 of the density at each place, from the finest grid that has enough points there."""
-    count = len(index.order)
-    side = int(np.clip(2 ** np.ceil(np.log2(8 * np.sqrt(count))), 64, 2048))
-    screen, (xs, ys, *_) = screen_of(box, (side, side)), index.places
-    blocks = [slice(first, first + _BLOCK) for first in range(0, count, _BLOCK)]
-
-    def cells(block: slice) -> Int64Array:
-        columns = np.clip((xs[block] - screen.left) * screen.across, 0, side - 1)
-        rows = np.clip((screen.top - ys[block]) * screen.down, 0, side - 1)
-        return np.asarray(rows.astype(np.int64) * side + columns.astype(np.int64))
-
-    weights = None if weights is None else index.sort(weights)
-    counts = np.zeros(side * side, np.float32)
-    for block in blocks:
-        counts += np.bincount(cells(block), None if weights is None else weights[block], side**2)
-    field = _adapt(counts.reshape(side, side)).reshape(-1)
-    logs = np.empty(count, np.float32)
-    for block in blocks:
-        logs[block] = field[cells(block)]
-    return logs
-
-
-def _adapt(counts: Float32Array) -> Float32Array:
+def _log_density(counts: Float32Array) -> Float32Array:
+    """Adaptive smoothing on a Gaussian pyramid: where points are few, the coarser level counts."""
     smooth = _blur(counts)
     own: Float32Array = np.log10(smooth + np.float32(1e-6))
     if len(counts) <= 4:
         return own
     rows = counts[::2] + counts[1::2]
-    coarse = _adapt(rows[:, ::2] + rows[:, 1::2]) - np.float32(np.log10(4))
+    coarse = _log_density(rows[:, ::2] + rows[:, 1::2]) - np.float32(np.log10(4))
     coarse = _blur(coarse.repeat(2, axis=0).repeat(2, axis=1))
-    trust = np.clip(smooth / ENOUGH - 0.5, 0, 1)
-    return np.asarray(coarse + trust * (own - coarse), np.float32)
+    weight = np.clip(smooth / ENOUGH - 0.5, 0, 1)
+    return np.asarray(coarse + weight * (own - coarse), np.float32)
 
 
 def _blur(field: Float32Array) -> Float32Array:
+    """The binomial filter (1, 2, 1) / 4, along both axes."""
     padded = np.pad(field, 1, "edge")
     rows = padded[:-2] + 2 * padded[1:-1] + padded[2:]
     return np.asarray((rows[:, :-2] + 2 * rows[:, 1:-1] + rows[:, 2:]) / 16, np.float32)

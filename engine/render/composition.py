@@ -1,7 +1,7 @@
-"""A scene worked out as far as it can be without a view."""
+"""From a scene to pixels: `compose` does all that needs no view, and `render` the rest."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -13,9 +13,8 @@ from gridlens.engine.methods.method import Outcome
 from gridlens.engine.methods.trace import Frame, Trace
 from gridlens.engine.render import legend
 from gridlens.engine.render.colours import colour_map_of, point_colours
-from gridlens.engine.render.legend import entries_of
 from gridlens.engine.render.overlays import (
-    CellOverlay,
+    Label,
     LineOverlay,
     Overlay,
     Surface,
@@ -25,8 +24,8 @@ from gridlens.engine.render.overlays import (
 )
 from gridlens.engine.render.palette import cluster_colours, cluster_samples
 from gridlens.engine.render.point_index import PointIndex, index_points
-from gridlens.engine.render.points import PointColours, draw_points, find_visible
-from gridlens.engine.render.raster import Pixels, packed
+from gridlens.engine.render.points import PointColours, draw_points
+from gridlens.engine.render.raster import Pixels, packed, point_radius
 from gridlens.engine.render.scene import Scene
 from gridlens.engine.render.theme import Theme, theme_of
 from gridlens.engine.render.view import Size, View, box_view, home_view, screen_of, units_of
@@ -39,12 +38,6 @@ MOST_NUMBERED = 40
 MOST_NAMED = 200
 OUTLINE_STROKE = 1.2
 SPARSE_RADIUS = 1.2  # the radius of points that leave gaps
-
-
-class Label(NamedTuple):
-    text: str
-    x: float
-    y: float
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,7 +78,7 @@ def compose(scene: Scene, progress: Progress) -> Composition:
         for outcome in scene.result.outcomes
         if midway is None or outcome is midway
     }
-    boundary, colour_map = scene.result.boundary, colour_map_of(scene, index, theme)
+    boundary, colour_map = scene.result.boundary, colour_map_of(scene, index, progress)
     if boundary in found and boundary is not midway and scene.colouring.kind == "boundary":
         found[boundary] = ()  # the points' own colours say it all
     marks = [one for own in found.values() for one in own] + [*scene.extra, *_ringed(scene)]
@@ -108,7 +101,7 @@ def compose(scene: Scene, progress: Progress) -> Composition:
         overlays=tuple(overlays),
         outlines=_outlines(scene) if settled else np.empty((0, 2, 2)),
         labels=_labels(scene, index) if settled else (),
-        entries=entries_of(scene, marks, labels, settled, colour_map is not None),
+        entries=legend.entries_of(scene, marks, labels, settled, colour_map is not None),
         key=colour_map.key if colour_map else None,
         cluster_colours=cluster_colours(scene),
         home=home_view(points, axes),
@@ -153,13 +146,9 @@ def _labels(scene: Scene, index: PointIndex) -> tuple[Label, ...]:
 
 
 def _outlines(scene: Scene) -> FloatArray:
-    if (
-        scene.outlines is None
-        or scene.outlines.axes != scene.axes
-        or not scene.shows(legend.OUTLINES)
-    ):
-        return np.empty((0, 2, 2))
-    return _segments(scene.outlines, scene.hidden)
+    if scene.outlines and scene.outlines.axes == scene.axes and scene.shows(legend.OUTLINES):
+        return _segments(scene.outlines, scene.hidden)
+    return np.empty((0, 2, 2))
 
 
 @memoised(2)
@@ -175,23 +164,23 @@ def render(
     composition: Composition, view: View, size: Size, ratio: float = 1.0, outlines: bool = True
 ) -> Pixels:
     """Fill `size` pixels, `ratio` of which make one of the window's, with exactly `view`."""
-    screen, theme = screen_of(view, size), composition.theme
+    screen, index, theme = screen_of(view, size), composition.index, composition.theme
     pixels = np.full(size[::-1], packed(theme.background))
-    crowd = find_visible(composition.index, screen, ratio)
-    surface = Surface(screen, ratio, crowd.radius, theme)
-    # A crowd would hide what lies under it. Shades stay there unless a step is about them.
-    buried = {"fill", "shade"}
-    if crowd.radius < SPARSE_RADIUS:
-        buried = set() if composition.midway else {"shade"}
-    under = [
-        one for one in composition.overlays if isinstance(one, CellOverlay) and one.shape in buried
-    ]
+    chunks = index.chunks_in(screen, 5 * ratio)
+    visible = index.count_in(screen, chunks)
+    radius = point_radius(visible, pixels.size / ratio**2)
+    surface = Surface(screen, ratio, radius, theme)
+    # Dense points would hide what lies under them. Shades stay there unless a step is about them.
+    beneath = {"fill", "shade"}
+    if radius < SPARSE_RADIUS:
+        beneath = set() if composition.midway else {"shade"}
+    under = [one for one in composition.overlays if one.shape in beneath]
     over = [one for one in composition.overlays if one not in under]
     if outlines and len(composition.outlines):
         over.insert(0, LineOverlay(composition.outlines, theme.inks["strong"], OUTLINE_STROKE))
     draw_overlays(pixels, under, surface)
     # A colour that is read off a bar must not change with crowding.
     crowded = None if composition.key and composition.key.bar else theme.crowded
-    draw_points(pixels, composition.index, composition.colours, crowd, screen, ratio, crowded)
+    draw_points(pixels, index, composition.colours, chunks, visible, screen, ratio, crowded)
     draw_overlays(pixels, over, surface)
     return pixels

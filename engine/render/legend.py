@@ -1,20 +1,33 @@
-"""What a legend says, whether the window or a figure lays it out."""
+"""What a legend says and shows, whether the window or a figure lays it out.
+
+A method's marks get their entries from their own `Layer`. Any other entry is a `Layer` here, and
+a line in `entries_of`.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from gridlens.engine.arrays import Int32Array
+from gridlens.engine.arrays import ByteArray, FloatArray, Int32Array
 from gridlens.engine.compute.memo import memoised
 from gridlens.engine.language import tr, tr_noop
 from gridlens.engine.methods.marks import Layer, Marks, Shape
 from gridlens.engine.methods.trace import NOISE, UNASSIGNED
-from gridlens.engine.render.overlays import SHADE_OPACITY, count_of
+from gridlens.engine.render.overlays import FILL_OPACITY, SHADE_OPACITY, count_of
+from gridlens.engine.render.palette import COLOURS
 from gridlens.engine.render.scene import Scene
-from gridlens.engine.render.theme import Colour, as_colour, theme_of
+from gridlens.engine.render.theme import Colour, as_colour, blend, theme_of
 
-TRIO = (-3.5, 2.5), (0.0, -3.0), (3.5, 2.5)  # the dots of a swatch of several colours
+_CIRCLE = np.exp(2j * np.pi * np.arange(25) / 24).view(np.float64).reshape(-1, 2)
+_SQUARE = np.array([(-1, 1), (-1, -1), (1, -1), (1, 1), (-1, 1)])
+_STROKES: dict[Shape, list[FloatArray]] = {
+    "ring": [4.5 * _CIRCLE],
+    "cross": [4.0 * _SQUARE[[0, 2]], 4.0 * _SQUARE[[1, 3]]],
+    "line": [_SQUARE[[0, 2]] * (6.0, 3.0)],
+    "sides": [5.0 * _SQUARE[:3]],
+    "outline": [5.0 * _SQUARE],
+}
 
 POINTS = Layer("points", tr_noop("Points"), tr_noop("One dot for each row."), "dot", "strong")
 CLUSTERED = Layer(
@@ -71,6 +84,20 @@ class Entry:
     def count_text(self) -> str:
         return "" if self.count is None else f"{self.count:,}"
 
+    @property
+    def swatch(self) -> list[tuple[FloatArray, Colour, float, bool]]:
+        """Paths in pixels from its middle, y down: corners, colour, opacity and whether filled."""
+        if self.shape in _STROKES:
+            return [(corners, self.colours[0], 1.0, False) for corners in _STROKES[self.shape]]
+        if self.shape == "fill":
+            return [(6.0 * _SQUARE, self.colours[0], 1.5 * FILL_OPACITY, True)]
+        if self.shape == "shade":  # ever narrower and deeper towards the right
+            shades = zip(blend(self.colours, np.linspace(0, 1, 6)), range(6), strict=True)
+            return [(_SQUARE * (6 - x, 6) + (x, 0), as_colour(ink), 1.0, True) for ink, x in shades]
+        spots = [(-3.5, 2.5), (0, -3), (3.5, 2.5)] if len(self.colours) > 1 else [(0, 0)]
+        dot, dots = _CIRCLE * (3 if len(spots) > 1 else 4), zip(spots, self.colours, strict=False)
+        return [(dot + spot, colour, 1.0, True) for spot, colour in dots]
+
 
 @dataclass(frozen=True)
 class ColourKey:
@@ -82,9 +109,9 @@ class ColourKey:
     entries: tuple[Entry, ...] = ()
 
 
-def more(count: int) -> Entry:
-    """The line that ends a list cut short."""
-    return Entry(tr("and {count:,} more", count=count), "dot", ())
+def more(count: int) -> tuple[Entry, ...]:
+    """The line that ends a list, if `count` were left out of it."""
+    return (Entry(tr("and {count:,} more", count=count), "dot", ()),) if count > 0 else ()
 
 
 def entries_of(
@@ -133,6 +160,20 @@ def entries_of(
         if scene.names:
             add(NAMES, None, letters="Ab")
     return tuple(entries)
+
+
+def cluster_key(scene: Scene, colours: ByteArray) -> ColourKey | None:
+    """The largest clusters, whose colours are their own, and those with names."""
+    clustering = scene.result.clustering
+    if clustering is None or not len(clustering.sizes):
+        return None
+    shown = np.setdiff1d(np.arange(len(colours)), list(scene.hidden), assume_unique=True)
+    entries = []
+    for label in shown[(shown < COLOURS) | np.isin(shown, list(scene.names))][: 2 * COLOURS]:
+        title = scene.names.get(label) or tr("Cluster {label}", label=label)
+        size = int(clustering.sizes[label])
+        entries.append(Entry(title, "dot", (as_colour(colours[label]),), size))
+    return ColourKey(tr("Clusters"), entries=(*entries, *more(len(shown) - len(entries))))
 
 
 def with_earlier(

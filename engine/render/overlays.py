@@ -1,8 +1,11 @@
-"""Marks made ready for any view. Each paints a mask, and says which ink each value takes."""
+"""What is drawn with the points: a method's marks, outlines and labels.
 
-from collections.abc import Sequence
+An overlay is ready for any view. It paints a mask of bytes, and returns the RGBA of each value.
+"""
+
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple, Protocol
+from typing import NamedTuple
 
 import numpy as np
 
@@ -31,23 +34,27 @@ SHADE_OPACITY = 0.08, 0.6  # from the lowest shade to the highest
 _FEW = 3  # so few marks are the subject of a step, and must be seen at any zoom
 _RAMP = np.linspace(0, 1, 256)
 _BLOCK = 1 << 16  # cells converted at a time
-_CONVERTED_ON_DEMAND = 4000  # fewer are converted as they are needed
+_CONVERTED_ON_DEMAND = 4000  # cells; for more, all are converted and kept
 _UPRIGHT = ((False, False), (True, True))  # whether a corner is at the high end of each axis
 _SLANTED = ((False, False), (True, False), (True, True), (False, True))
 
 
+class Label(NamedTuple):
+    text: str
+    x: float
+    y: float
+
+
 class Surface(NamedTuple):
+    """What overlays are painted for."""
+
     screen: Screen
     ratio: float  # pixels to one of the window's
     radius: float  # of the points, in the window's pixels
     theme: Theme
 
 
-class Overlay(Protocol):
-    def paint(self, mask: ByteArray, surface: Surface) -> Pixels: ...
-
-
-def draw_overlays(pixels: Pixels, overlays: Sequence[Overlay], surface: Surface) -> None:
+def draw_overlays(pixels: Pixels, overlays: "Sequence[Overlay]", surface: Surface) -> None:
     def paint(first: int, _: int) -> tuple[ByteArray, Pixels]:
         mask = np.zeros(pixels.shape, np.uint8)
         return mask.reshape(-1), overlays[first].paint(mask, surface)
@@ -61,7 +68,7 @@ def draw_overlays(pixels: Pixels, overlays: Sequence[Overlay], surface: Surface)
         DRAWING.slices(mix_in, pixels.size)
 
 
-def _inks(colours: Colour | ByteArray, opacity: FloatArray) -> Pixels:
+def _rgba(colours: Colour | ByteArray, opacity: FloatArray) -> Pixels:
     return np.asarray(packed(colours) & 0xFFFFFF | np.rint(opacity * 255).astype(np.uint32) << 24)
 
 
@@ -74,24 +81,24 @@ class MarkerOverlay:
     def paint(self, mask: ByteArray, surface: Surface) -> Pixels:
         stride = len(self.places) // 2000 + 1
         visible = stride * surface.screen.holds(*self.places[::stride].T)
-        roomy = point_radius(visible * 8, mask.size / surface.ratio**2)
-        radius = max(surface.radius, (surface.radius + roomy) / 2) + (0.3 if roomy > 1 else 0)
+        spaced = point_radius(visible * 8, mask.size / surface.ratio**2)
+        radius = max(surface.radius, (surface.radius + spaced) / 2) + (0.3 if spaced > 1 else 0)
         if len(self.places) <= _FEW:
             radius = 5.0
         shape, stroke = self.shape, min(max(radius / 2.5, 0.9), 2.0)
-        if visible > mask.size / surface.ratio**2 / 20:  # a throng, in which no shape could be told
+        if visible > mask.size / surface.ratio**2 / 20:  # too dense to tell shapes apart
             shape, radius = "dot", 0.75 if shape == "dot" else 0.5
         radius += {"ring": 1.5 * stroke, "cross": 0.7 * stroke}.get(shape, 0)
-        halo = 1.0 if roomy >= 1.8 else 0.0
+        halo = 1.0 if spaced >= 1.8 else 0.0
         sprite = marker(shape, *(size * surface.ratio for size in (radius, stroke, halo)))
         if visible > mask.size / 4:  # they cover the picture even at a pixel each
             sprite = np.full((1, 1, 1, 1), 255 if self.shape == "dot" else 200, np.uint8)
         paint_markers(mask, surface.screen, self.places, sprite, np.zeros(mask.shape, np.uint8))
         rising, none = np.linspace(0, 1, SOLID), np.zeros(SOLID)
         if not halo:
-            return _inks(self.colour, np.r_[none, rising])
+            return _rgba(self.colour, np.r_[none, rising])
         colours = blend((surface.theme.background, self.colour), np.r_[none, rising])
-        return _inks(colours, np.r_[0.8 * rising, 0.8 + 0.2 * rising])
+        return _rgba(colours, np.r_[0.8 * rising, 0.8 + 0.2 * rising])
 
 
 @dataclass(frozen=True, eq=False)
@@ -99,10 +106,11 @@ class LineOverlay:
     segments: FloatArray  # (n, 2, 2)
     colour: Colour
     stroke: float
+    shape: Shape = "line"
 
     def paint(self, mask: ByteArray, surface: Surface) -> Pixels:
         paint_lines(mask, surface.screen, self.segments, self.stroke * surface.ratio)
-        return _inks(self.colour, _RAMP * 0.9)
+        return _rgba(self.colour, _RAMP * 0.9)
 
 
 @dataclass(frozen=True, eq=False)
@@ -122,10 +130,8 @@ class CellOverlay:
         if self.shape == "outline":  # small cells fade, or their outlines would bury the points
             stroke, opacity = 1.0, float(np.interp(size, (1, 14), (0.2, 0.85)))
         elif self.shape == "sides":
-            stroke, opacity = (
-                2.0 if size >= 14 else 1.0,
-                float(np.interp(size, (1, 4), (0.35, 0.9))),
-            )
+            stroke = 2.0 if size >= 14 else 1.0
+            opacity = float(np.interp(size, (1, 4), (0.35, 0.9)))
         if len(rows) <= _FEW and self.shape != "shade":
             stroke, opacity = (2.0, 1.0) if stroke else (0.0, 1.5 * FILL_OPACITY)
             middles = probed.mean(axis=1, keepdims=True)
@@ -135,8 +141,11 @@ class CellOverlay:
         shrink = 0.0 if stroke or size < 9 else 1 / size  # a seam tells large cells apart
         paint_cells(mask, screen, corners, rows, self.values, stroke, shrink, np.empty((2, 4)))
         if self.shape == "shade":
-            return _inks(self.colour, np.sign(_RAMP) * np.interp(_RAMP, (0, 1), SHADE_OPACITY))
-        return _inks(self.colour, _RAMP * opacity)
+            return _rgba(self.colour, np.sign(_RAMP) * np.interp(_RAMP, (0, 1), SHADE_OPACITY))
+        return _rgba(self.colour, _RAMP * opacity)
+
+
+Overlay = MarkerOverlay | LineOverlay | CellOverlay
 
 
 def overlays_of(
@@ -148,7 +157,7 @@ def overlays_of(
     if not isinstance(marks, CellMarks):
         segments = np.array(marks.segments[:, :, axes], np.float64, order="C")
         if points.space.geographic and 0 in axes:
-            unwrap(segments[:, :, axes.index(0)], marks.segments[:, 0, 0])
+            _unwrap(segments[:, :, axes.index(0)], marks.segments[:, 0, 0])
         return [LineOverlay(segments, colour, 2.0 if len(segments) <= 300 else 1.0)]
     corners, rows = cell_corners(marks.boxes, marks.cells, axes, points.space.geographic, progress)
     values = np.full(len(rows), 255, np.uint8)
@@ -173,6 +182,20 @@ def count_of(marks: Marks) -> int:
     return len(marks.cells if isinstance(marks, CellMarks) else marks.segments)
 
 
+def place_labels(
+    labels: Iterable[Label], screen: Screen, width_of: Callable[[str], float], height: float
+) -> list[Label]:
+    """The labels' middles in pixels. Greedy: one that would overlap an earlier one is dropped."""
+    placed: dict[Label, float] = {}  # with half its width
+    for text, x, y in labels:
+        (x, y), half = screen.to_pixel(x, y), width_of(text) / 2 + 5
+        if 0 <= x <= screen.width and 0 <= y <= screen.height:
+            x = min(max(x, half), screen.width - half)
+            if all(abs(x - o.x) >= half + w or abs(y - o.y) >= height for o, w in placed.items()):
+                placed[Label(text, x, y)] = half
+    return list(placed)
+
+
 def cell_corners(
     boxes: Boxes, cells: Int32Array | Int64Array, axes: Axes, geographic: bool, progress: Progress
 ) -> tuple[FloatArray, Int64Array]:
@@ -185,9 +208,7 @@ def cell_corners(
 @memoised(4)
 def _all_corners(boxes: Boxes, axes: Axes, geographic: bool, progress: Progress) -> FloatArray:
     corners = np.empty((len(boxes.low), 4 if geographic else 2, 2))
-    for first in range(0, len(corners), _BLOCK):
-        progress.check()
-        block = slice(first, first + _BLOCK)
+    for block in progress.blocks(len(corners), size=_BLOCK):
         corners[block] = _corners(boxes, block, axes, geographic)
     return corners
 
@@ -204,10 +225,10 @@ def _corners(
             spot[:, axis] = (high if up else low)[:, axis]
         corners[:, corner] = boxes.to_shown(spot)[:, axes]
     if geographic and 0 in axes:
-        unwrap(corners[:, :, axes.index(0)], boxes.to_shown(low / 2 + high / 2)[:, 0])
+        _unwrap(corners[:, :, axes.index(0)], boxes.to_shown(low / 2 + high / 2)[:, 0])
     return corners
 
 
-def unwrap(longitudes: FloatArray, homes: FloatArray) -> None:
-    """Bring each row to its home's side of the map's seam, or its shape would span the world."""
-    longitudes -= 360 * np.round((longitudes - homes[:, None]) / 360)
+def _unwrap(longitudes: FloatArray, middles: FloatArray) -> None:
+    """Bring each row to its middle's side of the antimeridian, or it would span the world."""
+    longitudes -= 360 * np.round((longitudes - middles[:, None]) / 360)

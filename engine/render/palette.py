@@ -1,4 +1,4 @@
-"""A colour for each cluster, unlike its neighbours', and a spot for its name."""
+"""A colour for each cluster, by greedy graph colouring, and a spot for its name."""
 
 from dataclasses import dataclass
 
@@ -9,7 +9,7 @@ from gridlens.engine.compute.kernel import kernel
 from gridlens.engine.compute.memo import memoised
 from gridlens.engine.compute.progress import Progress
 from gridlens.engine.methods.method import Clustering
-from gridlens.engine.render.point_index import PointIndex, SortedPoints, curve_keys, index_points
+from gridlens.engine.render.point_index import PointIndex, SortedPoints, index_points, morton_keys
 from gridlens.engine.render.scene import Scene
 from gridlens.engine.render.theme import LIGHT, theme_of
 from gridlens.engine.render.view import View
@@ -68,8 +68,8 @@ def sample(index: PointIndex, groups: Int32Array, labels: Int32Array, sizes: Int
     strides = np.maximum(sizes // wanted, 1)
     starts = np.r_[0, np.cumsum(-(-sizes // strides))]
     places = np.empty((starts[-1], 2))
-    labels = np.require(labels, np.int32, ["C", "W"])
-    _take(index.places, groups, labels, strides, np.ones_like(strides), starts[:-1].copy(), places)
+    labels, waits = np.require(labels, np.int32, ["C", "W"]), np.ones_like(strides)
+    _subsample(index.points, groups, labels, strides, waits, starts[:-1].copy(), places)
     return Samples(places, starts)
 
 
@@ -80,20 +80,20 @@ def assign_colours(samples: Samples) -> Int32Array:
     low, high = np.quantile(places[:: len(places) // 5000 + 1], (0.005, 0.995), axis=0)
     spans = np.maximum(high - low, 1e-300)
     box = View(low[0], high[0], low[1], high[1]).scaled(3)
-    # A curve parts some close pairs, but hardly the same ones as one that is shifted.
+    # Approximate nearest neighbours: a Z-order curve parts some close pairs, but shifted copies
+    # of it hardly part the same ones.
     boxes = [box.moved(shift, shift) for shift in (-1 / 7, 0.02, 1 / 9, 1 / 5)]
-    orders = np.stack([np.sort(curve_keys(places, (0, 1), one)) & 0xFFFFFFFF for one in boxes])
+    orders = np.stack([np.sort(morton_keys(places, (0, 1), one)) & 0xFFFFFFFF for one in boxes])
     ranks = np.empty_like(orders)
-    for rank, order in zip(ranks, orders, strict=True):
-        rank[order] = np.arange(len(order))
+    np.put_along_axis(ranks, orders, np.arange(len(places)), axis=1)
     slots = (np.arange(count) % COLOURS).astype(np.int32)
-    _avoid((places - low) / spans, samples.starts, owners, orders, ranks, slots, np.empty(COLOURS))
+    _colour_greedily((places - low) / spans, samples.starts, owners, orders, ranks, slots)
     return slots
 
 
 @kernel
-def _take(
-    places: SortedPoints,
+def _subsample(
+    points: SortedPoints,
     groups: Int32Array,
     labels: Int32Array,
     strides: Int64Array,
@@ -108,24 +108,22 @@ def _take(
             waits[label] -= 1
             if not waits[label]:
                 waits[label] = strides[label]
-                taken[ends[label], 0], taken[ends[label], 1] = places.x[place], places.y[place]
+                taken[ends[label], 0], taken[ends[label], 1] = points.x[place], points.y[place]
                 ends[label] += 1
 
 
 @kernel
-def _avoid(
+def _colour_greedily(
     places: FloatArray,
     starts: Int64Array,
     owners: Int64Array,
     orders: Int64Array,
     ranks: Int64Array,
     slots: Int32Array,
-    nearness: FloatArray,
 ) -> None:
     """Give each cluster in turn the colour whose nearest use by a larger cluster is farthest."""
     for label in range(COLOURS, len(slots)):
-        for slot in range(COLOURS):
-            nearness[slot] = 0
+        nearness = np.zeros(COLOURS)  # the greatest inverse square distance
         window = _WINDOW * (1 + 16 // (starts[label + 1] - starts[label]))
         window = min(window, max(_EFFORT // len(places), _WINDOW))
         for own in range(starts[label], starts[label + 1]):

@@ -1,6 +1,11 @@
-"""Draw every point: sum the colours on each pixel, average them, and show the crowding."""
+"""Draw every point, and find those under the pointer.
+
+A pixel takes the mean colour of the points on it, weighted by their cover, so the order of the rows
+does not matter. Its opacity rises with the logarithm of the total cover.
+"""
 
 import math
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -9,37 +14,32 @@ from numpy.typing import NDArray
 from gridlens.engine.arrays import ByteArray, Float32Array, FloatArray, Int32Array, Int64Array
 from gridlens.engine.compute.kernel import inline, kernel, lean_kernel
 from gridlens.engine.compute.memo import memoised
+from gridlens.engine.compute.progress import Progress
 from gridlens.engine.render.point_index import BUNDLE, CHUNK, DRAWING, PointIndex, SortedPoints
 from gridlens.engine.render.raster import PHASES, Pixels, discs, mix, packed, point_radius
 from gridlens.engine.render.theme import Colour
 from gridlens.engine.render.view import Screen, View, screen_of
 
+Codes = NDArray[np.uint16]
+
 FULL = 16  # the weight of a point on a pixel that it covers
 MOST_DISCS = 400_000  # more points than this are binned by pixel, and rounded afterwards
 TIGHT = 0.6  # pixels: a narrower bundle is binned at its middle; wider ones would show a pattern
 BAND = 56  # rows whose sums stay in the processor's cache
-_BRIM = 1 << 55  # a pixel's 32-bit sums are full at eight million points
+_SATURATED = 1 << 55  # a pixel's 32-bit sums are full at eight million points
 _OCTAVE = 8  # a level is a pixel's cover on a log scale: this many to each doubling,
 _SINGLE = 48  # and this for one point
 
 
 class PointColours(NamedTuple):
-    """The point at a place takes the row rows[labels[groups[place]] + 2] + codes[place]."""
+    """Sorted point i takes the row of `table` numbered rows[labels[groups[i]] + 2] + codes[i]."""
 
     groups: Int32Array
     labels: Int32Array
     rows: Int32Array
-    codes: NDArray[np.uint16]
+    codes: Codes
     table: Int64Array  # see `colour_table`
     bundled: Int64Array = np.empty((0, 2), np.int64)  # each bundle's two words, summed
-
-
-class Visible(NamedTuple):
-    """The points in view."""
-
-    chunks: Int64Array
-    visible: float
-    radius: float  # in the window's pixels
 
 
 class _Band(NamedTuple):
@@ -62,59 +62,46 @@ def colour_table(
 
 
 def with_bundles(colours: PointColours) -> PointColours:
-    """One pass over the points, which every view of a crowd then saves."""
-    bundled = _bundled(
-        colours.groups,
-        colours.labels,
-        colours.codes,
-        colours.rows.tobytes(),
-        colours.table.tobytes(),
-    )
-    return colours._replace(bundled=bundled)
+    """Sum each bundle's colours: one pass over the points, which every later view saves."""
+    groups, labels, rows, codes, table, _ = colours
+    return colours._replace(bundled=_bundled(groups, labels, codes, bytes(rows), bytes(table)))
 
 
 @memoised(2)
 def _bundled(
-    groups: Int32Array, labels: Int32Array, codes: NDArray[np.uint16], rows: bytes, table: bytes
+    groups: Int32Array, labels: Int32Array, codes: Codes, rows: bytes, table: bytes
 ) -> Int64Array:
     """The small arrays come as bytes, because each scene makes equal ones anew."""
-    own_rows, own_table = np.frombuffer(rows, np.int32), np.frombuffer(table, np.int64)
-    bundled = np.empty((-(-len(groups) // BUNDLE), 2), np.int64)
-    colours = PointColours(
-        groups, labels, own_rows.copy(), codes, own_table.reshape(-1, 4).copy(), bundled
-    )
-    DRAWING.slices(lambda start, stop: _bundle(colours, start, stop), len(bundled), grain=10_000)
-    return bundled
-
-
-def find_visible(index: PointIndex, screen: Screen, ratio: float) -> Visible:
-    chunks = index.chunks_in(screen, 5 * ratio)
-    visible = index.count_in(screen, chunks)
-    return Visible(chunks, visible, point_radius(visible, screen.width * screen.height / ratio**2))
+    own_rows, own_table = np.frombuffer(rows, np.int32).copy(), np.frombuffer(table, np.int64)
+    colours = PointColours(groups, labels, own_rows, codes, own_table.reshape(-1, 4).copy())
+    sums = np.empty((-(-len(groups) // BUNDLE), 2), np.int64)
+    DRAWING.slices(partial(_sum_bundles, colours, sums), len(sums), grain=10_000)
+    return sums
 
 
 def draw_points(
     pixels: Pixels,
     index: PointIndex,
     colours: PointColours,
-    crowd: Visible,
+    chunks: Int64Array,
+    visible: float,
     screen: Screen,
     ratio: float,
     crowded: Colour | None,
 ) -> None:
-    """Draw over `pixels`, `ratio` of which make one of the window's. Crowds tend to `crowded`."""
-    chunks, visible, radius = crowd
+    """Draw the `visible` points of `chunks` over `pixels`. Dense ones tend to `crowded`."""
+    radius = point_radius(visible, pixels.size / ratio**2)
     if visible <= MOST_DISCS:
         sprites = discs((radius * ratio, max(0.7 * radius, 0.7) * ratio), FULL)
         taps = np.array([FULL**-0.5], np.float32)
-    else:  # a bell is round, and can be applied along one axis at a time
+    else:  # bin by pixel, then blur with a Gaussian, which is round and separable
         sprites = np.ones((2, PHASES, PHASES, 1, 1), np.uint8)
         reach = math.ceil(radius * ratio - 0.1)
-        bell = np.exp(-((np.arange(-reach, reach + 1) / (radius * ratio)) ** 2) * 1.15)
-        taps = bell.astype(np.float32)
+        gaussian = np.exp(-((np.arange(-reach, reach + 1) / (radius * ratio)) ** 2) * 1.15)
+        taps = gaussian.astype(np.float32)
     averages = np.empty_like(pixels)
     pad = sprites.shape[-1] - 1 + len(taps) // 2
-    lanes = DRAWING.threads
+    points, lanes = index.points, DRAWING.threads
 
     def draw(first: int, stop: int) -> None:
         sums = np.empty(2 * (BAND + 2 * pad) * (screen.width + 2 * pad), np.int64)
@@ -122,18 +109,19 @@ def draw_points(
         spots = np.empty(BUNDLE, np.int32)
         band = _Band(sums, sums.view(np.uint32), spots, columns, rows, rows.view(np.int32))
         for lane in range(first, stop):
-            _average(
-                averages, index.places, chunks, colours, screen, sprites, taps, band, lane, lanes
-            )
+            _average(averages, points, chunks, colours, screen, sprites, taps, band, lane, lanes)
 
     DRAWING.slices(draw, lanes, grain=1)
-    shares = _shares(averages, radius, crowded)
+    shares = _transfer_function(averages, radius, crowded)
     flat, source = pixels.reshape(-1), averages.reshape(-1)
-    DRAWING.slices(lambda a, b: _lay(flat[a:b], source[a:b], shares), flat.size)
+    DRAWING.slices(lambda a, b: _composite(flat[a:b], source[a:b], shares), flat.size)
 
 
-def _shares(averages: Pixels, radius: float, crowded: Colour | None) -> Pixels:
-    """For each level: its opacity and the share of the crowded colour, of 256, and that colour."""
+def _transfer_function(averages: Pixels, radius: float, crowded: Colour | None) -> Pixels:
+    """For each level: its opacity and the share of the crowded colour, of 256, and that colour.
+
+    Both rise linearly in log cover, up to the 99.8th percentile of the covered pixels.
+    """
     levels = np.bincount(averages.reshape(-1)[::13] >> 24, minlength=256)[_SINGLE:].cumsum()
     top = max(int(np.searchsorted(levels, 0.998 * levels[-1])), 4 * _OCTAVE)
     above = np.arange(256) - _SINGLE
@@ -165,12 +153,9 @@ def _sum_bundle(colours: PointColours, first: int) -> tuple[int, int]:
 
 
 @lean_kernel
-def _bundle(colours: PointColours, start: int, stop: int) -> None:
-    """Sum the colours of some bundles ahead of time."""
+def _sum_bundles(colours: PointColours, sums: Int64Array, start: int, stop: int) -> None:
     for bundle in range(start, stop):
-        colours.bundled[bundle, 0], colours.bundled[bundle, 1] = _sum_bundle(
-            colours, bundle * BUNDLE
-        )
+        sums[bundle, 0], sums[bundle, 1] = _sum_bundle(colours, bundle * BUNDLE)
 
 
 @inline
@@ -192,7 +177,7 @@ def _locate(
 @lean_kernel
 def _average(
     averages: Pixels,
-    places: SortedPoints,
+    points: SortedPoints,
     chunks: Int64Array,
     colours: PointColours,
     screen: Screen,
@@ -204,7 +189,7 @@ def _average(
 ) -> None:
     """Give the pixels of every `lanes`-th band their mean colour, with their level on top."""
     groups, labels, rows, codes, table, bundled = colours
-    xs, ys, bounds, bundles = places
+    xs, ys, bounds, bundles = points
     sums, halves, spots, column_sums, row_sums, row_bits = band
     side, uint = sprites.shape[-1], np.uint64  # an unsigned index spares a test for wrapping
     pad = side - 1 + len(taps) // 2
@@ -212,14 +197,9 @@ def _average(
     width = screen.width + 2 * pad
     for top in range(lane * BAND, screen.height, lanes * BAND):
         height = min(BAND, screen.height - top)
-        box = Screen(
-            screen.left - margin / screen.across,
-            screen.top - (top - margin) / screen.down,
-            screen.across,
-            screen.down,
-            width,
-            height + 2 * margin,
-        )
+        left = screen.left - margin / screen.across
+        upper = screen.top - (top - margin) / screen.down
+        box = Screen(left, upper, screen.across, screen.down, width, height + 2 * margin)
         bottom, right = box.top - box.height / box.down, screen.width + 2 * margin
         for at in range(len(sums)):
             sums[at] = 0
@@ -238,7 +218,7 @@ def _average(
                             low, high = bundled[bundle, 0], bundled[bundle, 1]
                         else:
                             low, high = _sum_bundle(colours, first)
-                        if sums[uint(word + 1)] < _BRIM:
+                        if sums[uint(word + 1)] < _SATURATED:
                             sums[uint(word)] += low
                             sums[uint(word + 1)] += high
                     continue
@@ -250,22 +230,19 @@ def _average(
                     low, high = table[row, 0], table[row, 1]
                     if side == 1:
                         word = (spot >> 4) * 2
-                        if sums[uint(word + 1)] < _BRIM:
+                        if sums[uint(word + 1)] < _SATURATED:
                             sums[uint(word)] += low
                             sums[uint(word + 1)] += high
                     elif (spot >> 4) % width < right:
-                        disc, down, across = (
-                            uint(table[row, 2]),
-                            uint(spot >> 2 & 3),
-                            uint(spot & 3),
-                        )
+                        disc = uint(table[row, 2])
+                        down, across = uint(spot >> 2 & 3), uint(spot & 3)
                         for y in range(side):
                             for x in range(side):
                                 weight = sprites[disc, down, across, y, x]
                                 word = ((spot >> 4) + y * width + x) * 2
                                 sums[uint(word)] += low * weight
                                 sums[uint(word + 1)] += high * weight
-        for y in range(height):
+        for y in range(height):  # convolve down, then across, and divide by the cover
             for at in range(len(row_sums)):
                 column_sums[at] = row_sums[at] = 0
             for tap in range(len(taps)):
@@ -278,7 +255,7 @@ def _average(
                     row_sums[at] += shifted[at] * share
             for x in range(screen.width):
                 scale = np.float32(1.001) / (row_sums[4 * x + 3] + np.float32(1e-9))
-                # A float's bits are its logarithm, near enough.
+                # A float's exponent and first three bits are 8 log2 of it, near enough.
                 level = min(max((row_bits[4 * x + 3] >> 20) - 127 * _OCTAVE + _SINGLE, 0), 255)
                 averages[uint(top + y), x] = (
                     np.int32(row_sums[4 * x] * scale)
@@ -289,8 +266,8 @@ def _average(
 
 
 @kernel
-def _lay(pixels: Pixels, averages: Pixels, shares: Pixels) -> None:
-    """Lay the mean colours over the picture, each as deep and opaque as its level says."""
+def _composite(pixels: Pixels, averages: Pixels, shares: Pixels) -> None:
+    """Alpha-blend the mean colours over the picture, through the transfer function."""
     for at in range(len(pixels)):
         level = averages[at] >> 24
         if level:
@@ -298,38 +275,24 @@ def _lay(pixels: Pixels, averages: Pixels, shares: Pixels) -> None:
             pixels[at] = mix(pixels[at], colour, shares[0, level])
 
 
-def pick(index: PointIndex, colours: PointColours, spot: View, most: int) -> tuple[Int64Array, int]:
+def pick(
+    index: PointIndex, colours: PointColours, spot: View, most: int, progress: Progress
+) -> tuple[Int64Array, int]:
     """The `most` points nearest the middle of the ellipse within `spot`, and how many it holds."""
-    screen = screen_of(spot, (2, 2))
-    places, distances = np.zeros(most, np.int64), np.full(most, np.inf)
-    total = _nearest(index.places, index.chunks_in(screen, 0), colours, screen, places, distances)
-    return index.order[places[:total]].astype(np.int64), total
-
-
-@kernel
-def _nearest(
-    places: SortedPoints,
-    chunks: Int64Array,
-    colours: PointColours,
-    screen: Screen,
-    found: Int64Array,
-    distances: FloatArray,
-) -> int:
-    """Count the shown points within a pixel of the screen's middle; keep the nearest, in order."""
-    xs, ys = places.x, places.y
-    groups, labels, rows, _, table, _ = colours
-    total = 0
-    for chunk in chunks:
-        for place in range(chunk * CHUNK, min(chunk * CHUNK + CHUNK, len(xs))):
-            x = (xs[place] - screen.left) * screen.across - 1
-            y = (screen.top - ys[place]) * screen.down - 1
-            distance = x * x + y * y
-            if distance <= 1 and table[rows[labels[groups[place]] + 2], 1]:
-                total += 1
-                at = len(found) - 1
-                if distance < distances[at]:
-                    while at and distance < distances[at - 1]:
-                        found[at], distances[at] = found[at - 1], distances[at - 1]
-                        at -= 1
-                    found[at], distances[at] = place, distance
-    return total
+    screen, (xs, ys, *_) = screen_of(spot, (2, 2)), index.points
+    chunks, shown = index.chunks_in(screen, 0), colours.table[colours.rows, 1] > 0
+    nearest, squares, total = np.empty(0, np.int64), np.empty(0), 0
+    for block in progress.blocks(len(chunks), size=256):
+        near = (chunks[block, None] * CHUNK + np.arange(CHUNK)).ravel()
+        near = near[: np.searchsorted(near, len(xs))]
+        with np.errstate(over="ignore"):
+            x, y = screen.to_pixel(xs[near], ys[near])
+            own = (x - 1) ** 2 + (y - 1) ** 2
+        inside = (own <= 1) & shown[colours.labels[colours.groups[near]] + 2]
+        total += int(np.count_nonzero(inside))
+        if len(squares) == most:
+            inside &= own < squares[-1]
+        nearest, squares = np.r_[nearest, near[inside]], np.r_[squares, own[inside]]
+        best = np.argsort(squares, kind="stable")[:most]
+        nearest, squares = nearest[best], squares[best]
+    return index.order[nearest].astype(np.int64), total

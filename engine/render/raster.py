@@ -1,4 +1,8 @@
-"""A picture is one word for each pixel, whose bytes are red, green, blue and alpha."""
+"""Rasterise markers, lines and cells, and blend them into a picture.
+
+A picture is one word for each pixel, whose bytes are red, green, blue and alpha. Shapes are first
+painted into a mask of bytes, where the greater value wins.
+"""
 
 import math
 from functools import lru_cache
@@ -42,8 +46,8 @@ def point_radius(visible: float, area: float) -> float:
     return round(min(max(4.0 * float(crowding**-0.2), 0.8), 4.0), 1)
 
 
-def _depth(shape: Shape, radius: float, stroke: float, reach: int) -> FloatArray:
-    """How far each pixel lies inside the shape: (phase down, phase across, row, column)."""
+def _signed_distance(shape: Shape, radius: float, stroke: float, reach: int) -> FloatArray:
+    """Each pixel's signed distance into the shape: (phase down, phase across, row, column)."""
     offsets = np.arange(-reach, reach + 1) + 0.5 - (np.arange(PHASES)[:, None] + 0.5) / PHASES
     y, x = offsets[:, None, :, None], offsets[None, :, None, :]
     depth: FloatArray = radius - np.hypot(x, y)
@@ -58,7 +62,7 @@ def _depth(shape: Shape, radius: float, stroke: float, reach: int) -> FloatArray
 def discs(radii: tuple[float, ...], full: int) -> ByteArray:
     """One disc for each radius, with `full` where a pixel is wholly covered."""
     reach = math.ceil(max(radii) - 0.13)
-    cover = [np.clip(_depth("dot", radius, 0, reach) + 0.5, 0, 1) for radius in radii]
+    cover = [np.clip(_signed_distance("dot", radius, 0, reach) + 0.5, 0, 1) for radius in radii]
     return np.asarray(np.rint(np.stack(cover) * full), np.uint8)
 
 
@@ -66,7 +70,7 @@ def discs(radii: tuple[float, ...], full: int) -> ByteArray:
 def marker(shape: Shape, radius: float, stroke: float, halo: float) -> ByteArray:
     """A shape within a halo. Where two overlap, the greater value is the right one."""
     reach = math.ceil(radius + halo + (stroke / 2 if shape == "ring" else 0))
-    depth = _depth(shape, radius, stroke, reach)
+    depth = _signed_distance(shape, radius, stroke, reach)
     ink, rim = (np.clip(depth + extra + 0.5, 0, 1) * (SOLID - 1) for extra in (0, halo))
     return np.asarray(np.rint(np.where(ink > 0, SOLID + ink, rim)), np.uint8)
 
@@ -90,7 +94,7 @@ def _block(mask: ByteArray, x0: float, x1: float, y0: float, y1: float, value: i
 
 @kernel
 def _line(mask: ByteArray, x0: float, y0: float, x1: float, y1: float, stroke: float) -> None:
-    """Upright and level lines are crisp, and the others antialiased."""
+    """Vertical and horizontal lines are crisp, and the others antialiased."""
     half = stroke / 2
     if x0 == x1 or y0 == y1:
         left, right, top, bottom = min(x0, x1), max(x0, x1), min(y0, y1), max(y0, y1)

@@ -2,17 +2,16 @@
 
 import math
 from collections.abc import Callable, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from gridlens.engine.arrays import FloatArray
 from gridlens.engine.data.points import Points
-from gridlens.engine.data.sphere import EARTH_RADIUS
+from gridlens.engine.data.sphere import METRES_PER_DEGREE
 
 Axes = tuple[int, int]
 Size = tuple[int, int]  # width and height
 
 MARGIN = 0.04  # of a framed box, on each side
-_METRES_PER_DEGREE = math.radians(EARTH_RADIUS)
 
 
 class View(NamedTuple):
@@ -63,6 +62,9 @@ class Screen(NamedTuple):
     width: int
     height: int
 
+    def to_pixel(self, x: Any, y: Any) -> tuple[Any, Any]:
+        return (x - self.left) * self.across, (self.top - y) * self.down
+
     def holds(self, x: FloatArray, y: FloatArray) -> int:
         """How many of the given places are on the screen."""
         right, bottom = self.left + self.width / self.across, self.top - self.height / self.down
@@ -92,7 +94,7 @@ def units_of(points: Points, axes: Axes) -> tuple[float, float]:
         south, north = (float(corner[1]) for corner in points.shown_box)
         latitude = (south + north) / 2 if north - south < 90 else 0.0
         shrink = max(math.cos(math.radians(latitude)), 0.05)
-        units[:2] = 1 / (_METRES_PER_DEGREE * shrink), 1 / _METRES_PER_DEGREE
+        units[:2] = 1 / (METRES_PER_DEGREE * shrink), 1 / METRES_PER_DEGREE
     return units[axes[0]], units[axes[1]]
 
 

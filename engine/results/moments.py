@@ -1,4 +1,4 @@
-"""Weighted means, covariances and ranges of every cluster, in one pass or two."""
+"""The weight, mean, covariance and extent of every cluster."""
 
 from typing import NamedTuple
 
@@ -10,94 +10,56 @@ from gridlens.engine.compute.progress import Progress
 from gridlens.engine.language import tr
 from gridlens.engine.methods.method import Clustering
 
-_UNWEIGHTED = np.empty(0)
 
-
-class Scatter(NamedTuple):
+class Moments(NamedTuple):
+    mass: FloatArray  # (clusters,): the total weight
+    mean: FloatArray  # (clusters, columns); NaN where there is no mass
     covariance: FloatArray  # (clusters, columns, columns)
-    extent: FloatArray  # (clusters, columns): from the lowest value to the highest
+    low: FloatArray  # (clusters, columns)
+    high: FloatArray
 
 
-def cluster_totals(found: Clustering, values: FloatArray, progress: Progress) -> FloatArray:
-    """The sum of one value per point."""
-    return _sums(found, values[:, None], None, progress)[0][:, 0]
-
-
-def cluster_means(
-    found: Clustering, values: FloatArray, weights: FloatArray | None, progress: Progress
-) -> FloatArray:
-    """(clusters, columns). Missing values are left out, and a mean of none is NaN."""
-    sums, masses = _sums(found, values, weights, progress)
-    return np.divide(sums, masses, out=np.full_like(sums, np.nan), where=masses > 0)
-
-
-def cluster_scatter(
+def cluster_moments(
     found: Clustering,
     values: FloatArray,
     weights: FloatArray | None,
-    means: FloatArray,
     progress: Progress,
-) -> Scatter:
-    """Taken about the means, so that a large offset costs no precision."""
-    products, masses = np.zeros((*means.shape, means.shape[1])), np.zeros(len(means))
-    low, high = np.full(means.shape, np.inf), np.full(means.shape, -np.inf)
-    for block in progress.blocks(len(values), tr("Measuring the clusters")):
-        own = _UNWEIGHTED if weights is None else weights[block]
-        _add_products(found.labels[block], values[block], own, means, products, masses, low, high)
-    return Scatter(products / np.where(masses > 0, masses, np.nan)[:, None, None], high - low)
+    order: int = 1,
+) -> Moments:
+    """Order 2 adds the covariance and extremes, in a second pass so that an offset costs no digits.
 
-
-def _sums(
-    found: Clustering, values: FloatArray, weights: FloatArray | None, progress: Progress
-) -> tuple[FloatArray, FloatArray]:
-    sums, masses = np.zeros((2, len(found.sizes), values.shape[1]))
-    for block in progress.blocks(len(values), tr("Measuring the clusters")):
-        own = _UNWEIGHTED if weights is None else np.require(weights[block], None, ["C", "W"])
-        part = np.require(values[block], None, ["C", "W"])
-        _add_values(found.labels[block], part, own, sums, masses)
-    return sums, masses
-
-
-@kernel
-def _add_values(
-    labels: Int32Array,
-    values: FloatArray,
-    weights: FloatArray,
-    sums: FloatArray,
-    masses: FloatArray,
-) -> None:
-    """Add each finite value to its cluster. No weights means a weight of 1."""
-    for point in range(len(labels)):
-        label, weight = labels[point], weights[point] if len(weights) else 1.0
-        if label >= 0:
-            for column in range(values.shape[1]):
-                if abs(values[point, column]) < np.inf:
-                    sums[label, column] += weight * values[point, column]
-                    masses[label, column] += weight
+    A point whose first value is missing is left out.
+    """
+    count, columns = len(found.sizes), values.shape[1]
+    low, high = (np.full((count, columns), end) for end in (np.inf, -np.inf))
+    products = np.zeros((count * (order == 2), columns, columns))
+    moments = Moments(np.zeros(count), np.zeros((count, columns)), products, low, high)
+    for second, sums in enumerate([moments.mean, products][:order]):
+        for block in progress.blocks(len(values), tr("Measuring the clusters")):
+            own = np.empty(0) if weights is None else np.require(weights[block], None, ["C", "W"])
+            part = np.require(values[block], None, ["C", "W"])
+            _accumulate(found.labels[block], part, own, moments, bool(second))
+        np.divide(sums.T, np.where(moments.mass > 0, moments.mass, np.nan), out=sums.T)
+    return moments
 
 
 @kernel
-def _add_products(
-    labels: Int32Array,
-    values: FloatArray,
-    weights: FloatArray,
-    means: FloatArray,
-    products: FloatArray,
-    masses: FloatArray,
-    low: FloatArray,
-    high: FloatArray,
+def _accumulate(
+    labels: Int32Array, values: FloatArray, weights: FloatArray, sums: Moments, second: bool
 ) -> None:
-    """Add each point's products of deviations to its cluster, and widen the cluster's box."""
+    """Add the weighted values or, on the `second` pass, products of deviations from the mean."""
+    mass, mean, products, low, high = sums
     for point in range(len(labels)):
         label, weight = labels[point], weights[point] if len(weights) else 1.0
-        if label >= 0:
-            masses[label] += weight
+        if label >= 0 and second:
             for a in range(values.shape[1]):
                 value = values[point, a]
-                low[label, a], high[label, a] = (
-                    min(low[label, a], value),
-                    max(high[label, a], value),
-                )
-                pull = weight * (value - means[label, a])
+                low[label, a] = min(low[label, a], value)
+                high[label, a] = max(high[label, a], value)
+                deviation = weight * (value - mean[label, a])
                 for b in range(values.shape[1]):
-                    products[label, a, b] += pull * (values[point, b] - means[label, b])
+                    products[label, a, b] += deviation * (values[point, b] - mean[label, b])
+        elif label >= 0 and abs(values[point, 0]) < np.inf:
+            mass[label] += weight
+            for a in range(values.shape[1]):
+                mean[label, a] += weight * values[point, a]

@@ -17,7 +17,7 @@ from gridlens.engine.files.axes import on_the_sky
 from gridlens.engine.files.names import UNITS, unique, unit_of
 from gridlens.engine.language import tr
 from gridlens.engine.methods.method import Clustering
-from gridlens.engine.results.moments import cluster_means, cluster_scatter, cluster_totals
+from gridlens.engine.results.moments import cluster_moments
 from gridlens.engine.results.outlines.polygons import Outlines, trace_outlines
 from gridlens.engine.results.result import Result
 from gridlens.engine.results.stability import cluster_stability
@@ -63,22 +63,19 @@ def size_columns(result: Result) -> list[Statistic]:
 def place_columns(dataset: Dataset, result: Result, progress: Progress) -> list[Statistic]:
     """Weight, centre and spread."""
     found, points, space = _clustering(result), result.points, result.points.space
+    moments = cluster_moments(found, points.coords, dataset.weights, progress, order=2)
     columns = []
     if dataset.weights is not None:
         meaning = tr("The sum of the points' weights.")
-        columns.append(
-            Statistic("weight", tr("Weight"), _masses(dataset, found, progress), meaning)
-        )
-    means = cluster_means(found, points.coords, dataset.weights, progress)
-    centres = space.to_values(space.to_shown(means))
+        columns.append(Statistic("weight", tr("Weight"), moments.mass, meaning))
+    centres = space.to_values(space.to_shown(moments.mean))
     if space.geographic and space.meridian < 180:  # otherwise the file counts from 0 to 360
         centres[:, 0] -= 360 * np.round(centres[:, 0] / 360)
     for name, centre in zip(dataset.names, centres.T, strict=True):
         title = tr("Centre {name}", name=name)
         columns.append(Statistic(f"centre {name}", title, centre, tr("The mean position.")))
 
-    scatter = cluster_scatter(found, points.coords, dataset.weights, means, progress)
-    variances = np.diagonal(scatter.covariance, axis1=1, axis2=2)
+    variances = np.diagonal(moments.covariance, axis1=1, axis2=2)
     meaning = tr("The root-mean-square distance from the centre.")
     apart = range(len(dataset.columns))  # columns with no unit in common have a spread each
     if space.geographic:
@@ -120,7 +117,9 @@ def extent_columns(
             "Of an ellipsoid with the same spread, or of the bounding box if that is less."
         )
         extent = Statistic("volume", tr("Volume"), _volumes(result, progress), meaning)
-    masses = _masses(dataset, found, progress)
+    masses: FloatArray | Int64Array = found.sizes
+    if dataset.weights is not None:
+        masses = cluster_moments(found, result.points.coords, dataset.weights, progress).mass
     density = masses / np.where(extent.values > 0, extent.values, np.nan)
     key, title = "density", tr("Density (per {unit}²)", unit=stated) if stated else tr("Density")
     if space.geographic:
@@ -140,9 +139,9 @@ def mean_columns(dataset: Dataset, result: Result, progress: Progress) -> Iterat
         if column not in (*dataset.columns, dataset.weight):
             name = dataset.table.names[column]
             values = dataset.column_values(column, progress)[:, None]
-            means = cluster_means(_clustering(result), values, dataset.weights, progress)[:, 0]
+            means = cluster_moments(_clustering(result), values, dataset.weights, progress).mean
             meaning = tr("The mean over the cluster's rows that have a number.")
-            yield Statistic(f"mean {name}", tr("Mean {name}", name=name), means, meaning)
+            yield Statistic(f"mean {name}", tr("Mean {name}", name=name), means[:, 0], meaning)
 
 
 def export_cluster_table(
@@ -194,17 +193,10 @@ def _clustering(result: Result) -> Clustering:
     return result.clustering
 
 
-def _masses(dataset: Dataset, found: Clustering, progress: Progress) -> FloatArray:
-    if dataset.weights is None:
-        return found.sizes.astype(np.float64)
-    return cluster_totals(found, dataset.weights, progress)
-
-
 def _volumes(result: Result, progress: Progress) -> FloatArray:
     """Both estimates exceed the volume of an evenly filled shape, so the lesser is the closer."""
     found, shown = _clustering(result), result.points.shown
-    means = cluster_means(found, shown, None, progress)
-    covariance, extent = cluster_scatter(found, shown, None, means, progress)
+    _, _, covariance, low, high = cluster_moments(found, shown, None, progress, order=2)
     d = shown.shape[1]
     deviations = np.sqrt(np.diagonal(covariance, axis1=1, axis2=2))
     scales = np.where(deviations > 0, deviations, 1.0)
@@ -212,4 +204,4 @@ def _volumes(result: Result, progress: Progress) -> FloatArray:
     fullness[fullness < 1e-13] = 0  # flat but for rounding
     ball = (math.pi * (d + 2)) ** (d / 2) / math.gamma(d / 2 + 1)
     ellipsoid = ball * np.sqrt(fullness) * deviations.prod(axis=1)
-    return np.asarray(np.minimum(ellipsoid, extent.prod(axis=1)))
+    return np.asarray(np.minimum(ellipsoid, (high - low).prod(axis=1)))

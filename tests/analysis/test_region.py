@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from reference.results import inside_polygon
 
 from gridlens.engine import GridLensError, Region
-from gridlens.engine.compute.progress import Progress
+from gridlens.engine.compute.progress import Cancelled, Progress
 
 GRID = np.mgrid[-6:7, -6:7].reshape(2, -1).astype(float)
 
@@ -14,6 +14,26 @@ GRID = np.mgrid[-6:7, -6:7].reshape(2, -1).astype(float)
 def test_any_lasso_follows_the_even_odd_rule(corners):
     inside = Region((0, 1), corners).contains(*GRID, Progress())
     assert inside.tolist() == [inside_polygon(x, y, corners) for x, y in GRID.T]
+
+
+@given(st.integers(0, 2**32 - 1), st.sampled_from([(0, 1), (1e9, 1e-5), (0, 1e-30), (-1e18, 1e9)]))
+def test_a_tangled_lasso_holds_at_any_offset_and_scale(seed, placing):
+    random, (offset, scale) = np.random.default_rng(seed), placing
+    corners = random.normal(size=(12, 2)) * (scale, 1) + (offset, 0)
+    places = np.vstack([random.normal(size=(60, 2)) * (scale, 1) + (offset, 0), corners])
+    inside = Region((0, 1), corners).contains(*places.T, Progress())
+    assert inside.tolist() == [inside_polygon(x, y, corners) for x, y in places]
+
+
+def test_four_corners_that_double_back_are_no_rectangle():
+    assert Region((0, 1), [(0, 0), (3, 0), (0, 0), (0, 3)]).contains(*GRID, Progress()).sum() == 7
+
+
+def test_selecting_can_be_cancelled():
+    progress = Progress()
+    progress.cancel()
+    with pytest.raises(Cancelled):
+        Region((0, 1), [(2, 3), (0, 0)]).contains(*GRID, progress)
 
 
 def test_two_corners_are_a_rectangle_with_its_edges():

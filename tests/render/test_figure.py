@@ -1,6 +1,7 @@
 """Figures and animations, as files that other programs read."""
 
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from xml.etree import ElementTree
 
 import matplotlib
@@ -11,10 +12,10 @@ from render.scenes import blobs, result_of
 
 from gridlens.engine.compute.progress import Cancelled, Progress
 from gridlens.engine.messages import GridLensError
-from gridlens.engine.render import page
+from gridlens.engine.render import figure, fonts
 from gridlens.engine.render.animation import save_animation
 from gridlens.engine.render.figure import figure_pixels, save_figure
-from gridlens.engine.render.lettering import printable, width_of, wrapped
+from gridlens.engine.render.fonts import fitted, printable, width_of
 from gridlens.engine.render.scene import Colouring, Scene
 from gridlens.engine.render.theme import DARK
 from gridlens.engine.results.outlines.polygons import trace_outlines
@@ -44,10 +45,10 @@ def test_axes_and_legend_scale_with_the_figure():
     assert np.abs(difference).mean() < 1
 
 
-def test_lettering_has_no_seams_between_strips(monkeypatch):
+def test_text_has_no_seams_between_strips(monkeypatch):
     scene = Scene(blobs(), titles=("east", "north"))
     whole = figure_pixels(scene, None, (800, 600))
-    monkeypatch.setattr(page, "_STRIP", 800 * 170)
+    monkeypatch.setattr(figure, "_STRIP", 800 * 170)
     assert (figure_pixels(scene, None, (800, 600)) != whole).any(axis=2).mean() < 1e-3
 
 
@@ -81,8 +82,30 @@ def test_a_pdf_takes_chinese_names_and_is_the_same_each_time(tmp_path):
     assert printable("地震") in ("地震", "□□")  # by the fonts of this system
 
 
+def test_a_font_installed_after_matplotlib_listed_them_is_found(monkeypatch):
+    listed = fonts.fontManager.ttflist
+    paths = [font.fname for font in listed if font.name == "STIXGeneral"]
+    monkeypatch.setattr(fonts.fontManager, "ttflist", [f for f in listed if f.name == fonts.FAMILY])
+    monkeypatch.setattr(fonts, "findSystemFonts", lambda: paths)
+    for name in ("_add_new_fonts", "_family_of"):
+        monkeypatch.setattr(fonts, name, getattr(fonts, name).__wrapped__)
+    assert printable("\N{SCRIPT SMALL G}") == "\N{SCRIPT SMALL G}"
+
+
+@pytest.mark.parametrize("size", [(800, 600), (2400, 500), (500, 1400)])
+def test_nothing_is_cut_off_however_long_the_texts_and_the_legend(size):
+    labels = np.arange(3000) % 40
+    places = np.random.default_rng(0).normal(size=(3000, 2)) * 1e-3 - 123_456.7
+    names = dict.fromkeys(range(40), "W" * 200)
+    scene = Scene(result_of(places, labels), titles=("W" * 300,) * 2, names=names)
+    bar = Colouring("numbers", "W" * 200, places[:, 0])
+    for one in (scene, replace(scene, colouring=bar, step=1)):
+        drawn = (figure_pixels(one, None, size) != 255).any(axis=2)
+        assert drawn.sum() == drawn[2:-2, 2:-2].sum()
+
+
 def test_long_captions_are_wrapped_and_then_cut():
-    lines = wrapped("many words " * 50, 13, 200, 3)
+    lines = fitted("many words " * 50, 13, 200, 3).split("\n")
     assert len(lines) == 3
     assert lines[-1].endswith("…")
     assert all(120 < width_of(line, 13) <= 200 for line in lines)

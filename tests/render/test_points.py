@@ -10,11 +10,11 @@ from reference import render as reference
 from render.scenes import SQUARE, at, blobs, drawn, result_of
 
 from gridlens.engine.compute.progress import Progress
-from gridlens.engine.render import points as dots
+from gridlens.engine.render import points as drawing
 from gridlens.engine.render.composition import compose, render
 from gridlens.engine.render.point_index import DRAWING, index_points
 from gridlens.engine.render.points import pick
-from gridlens.engine.render.raster import as_bytes, discs
+from gridlens.engine.render.raster import as_bytes, discs, point_radius
 from gridlens.engine.render.scene import Scene
 from gridlens.engine.render.theme import DARK, LIGHT
 from gridlens.engine.render.view import View, around, screen_of
@@ -29,7 +29,7 @@ def inked(image):
 @pytest.fixture(params=["discs", "binned"])
 def either_way(request, monkeypatch):
     if request.param == "binned":
-        monkeypatch.setattr(dots, "MOST_DISCS", 0)
+        monkeypatch.setattr(drawing, "MOST_DISCS", 0)
 
 
 @given(seeds)
@@ -39,12 +39,12 @@ def test_overlapping_points_are_averaged_by_their_cover(seed):
     labels = np.arange(60) % 3
     scene, size = Scene(result_of(places, labels)), (40, 130)
     screen = screen_of(SQUARE, size)
-    radius = dots.find_visible(compose(scene, Progress()).index, screen, 1.0).radius
-    sprite = discs((radius,), dots.FULL)[0]
+    radius = point_radius(screen.holds(*places.T), 40 * 130)
+    sprite = discs((radius,), drawing.FULL)[0]
     means, cover = reference.mean_colours(places, np.array(LIGHT.clusters)[labels], screen, sprite)
     image = drawn(scene, size=size)
     assert (inked(image) == (cover > 0)).all()
-    once_or_twice = (cover >= dots.FULL) & (cover <= 2 * dots.FULL)
+    once_or_twice = (cover >= drawing.FULL) & (cover <= 2 * drawing.FULL)
     assert np.abs(image - means)[once_or_twice].max() < 0.12 * 255  # all but opaque
 
 
@@ -64,10 +64,10 @@ def test_bundles_of_crowded_points_look_like_the_points_themselves():
     places = random.normal(50, 2, (500_001, 2))
     scene = Scene(result_of(places, (places[:, 0] > 50).astype(int)))
     whole = compose(scene, Progress())
-    places_apart = whole.index.places._replace(
-        bundles=np.full_like(whole.index.places.bundles, 1e9)
+    places_apart = whole.index.points._replace(
+        bundles=np.full_like(whole.index.points.bundles, 1e9)
     )
-    singly = replace(whole, index=replace(whole.index, places=places_apart))
+    singly = replace(whole, index=replace(whole.index, points=places_apart))
     unprepared = replace(whole, colours=whole.colours._replace(bundled=whole.colours.bundled[:0]))
     assert (render(unprepared, SQUARE, (200, 200)) == render(whole, SQUARE, (200, 200))).all()
     assert (whole.colours.bundled[:, 1] >> 32).sum() == len(places)
@@ -130,10 +130,10 @@ def test_data_without_width_or_height_is_framed(places):
 
 
 @given(seeds, st.integers(1, 900))
-def test_a_layout_holds_each_point_once_within_its_bounds(seed, count):
+def test_an_index_holds_each_point_once_within_its_bounds(seed, count):
     points = result_of(np.random.default_rng(seed).standard_cauchy((count, 3))).points
     index = index_points(points, (2, 0), Progress())
-    x, y, bounds, _ = index.places
+    x, y, bounds, _ = index.points
     assert sorted(index.order) == list(range(count))
     assert (np.column_stack([x, y]) == points.shown[index.order][:, [2, 0]]).all()
     for chunk, box in enumerate(bounds.T):
@@ -148,5 +148,5 @@ def test_picking_finds_the_nearest_of_the_points_on_show(place, radius):
     expected = reference.nearest(result.points.shown, (place, place), radius)
     expected = expected[result.clustering.labels[expected] != 1]
     spot = around(place, place, 2 * radius, 2 * radius)
-    points, total = pick(composition.index, composition.colours, spot, 5)
+    points, total = pick(composition.index, composition.colours, spot, 5, Progress())
     assert (points.tolist(), total) == (expected[:5].tolist(), len(expected))

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from gridlens.engine.arrays import BoolArray, ByteArray, FloatArray, Int64Array
 from gridlens.engine.compute.kernel import inline, kernel
 from gridlens.engine.compute.progress import Progress
+from gridlens.engine.data.ranges import column_range
 
 Shapes = NDArray[np.object_]  # of shapely geometries
 
@@ -43,7 +44,10 @@ def convex_hulls(
 
 
 def concave_hull(points: FloatArray, count: int, min_margin: float) -> tuple[Shapes, FloatArray]:
-    """The Delaunay triangles that span no gap, for `points` that stand for `count` in all."""
+    """An alpha shape with a local alpha: the union of the Delaunay triangles that span no gap.
+
+    `points` stand for `count` in all.
+    """
     line = shapely.linestrings(np.vstack([points, points[:1]]))
     hull = line.convex_hull
     if hull.area <= FLAT * hull.length**2:
@@ -105,8 +109,8 @@ def _spacings(links: Int64Array, lengths: FloatArray) -> FloatArray:
 def _margin(shapes: Any, corners: Any, count: Any) -> Any:
     """How far the region that the points were drawn from reaches beyond their polygon.
 
-    A corner is a point that the polygon of the others would miss, so the corners' share of the
-    points estimates the share of the area that is missed. A rectangle's four are not counted.
+    Efron's identity: a corner is a point that the polygon of the others would miss, so the corners'
+    share of the points estimates the share of the area missed. A rectangle's four do not count.
     """
     missed = shapely.area(shapes) * np.maximum(corners - 4, 0) / count
     return missed / shapely.length(shapes)
@@ -135,8 +139,7 @@ def thin(points: FloatArray, most: int, progress: Progress) -> FloatArray:
 
     A cell keeps its outermost point towards each empty neighbour, or one point if it has none.
     """
-    box = np.array([np.inf, np.inf, -np.inf, -np.inf])
-    _widen(points, box)
+    box = np.concatenate(column_range(points))
     width = float(max(box[2:] - box[:2])) or 1.0
     side = 2 ** int(np.log2(6 * most**0.5))  # a thin shape occupies few cells of a fine grid
     counts = np.zeros((side, side), np.int64)
@@ -166,16 +169,6 @@ def _directions(counts: Int64Array) -> ByteArray:
 @inline
 def _cell(offset: float, width: float, side: int) -> int:
     return min(int(offset / width * side), side - 1)
-
-
-@kernel
-def _widen(points: FloatArray, box: FloatArray) -> None:
-    """Grow the box (x0, y0, x1, y1) around the points."""
-    x0, y0, x1, y1 = box[0], box[1], box[2], box[3]
-    for point in range(len(points)):
-        x, y = points[point, 0], points[point, 1]
-        x0, y0, x1, y1 = min(x0, x), min(y0, y), max(x1, x), max(y1, y)
-    box[0], box[1], box[2], box[3] = x0, y0, x1, y1
 
 
 @kernel

@@ -13,7 +13,7 @@ from gridlens.engine.data.points import Points
 from gridlens.engine.data.sphere import EARTH_RADIUS, Chart, from_globe, to_globe
 from gridlens.engine.methods.method import Clustering
 from gridlens.engine.results.members import Members
-from gridlens.engine.results.moments import cluster_means
+from gridlens.engine.results.moments import cluster_moments
 from gridlens.engine.results.outlines.hulls import Shapes, grow, repair
 
 MIN_MARGIN = 1e-5  # of the data's extent: half the width of the outline of a point or a line
@@ -48,7 +48,7 @@ class Plane:
 
 
 class EqualArea:
-    """An equal-area map around each cluster's centre, in metres."""
+    """Lambert's azimuthal equal-area map around each cluster's centre, in metres."""
 
     unit_area = 1.0
 
@@ -61,7 +61,7 @@ class EqualArea:
         progress: Progress,
     ) -> None:
         self._points, self._swapped = points, axes[0] == 1
-        means = cluster_means(found, points.coords, None, progress)
+        means = cluster_moments(found, points.coords, None, progress).mean
         if points.space.globe:
             for cluster in np.flatnonzero(np.linalg.norm(means[:, :3], axis=1) < EARTH_RADIUS / 2):
                 progress.check()

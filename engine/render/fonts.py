@@ -1,18 +1,31 @@
-"""Plain text for figures: fonts that hold its characters, its width, and fitting it in."""
+"""Plain text for figures: fonts that hold its characters, its width, and fitting it in.
 
-from collections.abc import Iterable
+Sizes and widths are in pixels at 96 dpi.
+"""
+
+from contextlib import suppress
 from functools import cache, lru_cache
 
-from matplotlib.font_manager import FontProperties, fontManager, get_font
+from matplotlib.font_manager import FontProperties, findSystemFonts, fontManager, get_font
 from matplotlib.textpath import text_to_path
 
 FAMILY = "DejaVu Sans"  # it comes with matplotlib
-POINT = 0.75  # for each of a figure's nominal pixels
+POINT = 0.75  # typographic points to a pixel
 _UNKNOWN = "\N{WHITE SQUARE}"
 
 
 @cache
+def _add_new_fonts() -> None:
+    """matplotlib lists the system's fonts once, and would never see those installed later."""
+    for path in {*findSystemFonts()} - {font.fname for font in fontManager.ttflist}:
+        with suppress(OSError, RuntimeError):  # not scalable
+            fontManager.addfont(path)
+
+
+@cache
 def _family_of(character: str) -> str | None:
+    if not character.isascii():
+        _add_new_fonts()
     plain = (font for font in fontManager.ttflist if font.style == "normal" and font.weight == 400)
     for font in sorted(plain, key=lambda f: (f.name != FAMILY, "Sans" not in f.name, f.name)):
         try:
@@ -31,37 +44,30 @@ def printable(text: str) -> str:
 
 
 def font_for(text: str, size: float) -> FontProperties:
-    families: Iterable[str] = filter(None, map(_family_of, text))
-    listed = [*dict.fromkeys([FAMILY, *families]), "sans-serif"]
-    return FontProperties(family=listed, size=size * POINT)
+    """matplotlib takes each character from the first family that has it."""
+    families = dict.fromkeys([FAMILY, *filter(None, map(_family_of, text)), "sans-serif"])
+    return FontProperties(family=list(families), size=size * POINT)
 
 
 @lru_cache(4096)
 def width_of(text: str, size: float) -> float:
-    text = printable(text)
     width = text_to_path.get_text_width_height_descent(text, font_for(text, size), ismath=False)[0]
     return float(width) / POINT
 
 
-def _fitting(text: str, size: float, room: float) -> int:
-    """How many characters fit."""
+def fitted(text: str, size: float, room: float, lines: int = 1) -> str:
+    """Make text printable, and wrap it to `room`. What is over `lines` becomes an ellipsis.
+
+    matplotlib wraps only at spaces, and Chinese has none.
+    """
+    text = printable(text[:2000])
     count = min(len(text), 400)
     while count > 1 and (width := width_of(text[:count], size)) > room:
         count = max(min(int(count * room / width) + 1, count - 1), 1)
-    return count
-
-
-def elided(text: str, size: float, room: float) -> str:
-    if _fitting(text, size, room) == len(text):
+    if count == len(text):
         return text
-    return text[: _fitting(text, size, room - size)].rstrip() + "…"
-
-
-def wrapped(text: str, size: float, room: float, lines: int) -> list[str]:
-    """Break at spaces, or anywhere in a script that has none."""
-    count = _fitting(text, size, room)
-    if count == len(text) or lines == 1:
-        return [elided(text, size, room)]
+    if lines == 1:
+        return text[: max(count - 2, 1)].rstrip() + "…"
     space = text.rfind(" ", count * 2 // 3, count + 1)
     count = count if space < 0 else space
-    return [text[:count], *wrapped(text[count:].lstrip(), size, room, lines - 1)]
+    return f"{text[:count]}\n{fitted(text[count:], size, room, lines - 1)}"
