@@ -20,7 +20,7 @@ from gridlens.engine.analysis import analyse
 from gridlens.engine.arrays import FloatArray
 from gridlens.engine.atomic import scratch_folder
 from gridlens.engine.compute.compiling import COMPILATIONS
-from gridlens.engine.files.options import WRITE_SUFFIXES
+from gridlens.engine.files.formats import WRITE_SUFFIXES
 from gridlens.engine.methods.gecm.method import GecmSettings
 from gridlens.engine.methods.grpc.method import GrpcSettings
 from gridlens.engine.methods.method import Outcome
@@ -33,9 +33,9 @@ BLOBS = np.array([[-1.0, 0.0, 0.0], [1.0, 0.3, 0.5], [0.0, 1.5, -0.5]])
 
 def self_test() -> int:
     with scratch_folder() as folder:
-        trial = _Trial(folder)
+        test = _SelfTest(folder)
         try:
-            for name, check in trial.checks():
+            for name, check in test.checks():
                 try:
                     check()
                 except Exception:
@@ -44,8 +44,8 @@ def self_test() -> int:
                     return 1
                 print(f"ok  {name}", flush=True)
         finally:
-            trial.window.document.history.setClean()
-            trial.window.close()
+            test.window.document.history.setClean()
+            test.window.close()
     print(f"Self-test passed. Kernels compiled: {COMPILATIONS.started}")
     return 0
 
@@ -55,7 +55,7 @@ def _expect(holds: object, what: str) -> None:
         raise AssertionError(f"Expected {what}")
 
 
-class _Trial:
+class _SelfTest:
     def __init__(self, folder: Path) -> None:
         self._folder = folder
         self._errors: list[BaseException] = []

@@ -30,8 +30,10 @@ if TYPE_CHECKING:  # these need shapely, which a plain run never imports
 AnyPath = str | PathLike[str]
 
 
-def analyse(path: AnyPath, *, progress: Progress | None = None, **choices: Any) -> "Analysis":
+def analyse(path: Any, *, progress: Progress | None = None, **choices: Any) -> "Analysis":
     """Read a table, or a saved project, and label its rows. Whatever is left out is guessed.
+
+    In place of a path, give a pandas or polars frame, or an array with a row for each point.
 
     method
         "auto" (the default), "gecm", "grpc" or None, with its settings by name, such as `cells`.
@@ -46,19 +48,22 @@ def analyse(path: AnyPath, *, progress: Progress | None = None, **choices: Any) 
     encoding, separator, decimal, skip, header, sheet
         How the file is read.
     """
-    table, project = open_source(Path(path), choices, progress)
+    table, project = open_source(path, choices, progress)
     return Analysis.of(table, project, progress)
 
 
 def open_source(
-    path: Path, choices: dict[str, Any], progress: Progress | None
+    path: Any, choices: dict[str, Any], progress: Progress | None
 ) -> tuple[Table, Project]:
     """The table, and the choices laid over those of the project, if the path is one."""
-    from gridlens.engine.files.read import read_table  # slow to import
+    from gridlens.engine.files.read import read_table, table_from_frame  # slow to import
 
-    if not is_project(path):
+    on_disk = isinstance(path, str | PathLike)
+    if not on_disk or not is_project(path := Path(path)):
         recipe = recipe_from_choices(choices)
-        return read_table(path, recipe.reading, progress), Project(recipe=recipe, resolved=recipe)
+        reading = recipe.reading
+        table = read_table(path, reading, progress) if on_disk else table_from_frame(path, reading)
+        return table, Project(recipe=recipe, resolved=recipe)
     table, project = open_project(path, progress=progress)
     if not choices:
         return table, project

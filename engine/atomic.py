@@ -90,25 +90,7 @@ def atomic_path(path: Path | str) -> Iterator[Path]:
         ) from error
 
 
-def _nameless_file(beside: Path) -> BinaryIO | None:
-    if sys.platform == "linux" and beside.is_file() and Path("/proc/self/fd").is_dir():
-        with suppress(OSError):  # not every file system has them
-            mode = beside.stat().st_mode & 0o777
-            return os.fdopen(os.open(beside.parent, os.O_TMPFILE | os.O_RDWR, mode), "wb")
-    return None
-
-
 @contextmanager
 def atomic_file(path: Path | str) -> Iterator[BinaryIO]:
-    """Like `atomic_path`, for long writes: on Linux even a kill leaves no partial file."""
-    with atomic_path(path) as temporary:
-        nameless = _nameless_file(temporary)
-        with nameless or temporary.open("wb") as file:
-            if nameless:
-                temporary.unlink()
-            yield file
-            if nameless:
-                file.flush()
-                os.fsync(file.fileno())
-                # Any src_dir_fd makes Python call linkat, which follows the link in /proc.
-                os.link(f"/proc/self/fd/{file.fileno()}", temporary, src_dir_fd=file.fileno())
+    with atomic_path(path) as temporary, temporary.open("wb") as file:
+        yield file

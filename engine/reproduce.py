@@ -11,6 +11,7 @@ from typing import Any
 from gridlens.engine.atomic import atomic_file
 from gridlens.engine.compute.progress import Progress
 from gridlens.engine.data.dataset import Dataset
+from gridlens.engine.files.formats import require_suffix
 from gridlens.engine.files.table import Table
 from gridlens.engine.language import tr
 from gridlens.engine.messages import GridLensError
@@ -36,7 +37,8 @@ class NeedsFile(GridLensError):
 def save_source(table: Table, path: Path, progress: Progress | None = None) -> None:
     """Write pasted or generated data as text, for a script or a command to read."""
     progress = progress or Progress()
-    text = table.to_text(progress)
+    require_suffix(path, (".csv",))
+    text = table.to_csv(progress)
     with atomic_file(path) as file:
         for block in progress.blocks(len(text), tr("Saving the data")):
             file.write(text[block].encode())

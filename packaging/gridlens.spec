@@ -10,7 +10,9 @@ from PyInstaller.utils.hooks import collect_data_files, collect_submodules, copy
 ICON = os.environ["GRIDLENS_ICON"]
 UNUSED_MODULES = [
     *("tkinter", "setuptools", "pkg_resources", "pydoc_data", "readline", "numba.cuda", "numba.tests"),
-    *("ssl", "_ssl", "duckdb.experimental", "numpy.f2py", "numba.np.ufunc.tbbpool", "numba.np.ufunc.omppool"),
+    *("ssl", "_ssl", "numpy.f2py", "numba.np.ufunc.tbbpool", "numba.np.ufunc.omppool"),
+    *(f"pyarrow.{name}" for name in ("flight", "_flight", "_s3fs", "_gcsfs", "_azurefs", "_hdfs", "tests")),
+    *(f"pyarrow.{name}" for name in ("dataset", "_dataset", "acero", "substrait", "orc", "json", "cuda")),
     *("pyqtgraph.opengl", "pyqtgraph.examples", "PIL.AvifImagePlugin", "PIL._avif", "PIL.ImageTk"),
     *(f"PySide6.Qt{name}" for name in ("Network", "Qml", "Quick", "Test", "UiTools", "DBus")),
 ]
@@ -23,6 +25,8 @@ UNUSED_FILES = re.compile(
     r"|Qt/translations/(?!qtbase_zh_CN)|PySide6/translations/(?!qtbase_zh_CN)"
     r"|mpl-data/(sample_data|images|fonts/afm|fonts/pdfcorefonts|fonts/ttf/(STIX|cm|DejaVuSerif|DejaVuSansMono|.*Oblique))"
     r"|pyqtgraph/(icons/peegee|colors/maps)"
+    r"|pyarrow/(include|includes|src|tests)/|pyarrow/.*\.(pxd|pyx|pxi|lib)$"
+    r"|arrow_(python_)?(flight|s3|gcs|azure)"  # Arrow's network clients
     r"|opengl32sw"
 )
 

@@ -15,6 +15,7 @@ from gridlens.desktop.widgets.basic import finish_typing
 from gridlens.engine.arrays import ByteArray, Int64Array
 from gridlens.engine.compute.progress import Progress
 from gridlens.engine.data.dataset import Dataset
+from gridlens.engine.files.formats import WRITE_SUFFIXES
 from gridlens.engine.language import tr
 from gridlens.engine.messages import GridLensError
 from gridlens.engine.pipeline import export_labels
@@ -141,8 +142,8 @@ class Exporter(QObject):
         (dataset, result), names = self._current(), self._document.names
         source = dataset.table.source
         own = source.suffix.lower() if source else ""
-        suffix = own if (own,) in _tables().values() else ".csv"
-        path = self._ask(title, ending + suffix, _tables())
+        suffix = own if own in WRITE_SUFFIXES and own != ".gz" else ".csv"
+        path = self._ask(title, ending + suffix, _tables(), rows=True)
         self._write(
             path, lambda to, task: export_labels(dataset, result, to, points(), names, task)
         )
@@ -186,17 +187,24 @@ class Exporter(QObject):
         assert scene
         return scene
 
-    def _ask(self, title: str, ending: str, types: questions.FileTypes) -> Path | None:
+    def _ask(
+        self, title: str, ending: str, types: questions.FileTypes, rows: bool = False
+    ) -> Path | None:
+        """Only the table's own `rows` may replace its source."""
         table = self._document.table
         assert table
         suggestion = self._document.suggest_path(ending)
         path = questions.file_to_save(self._window, title, suggestion, types)
         if path and table.came_from(path):
             question = tr("{name} is the file that you opened.", name=path.name)
-            answers = [tr("Choose another name"), tr("Replace the original")]
-            answer = questions.choose(self._window, question, tr("Replace it?"), answers)
+            answers, detail = [tr("Choose another name")], tr("This would lose its rows.")
+            if rows:
+                answers.append(tr("Replace the original"))
+                plain = tr("Replace it? Its fonts, borders and number formats are not kept.")
+                detail = plain if table.given.sheet else tr("Replace it?")
+            answer = questions.choose(self._window, question, detail, answers)
             if answer != 1:
-                return None if answer is None else self._ask(title, ending, types)
+                return None if answer is None else self._ask(title, ending, types, rows)
         return path
 
     def _write(self, path: Path | None, write: Callable[[Path, Progress], object]) -> None:
@@ -207,10 +215,4 @@ class Exporter(QObject):
 
 
 def _tables() -> questions.FileTypes:
-    return {
-        "CSV": (".csv",),
-        "TSV": (".tsv",),
-        tr("Excel workbook"): (".xlsx",),
-        "Parquet": (".parquet",),
-        tr("Text"): (".txt",),
-    }
+    return {tr(title): (suffix,) for suffix, title in WRITE_SUFFIXES.items()}

@@ -18,8 +18,9 @@ from gridlens.desktop.runner import Runner
 from gridlens.engine.compute.progress import Progress
 from gridlens.engine.data.dataset import Dataset
 from gridlens.engine.data.geometry import Geometry
+from gridlens.engine.files.formats import READ_SUFFIXES
 from gridlens.engine.files.guess import guess_columns
-from gridlens.engine.files.options import READ_SUFFIXES, Ambiguous
+from gridlens.engine.files.options import Ambiguous
 from gridlens.engine.files.read import read_table, table_from_columns, table_from_text
 from gridlens.engine.files.table import Table
 from gridlens.engine.language import tr

@@ -7,6 +7,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QFileDialog, QMessageBox, QSpinBox, QWidget
 
 from gridlens.desktop.widgets.basic import STRETCH, button, column, label, named, row
+from gridlens.engine.files.formats import names_a_format
 from gridlens.engine.language import tr
 
 FileTypes = Mapping[str, Sequence[str]]  # a title, and its suffixes with the usual one first
@@ -34,7 +35,7 @@ def file_to_open(parent: QWidget, title: str, folder: Path, types: FileTypes) ->
 
 
 def file_to_save(parent: QWidget, title: str, suggestion: Path, types: FileTypes) -> Path | None:
-    """The path has one of the suffixes, unless plain text is on offer, which may have any."""
+    """A suffix is added unless text is on offer or the name has one, which its writer judges."""
     suffixes = dict(zip(_filters(types), types.values(), strict=True))
     dialog = QFileDialog(parent, title, str(suggestion.parent))
     dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
@@ -49,7 +50,7 @@ def file_to_save(parent: QWidget, title: str, suggestion: Path, types: FileTypes
     chosen = suffixes[dialog.selectedNameFilter()][0]
     dialog.deleteLater()
     known = {suffix for own in types.values() for suffix in own}
-    if path is None or path.suffix.lower() in known or ".txt" in known:
+    if path is None or names_a_format(path.suffix) or ".txt" in known:
         return path
     path = path.with_name(path.name + chosen)  # Qt takes the end of "detail 0.5" for a suffix
     if not path.exists():

@@ -81,7 +81,7 @@ def _parser() -> argparse.ArgumentParser:
         "--overwrite-source",
         action="store_true",
         default=False,
-        help=tr("Allow --out to replace the file that was read."),
+        help=tr("Allow --out to replace the file that was read, if only its formatting is lost."),
     )
 
     group = parser.add_argument_group(tr("columns (by name, or by number from 1)"))

@@ -7,7 +7,13 @@ from itertools import count
 from pathlib import Path
 from typing import NamedTuple
 
-from gridlens.engine.files.options import WORKBOOK_SUFFIXES, WRITE_SUFFIXES
+from gridlens.engine.files.formats import (
+    FORMATS,
+    TEXT,
+    WRITE_SUFFIXES,
+    names_a_format,
+    require_suffix,
+)
 from gridlens.engine.language import tr, tr_noop
 from gridlens.engine.messages import GridLensError
 from gridlens.engine.project.store import PROJECT_SUFFIX, is_project, source_of
@@ -20,9 +26,9 @@ class Output(NamedTuple):
     ending: str = ""  # of its name in a folder
 
 
-_TABLES = (".csv", ".tsv", ".xlsx", ".parquet")
+_TABLES = tuple(WRITE_SUFFIXES)
 OUTPUTS = {
-    "out": Output(tr_noop("Every row, with its labels"), WRITE_SUFFIXES),
+    "out": Output(tr_noop("Every row, with its labels"), _TABLES),
     "summary": Output(tr_noop("The cluster table"), _TABLES, "-summary"),
     "outlines": Output(tr_noop("Polygons"), (".geojson", ".json", *_TABLES), "-outlines"),
     "figure": Output(tr_noop("A picture"), (".png", ".svg", ".pdf")),
@@ -68,10 +74,10 @@ def plan_jobs(files: Sequence[str], asked: Mapping[str, str], overwrite: bool) -
 
 def _target(key: str, text: str, source: Path, stem: str, several: bool) -> Path:
     output, path = OUTPUTS[key], Path(text.replace(NAME, stem))
-    known = path.suffix.lower() in output.suffixes
+    known = (suffix := path.suffix.lower()) in output.suffixes
     if text.endswith(("/", os.sep)) or os.path.isdir(path):  # noqa: PTH112 (never raises)
         folder = True
-    elif several and NAME not in text:
+    elif several and NAME not in text and (known or not names_a_format(path.suffix)):
         if known and key != "out":  # --figure plots/map.svg
             return path.with_name(f"{stem}-{path.name}")
         folder = True
@@ -82,7 +88,7 @@ def _target(key: str, text: str, source: Path, stem: str, several: bool) -> Path
             raise GridLensError(tr("{path} is a file, where a folder is needed.", path=path))
         suffix = _own_suffix(source) if key == "out" else output.suffixes[0]
         return path / f"{stem}{output.ending}{suffix}"
-    if not known and (key != "out" or path.suffix.lower() in WORKBOOK_SUFFIXES):
+    if not known and (key != "out" or (names_a_format(suffix) and suffix not in TEXT.reads)):
         formats = ", ".join(output.suffixes)
         raise GridLensError(
             tr(
@@ -91,6 +97,7 @@ def _target(key: str, text: str, source: Path, stem: str, several: bool) -> Path
                 formats=formats,
             )
         )
+    require_suffix(path, output.suffixes)  # such as a.xlsx.gz
     return path
 
 
@@ -101,9 +108,12 @@ def _split(source: Path) -> tuple[str, str]:
 
 
 def _own_suffix(source: Path) -> str:
-    if source.suffix.lower() in WRITE_SUFFIXES:
-        return _split(source)[1]
-    return ".xlsx" if source.suffix.lower() in WORKBOOK_SUFFIXES else ".csv"
+    suffix = source.suffix.lower()
+    own = next((one for one in FORMATS if suffix in one.reads and one.writes), TEXT)
+    inner = Path(source.stem).suffix.lower()
+    if suffix == ".gz" and names_a_format(inner) and inner not in TEXT.reads:
+        return ".csv.gz"
+    return _split(source)[1] if suffix in own.writes else next(iter(own.writes))
 
 
 def _distinct_stems(sources: Sequence[Path]) -> Iterator[str]:

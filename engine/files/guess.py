@@ -4,10 +4,8 @@ import re
 
 import numpy as np
 
-from gridlens.engine.arrays import FloatArray
 from gridlens.engine.files.axes import FAMILIES, SPHERES, groups
-from gridlens.engine.files.names import unit_of, words
-from gridlens.engine.files.numerals import to_number
+from gridlens.engine.files.names import words
 from gridlens.engine.files.options import Ambiguous
 from gridlens.engine.files.table import Table
 from gridlens.engine.language import tr
@@ -21,14 +19,8 @@ _MEASURED, _CODED, _ORDERED, _COUNTER = range(4)  # from most to least like a co
 _JUDGED = 200  # unnamed columns
 
 
-def _sampled(table: Table, column: int) -> FloatArray:
-    mark, unit = table.convention.mark, unit_of(table.names[column])
-    values = np.array([to_number(text, mark, unit) for text in table.sample[column]], np.float64)
-    return values[np.isfinite(values)]
-
-
 def _role(table: Table, column: int) -> int:
-    values, parts = _sampled(table, column), words(table.names[column]) or [""]
+    values, parts = table.sample_numbers(column), words(table.names[column]) or [""]
     whole = bool((values == np.round(values)).all())
     counting = whole and len(values) > 2 and bool((values[1:] > values[:-1]).all())
     named = parts[-1] in _COUNTERS or parts[0] in ("id", "frame", "unnamed")
@@ -55,7 +47,7 @@ def _by_name(table: Table) -> tuple[int, ...]:
     if not found:
         return ()
     first, second, *rest = min(found)[-1]
-    return first, second, *(column for column in rest if len(set(_sampled(table, column))) > 1)
+    return first, second, *(column for column in rest if len(set(table.sample_numbers(column))) > 1)
 
 
 def guess_columns(table: Table) -> tuple[int, ...]:
@@ -73,6 +65,6 @@ def guess_columns(table: Table) -> tuple[int, ...]:
             )
         )
     measured = [column for column in columns if roles[column] == _MEASURED]
-    if not table.layout.header and measured == list(range(columns[0], columns[0] + 3)):
+    if not table.header.count and measured == list(range(columns[0], columns[0] + 3)):
         return tuple(measured)  # a point cloud
     return tuple(sorted(columns[:2]))

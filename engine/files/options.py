@@ -1,4 +1,4 @@
-"""The user's choices about how a file is read, and the formats on offer."""
+"""The user's choices about how a file is read."""
 
 from dataclasses import dataclass
 
@@ -24,11 +24,6 @@ DETECTED_ENCODINGS = (
     *("cp1252", "cp1251", "gb18030", "big5", "cp932", "cp949"),
 )
 ENCODINGS = (*DETECTED_ENCODINGS, "cp1250", "cp1253", "cp1254", "cp850", "latin-1", "mac-roman")
-
-TEXT_SUFFIXES = (".csv", ".tsv", ".txt", ".dat", ".xyz", ".gz")
-WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
-READ_SUFFIXES = (*TEXT_SUFFIXES, *WORKBOOK_SUFFIXES, ".parquet")
-WRITE_SUFFIXES = (".csv", ".tsv", ".txt", ".gz", ".xlsx", ".parquet")
 
 
 class Ambiguous(GridLensError):

@@ -1,137 +1,209 @@
-"""Read Parquet as text, and write rows as Parquet."""
+"""Parquet, through pyarrow. Row groups are decoded when needed, and only the columns wanted."""
 
-import re
-from collections.abc import Iterable, Iterator, Sequence
-from functools import partial
-from itertools import chain
-from pathlib import Path
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from datetime import date, datetime
+from itertools import accumulate
+from typing import Any, BinaryIO
 
-from gridlens.engine.atomic import atomic_file
-from gridlens.engine.compute.progress import Progress
-from gridlens.engine.files.cells import join
-from gridlens.engine.files.database import Database, identifier, literal, open_database
-from gridlens.engine.files.layout import Layout
-from gridlens.engine.files.limits import MAX_ROW_BYTES, require_rows, require_width
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
+
+from gridlens.engine.arrays import Int32Array, Int64Array
+from gridlens.engine.files.arrow import ArrowColumn, ArrowTable, from_cells, from_numpy
+from gridlens.engine.files.columns import TYPE_OF_CELL, ArrayColumn, Column, text_of
+from gridlens.engine.files.csv.column import CsvColumn
+from gridlens.engine.files.export import EMPTY, Export
+from gridlens.engine.files.names import unique
 from gridlens.engine.files.numerals import exact_number
-from gridlens.engine.files.source import BLOCK_BYTES, Source
+from gridlens.engine.files.source import ReadRequest, Source
+from gridlens.engine.files.table import ArrayTable, Block, Table, block_rows
 from gridlens.engine.language import tr
-from gridlens.engine.messages import GridLensError
+from gridlens.engine.memory import require_memory
 
-_ORIGINAL = "source.parquet"
-_UNQUOTED = re.compile(
-    r"U?(TINY|SMALL|BIG|HUGE)?INT(EGER)?|FLOAT|DOUBLE|DECIMAL\(.*\)|BOOLEAN|DATE|TIMESTAMP"
-)
+_SAMPLED_ROWS = 400_000  # whole row groups are decoded for the sample, up to about this many
+_GROUP_BYTES = 1 << 24  # of a row group that we write
 
 
-def _spill(path: Path, chunks: Iterable[bytes]) -> str:
-    with path.open("wb") as file:
-        file.writelines(chunks)
-    return literal(path)
+def _leaves(kind: Any) -> int:
+    """How many of Parquet's flat columns hold a column of this type."""
+    kind = getattr(kind, "storage_type", kind)
+    return sum(_leaves(kind.field(at).type) for at in range(kind.num_fields)) or 1
 
 
-def _chunks(path: Path, stage: str, progress: Progress) -> Iterator[bytes]:
-    size = path.stat().st_size
-    with path.open("rb") as file:
-        for chunk in iter(partial(file.read, BLOCK_BYTES), b""):
-            progress.report(stage, file.tell() / size)
-            yield chunk
+class ParquetTable(ArrowTable):
+    def __init__(self, source: Source, request: ReadRequest) -> None:
+        self._source, self._request = source, request
+        self._last: tuple[int, Any] = (-1, None)
+        with self._errors():
+            file = pq.ParquetFile(pa.BufferReader(source.view()))
+            self._metadata, schema = file.metadata, file.schema_arrow
+            sizes = [file.metadata.row_group(at).num_rows for at in range(file.num_row_groups)]
+            self._first_leaf = [0, *accumulate(_leaves(field.type) for field in schema)]
+            super().__init__(request, schema, sizes)
+
+    @contextmanager
+    def _errors(self) -> Iterator[None]:
+        try:
+            yield
+        except (pa.ArrowException, OSError, UnicodeError, EOFError) as error:
+            raise self._request.damaged(error) from error
+
+    def batches(self, part: int, columns: Sequence[int]) -> Iterator[Any]:
+        stored = {column: at for at, column in enumerate(sorted({*columns} or {0}))}
+        leaves = [leaf for c in stored for leaf in range(*self._first_leaf[c : c + 2])]
+        left = self.bounds[part + 1] - self.bounds[part]
+        with self._errors():
+            # A reader for each call, because threads cannot share one.
+            file = pq.ParquetFile(pa.BufferReader(self._source.view()), metadata=self._metadata)
+            for batch in file.reader.iter_batches(block_rows(len(stored)), [part], leaves, False):
+                batch.validate(full=True)
+                if (left := left - batch.num_rows) >= 0:
+                    yield batch.select([stored[column] for column in columns])
+            if left:
+                raise EOFError(tr("rows are missing"))
+
+    def whole_part(self, part: int) -> Any:
+        if (last := self._last)[0] != part:
+            size = self._metadata.row_group(part).total_byte_size
+            require_memory(size, tr("Reading {name}", name=self.name))
+            batches = self.batches(part, range(len(self.schema)))
+            last = self._last = part, pa.Table.from_batches(batches)
+        return last[1]
+
+    def sample_rows(self, points: int, count: int) -> Int64Array:
+        groups = len(self.bounds) - 1
+        taken = max(min(groups * _SAMPLED_ROWS // points, groups), 1)
+        parts = np.linspace(0, groups - 1, taken).astype(int)
+        firsts, sizes = np.array(self.bounds)[parts], np.diff(self.bounds)[parts]
+        rows = super().sample_rows(int(sizes.sum()), count)  # as if those groups were all
+        group = np.searchsorted(sizes.cumsum(), rows, "right")
+        return np.asarray(rows + (firsts - sizes.cumsum() + sizes)[group])
+
+    def close(self) -> None:
+        self._last = (-1, None)
+        self._source.close()
 
 
-def _original(database: Database, source: Source, stage: str, progress: Progress) -> str:
-    path = _spill(database.folder / _ORIGINAL, source.chunks(stage, progress))
-    return f"read_parquet({path}, hive_partitioning = false)"
+def read(source: Source, request: ReadRequest) -> Table:
+    return ParquetTable(source, request)
 
 
-def parquet_text(
-    source: Source, name: str, most: int | None, progress: Progress
-) -> tuple[Source, Layout]:
-    """The rows as comma-separated text, or the first `most` of them, under a header."""
-    stage = tr("Reading the file")
-    with open_database(progress) as database:
-        rows = _original(database, source, stage, progress)
-        columns = database.run(f"DESCRIBE FROM {rows}")
-        require_width(len(columns))
-        require_rows(most or database.run(f"SELECT count(*) FROM {rows}")[0][0], name)
-        schema = f"parquet_schema({literal(database.folder / _ORIGINAL)})"
-        for (column,) in database.run(f"SELECT name FROM {schema} WHERE precision > 38"):
-            raise GridLensError(
-                tr("Column “{name}” has decimals of over 38 digits. Save it as text.", name=column)
+def _strings(column: Column) -> Any:
+    """A text file's cells, without a Python object for each. Empty ones are null."""
+    assert isinstance(column, CsvColumn)
+    begins, ends, quoted = column.spans
+    cuts = np.maximum.accumulate(np.append(np.column_stack([begins, ends]), np.int32(0)))
+    buffers = [None, pa.py_buffer(cuts), pa.py_buffer(column.cells.data)]
+    with_gaps = pa.Array.from_buffers(pa.string(), len(cuts) - 1, buffers)
+    texts = with_gaps.take(from_numpy(2 * np.arange(len(begins)), ends > begins))
+    if quoted.any():
+        texts = pc.if_else(quoted, pc.replace_substring(texts, '""', '"'), texts)
+    return texts
+
+
+def _number_types(table: Table, export: Export) -> list[Any]:
+    """Text becomes numbers only where that loses nothing: not 007, nor 1.10 beside 1.1."""
+    mark, width = table.convention.mark, table.header.width
+    filled, padded = np.zeros((2, width), np.bool_)
+    whole, exact = np.ones((2, width), np.bool_)
+    decimals: list[set[int]] = [set() for _ in range(width)]
+
+    def match(test: Any, texts: Any, pattern: str) -> bool:
+        return bool(test(pc.match_substring_regex(texts, pattern)).as_py())
+
+    def judge(block: Block) -> None:
+        for at, column in enumerate(block.columns):
+            if not (whole[at] or exact[at]) or not len(texts := _strings(column).drop_null()):
+                continue
+            filled[at] = True
+            try:
+                if whole[at] and not texts.cast(pa.int64()).cast(pa.string()).equals(texts):
+                    whole[at] = False
+            except pa.ArrowInvalid:
+                whole[at] = False
+            if not match(pc.all, texts, f"^({exact_number(mark)})$"):
+                exact[at] = False
+            if not padded[at] and not whole[at] and match(pc.any, texts, "[.,][0-9]+0$"):
+                padded[at] = True
+            marks, lengths = map(
+                np.from_dlpack, (pc.find_substring(texts, mark), pc.binary_length(texts))
             )
-        aliases = [f"c{at}" for at in range(len(columns))]
-        texts = [a for a, c in zip(aliases, columns, strict=True) if not _UNQUOTED.fullmatch(c[1])]
-        quoting = f", FORCE_QUOTE ({', '.join(texts)})" if texts else ""
-        limit = f"LIMIT {most}" if most else ""
-        path = database.folder / "rows.csv"
-        database.run(
-            f"COPY (FROM {rows} AS t({', '.join(aliases)}) {limit}) "
-            f"TO {literal(path)} (FORMAT csv, HEADER false{quoting})"
+            places = np.where(marks < 0, 0, lengths - marks - 1)
+            decimals[at] |= {places.min(), places.max()}
+
+    list(table.scan(range(width), judge, tr("Reading numbers"), export.progress))
+    exact &= ~padded | [len(own) == 1 for own in decimals]
+    names = np.select([~filled, whole, exact], ["string", "int64", "double"], "string")
+    return [pa.type_for_alias(name) for name in names.tolist()]
+
+
+def _from_array(array: Any) -> Any:
+    if array.dtype.kind in "iuf":
+        return from_numpy(array, array == array)
+    cells = [None if cell == "" else cell for cell in ArrayColumn(array).values()]
+    kinds = set(map(type, cells)) - {type(None)}
+    if kinds == {date, datetime}:  # a sheet gives midnight as a date
+        cells = [datetime(*c.timetuple()[:3]) if type(c) is date else c for c in cells]
+    elif not kinds or len({TYPE_OF_CELL.get(kind) for kind in kinds}) > 1:
+        return pa.array([text_of(cell) or None for cell in cells], pa.string())
+    return from_cells(cells)
+
+
+def write(export: Export, file: BinaryIO) -> None:
+    table = export.table
+    names = unique([a or b for a, b in zip(table.header.cells, table.names, strict=False)])
+    if isinstance(table, ArrayTable) and table.row_count:  # typed by whole columns
+        data = pa.table([_from_array(array) for array in table.arrays], names=names)
+        export.table = table = ArrowTable.of(
+            data, ReadRequest(table.name, table.given, export.progress)
         )
-        names = [column[0] for column in columns]
-        text = Source(chain([join(names).encode()], _chunks(path, stage, progress)))
-        return text, Layout.under(names)
+    if isinstance(table, ArrowTable):
+        schema = table.schema
+    elif isinstance(table, ArrayTable):
+        schema = pa.schema(zip(names, (_from_array(a).type for a in table.arrays), strict=True))
+    else:
+        schema = pa.schema(zip(names, _number_types(table, export), strict=True))
+    texts = [None if c.texts is None else pa.array(c.texts, pa.string()) for c in export.added]
+    for name, own in zip(export.names, texts, strict=True):
+        schema = schema.append(pa.field(name, pa.int32() if own is None else pa.string()))
+    types = schema.types
+
+    def batch(columns: list[Column], codes: Int32Array) -> Any:
+        arrays = []
+        for column, kind in zip(columns, types, strict=False):
+            array = column.array if isinstance(column, ArrowColumn) else _strings(column)
+            if array.type != kind == pa.float64() and table.convention.mark == ",":
+                array = pc.replace_substring(array, ",", ".")
+            arrays.append(array.cast(kind))
+        for own, words in zip(codes, texts, strict=True):
+            numbers = from_numpy(own, own != EMPTY)
+            arrays.append(numbers if words is None else words.take(numbers))
+        return pa.RecordBatch.from_arrays(arrays, schema=schema)
+
+    # A dictionary and a range only cost time on measurements and ids, which seldom repeat.
+    repeating = [f.name for f in schema if f.type not in (pa.float64(), pa.float32(), pa.int64())]
+    with (
+        pq.ParquetWriter(file, schema, use_dictionary=repeating, write_statistics=repeating) as out,
+        ThreadPoolExecutor(1) as encoder,  # encodes one row group while the next is prepared
+    ):
+        busy = encoder.submit(bool)
+        for group in _row_groups(export.scan(batch)):
+            busy.result()
+            busy = encoder.submit(out.write_table, group)
+        busy.result()
+    export.progress.check()
 
 
-def _text_rows(database: Database, chunks: Iterable[bytes], width: int) -> str:
-    path = _spill(database.folder / "rows.csv", chunks)
-    columns = ", ".join(f"c{at}: 'VARCHAR'" for at in range(width))
-    return (
-        f"read_csv({path}, columns = {{{columns}}}, auto_detect = false, header = false, "
-        f"delim = ',', quote = '\"', escape = '\"', new_line = '\\n', strict_mode = true, "
-        f"hive_partitioning = false, max_line_size = {MAX_ROW_BYTES})"
-    )
-
-
-def _find_types(database: Database, rows: str, cells: Sequence[str], mark: str) -> dict[str, str]:
-    """Columns become numbers only where that loses nothing: not 007, nor 1.10 beside 1.1."""
-    tests = []
-    for cell in cells:
-        decimals = f"length(split_part({cell}, {literal(mark)}, 2))"
-        padded = f"regexp_matches({cell}, '[.,][0-9]+0$')"
-        tests.append(
-            f"CASE WHEN bool_and(regexp_full_match({cell}, '0|-?[1-9][0-9]*') "
-            f"AND TRY_CAST({cell} AS BIGINT) IS NOT NULL) "
-            f"FILTER ({cell} IS NOT NULL) THEN 'BIGINT' "
-            f"WHEN bool_and(regexp_full_match({cell}, {literal(exact_number(mark))})) "
-            f"AND (NOT bool_or({padded}) OR min({decimals}) = max({decimals})) THEN 'DOUBLE' "
-            "ELSE 'VARCHAR' END"
-        )
-    found = database.run(f"SELECT {', '.join(tests)} FROM {rows} AS added")[0] if cells else ()
-    return dict(zip(cells, found, strict=True))
-
-
-def write_parquet(
-    path: Path,
-    names: Sequence[str],
-    types: Sequence[str | None],
-    chunks: Iterable[bytes],
-    mark: str,
-    progress: Progress,
-    original: Source | None = None,
-) -> None:
-    """Write comma-separated rows. A column whose type is None is typed by its cells.
-
-    With a Parquet `original`, the rows hold only what is added to it, after a cell that is empty
-    if the row is left out.
-    """
-    stage = tr("Writing the file")
-    with atomic_file(path) as file, open_database(progress) as database:
-        rows = _text_rows(database, chunks, len(names) + bool(original))
-        cells = [f"added.c{at + bool(original)}" for at in range(len(names))]
-        found = _find_types(
-            database, rows, [c for c, t in zip(cells, types, strict=True) if not t], mark
-        )
-        columns = []
-        for cell, name, kind in zip(cells, names, types, strict=True):
-            kind = kind or found[cell]
-            value = f"replace({cell}, ',', '.')" if kind == "DOUBLE" else cell
-            columns.append(f"CAST({value} AS {kind}) AS {identifier(name)}")
-        query = f"SELECT {', '.join(columns)} FROM {rows} AS added"
-        if original:
-            query = (
-                f"SELECT {', '.join(['own.*', *columns])} "
-                f"FROM {_original(database, original, stage, progress)} AS own "
-                f"POSITIONAL JOIN {rows} AS added WHERE added.c0 IS NOT NULL"
-            )
-        written = database.folder / "written.parquet"
-        database.run(f"COPY ({query}) TO {literal(written)} (FORMAT parquet)", stage)
-        file.writelines(_chunks(written, stage, progress))
+def _row_groups(batches: Iterator[Any]) -> Iterator[Any]:
+    group, size = [], 0
+    for batch in batches:
+        group.append(batch)
+        if (size := size + batch.nbytes) >= _GROUP_BYTES:
+            yield pa.Table.from_batches(group)
+            group, size = [], 0
+    if group:
+        yield pa.Table.from_batches(group)

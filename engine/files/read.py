@@ -1,25 +1,26 @@
-"""Open a file, pasted text or arrays as a table."""
+"""Open a file, pasted text, arrays or a data frame as a table."""
 
+import gzip
+import zlib
 from collections.abc import Mapping
 from contextlib import closing
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from numpy.typing import NDArray
 
+from gridlens.engine.atomic import sweep
 from gridlens.engine.compute.progress import Progress
-from gridlens.engine.files.cells import SMALL, split
-from gridlens.engine.files.generated import GeneratedTable
+from gridlens.engine.files.csv.reader import read_pasted
+from gridlens.engine.files.formats import format_of
 from gridlens.engine.files.guess import guess_columns
-from gridlens.engine.files.names import unit_of
-from gridlens.engine.files.opening import Opening
-from gridlens.engine.files.options import SEPARATORS, ReadOptions
-from gridlens.engine.files.table import Table
+from gridlens.engine.files.options import ReadOptions
+from gridlens.engine.files.source import PACKED_FRAME, PREVIEW_ROWS, ReadRequest, unreadable
+from gridlens.engine.files.table import ArrayTable, Header, Table
 from gridlens.engine.language import tr
 from gridlens.engine.messages import GridLensError
-
-PREVIEW_ROWS = 100
 
 
 @dataclass(frozen=True)
@@ -31,15 +32,30 @@ class Preview:
     problem: str  # empty if the first rows show none
 
 
+def _read(path: Path | str, request: ReadRequest) -> Table:
+    if isinstance(path, str):
+        return read_pasted(path, request)
+    sweep()
+    try:
+        source, digest = request.copy(path)
+        found = format_of(source.read(0, 64))
+        table: Table = found.read(source, request)
+    except (gzip.BadGzipFile, EOFError, zlib.error) as error:
+        raise request.damaged(error) from error
+    except OSError as error:
+        raise unreadable(path, error) from error
+    request.progress.check()
+    table.source, table.format, table.digest = path.absolute(), found, digest
+    return table
+
+
 def _settled(table: Table) -> Table:
     """Refuse a table that has no two columns whose numbers are beyond doubt."""
+    in_doubt, units = table.convention.in_doubt, table.units
     doubted = [
         column
         for column in table.numeric
-        if any(
-            table.convention.in_doubt(text, column, unit_of(table.names[column]))
-            for text in table.sample[column]
-        )
+        if any(in_doubt(text, column, units[column]) for text in table.written_numbers(column))
     ]
     if doubted and len(table.numeric) - len(doubted) < 2:
         table.numbers(doubted)  # names the first such cell
@@ -49,53 +65,57 @@ def _settled(table: Table) -> Table:
 def read_table(
     path: Path | str, reading: ReadOptions | None = None, progress: Progress | None = None
 ) -> Table:
-    """Read text, gzipped text, a workbook or Parquet. The content decides which, not the name."""
-    path = Path(path)
-    opening = Opening(path.name, reading or ReadOptions(), progress or Progress(), brief=False)
-    return _settled(opening.file(path))
+    """Read a file in any of the formats. The content decides which, not the name."""
+    request = ReadRequest(Path(path).name, reading or ReadOptions(), progress or Progress())
+    return _settled(_read(Path(path), request))
 
 
 def table_from_text(
     text: str, name: str, reading: ReadOptions | None = None, progress: Progress | None = None
 ) -> Table:
-    opening = Opening(name, reading or ReadOptions(), progress or Progress(), brief=False)
-    return _settled(opening.paste(text))
+    """Read pasted text, or what `Table.to_text` gave."""
+    request = ReadRequest(name, reading or ReadOptions(), progress or Progress())
+    if text.startswith(PACKED_FRAME):
+        from gridlens.engine.files.arrow import unpack_frame  # slow to import
+
+        return unpack_frame(text, request)
+    return _settled(read_pasted(text, request))
 
 
 def table_from_columns(name: str, columns: Mapping[str, NDArray[Any]]) -> Table:
-    return GeneratedTable(name, columns)
+    given = ReadOptions(separator="comma", decimal="point")
+    return ArrayTable(name, Header.of(list(columns)), given, [*map(np.asarray, columns.values())])
+
+
+def table_from_frame(frame: Any, reading: ReadOptions | None = None) -> Table:
+    """Copy a pandas, polars or Arrow frame, a mapping of columns, or an array of rows."""
+    from gridlens.engine.files.arrow import read_frame  # slow to import
+
+    return read_frame(frame, ReadRequest(tr("Data frame"), reading or ReadOptions(), Progress()))
 
 
 def preview(source: Path | str, reading: ReadOptions | None = None) -> Preview:
     """Show how the start of a file, or of pasted text, would be read, and what is wrong with it."""
     name = source.name if isinstance(source, Path) else tr("The pasted text")
-    opening = Opening(name, reading or ReadOptions(), Progress(), brief=True)
-    table, problem = None, ""
+    request = ReadRequest(name, reading or ReadOptions(), Progress(), brief=True)
+    shown, problem = None, ""
     try:
-        table = opening.file(source) if isinstance(source, Path) else opening.paste(source)
-        table.numbers(guess_columns(table))
+        with closing(_read(source, request)) as table:
+            rows = table.rows(range(min(table.row_count, PREVIEW_ROWS)))
+            shown = Preview(table.reading, table.names, rows, request.sheets, "")
+            table.numbers(guess_columns(table))
+        return shown
     except GridLensError as error:
         problem = str(error)
-    if table:
-        with closing(table):
-            rows = table.rows(range(min(table.row_count, PREVIEW_ROWS)))
-            return Preview(table.reading, table.names, rows, opening.sheets, problem)
-    layout = opening.layout
-    if not layout:
-        return Preview(opening.reading, (), [], opening.sheets, problem)
-    cells = split(opening.head[:SMALL], SEPARATORS[layout.separator])
-    records = range(len(layout.top), len(cells.widths))[:PREVIEW_ROWS]
-    rows = [cells.record(record) for record in records]
-    width = max([layout.width, *map(len, rows)])
-    found: dict[str, Any] = {
-        "separator": layout.separator,
-        "skip": layout.skip,
-        "header": layout.header,
-    }
+    if shown:
+        return replace(shown, problem=problem)
+    if not (header := request.header):
+        return Preview(request.options, (), [], request.sheets, problem)
+    width = max([header.width, *map(len, request.first_rows)])
     return Preview(
-        ReadOptions(**opening.reading.given() | found),
-        replace(layout, width=width).names,
-        [row + [""] * (width - len(row)) for row in rows],
-        opening.sheets,
+        replace(request.options, skip=header.skip, header=header.count),
+        replace(header, width=width).names,
+        [row + [""] * (width - len(row)) for row in request.first_rows],
+        request.sheets,
         problem,
     )

@@ -1,8 +1,8 @@
-"""The private copy of a user's file, which keeps it as it was until export."""
+"""What a reader is given: a private copy of the user's file, and the request with its limits."""
 
-import codecs
 import gzip
 import hashlib
+import mmap
 import shutil
 import tempfile
 import threading
@@ -10,54 +10,26 @@ import weakref
 from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from enum import Enum, auto
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import IO
 
 from gridlens.engine.compute.progress import Progress
-from gridlens.engine.files.limits import require_rows_about
-from gridlens.engine.files.options import CHOICE_LABELS, DETECTED_ENCODINGS, Ambiguous, ReadOptions
+from gridlens.engine.files.formats import TEXT, format_of
+from gridlens.engine.files.options import Ambiguous, ReadOptions
+from gridlens.engine.files.table import Header
 from gridlens.engine.language import tr
+from gridlens.engine.memory import require_memory
 from gridlens.engine.messages import GridLensError
 
+MAX_ROWS, MAX_WIDTH, MAX_ROW_BYTES = 1_000_000_000, 100_000, 1 << 24
 BLOCK_BYTES = 1 << 21
+PREVIEW_ROWS = 100
+PACKED_FRAME = "data:application/vnd.apache.arrow.stream;base64,"  # starts a frame saved as text
 _IN_MEMORY = 1 << 25
-
-
-class Kind(Enum):
-    """Where a table came from."""
-
-    TEXT = auto()
-    PASTED = auto()
-    WORKBOOK = auto()
-    PARQUET = auto()
-    MADE = auto()
-
-    @property
-    def typed(self) -> bool:
-        """Whether its cells had types. The copy then has quotes around text, and only there."""
-        return self not in (Kind.TEXT, Kind.PASTED)
-
-    def describe(self, reading: ReadOptions) -> str:
-        if self is Kind.MADE:
-            return tr("Generated data")
-        if self is Kind.PARQUET:
-            return "Parquet"
-        if self is Kind.WORKBOOK:
-            parts = [tr("Sheet {sheet}", sheet=reading.sheet)]
-        else:
-            parts = [
-                reading.encoding or tr("Pasted"),
-                tr("separator: {name}", name=tr(CHOICE_LABELS[str(reading.separator)]).lower()),
-                tr("decimal point") if reading.decimal == "point" else tr("decimal comma"),
-            ]
-        if reading.skip:
-            parts.append(tr("lines set aside: {count:,}", count=reading.skip))
-        if reading.header == 0:
-            parts.append(tr("no header"))
-        elif reading.header != 1:
-            parts.append(tr("{count} header lines", count=reading.header))
-        return " · ".join(parts)
+_BYTES_PER_ROW = 64  # the least that clustering two columns takes
+_GZIP = b"\x1f\x8b"
+_LOOK = 300_000  # bytes from which a text's rows are estimated
 
 
 def unreadable(path: Path, error: OSError) -> GridLensError:
@@ -87,6 +59,7 @@ class Source:
         self.file = tempfile.SpooledTemporaryFile(_IN_MEMORY)  # noqa: SIM115
         self._finalise = weakref.finalize(self, _discard, self.file)
         self._lock = threading.Lock()
+        self._view: bytes | mmap.mmap | None = None
         self.size = 0
         self.ascii = 0  # the first so many bytes are plain ASCII
         try:
@@ -108,6 +81,7 @@ class Source:
 
     def close(self) -> None:
         with self._lock:
+            self._view = None
             self._finalise()
 
     def read(self, offset: int, size: int) -> bytes:
@@ -117,79 +91,118 @@ class Source:
             self.file.seek(offset)
             return self.file.read(size)
 
+    def view(self) -> bytes | mmap.mmap:
+        """All the bytes, for a library that reads them in any order."""
+        if (view := self._view) is None:
+            view = self.read(0, self.size if self.size <= _IN_MEMORY else 0)
+            self._view = view = view or mmap.mmap(self.file.fileno(), 0, access=mmap.ACCESS_READ)
+        return view
+
     def chunks(self, stage: str, progress: Progress) -> Iterator[bytes]:
         for offset in range(0, self.size, BLOCK_BYTES):
             progress.report(stage, offset / self.size)
             yield self.read(offset, BLOCK_BYTES)
 
 
-def copy_of(path: Path, progress: Progress) -> tuple[Source, str]:
-    """Copy a file, and give the SHA-256 of its bytes."""
-    digest, size = hashlib.sha256(), path.stat().st_size
-    if size > _IN_MEMORY and size > shutil.disk_usage(tempfile.gettempdir()).free:
-        raise _no_room()
+@dataclass
+class ReadRequest:
+    """A reader notes its findings here, so that a preview can show them if a later step fails."""
 
-    def chunks() -> Iterator[bytes]:
-        with path.open("rb") as file, ThreadPoolExecutor(1) as hasher:
-            while chunk := file.read(BLOCK_BYTES):
-                progress.report(tr("Reading the file"), file.tell() / size if size else None)
-                hashed = hasher.submit(digest.update, chunk)
-                yield chunk
-                hashed.result()
+    name: str
+    options: ReadOptions
+    progress: Progress
+    brief: bool = False  # the first rows are enough
+    whole: bool = True  # false once `keep` has cut the input short
+    sheets: tuple[str, ...] = ()  # the tables that the file offers
+    header: Header | None = None
+    first_rows: list[list[str]] = field(default_factory=list)
 
-    return Source(chunks()), digest.hexdigest()
-
-
-def unpacked(packed: Source, name: str, progress: Progress) -> Iterator[bytes]:
-    packed.file.seek(0)
-    lines = 0
-    with gzip.GzipFile(fileobj=packed.file, mode="rb") as file:
-        while chunk := file.read(BLOCK_BYTES):
-            done = packed.file.tell() / packed.size
-            progress.report(tr("Unpacking the file"), done)
-            lines += chunk.count(b"\n")
-            require_rows_about(int(lines / max(done, 0.01)), name)  # the start can mislead
-            yield chunk
-
-
-def detect_encoding(source: Source) -> str:
-    import chardet
-
-    # ASCII reads alike in most encodings, so the sample starts at the block where it ends.
-    plain = source.ascii == source.size
-    sample = source.read(0, 4096) if plain else source.read(source.ascii, 2 * BLOCK_BYTES)
-    choices = ("ascii", *DETECTED_ENCODINGS)
-    found = chardet.detect(sample, max_bytes=2 * BLOCK_BYTES, include_encodings=choices)["encoding"]
-    if found is None:
-        raise Ambiguous(tr("The file is not text. Save it as CSV, xlsx or Parquet."))
-    return "utf-8" if found == "ascii" else found
-
-
-def codec_name(encoding: str) -> str:
-    try:
-        "1..2".encode(encoding)  # refuses codecs that are not for plain text, such as zip and idna
-        return codecs.lookup(encoding).name
-    except (LookupError, ValueError):
-        raise Ambiguous(
-            tr("{name} is not an encoding. Try utf-8 or cp1252.", name=repr(encoding))
-        ) from None
-
-
-def as_utf8(chunks: Iterable[bytes], encoding: str, final: bool = True) -> Iterator[bytes]:
-    decoder, line = codecs.getincrementaldecoder(encoding)(), 1
-    try:
-        for chunk in chunks:
-            text = decoder.decode(chunk)
-            line += text.count("\n")
-            yield text.encode()
-        yield decoder.decode(b"", final).encode()
-    except UnicodeError as error:
-        if isinstance(error, UnicodeDecodeError):
-            line += error.object[: error.start].count(b"\n")
-        raise Ambiguous(
+    def damaged(self, error: BaseException) -> GridLensError:
+        return GridLensError(
             tr(
-                "Line {line:,} is not {encoding} text. Choose another encoding.",
-                line=line,
-                encoding=encoding,
+                "{name} could not be opened ({cause}). Save it again as CSV, xlsx or Parquet.",
+                cause=" ".join(str(error).split())[:200],
+                name=self.name,
             )
-        ) from None
+        )
+
+    def keep(self, chunks: Iterable[bytes]) -> Source:
+        def first() -> Iterator[bytes]:
+            size = 0
+            for chunk in chunks:
+                if size >= MAX_ROW_BYTES // 4:
+                    self.whole = False
+                    return
+                size += len(chunk)
+                yield chunk
+
+        return Source(first() if self.brief else chunks)
+
+    def require_size(self, rows: int, columns: int) -> None:
+        if not rows or not columns:
+            raise Ambiguous(tr("{name} has no rows of data.", name=self.name))
+        require_width(columns)
+        self.require_rows(rows)
+
+    def require_rows(self, count: int) -> None:
+        if count > MAX_ROWS:
+            raise GridLensError(
+                tr(
+                    "{name} has more than {limit:,} rows, which is the limit. Split the file.",
+                    name=self.name,
+                    limit=MAX_ROWS,
+                )
+            )
+        require_memory(count * _BYTES_PER_ROW, tr("Reading {name}", name=self.name))
+
+    def copy(self, path: Path) -> tuple[Source, str]:
+        """Copy a file, unpacked if it is gzipped, and give the SHA-256 of its bytes."""
+        digest, size = hashlib.sha256(), path.stat().st_size
+        if path.is_file():  # a pipe can be read only once
+            with path.open("rb") as file:
+                head = file.read(_LOOK)
+                if format_of(head) is TEXT and not head.startswith(_GZIP):
+                    file.seek(0 if self.brief else size // 2)
+                    if self.brief:
+                        return self.keep(iter(lambda: file.read(_LOOK), b"")), ""
+                    fewest = min(head.count(b"\n"), file.read(_LOOK).count(b"\n"))
+                    self.require_rows(size * fewest // _LOOK * 3 // 4)  # allowing for its error
+        if size > _IN_MEMORY and size > shutil.disk_usage(tempfile.gettempdir()).free:
+            raise _no_room()
+
+        def chunks() -> Iterator[bytes]:
+            with path.open("rb") as file, ThreadPoolExecutor(1) as hasher:
+                while chunk := file.read(BLOCK_BYTES):
+                    self.progress.report(
+                        tr("Reading the file"), file.tell() / size if size else None
+                    )
+                    hashed = hasher.submit(digest.update, chunk)
+                    yield chunk
+                    hashed.result()
+
+        source = Source(chunks())
+        packed = source.read(0, 2) == _GZIP
+        return self.keep(self._unpacked(source)) if packed else source, digest.hexdigest()
+
+    def _unpacked(self, packed: Source) -> Iterator[bytes]:
+        packed.file.seek(0)
+        lines = 0
+        with gzip.GzipFile(fileobj=packed.file, mode="rb") as file:
+            while chunk := file.read(BLOCK_BYTES):
+                done = packed.file.tell() / packed.size
+                self.progress.report(tr("Unpacking the file"), done)
+                lines += chunk.count(b"\n")
+                self.require_rows(int(0.75 * lines / max(done, 0.01)))  # the start can mislead
+                yield chunk
+
+
+def require_width(count: int) -> None:
+    if count > MAX_WIDTH:
+        raise GridLensError(
+            tr(
+                "The table has {count:,} columns, and the limit is {limit:,}. "
+                "Put each point in a row of its own.",
+                count=count,
+                limit=MAX_WIDTH,
+            )
+        )

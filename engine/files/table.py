@@ -1,20 +1,32 @@
-"""A table of text cells, read a block of rows at a time so that memory holds only numbers."""
+"""A table of typed columns, read a block of rows at a time so that memory holds only numbers."""
 
+import copy
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import chain
 from pathlib import Path
-from typing import NamedTuple, TypeVar
+from typing import Any, NamedTuple, Self, TypeVar
 
 import numpy as np
+from numpy.typing import NDArray
 
 from gridlens.engine.arrays import FloatArray, Int32Array, Int64Array
 from gridlens.engine.compute.parallel import WORKERS
 from gridlens.engine.compute.progress import Progress
-from gridlens.engine.files.cells import Cells, Spans
-from gridlens.engine.files.convert import distinct, plain_numbers
-from gridlens.engine.files.layout import Layout
-from gridlens.engine.files.names import unit_of
+from gridlens.engine.files.columns import (
+    TYPE_OF_CELL,
+    TYPE_OF_DTYPE,
+    ArrayColumn,
+    Column,
+    ColumnType,
+    csv_record,
+    text_of,
+)
+from gridlens.engine.files.formats import Format
+from gridlens.engine.files.names import unique, unit_of
 from gridlens.engine.files.numerals import (
     Convention,
     find_convention,
@@ -22,101 +34,205 @@ from gridlens.engine.files.numerals import (
     is_numeric,
     to_number,
 )
-from gridlens.engine.files.options import DECIMALS, SEPARATORS, Ambiguous, ReadOptions
-from gridlens.engine.files.source import Kind, Source
+from gridlens.engine.files.options import DECIMALS, Ambiguous, ReadOptions
 from gridlens.engine.language import tr
-from gridlens.engine.memory import require_memory
+from gridlens.engine.memory import available_memory, require_memory
 from gridlens.engine.messages import GridLensError, Notice
 
 T = TypeVar("T")
+Indices = Sequence[int] | Int64Array
 
 MAX_CATEGORIES = 1_000_000
 _SAMPLE_ROWS, _SAMPLE_CELLS = 300, 6000
+_BLOCK_CELLS, _FEWEST_ROWS = 1 << 19, 256
+_PASS_BYTES = 1 << 30  # of numbers that `each_numbers` holds at a time
+
+
+@dataclass(frozen=True)
+class Header:
+    """The lines above the first row: titles, then `count` lines of names and units."""
+
+    top: list[list[Any]]
+    count: int
+    width: int
+    named_line: int | None  # which line of `top` holds the names
+    unnamed: int = 0  # leading columns that the header leaves out
+
+    @classmethod
+    def of(cls, names: Sequence[str]) -> "Header":
+        return cls([list(names)], 1, len(names), 0)
+
+    @property
+    def skip(self) -> int:
+        return len(self.top) - self.count
+
+    @cached_property
+    def cells(self) -> list[str]:
+        """The names exactly as the file has them."""
+        line = [] if self.named_line is None else map(text_of, self.top[self.named_line])
+        return [*[""] * self.unnamed, *line, *[""] * self.width][: self.width]
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        """As they are shown: none is empty or repeated."""
+        cells = [" ".join(cell.split()) for cell in self.cells]
+        cells[:1] = [cell.lstrip("#/ ") or cell for cell in cells[:1]]  # a header in a comment
+        return tuple(unique([cell or f"column {at}" for at, cell in enumerate(cells, 1)]))
 
 
 class Block(NamedTuple):
-    cells: Cells
-    records: Int64Array  # those that are rows, as against blank lines, titles and comments
-    rows: slice  # of the table
+    rows: slice
+    columns: list[Column]
 
-    def column(self, column: int) -> Spans:
-        return self.cells.column(self.records, column)
+
+def block_rows(width: int) -> int:
+    return max(_BLOCK_CELLS // max(width, 1), _FEWEST_ROWS)
 
 
 class Table(ABC):
-    """Rows and columns count from 0. Any thread may read it."""
+    """Rows and columns count from 0. Any thread may read it.
+
+    A subclass stores the rows in parts, which `bounds` delimits, and hands them over in blocks.
+    """
 
     source: Path | None = None
-    original: Source | None = None
-    kind = Kind.MADE
-    digest = ""
+    format: Format | None = None  # of the source
+    digest = ""  # SHA-256 of the source as it was read
+    written_digest = ""  # and of our own export, once that has replaced it
     notices: tuple[Notice, ...] = ()
     footer = 0  # last rows that hold totals or notes, and so no points
+    typed = True  # false where every cell is text, whatever it stands for
+    separator, encoding = ",", "utf-8"  # of a text export
 
     def __init__(
-        self, name: str, layout: Layout, given: ReadOptions, bounds: Sequence[int]
+        self,
+        name: str,
+        header: Header,
+        given: ReadOptions,
+        bounds: Sequence[int],
+        declared: Sequence[ColumnType | None] = (),
     ) -> None:
-        self.name, self.layout, self.names = name, layout, layout.names
-        self.separator = SEPARATORS[layout.separator]
-        self.row_count = bounds[-1]
-        self._given = given
-        self._bounds = bounds  # each block's first row, and the number of rows
+        self.name, self.header, self.names, self.given = name, header, header.names, given
+        self.units = tuple(map(unit_of, self.names))
+        self.bounds, self.row_count = bounds, bounds[-1]  # each part's first row, then the count
+        self._declared = tuple(declared) or (None,) * header.width
+        self._derived: tuple[NDArray[Any], ...] = ()
 
     @abstractmethod
-    def block(self, index: int) -> Block: ...
+    def blocks(self, part: int, columns: Sequence[int]) -> Iterator[Block]:
+        """These of the file's own columns, for all the rows of a part."""
 
     @abstractmethod
-    def rows(self, indices: Sequence[int] | Int64Array) -> list[list[str]]: ...
+    def own_cells(self, rows: Int64Array) -> list[Sequence[Any]]:
+        """The values in each of these rows."""
 
-    @abstractmethod
-    def lines(self, rows: Sequence[int] | Int64Array) -> list[int]:
+    def origin(self) -> list[str]:
+        """How the table was read, in phrases."""
+        return [tr(self.format.title) if self.format else tr("Generated data")]
+
+    def lost_in_export(self, path: Path) -> list[str]:
+        """What the source, at `path`, holds that an export in its place would not."""
+        return []
+
+    def lines(self, rows: Indices) -> list[int]:
         """Where rows stand in the source, from 1."""
-
-    @abstractmethod
-    def top(self) -> Cells:
-        """The lines above the first row."""
+        return [int(row) + len(self.header.top) + 1 for row in rows]
 
     def close(self) -> None:  # noqa: B027
         """Release the private copy. Garbage collection does so too."""
 
-    @cached_property
-    def sample(self) -> list[Sequence[str]]:
-        """Each column's cells in some rows from all over the table, in order."""
-        points = self.row_count - self.footer
-        count = min(points, _SAMPLE_ROWS, max(_SAMPLE_CELLS // len(self.names), 12))
+    def derive(self, columns: Mapping[str, NDArray[Any]]) -> Self:
+        """The table with computed columns after the file's own. Exports leave them out."""
+        if any(len(values) != self.row_count for values in columns.values()):
+            raise ValueError("a derived column needs a value for each row")
+        table = copy.copy(self)
+        for cached in ("_sampled", "sample", "types", "numeric", "convention"):
+            vars(table).pop(cached, None)
+        table.names += tuple(unique(list(columns), self.names))
+        table.units += tuple(map(unit_of, columns))
+        table._derived += tuple(columns.values())
+        table._declared += tuple(TYPE_OF_DTYPE.get(own.dtype.kind) for own in columns.values())
+        return table
+
+    def cells(self, rows: Indices) -> list[list[Any]]:
+        chosen = np.asarray(rows, np.int64)
+        if ((chosen < 0) | (chosen >= self.row_count)).any():
+            raise IndexError(rows)
+        derived = (ArrayColumn(values[chosen]).values() for values in self._derived)
+        return [[*own, *more] for own, *more in zip(self.own_cells(chosen), *derived, strict=True)]
+
+    def rows(self, rows: Indices) -> list[list[str]]:
+        return [list(map(text_of, row)) for row in self.cells(rows)]
+
+    def sample_rows(self, points: int, count: int) -> Int64Array:
         # The golden ratio spreads them evenly, and never in step with a pattern in the rows.
         places = np.arange(count) * 0.6180339887 % 1 * points
         spread = places.astype(np.int64) if points > count else np.arange(points)
-        rows = self.rows(np.union1d(np.arange(min(points, count // 4 + 1)), spread))
+        return np.union1d(np.arange(min(points, count // 4 + 1)), spread)
+
+    @cached_property
+    def _sampled(self) -> list[Sequence[Any]]:
+        points = self.row_count - self.footer
+        count = min(points, _SAMPLE_ROWS, max(_SAMPLE_CELLS // len(self.names), 12))
+        rows = self.cells(self.sample_rows(points, count))
         return list(zip(*rows, strict=True)) or [()] * len(self.names)
 
     @cached_property
+    def sample(self) -> list[Sequence[str]]:
+        """Each column's cells in some rows from all over the table, in order."""
+        return [list(map(text_of, values)) for values in self._sampled]
+
+    def sample_numbers(self, column: int) -> FloatArray:
+        """The numbers among a column's sampled cells."""
+        mark, unit = self.convention.mark, self.units[column]
+        cells = zip(self._sampled[column], self.sample[column], strict=True)
+        found = [to_number(text, mark if cell == text else ".", unit) for cell, text in cells]
+        values = np.array(found, np.float64)
+        return values[np.isfinite(values)]
+
+    def written_numbers(self, column: int) -> list[str]:
+        """The sampled cells that are stored as text, if the column is one of numbers."""
+        numeric = self.types[column] is ColumnType.NUMBER
+        return [cell for cell in self._sampled[column] if numeric and isinstance(cell, str)]
+
+    @cached_property
+    def types(self) -> tuple[ColumnType, ...]:
+        """As the file declares them, or else as most of the sampled cells have them."""
+
+        def judged(column: int) -> ColumnType:
+            if is_numeric(self.sample[column], self.units[column]):
+                return ColumnType.NUMBER
+            kinds = Counter(type(cell) for cell in self._sampled[column] if text_of(cell))
+            return TYPE_OF_CELL.get(max(kinds, key=kinds.__getitem__, default=str), ColumnType.TEXT)
+
+        return tuple(kind or judged(at) for at, kind in enumerate(self._declared))
+
+    @cached_property
     def numeric(self) -> tuple[int, ...]:
-        columns = enumerate(zip(self.sample, self.names, strict=True))
-        return tuple(at for at, (texts, name) in columns if is_numeric(texts, unit_of(name)))
+        return tuple(at for at, kind in enumerate(self.types) if kind is ColumnType.NUMBER)
 
     @cached_property
     def convention(self) -> Convention:
-        if self._given.decimal:
-            return Convention(DECIMALS[self._given.decimal], [""] * len(self.names))
-        numeric = set(self.numeric)
-        columns = [texts if at in numeric else () for at, texts in enumerate(self.sample)]
-        return find_convention(columns, [unit_of(name) for name in self.names], self.separator)
+        if self.given.decimal:
+            return Convention(DECIMALS[self.given.decimal], [""] * len(self.names))
+        columns = [self.written_numbers(at) for at in range(len(self.names))]
+        return find_convention(columns, self.units, self.separator)
 
     @property
     def reading(self) -> ReadOptions:
-        return ReadOptions(
-            encoding=self._given.encoding,
-            separator=self.layout.separator,
-            decimal="point" if self.convention.mark == "." else "comma",
-            skip=self.layout.skip,
-            header=self.layout.header,
-            sheet=self._given.sheet,
-        )
+        """Every option, resolved."""
+        decimal = "point" if self.convention.mark == "." else "comma"
+        return replace(self.given, decimal=decimal, skip=self.header.skip, header=self.header.count)
 
     @property
     def description(self) -> str:
-        return self.kind.describe(self.reading)
+        parts, header = self.origin(), self.header
+        if header.skip:
+            parts.append(tr("lines set aside: {count:,}", count=header.skip))
+        if header.count != 1:
+            several = tr("{count} header lines", count=header.count)
+            parts.append(several if header.count else tr("no header"))
+        return " · ".join(parts)
 
     def came_from(self, path: Path) -> bool:
         """Whether `path` is the source file, by any name."""
@@ -126,10 +242,12 @@ class Table(ABC):
     def column(self, wanted: int | str) -> int:
         """Find a column by index or by name, forgiving letter case and spaces at the ends."""
         if isinstance(wanted, str):
-            for form in (str, lambda name: " ".join(name.split()).casefold()):
-                known = [form(name) for name in self.names]
-                if form(wanted) in known:
-                    return known.index(form(wanted))
+            for known in (self.names, self.header.cells):
+                if wanted in known:
+                    return known.index(wanted)
+            folded = [name.casefold() for name in self.names]
+            if (loose := " ".join(wanted.split()).casefold()) in folded:
+                return folded.index(loose)
         elif 0 <= wanted < len(self.names):
             return int(wanted)
         raise GridLensError(
@@ -141,65 +259,84 @@ class Table(ABC):
             )
         )
 
-    def scan(
-        self, work: Callable[[Block], T], stage: str, progress: Progress | None
-    ) -> Iterator[T]:
-        """Work on every block, on all cores, and give the results in order."""
-        progress = progress or Progress()
-        count = len(self._bounds) - 1
-        step = min(2 * WORKERS.threads, 16)
+    def map_parts(self, work: Callable[[int], T], stage: str, progress: Progress) -> Iterator[T]:
+        """Work on every part, on all cores, and give the results in order."""
+        count, step = len(self.bounds) - 1, min(2 * WORKERS.threads, 16)
         for first in range(0, count, step):
             progress.report(stage, first / count)
 
-            def several(start: int, stop: int, first: int = first) -> list[T]:
-                indices = range(first + start, first + stop)
-                return [work(self.block(index)) for index in indices if not progress.cancelled]
+            def one(part: int, _: int, first: int = first) -> T:
+                return work(first + part)
 
-            for results in WORKERS.slices(several, min(step, count - first), grain=1):
+            yield from WORKERS.blocks(one, min(step, count - first), progress, size=1)
+
+    def scan(
+        self, columns: Sequence[int], work: Callable[[Block], T], stage: str, progress: Progress
+    ) -> Iterator[T]:
+        """Work on these columns in one pass over the rows."""
+        width = self.header.width
+        own = [column for column in columns if column < width]
+
+        def each(part: int) -> list[T]:
+            results = []
+            for rows, stored in self.blocks(part, own):
                 progress.check()
-                yield from results
+                taken = iter(stored)
+                found = [
+                    next(taken) if at < width else ArrayColumn(self._derived[at - width][rows])
+                    for at in columns
+                ]
+                results.append(work(Block(rows, found)))
+            return results
+
+        return chain.from_iterable(self.map_parts(each, stage, progress))
 
     def numbers(
         self, columns: Sequence[int | str], progress: Progress | None = None, strict: bool = True
     ) -> FloatArray:
-        """The columns' values, with NaN for missing ones. `strict` refuses any other text."""
-        chosen = [self.column(column) for column in columns]
+        """The columns' values, with NaN for missing ones. `strict` refuses any other cell."""
+        chosen, watched = [self.column(column) for column in columns], progress or Progress()
         require_memory(8 * self.row_count * len(chosen), tr("Reading {name}", name=self.name))
         values = np.empty((self.row_count, len(chosen)))
 
-        watched = progress or Progress()
-
         def fill(block: Block) -> None:
-            for at, column in enumerate(chosen):
-                values[block.rows, at] = self._block_numbers(block, column, strict, watched)
+            for at, (column, cells) in enumerate(zip(chosen, block.columns, strict=True)):
+                values[block.rows, at] = self._numbers(column, cells, block.rows, strict, watched)
 
-        for _ in self.scan(fill, tr("Reading numbers"), progress):
-            pass
+        list(self.scan(chosen, fill, tr("Reading numbers"), watched))
         return values
 
-    def _block_numbers(
-        self, block: Block, column: int, strict: bool, progress: Progress
+    def each_numbers(
+        self, columns: Sequence[int], progress: Progress | None = None
+    ) -> Iterator[FloatArray]:
+        """Many columns one by one, with NaN where a cell is no number, in few passes."""
+        step = max(min(_PASS_BYTES, available_memory() // 4) // (8 * self.row_count or 1), 1)
+        for first in range(0, len(columns), step):
+            values = self.numbers(columns[first : first + step], progress, strict=False)
+            yield from map(np.ascontiguousarray, values.T)
+
+    def _numbers(
+        self, column: int, cells: Column, rows: slice, strict: bool, progress: Progress
     ) -> FloatArray:
-        spans, convention = block.column(column), self.convention
-        mark, unit = convention.mark, unit_of(self.names[column])
-        values = plain_numbers(block.cells, spans, mark.strip(convention.doubts[column]))
-        values[max(self.row_count - self.footer - block.rows.start, 0) :] = np.nan
-        odd = np.flatnonzero(np.isinf(values))
-        codes, texts = distinct(block.cells, spans.pick(odd))
+        convention, unit = self.convention, self.units[column]
+        values = cells.numbers(convention.mark.strip(convention.doubts[column]))
+        values[max(self.row_count - self.footer - rows.start, 0) :] = np.nan
+        if not len(odd := np.flatnonzero(np.isinf(values))):
+            return values
+        codes, texts = cells.take(odd).distinct()
         found = []
         for code, text in enumerate(texts):
             progress.check()
-            found.append(to_number(text, mark, unit))
+            found.append(to_number(text, convention.mark, unit))
             if strict and (found[code] is None or convention.in_doubt(text, column, unit)):
-                row = block.rows.start + int(odd[np.argmax(codes == code)])
-                raise self._bad_cell(row, column, text)
+                raise self._bad_cell(rows.start + int(odd[np.argmax(codes == code)]), column, text)
         values[odd] = np.array(found, np.float64)[codes]
         return values
 
     def _bad_cell(self, row: int, column: int, text: str) -> GridLensError:
         name = self.names[column]
         cell = {"line": self.lines([row])[0], "column": name, "text": repr(text.strip()[:40])}
-        if is_number(text, unit_of(name)):
+        if is_number(text, self.units[column]):
             return Ambiguous(
                 tr(
                     "Line {line:,}, “{column}”: the decimal mark in {text} is in doubt. "
@@ -223,9 +360,10 @@ class Table(ABC):
         require_memory(4 * self.row_count, tr("Reading {name}", name=self.name))
         codes, known = np.empty(self.row_count, np.int32), {"": -1}
         for rows, local, texts in self.scan(
-            lambda block: (block.rows, *distinct(block.cells, block.column(at))),
+            [at],
+            lambda block: (block.rows, *block.columns[0].distinct()),
             tr("Reading categories"),
-            progress,
+            progress or Progress(),
         ):
             shared = [known.setdefault(text.strip(), len(known) - 1) for text in texts]
             codes[rows] = np.array(shared, np.int32)[local]
@@ -239,7 +377,36 @@ class Table(ABC):
                 )
         return codes, tuple(known)[1:]
 
+    def csv_records(self, columns: Sequence[Column]) -> bytes:
+        rows = zip(*(column.values() for column in columns), strict=True)
+        return "".join(map(csv_record, rows)).encode(errors="replace")
+
+    def to_csv(self, progress: Progress | None = None) -> str:
+        """Text that gives the same numbers when it is read under `reading`."""
+        own, stage = range(self.header.width), tr("Saving the rows")
+        parts = self.scan(own, lambda b: self.csv_records(b.columns), stage, progress or Progress())
+        return csv_record(self.header.cells) + "".join(part.decode() for part in parts)
+
     def to_text(self, progress: Progress | None = None) -> str:
         """Text from which `table_from_text` makes this table again."""
-        parts = self.scan(lambda block: block.cells.data, tr("Saving the rows"), progress)
-        return "".join(part.decode() for part in (self.top().data, *parts))
+        return self.to_csv(progress)
+
+
+class ArrayTable(Table):
+    """Columns in numpy arrays. A reader whose library gives those needs no more than this."""
+
+    def __init__(
+        self, name: str, header: Header, given: ReadOptions, arrays: Sequence[NDArray[Any]]
+    ) -> None:
+        [count] = {len(array) for array in arrays}
+        bounds = [*range(0, count, block_rows(8 * len(arrays))), count]
+        declared = [TYPE_OF_DTYPE.get(array.dtype.kind) for array in arrays]
+        super().__init__(name, header, given, bounds, declared)
+        self.arrays = arrays
+
+    def blocks(self, part: int, columns: Sequence[int]) -> Iterator[Block]:
+        rows = slice(*self.bounds[part : part + 2])
+        yield Block(rows, [ArrayColumn(self.arrays[column][rows]) for column in columns])
+
+    def own_cells(self, rows: Int64Array) -> list[Sequence[Any]]:
+        return list(zip(*(ArrayColumn(array[rows]).values() for array in self.arrays), strict=True))

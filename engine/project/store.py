@@ -6,6 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from gridlens.engine.compute.progress import Progress
+from gridlens.engine.files.formats import require_suffix
 from gridlens.engine.files.source import unreadable
 from gridlens.engine.files.table import Table
 from gridlens.engine.language import tr
@@ -48,6 +49,7 @@ def save_project(
 ) -> None:
     """A table with no source file, which was pasted or generated, is saved inside the project."""
     progress = progress or Progress()
+    require_suffix(path, (PROJECT_SUFFIX, ".json"))
     if table.source is None:
         source = Source(name=table.name, text=table.to_text(progress))
     else:

@@ -134,14 +134,14 @@ def stability_column(result: Result, progress: Progress) -> Statistic:
 
 
 def mean_columns(dataset: Dataset, result: Result, progress: Progress) -> Iterator[Statistic]:
-    """The means of the table's other numeric columns, each read when it is asked for."""
-    for column in dataset.table.numeric:
-        if column not in (*dataset.columns, dataset.weight):
-            name = dataset.table.names[column]
-            values = dataset.column_values(column, progress)[:, None]
-            means = cluster_moments(_clustering(result), values, dataset.weights, progress).mean
-            meaning = tr("The mean over the cluster's rows that have a number.")
-            yield Statistic(f"mean {name}", tr("Mean {name}", name=name), means[:, 0], meaning)
+    """The means of the table's other numeric columns, read many at a time."""
+    table = dataset.table
+    others = [one for one in table.numeric if one not in (*dataset.columns, dataset.weight)]
+    for column, numbers in zip(others, table.each_numbers(others, progress), strict=True):
+        name, values = table.names[column], dataset.per_point(numbers)[:, None]
+        means = cluster_moments(_clustering(result), values, dataset.weights, progress).mean[:, 0]
+        meaning = tr("The mean over the cluster's rows that have a number.")
+        yield Statistic(f"mean {name}", tr("Mean {name}", name=name), means, meaning)
 
 
 def export_cluster_table(

@@ -207,5 +207,5 @@ def test_a_plain_run_imports_nothing_that_it_does_not_use(survey, tmp_path):
     script = f"import sys, {command.__name__} as c; c.main(sys.argv[1:]); print(*sys.modules)"
     words = [sys.executable, "-c", script, survey, "--quiet", "--out", tmp_path / "out.csv"]
     loaded = subprocess.run(words, capture_output=True, text=True, check=True).stdout.split()
-    assert not {"PySide6", "shapely", "matplotlib", "duckdb", "tqdm"}.intersection(loaded)
+    assert not {"PySide6", "shapely", "matplotlib", "pyarrow", "tqdm"}.intersection(loaded)
     assert (tmp_path / "out.csv").exists()

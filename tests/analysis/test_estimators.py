@@ -145,5 +145,5 @@ print(*sys.modules)
         [sys.executable, "-c", script], capture_output=True, text=True, check=True
     )
     others = {f"gridlens.engine.methods.{name}" for name in ("auto", "gecm", "bgn", "robust")}
-    heavy = {"duckdb", "shapely", "sklearn", "PySide6", "gridlens.engine.files"}
+    heavy = {"pyarrow", "shapely", "sklearn", "PySide6", "gridlens.engine.files"}
     assert not (others | heavy).intersection(done.stdout.split())

@@ -1,7 +1,8 @@
 import numpy as np
 import pytest
 
-from gridlens.engine.files import index, source
+from gridlens.engine.files import source
+from gridlens.engine.files.csv import reader
 from gridlens.engine.files.export import AddedColumn, export_rows
 from gridlens.engine.files.read import read_table
 
@@ -30,5 +31,5 @@ def export(tmp_path):
 
 @pytest.fixture
 def tiny_blocks(monkeypatch):
-    monkeypatch.setattr(index, "BLOCK_BYTES", 16)
+    monkeypatch.setattr(reader, "BLOCK_BYTES", 16)
     monkeypatch.setattr(source, "BLOCK_BYTES", 64)

@@ -8,9 +8,7 @@ import pytest
 import xlsxwriter
 from python_calamine import CalamineWorkbook
 
-from gridlens.engine.compute.progress import Progress
-from gridlens.engine.files import sheet
-from gridlens.engine.files.database import open_database
+from gridlens.engine.files import xlsx
 from gridlens.engine.files.export import EMPTY, AddedColumn, export_rows
 from gridlens.engine.files.options import Ambiguous, ReadOptions
 from gridlens.engine.files.read import preview, read_table, table_from_columns, table_from_text
@@ -83,7 +81,7 @@ def test_export_is_right_after_the_source_changed_or_vanished(suffix, open_text,
     table = read_table(path)
     expected = cells_of(export(table, "out" + suffix))
     path.write_text("x,y\n9,9\n")
-    assert cells_of(export(table, path.name)) == expected
+    assert cells_of(export(table, "out" + suffix)) == expected
     path.unlink()
     assert cells_of(export(table, "out" + suffix)) == expected
 
@@ -183,19 +181,7 @@ def test_what_a_format_cannot_hold_is_refused(open_text, export, tmp_path, monke
         export_rows(table, tmp_path / "o.csv", [AddedColumn("a", np.zeros(1, np.int32), ["北"])])
     with pytest.raises(GridLensError, match="xls files cannot be written"):
         export(table, "out.xls")
-    monkeypatch.setattr(sheet, "MAX_ROWS", 1)
+    monkeypatch.setattr(xlsx, "MAX_ROWS", 1)
     with pytest.raises(GridLensError, match="at most 1 rows"):
         export(table, "out.xlsx")
     assert [path.name for path in tmp_path.iterdir()] == ["in.csv"]
-
-
-def test_the_database_reaches_only_its_own_folder(tmp_path):
-    (tmp_path / "other.csv").write_text("1,2\n")
-    switches = (
-        "enable_external_access",
-        "autoinstall_known_extensions",
-        "autoload_known_extensions",
-    )
-    with pytest.raises(GridLensError, match="Permission"), open_database(Progress()) as database:
-        assert all(database.run(f"SELECT current_setting('{s}')") == [(False,)] for s in switches)
-        database.run(f"FROM read_csv('{tmp_path / 'other.csv'}')")

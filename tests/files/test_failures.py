@@ -13,7 +13,8 @@ import pytest
 from gridlens.engine import memory
 from gridlens.engine.atomic import atomic_file, atomic_path, scratch_folder
 from gridlens.engine.compute.progress import Cancelled, Progress
-from gridlens.engine.files import index, limits, source
+from gridlens.engine.files import source
+from gridlens.engine.files.csv import reader
 from gridlens.engine.files.read import read_table
 from gridlens.engine.messages import GridLensError
 
@@ -105,7 +106,7 @@ with atomic_file("a") as file, atomic_path("b") as path, scratch_folder() as fol
     assert subprocess.run([sys.executable, "-c", script], cwd=tmp_path).returncode == -9
     assert [(tmp_path / name).read_text() for name in "ab"] == ["earlier"] * 2
     left = [*tmp_path.glob(".*"), *temporary.iterdir()]
-    assert [stat.S_IMODE(path.stat().st_mode) for path in left] == [0o600, 0o700]
+    assert [stat.S_IMODE(path.stat().st_mode) for path in left] == [0o600, 0o600, 0o700]
     with scratch_folder() as mine, atomic_file(tmp_path / "a"), scratch_folder():
         assert mine.exists()
     assert names_in(tmp_path) == ["a", "b"]
@@ -158,7 +159,7 @@ def test_a_large_working_copy_has_no_name_and_needs_room(open_text, temporary, m
 
 @pytest.mark.parametrize(
     ("module", "limit", "cause"),
-    [(limits, "MAX_ROWS", "more than 2 rows"), (limits, "MAX_WIDTH", "the limit is 2")],
+    [(source, "MAX_ROWS", "more than 2 rows"), (source, "MAX_WIDTH", "the limit is 2")],
 )
 def test_a_table_past_a_limit_is_refused(module, limit, cause, open_text, monkeypatch):
     monkeypatch.setattr(module, limit, 2)
@@ -167,7 +168,7 @@ def test_a_table_past_a_limit_is_refused(module, limit, cause, open_text, monkey
 
 
 def test_an_endless_row_is_refused(open_text, tiny_blocks, monkeypatch):
-    monkeypatch.setattr(index, "MAX_ROW_BYTES", 64)
+    monkeypatch.setattr(reader, "MAX_ROW_BYTES", 64)
     with pytest.raises(GridLensError, match="Line 302 starts a row longer"):
         open_text(TEXT + '"' + TEXT)
 

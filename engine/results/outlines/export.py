@@ -14,6 +14,7 @@ from gridlens.engine.atomic import atomic_file
 from gridlens.engine.compute.progress import Progress
 from gridlens.engine.data.dataset import Dataset
 from gridlens.engine.data.space import Space
+from gridlens.engine.files.formats import WRITE_SUFFIXES, require_suffix
 from gridlens.engine.files.names import unique
 from gridlens.engine.language import tr
 from gridlens.engine.results.outlines.hulls import Shapes, repair
@@ -43,6 +44,7 @@ def export_outlines(
 ) -> None:
     """Write GeoJSON, or a table if the suffix is that of one."""
     progress = progress or Progress()
+    require_suffix(path, (*GEOJSON_SUFFIXES, *WRITE_SUFFIXES))
     on_earth = dataset.points.space.geographic and set(outlines.axes) == {0, 1}
     axes = (0, 1) if on_earth else outlines.axes
     batches = _in_file_values(dataset.points.space, outlines, on_earth, progress)

@@ -1,4 +1,4 @@
-"""Kernels that turn a column's cells into numbers or into codes."""
+"""A column of text cells, and the kernels that turn it into numbers or into codes."""
 
 from functools import cache
 
@@ -6,7 +6,8 @@ import numpy as np
 
 from gridlens.engine.arrays import FloatArray, Int32Array, Int64Array
 from gridlens.engine.compute.kernel import kernel
-from gridlens.engine.files.cells import SPACE, Cells, Spans, sized
+from gridlens.engine.files.columns import Column
+from gridlens.engine.files.csv.tokenizer import SPACE, Cells, Spans, sized
 
 PLUS, MINUS, ZERO, NINE, LOWER_E, UPPER_E = b"+-09eE"
 _REACH = 250  # powers of ten within which nothing below overflows or goes subnormal
@@ -86,11 +87,11 @@ def _parse(data: bytes, spans: Spans, mark: int, powers: FloatArray, values: Flo
             values[cell] = sign * least
 
 
-def plain_numbers(cells: Cells, spans: Spans, mark: str) -> FloatArray:
+def plain_numbers(data: bytes, spans: Spans, mark: str) -> FloatArray:
     """The cells' values, with infinity where a cell needs a closer look. `mark` may be empty."""
     values = np.empty(len(spans.begins))
     code = ord(mark) if mark else -1
-    sized(_parse, len(cells.data))(cells.data, spans, code, _powers_of_ten(), values)
+    sized(_parse, len(data))(data, spans, code, _powers_of_ten(), values)
     return values
 
 
@@ -123,14 +124,24 @@ def _number_alike(
     return count
 
 
-def distinct(cells: Cells, spans: Spans) -> tuple[Int32Array, list[str]]:
-    """A code for each cell, and the text of each code, in order of first appearance."""
-    size = len(spans.begins)
-    if size < 1000:  # not worth a kernel
-        known: dict[str, int] = {}
-        found = [known.setdefault(text, len(known)) for text in cells.texts(spans)]
-        return np.array(found, np.int32), list(known)
-    slots = np.full(2 * size, -1, np.int32)
-    codes, firsts = np.empty(size, np.int32), np.empty(size, np.int64)
-    count = sized(_number_alike, len(cells.data))(cells.data, spans, slots, codes, firsts)
-    return codes, cells.texts(spans.pick(firsts[:count]))
+class CsvColumn(Column):
+    def __init__(self, cells: Cells, spans: Spans) -> None:
+        self.cells, self.spans = cells, spans
+
+    def values(self) -> list[str]:
+        return self.cells.texts(self.spans)
+
+    def take(self, rows: Int64Array) -> Column:
+        return CsvColumn(self.cells, self.spans.pick(rows))
+
+    def numbers(self, mark: str) -> FloatArray:
+        return plain_numbers(self.cells.data, self.spans, mark)
+
+    def distinct(self) -> tuple[Int32Array, list[str]]:
+        data, size = self.cells.data, len(self.spans.begins)
+        if size < 1000:  # not worth a kernel
+            return super().distinct()
+        slots = np.full(2 * size, -1, np.int32)
+        codes, firsts = np.empty(size, np.int32), np.empty(size, np.int64)
+        count = sized(_number_alike, len(data))(data, self.spans, slots, codes, firsts)
+        return codes, self.take(firsts[:count]).values()

@@ -1,19 +1,124 @@
-"""Kernels that write rows: with new cells at their ends, or under another separator."""
+"""Write delimited text. A text file's rows are copied byte for byte, then new cells added."""
 
-from collections.abc import Sequence
-from typing import NamedTuple
+import codecs
+import gzip
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import nullcontext
+from itertools import chain
+from typing import BinaryIO, NamedTuple
 
 import numpy as np
 
 from gridlens.engine.arrays import ByteArray, Int32Array, Int64Array
 from gridlens.engine.compute.kernel import kernel
-from gridlens.engine.files.cells import CR, LF, QUOTE, SPACE, TAB, Cells, Records, Spans, sized
-from gridlens.engine.files.convert import LOWER_E, MINUS, NINE, PLUS, UPPER_E, ZERO
+from gridlens.engine.files.columns import Column, csv_record, text_of
+from gridlens.engine.files.csv.column import LOWER_E, MINUS, NINE, PLUS, UPPER_E, ZERO
+from gridlens.engine.files.csv.reader import CsvTable
+from gridlens.engine.files.csv.tokenizer import (
+    CR,
+    LF,
+    QUOTE,
+    SPACE,
+    TAB,
+    Cells,
+    Records,
+    Spans,
+    sized,
+    split,
+)
+from gridlens.engine.files.export import EMPTY, Export
+from gridlens.engine.language import tr
+from gridlens.engine.messages import GridLensError
 
-EMPTY = -(2**31)
 EQUALS, AT_SIGN, APOSTROPHE, POINT, COMMA = b"=@'.,"
 NO_CELLS, QUOTED_CELLS, ALL_CELLS = range(3)  # which are guarded against running as formulas
 _LONGEST_CODE = len(str(EMPTY))
+
+
+def write(export: Export, file: BinaryIO) -> None:
+    table, suffixes = export.table, [suffix.lower() for suffix in export.path.suffixes[-2:]]
+    packed = suffixes[-1:] == [".gz"]
+    suffix = "".join(suffixes[:-1] if packed else suffixes[-1:])
+    from_file = isinstance(table, CsvTable) and not table.pasted
+    separator = "\t" if suffix == ".tsv" else table.separator
+    if suffix == ".csv" and not from_file:
+        separator = "," if table.convention.mark == "." else ";"
+    verbatim = from_file and separator == table.separator
+    # A text file's own cells never change.
+    guard = QUOTED_CELLS if table.typed else NO_CELLS if from_file else ALL_CELLS
+    if verbatim:
+        top = _top_verbatim(export)
+    else:
+        lines = (_written([*map(text_of, line)], separator, guard) for line in export.top_lines())
+        top = b"".join(separator.encode().join(line) + b"\n" for line in lines)
+    chunks = chain([top], _rows(export, separator, guard, verbatim))
+    with gzip.GzipFile("", "wb", 1, file, 0) if packed else nullcontext(file) as out:
+        for chunk in _encoded(chunks, table.encoding):
+            out.write(chunk)
+            export.progress.check()
+
+
+def _top_verbatim(export: Export) -> bytes:
+    table = export.table
+    assert isinstance(table, CsvTable)
+    header, cells, separator = table.header, table.top, table.separator
+    lines = header.skip + np.flatnonzero(cells.widths[header.skip :])
+    codes = np.where(lines == header.named_line, 0, EMPTY).astype(np.int32)
+    codes = np.tile(codes, (len(export.names), 1))
+    texts = Texts.of([_written([name], separator, ALL_CELLS) for name in export.names])
+    width = max([header.width - header.unnamed, *cells.widths[lines].tolist()])
+    return append_cells(cells, lines, True, width, separator, codes, texts)
+
+
+def _rows(export: Export, separator: str, guard: int, verbatim: bool) -> Iterator[bytes]:
+    table, width, every = export.table, export.table.header.width, export.wanted is None
+    added = (column.texts for column in export.added)
+    texts = Texts.of([None if t is None else _written(t, separator, ALL_CELLS) for t in added])
+
+    def finish(cells: Cells, records: Int64Array, codes: Int32Array) -> bytes:
+        if not verbatim:
+            cells = split(rewrite(cells, records, width, separator, guard), separator)
+            records = np.arange(len(records))
+        return append_cells(cells, records, every, width, separator, codes, texts)
+
+    def from_values(columns: list[Column], codes: Int32Array) -> bytes:
+        return finish(split(table.csv_records(columns), ","), np.arange(codes.shape[1]), codes)
+
+    def from_text(part: int) -> bytes:
+        assert isinstance(table, CsvTable)
+        (cells, records), rows = table.records(part), slice(*table.bounds[part : part + 2])
+        return finish(cells, records if every else records[export.chosen(rows)], export.codes(rows))
+
+    if table.typed:
+        return export.scan(from_values)
+    return table.map_parts(from_text, tr("Writing the file"), export.progress)
+
+
+def _written(texts: Sequence[str], separator: str, guard: int) -> list[bytes]:
+    """Each text as a cell, in quotes only if it needs them."""
+    cells = split("".join(csv_record([text]) for text in texts).encode(errors="replace"), ",")
+    cells = split(rewrite(cells, np.arange(len(texts)), 1, ",", guard), ",")
+    awkward = re.compile(rf'[{separator}"\t\r\n]' + ("|^$" if separator == " " else ""))
+    found = cells.texts(cells.spans)[: len(texts)]
+    return [(csv_record([t])[:-1] if awkward.search(t) else t).encode() for t in found]
+
+
+def _encoded(chunks: Iterable[bytes], encoding: str) -> Iterator[bytes]:
+    encoder = codecs.getincrementalencoder(encoding)()
+    try:
+        for chunk in chunks:
+            yield chunk if encoding == "utf-8" else encoder.encode(chunk.decode())
+        yield encoder.encode("", True)
+    except UnicodeEncodeError as error:
+        raise GridLensError(
+            tr(
+                "{text} cannot be written in {encoding}, the table's encoding. "
+                "Change that name, or export as xlsx or Parquet.",
+                text=repr(error.object[error.start : error.end]),
+                encoding=encoding,
+            )
+        ) from None
 
 
 class Texts(NamedTuple):
@@ -35,7 +140,7 @@ class Texts(NamedTuple):
 
 
 @kernel
-def _splice(
+def _append_cells(
     data: bytes,
     begins: Int32Array,
     records: Records,
@@ -93,7 +198,7 @@ def _splice(
     return size
 
 
-def splice(
+def append_cells(
     cells: Cells,
     chosen: Int64Array,
     between: bool,
@@ -110,7 +215,7 @@ def splice(
         room += int(lengths[first + column[column != EMPTY]].sum()) if first >= 0 else 0
     out = np.empty(room, np.uint8)
     data, spans, records = cells
-    size = sized(_splice, len(data))(
+    size = sized(_append_cells, len(data))(
         data, spans.begins, records, chosen, between, width, ord(separator), codes, texts, out
     )
     return out[:size].tobytes()

@@ -1,6 +1,6 @@
-"""Cut UTF-8 text into records and cells. Every kind of table passes through here."""
+"""Cut UTF-8 text into records and cells."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from typing import Any, NamedTuple, TypeVar, cast
 
 import numpy as np
@@ -162,12 +162,3 @@ def split(data: bytes, separator: str, final: bool = True) -> Cells:
         Spans(begins[: cells + 1], ends[: cells + 1], quoted[: cells + 1]),
         Records(starts[: count + 1], firsts[: count + 1], stops[:count], breaks[:count]),
     )
-
-
-def join(values: Iterable[object]) -> str:
-    """One comma-separated record. Only text is quoted, which is how its type is remembered."""
-    cells = (
-        '"' + value.replace('"', '""') + '"' if value and isinstance(value, str) else str(value)
-        for value in values
-    )
-    return (",".join(cells) or '""') + "\n"

@@ -2,7 +2,7 @@ import pytest
 
 from gridlens.engine.files.guess import guess_columns
 from gridlens.engine.files.options import Ambiguous, ReadOptions
-from gridlens.engine.files.read import preview, table_from_text
+from gridlens.engine.files.read import preview, read_table, table_from_text
 from gridlens.engine.messages import GridLensError
 
 COMMAS = "1.5,2.25\n3.5,-4.5\n7.25,8.5\n2.5,1.75\n"
@@ -47,7 +47,7 @@ def test_the_table_is_found_without_remark(text, names):
     assert tuple(table.names[column] for column in columns) == names
     assert table.numbers(columns).tolist() == POINTS
     assert not table.notices
-    assert read(text, **table.reading.given()).layout == table.layout
+    assert read(text, **table.reading.given()).header == table.header
 
 
 @pytest.mark.parametrize("header", ["0,1", "2020,2021", "x,y\nunknown,unknown"])
@@ -113,3 +113,22 @@ def test_a_preview_shows_the_cells_that_do_not_fit():
 def test_pasted_text_is_saved_as_it_came():
     text = "Survey\r\nx\ty\r\n1,5\t2\r\n\r\n3\t4,25"
     assert read(text).to_text() == text
+
+
+@pytest.mark.parametrize("line", ["a line", "", "1 2 3", "a,b;c"])
+@pytest.mark.parametrize("row", [0, 2, 40])
+def test_a_quoted_cell_may_hold_20_000_line_breaks(line, row, open_text, export):
+    cell, rows = f"{line}\n" * 20_000, [f"a,{at}.5,{at % 7}\n" for at in range(41)]
+    rows[row] = f'"{cell}",1.5,2\n'
+    table = open_text("note,x,y\n" + "".join(rows))
+    assert (table.row_count, table.rows([row])) == (41, [[cell, "1.5", "2"]])
+    assert f'"{cell}",1.5,2,{row - 1}\n' in export(table).read_text()
+
+
+@pytest.mark.parametrize("suffix", [".csv", ".tsv", ".xlsx", ".parquet"])
+def test_a_name_that_starts_like_a_comment_is_a_row_in_every_export(suffix, open_text, export):
+    rows = "".join(f"shop,{row}\n" for row in COMMAS.split())
+    table = open_text(f"name,x,y\n# 12 Main St,,\n{rows}% Arabica,,\n# a note\n{rows}")
+    names = read_table(export(table, "out" + suffix)).categories("name")[1]
+    assert (table.row_count, names) == (10, ("# 12 Main St", "shop", "% Arabica"))
+    assert open_text(f"x,y\n{COMMAS}# a padded note,\n{COMMAS}").row_count == 8

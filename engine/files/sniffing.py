@@ -1,20 +1,29 @@
-"""The first lines of a text under one separator: how well it fits, and where the rows begin."""
+"""Find a table among lines of cells, from a text or a sheet: its header, first row and footer."""
 
+import math
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 from gridlens.engine.files.axes import names_an_axis
-from gridlens.engine.files.cells import split
 from gridlens.engine.files.names import is_unit
 from gridlens.engine.files.numerals import is_missing, is_number, is_numeric
-from gridlens.engine.files.options import SEPARATORS
+from gridlens.engine.files.options import MAX_HEADER, Ambiguous, ReadOptions
+from gridlens.engine.files.source import require_width
+from gridlens.engine.files.table import Header, Table
+from gridlens.engine.language import tr
+from gridlens.engine.messages import Notice
 
 Line = list[str]
 
+LONGEST_TITLE = 3000  # lines
 _JUDGED = 50  # columns that have a say in which lines are rows
-_LONGEST_HEADER = 10
+_LONGEST_HEADER, _LONGEST_FOOTER = 10, 20
+_TOTALS = re.compile(
+    r"(grand )?totals?|sum|summe|gesamt|mean|average|totaal|totale|итого|[合总總][计計]",
+    re.IGNORECASE,
+)
 _COMMENT_MARKS = ("#", "%", "//")
 _MEASUREMENT = re.compile(r"\s*[-+−]?\d[\d ]*[.,°]\d|\s*[-+−]?\d+ ")  # whatever follows it
 
@@ -27,8 +36,11 @@ def is_comment(line: Line) -> bool:
     return bool(line) and line[0].startswith(_COMMENT_MARKS) and not is_missing(line[0])
 
 
-def is_remark(line: Line, width: int) -> bool:
-    """Whether a line among the rows is a comment. Ids such as #8 start rows too."""
+def is_remark(line: Line, width: int, labelled: bool) -> bool:
+    """Whether a line among the rows is a comment. Ids such as #8 start rows too.
+
+    Where rows are `labelled`, starting with text, so does `# 12 Main St,,`.
+    """
     if not is_comment(line):
         return False
     if line[0] in _COMMENT_MARKS:
@@ -36,7 +48,7 @@ def is_remark(line: Line, width: int) -> bool:
     spaced = line[0].lstrip("#%/").startswith(" ")
     if any(map(is_number, line[1:])):
         return spaced and len(line) != width
-    return spaced or len(line) != width
+    return len(line) != width or (spaced and not (labelled and any(map(is_missing, line[1:]))))
 
 
 def _is_word(cell: str) -> bool:
@@ -64,11 +76,12 @@ def best_names(lines: Sequence[Line], header: range) -> int:
     return max(header, key=merit)
 
 
-class Trial:
-    def __init__(self, head: bytes, final: bool, separator: str, skip: int) -> None:
-        cells = split(head, SEPARATORS[separator], final)
-        self.separator, self._spaces = separator, separator == "spaces"
-        self.lines = [cells.record(record) for record in range(len(cells.widths))]
+class FirstLines:
+    """The start of a table, cut into cells. With `spaces`, runs of spaces did the cutting."""
+
+    def __init__(self, lines: list[Line], options: ReadOptions, spaces: bool = False) -> None:
+        self.lines, self._options, self._spaces = lines, options, spaces
+        self.skip = skip = (options.skip or 0) + (options.header or 0)
         used = [line for line in self.lines[skip:] if filled(line)]
         used = [line for line in used if not is_comment(line)] or used
         numbered = [line for line in used if any(map(is_number, line))] or used
@@ -82,19 +95,22 @@ class Trial:
         for column, texts in enumerate(zip(*self.rows, strict=True)):
             if len(self.numeric) < _JUDGED and is_numeric(texts):
                 self.numeric.append(column)
+        self.labelled = 0 not in self.numeric
+        self.enough = len(self.numeric) > 1 and len(self.rows) >= 12  # to judge by
 
-    def names_in(self, line: Line) -> Line:
+    def _names_in(self, line: Line) -> Line:
         return _as_names(line) if self._spaces else line
 
     def _is_heading(self, line: Line) -> bool:
         """Whether a line has the table's width and holds names alone."""
-        names = self.names_in(line)
+        names = self._names_in(line)
         if len(names) != self.width:
             return False
         names = [name for name in names[:_JUDGED] if name.strip()]
         return len(names) > 1 and all(_is_word(n) and not re.search(r"\d[.,]\d", n) for n in names)
 
     def score(self) -> tuple[float, ...]:
+        """How much the lines look like a table, to compare separators by."""
         headed = any(map(self._is_heading, self.lines)) and not all(
             map(self._is_heading, self.rows)
         )
@@ -138,7 +154,7 @@ class Trial:
             return False
         return bool(words or len(line) == 1 < self.width or (not numbers and _is_word(line[0])))
 
-    def first_row(self, skip: int) -> int:
+    def _first_row(self, skip: int) -> int:
         """Find a sound row, then take in the damaged rows above it."""
         lines = self.lines
         used = [at for at in range(skip, len(lines)) if filled(lines[at])]
@@ -154,14 +170,16 @@ class Trial:
         first = next((at for at, n, w in counts if n >= usual and w <= words), full[-1]) + 1
         for before, at in reversed(list(pairwise([-1, *(at for at in used if at < first)]))):
             line = lines[at]
-            if is_comment(line) and (is_remark(line, self.width) or self._count(line)[1]):
+            if is_comment(line) and (
+                is_remark(line, self.width, self.labelled) or self._count(line)[1]
+            ):
                 continue
             if self._is_above_rows(line, lines[before] if before >= 0 else []):
                 break
             first = at
         return first
 
-    def unnamed(self, names: Line) -> int:
+    def _unnamed(self, names: Line) -> int:
         """1 if the header leaves out a first column of row names, as R writes them."""
         labels = [row[0] for row in self.rows]
         if len(names) != self.width - 1 or len(names) < 2 or is_comment(names):
@@ -174,12 +192,12 @@ class Trial:
 
     def _could_be_header(self, line: Line) -> bool:
         if is_comment(line):
-            return len(self.names_in(line)) == self.width
+            return len(self._names_in(line)) == self.width
         if self._spaces:
-            return len(self.names_in(line)) == self.width or bool(self.unnamed(line))
+            return len(self._names_in(line)) == self.width or bool(self._unnamed(line))
         return filled(line) > 1 or (len(line) == self.width and filled(line[1:]) > 0)
 
-    def header_lines(self, skip: int, first: int) -> range:
+    def _header_lines(self, skip: int, first: int) -> range:
         """The lines from the names down to the first row. Empty if there are no names."""
         lines = self.lines
         above = [at for at in range(skip, first) if filled(lines[at])][-_LONGEST_HEADER:]
@@ -194,3 +212,89 @@ class Trial:
                     stop += 1
                 return range(best_names(lines, range(start, last + 1)), stop)
         return range(first, first)
+
+    def _header_range(self) -> range:
+        skip, count = self._options.skip, self._options.header
+        if skip is not None and count is not None:
+            return range(skip, skip + count)
+        found = self._header_lines(skip or 0, self._first_row(skip or 0))
+        if skip is not None:
+            return (
+                range(max(skip, found.stop - MAX_HEADER), found.stop)
+                if found
+                else range(skip, skip)
+            )
+        if count is None:
+            return found
+        # Lines that were taken for titles join the header before any row does.
+        start = min(found.start, max(found.stop - count, 0))
+        return range(start, start + count)
+
+    def header(self, final: bool) -> Header:
+        """Fill in what the options leave open. `final` says that no more lines follow."""
+        header = self._header_range()
+        top = self.lines[: header.stop]
+        if len(top) < header.stop and not final:
+            raise Ambiguous(
+                tr("Only {count:,} lines can be set aside in this file.", count=len(top))
+            )
+        header = range(min(header.start, len(top)), len(top))
+        width, unnamed = self.width, 0
+        named_line = best_names(top, header) if header else None
+        if named_line is not None:
+            top[named_line] = self._names_in(top[named_line])
+            unnamed = self._unnamed(top[named_line])
+            named = len(top[named_line]) + unnamed
+            spare = not any(filled(row[named:]) for row in self.rows)  # after a trailing separator
+            width = max(width, named) if spare and self.evenness > 0.9 else max(named, 1)
+        require_width(width)
+        return Header(top, len(header), width, named_line, unnamed)
+
+
+def review(table: Table, short_rows: int = 0, first_short: int = 0) -> None:
+    """Set the footer of a table whose header was sniffed, and say what was taken for no row."""
+    table.footer = _count_footer(table)
+    table.notices = tuple(map(Notice, _remarks(table, short_rows, first_short)))
+
+
+def _remarks(table: Table, short_rows: int, first_short: int) -> Iterator[str]:
+    header = table.header
+    below = header.top[header.skip + 1 :]
+    unitless = below and not any(is_unit(str(cell)) for line in below for cell in line)
+    numbered = any(map(is_number, header.cells)) and not any(map(names_an_axis, table.names))
+    if table.given.header is None and (unitless or numbered):
+        yield tr(
+            "Line {line:,} was read as part of the header. If it is a row, "
+            "change the number of header lines.",
+            line=len(header.top),
+        )
+    end = table.lines([table.row_count - table.footer])[0] if table.footer else math.inf
+    if 0 < first_short < end:
+        yield tr(
+            "Rows with too few cells: {count:,}, the first on line {line:,}. "
+            "Their last cells were taken to be empty.",
+            count=short_rows,
+            line=first_short,
+        )
+    if table.footer:
+        yield tr("From line {line:,} on, rows hold totals or notes and are skipped.", line=end)
+
+
+def _count_footer(table: Table) -> int:
+    last = table.rows(range(max(table.row_count - _LONGEST_FOOTER, 1), table.row_count))
+    footer = 0
+    for count, row in enumerate(reversed(last), 1):
+        label, *rest = [cell.strip(" :") for cell in row if not is_missing(cell)] or [""]
+        if any(map(is_number, [label, *rest])) and not _TOTALS.fullmatch(label):
+            break
+        # A name whose coordinates are blank is a row like any other.
+        if _TOTALS.fullmatch(label) or (label and _is_note(table, row)):
+            footer = count
+    return footer
+
+
+def _is_note(table: Table, row: list[str]) -> bool:
+    """Whether its only cell stands in a column of numbers."""
+    [first] = table.rows([0])
+    filled = [at for at, cell in enumerate(row) if cell.strip()]
+    return len(filled) == 1 and is_number(first[filled[0]])

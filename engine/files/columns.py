@@ -1,0 +1,92 @@
+"""Typed cells: what every format hands over, some rows of one column at a time."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable
+from datetime import date, datetime, time, timedelta
+from decimal import Decimal
+from enum import Enum
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gridlens.engine.arrays import FloatArray, Int32Array, Int64Array
+
+
+class ColumnType(Enum):
+    """Each lists the Python types of its cells. Anything else, such as a list, counts as text."""
+
+    NUMBER = (int, float, Decimal)
+    TEXT = (str,)
+    TRUTH = (bool,)
+    TIME = (date, datetime, time)
+    DURATION = (timedelta,)
+
+
+TYPE_OF_CELL: dict[type, ColumnType] = {one: kind for kind in ColumnType for one in kind.value}
+TYPE_OF_DTYPE = dict.fromkeys("iuf", ColumnType.NUMBER) | {
+    "b": ColumnType.TRUTH,
+    "M": ColumnType.TIME,
+    "m": ColumnType.DURATION,
+}
+
+
+def text_of(value: object) -> str:
+    """A cell as it is shown. A duration counts hours, as spreadsheets do: 36:00:00."""
+    if isinstance(value, timedelta):
+        hours, rest = divmod(abs(value), timedelta(hours=1))
+        return f"{'-' * (value.days < 0)}{hours}{str(rest)[1:]}"
+    return "" if value is None or value != value else str(value)
+
+
+def is_text(value: object) -> bool:
+    return TYPE_OF_CELL.get(type(value), ColumnType.TEXT) is ColumnType.TEXT
+
+
+def csv_record(values: Iterable[object]) -> str:
+    """Comma-separated cells, with quotes around text."""
+    cells = []
+    for value in values:
+        text = text_of(value)
+        cells.append('"' + text.replace('"', '""') + '"' if text and is_text(value) else text)
+    return (",".join(cells) or '""') + "\n"
+
+
+class Column(ABC):
+    @abstractmethod
+    def values(self) -> list[Any]:
+        """The cells as Python objects. An empty one is None, NaN or ""."""
+
+    @abstractmethod
+    def take(self, rows: Int64Array) -> "Column": ...
+
+    def numbers(self, mark: str) -> FloatArray:
+        """A new array, with infinity where a cell needs a closer look. `mark` may be empty."""
+        kinds = ColumnType.NUMBER.value
+        return np.array([v if type(v) in kinds else np.inf for v in self.values()], np.float64)
+
+    def distinct(self) -> tuple[Int32Array, list[str]]:
+        """A code for each cell, and the text of each code, in order of first appearance."""
+        known: dict[str, int] = {}
+        codes = [known.setdefault(text_of(value), len(known)) for value in self.values()]
+        return np.array(codes, np.int32), list(known)
+
+
+class ArrayColumn(Column):
+    """In a numpy array. One of objects can mix types, as a sheet's column does."""
+
+    def __init__(self, array: NDArray[Any]) -> None:
+        self.array = array
+
+    def values(self) -> list[Any]:
+        array = self.array
+        if array.dtype.kind in "Mm" and np.datetime_data(array.dtype)[0] == "ns":
+            array = array.astype(f"{array.dtype.kind}8[us]")  # Python has no nanoseconds
+        return list(array.tolist())
+
+    def take(self, rows: Int64Array) -> Column:
+        return ArrayColumn(self.array[rows])
+
+    def numbers(self, mark: str) -> FloatArray:
+        plain = self.array.dtype.kind in "iuf"
+        return self.array.astype(np.float64) if plain else super().numbers(mark)

@@ -1,0 +1,1 @@
+"""Delimited text: its own kernels, for exact line numbers and byte-exact export."""

@@ -1,0 +1,249 @@
+"""Read delimited text. It stays in a private copy as UTF-8, with an index of its rows."""
+
+import codecs
+from bisect import bisect_right
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import accumulate
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from gridlens.engine.arrays import BoolArray, Int32Array, Int64Array
+from gridlens.engine.compute.progress import Progress
+from gridlens.engine.files.csv.column import CsvColumn
+from gridlens.engine.files.csv.dialect import as_utf8, codec_name, detect_encoding, sniff_separator
+from gridlens.engine.files.csv.tokenizer import OPEN_QUOTE, SMALL, SPACE, Cells, split
+from gridlens.engine.files.numerals import is_number
+from gridlens.engine.files.options import CHOICE_LABELS, SEPARATORS, Ambiguous
+from gridlens.engine.files.sniffing import is_remark, review
+from gridlens.engine.files.source import (
+    BLOCK_BYTES,
+    MAX_ROW_BYTES,
+    PREVIEW_ROWS,
+    ReadRequest,
+    Source,
+)
+from gridlens.engine.files.table import Block, Header, Indices, Table
+from gridlens.engine.language import tr
+
+_MARKS_COMMENT = np.isin(np.arange(256), list(b"#%/"))
+
+
+def read(source: Source, request: ReadRequest) -> Table:
+    encoding = codec_name(request.options.encoding or detect_encoding(source))
+    if encoding == "utf-8" and source.read(0, 3) == codecs.BOM_UTF8:  # few know it by this name
+        encoding = "utf-8-sig"
+    request.options = replace(request.options, encoding=encoding, sheet=None)
+    if encoding != "utf-8" or source.ascii != source.size:
+        chunks = source.chunks(tr("Reading the file"), request.progress)
+        source = Source(as_utf8(chunks, encoding, request.whole))
+    return CsvTable(source, request)
+
+
+def read_pasted(text: str, request: ReadRequest) -> Table:
+    request.options = replace(request.options, encoding=None, sheet=None)
+    text = text.removeprefix("\ufeff")
+    parts = (text[at : at + SMALL] for at in range(0, len(text), SMALL))
+    return CsvTable(request.keep(part.encode(errors="replace") for part in parts), request)
+
+
+class CsvTable(Table):
+    typed = False
+
+    def __init__(self, text: Source, request: ReadRequest) -> None:
+        head = text.read(0, MAX_ROW_BYTES)
+        final = request.whole and len(head) == text.size
+        separator, first = sniff_separator(head, final, request.options)
+        request.options = replace(request.options, separator=separator)
+        request.header = header = first.header(final)
+        request.first_rows = first.lines[len(header.top) :][:PREVIEW_ROWS]
+        indexer = _Indexer(text, header, first.labelled, request)
+        self._text, self._extents, self.top = text, list(indexer.extents()), indexer.top
+        bounds = [0, *accumulate(len(extent.starts) for extent in self._extents)]
+        request.require_size(bounds[-1], header.width)
+        super().__init__(request.name, header, request.options, bounds)
+        self.pasted, self.separator = not request.options.encoding, SEPARATORS[separator]
+        self.encoding = request.options.encoding or "utf-8-sig"  # Excel needs the mark
+        review(self, indexer.short_rows, indexer.first_short)
+
+    def records(self, part: int) -> tuple[Cells, Int64Array]:
+        """A part's cells, and the records that are rows, as against blank lines and comments."""
+        offset, size, _, starts = self._extents[part]
+        cells = split(self._text.read(offset, size), self.separator)
+        every = len(starts) == len(cells.records.stops)
+        return cells, np.arange(len(starts)) if every else cells.records.starts.searchsorted(starts)
+
+    def blocks(self, part: int, columns: Sequence[int]) -> Iterator[Block]:
+        cells, records = self.records(part)
+        rows = slice(*self.bounds[part : part + 2])
+        yield Block(rows, [CsvColumn(cells, cells.column(records, at)) for at in columns])
+
+    def _locate(self, row: int) -> tuple[int, int]:
+        part = bisect_right(self.bounds, row) - 1
+        return part, row - self.bounds[part]
+
+    def own_cells(self, rows: Int64Array) -> list[Sequence[Any]]:
+        found: list[Sequence[Any]] = []
+        for part, at in map(self._locate, rows.tolist()):
+            offset, size, _, starts = self._extents[part]
+            start, stop = [*starts[at : at + 2].tolist(), size][:2]
+            cells = split(self._text.read(offset + start, stop - start), self.separator).record(0)
+            found.append((cells + [""] * self.header.width)[: self.header.width])
+        return found
+
+    def lines(self, rows: Indices) -> list[int]:
+        places, lines = [self._locate(int(row)) for row in rows], {}
+        for part in {part for part, _ in places}:
+            cells, records = self.records(part)
+            lines[part] = line_numbers(cells, self._extents[part].line)[records]
+        return [int(lines[part][at]) for part, at in places]
+
+    def origin(self) -> list[str]:
+        return [
+            self.given.encoding or tr("Pasted"),
+            tr("separator: {name}", name=tr(CHOICE_LABELS[str(self.given.separator)]).lower()),
+            tr("decimal point") if self.convention.mark == "." else tr("decimal comma"),
+        ]
+
+    def lost_in_export(self, path: Path) -> list[str]:
+        rewritten = ".tsv" in map(str.lower, path.suffixes[-2:]) and self.separator != "\t"
+        return [tr("its separator and any comments")] if rewritten else []
+
+    def to_csv(self, progress: Progress | None = None) -> str:
+        return b"".join(self._text.chunks(tr("Saving the rows"), progress or Progress())).decode()
+
+    def close(self) -> None:
+        self._text.close()
+
+
+class Extent(NamedTuple):
+    """Where a block lies in the text."""
+
+    offset: int
+    size: int
+    line: int  # of its first record
+    starts: Int32Array  # of its rows, from the offset
+
+
+def line_numbers(cells: Cells, first: int) -> Int64Array:
+    """The line of each record, and of the next."""
+    heights = 1 + np.maximum(cells.records.breaks, 0)
+    return np.concatenate(([first], first + np.cumsum(heights)))
+
+
+class _Indexer:
+    """Walks through a text once: notes where each row starts, and checks that the rows line up."""
+
+    def __init__(self, text: Source, header: Header, labelled: bool, request: ReadRequest) -> None:
+        self._text, self._header, self._labelled, self._request = text, header, labelled, request
+        self._progress, self._separator = (
+            request.progress,
+            SEPARATORS[str(request.options.separator)],
+        )
+        named = [at for at, name in enumerate(header.cells, 1) if name.strip()]
+        self._named_width = max(named, default=header.width)
+        self.short_rows = self.first_short = 0
+        self.top = split(b"", self._separator)
+
+    def _read(self, offset: int, records: int, line: int) -> Cells:
+        """Split a block's worth of text, or more if that is needed to hold so many records."""
+        size = BLOCK_BYTES
+        while True:
+            last = offset + size >= self._text.size
+            cells = split(
+                self._text.read(offset, size), self._separator, last and self._request.whole
+            )
+            if last or len(cells.widths) >= records:
+                return cells
+            if size >= MAX_ROW_BYTES:
+                raise Ambiguous(
+                    tr(
+                        "Line {line:,} starts a row longer than {limit} MB, which is the limit. "
+                        "Look for a quote that is never closed.",
+                        line=line + len(cells.widths),
+                        limit=MAX_ROW_BYTES >> 20,
+                    )
+                )
+            size *= 2
+
+    def extents(self) -> Iterator[Extent]:
+        above = len(self._header.top)
+        cells = self._read(0, above, 1)
+        offset = int(cells.records.starts[min(above, len(cells.widths))])
+        self.top = split(cells.data[:offset], self._separator)
+        line, count = int(line_numbers(self.top, 1)[-1]), 0
+        while offset < self._text.size:
+            self._progress.report(tr("Finding the rows"), offset / self._text.size)
+            cells = self._read(offset, 1, line)
+            size, records = int(cells.records.starts[-1]), self._rows(cells, line)
+            if not size:
+                break
+            count += len(records)
+            self._request.require_rows(count)
+            yield Extent(offset, size, line, cells.records.starts[records])
+            inside = int(np.maximum(cells.records.breaks, 0).sum())
+            offset, line = offset + size, line + len(cells.widths) + inside
+
+    def _rows(self, cells: Cells, line: int) -> Int64Array:
+        """The records that are rows. Only those that stand out are looked at one by one."""
+        width, widths = self._header.width, cells.widths
+        data, starts = np.frombuffer(cells.data, np.uint8), cells.records.starts[:-1]
+        keep = widths > 0
+        marked = np.flatnonzero(_MARKS_COMMENT.take(data.take(starts)))
+        second, third = (data.take(starts[marked] + at, mode="clip") for at in (1, 2))
+        unlike = (widths[marked] != width) | (second == SPACE) | (third == SPACE)
+        for record in self._each(marked[unlike]):
+            keep[record] = not is_remark(cells.record(record), width, self._labelled)
+        if (keep & ((widths != width) | (cells.records.breaks != 0))).any():
+            self._check(cells, keep, line_numbers(cells, line))
+        return np.flatnonzero(keep)
+
+    def _each(self, records: Int64Array) -> Iterator[int]:
+        for record in records.tolist():
+            self._progress.check()
+            yield record
+
+    def _check(self, cells: Cells, rows: BoolArray, lines: Int64Array) -> None:
+        header, widths = self._header, cells.widths
+        for record in self._each(np.flatnonzero(rows & (cells.records.breaks != 0))):
+            if self._has_stray_quote(cells, record):
+                raise Ambiguous(
+                    tr(
+                        "Line {line:,} opens a quote that it does not close. Correct the line.",
+                        line=lines[record],
+                    )
+                )
+        for record in self._each(np.flatnonzero(rows & (widths > header.width))):
+            extra = cells.spans.pick(cells.cells_of(record)).pick(slice(header.width, None))
+            if extra.quoted.any() or "".join(cells.texts(extra)).strip():
+                raise self._uneven(lines[record], widths[record])
+        short = np.flatnonzero(rows & (widths < self._named_width))
+        if self._separator == " " or not header.count:  # any cell may be the missing one
+            for record in self._each(short):
+                if any(map(is_number, cells.record(record)[-2:])):
+                    raise self._uneven(lines[record], widths[record])
+        if len(short):
+            self.short_rows += len(short)
+            self.first_short = self.first_short or int(lines[short[0]])
+
+    def _has_stray_quote(self, cells: Cells, record: int) -> bool:
+        """Whether a quote is left open, or two of them, such as ditto marks, swallow rows."""
+        starts, _, stops, breaks = cells.records
+        text = cells.data[starts[record] : stops[record]].decode(errors="replace")
+        parts = [line.split(self._separator.strip(" ") or None) for line in text.splitlines()]
+        return bool(breaks[record] == OPEN_QUOTE) or all(
+            len(part) == self._header.width and sum(map(is_number, part)) > 1 for part in parts
+        )
+
+    def _uneven(self, line: int, width: int) -> Ambiguous:
+        return Ambiguous(
+            tr(
+                "Line {line:,} does not fit a table of {width:,} columns: it has {cells:,}. "
+                "Correct the line, or change the separator or the lines to skip.",
+                line=line,
+                cells=width,
+                width=self._header.width,
+            )
+        )
