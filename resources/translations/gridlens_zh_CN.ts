@@ -552,10 +552,6 @@
       <translation>列 {column} 的不同取值超过 {limit:,} 个。请另选一列。</translation>
     </message>
     <message>
-      <source>Column “{name}” has decimals of over 38 digits. Save it as text.</source>
-      <translation>列“{name}”含有超过 38 位的小数。请将其保存为文本。</translation>
-    </message>
-    <message>
       <source>Column “{name}” is chosen twice. Choose another.</source>
       <translation>列“{name}”被选了两次。请另选一列。</translation>
     </message>
@@ -690,6 +686,10 @@
     <message>
       <source>Data</source>
       <translation>数据</translation>
+    </message>
+    <message>
+      <source>Data frame</source>
+      <translation>数据框</translation>
     </message>
     <message>
       <source>Deciding neighbour</source>
@@ -928,6 +928,10 @@
       <translation>生成的数据</translation>
     </message>
     <message>
+      <source>Give a path, a data frame, or an array with a row for each point.</source>
+      <translation>请提供路径、数据框，或每行对应一个点的数组。</translation>
+    </message>
+    <message>
       <source>Give cells as one number, or one for each of the {n} axes.</source>
       <translation>单元数应为一个数，或为 {n} 个轴各给一个数。</translation>
     </message>
@@ -970,6 +974,10 @@
     <message>
       <source>Guess again</source>
       <translation>重新推测</translation>
+    </message>
+    <message>
+      <source>Gzipped text</source>
+      <translation>Gzip 压缩文本</translation>
     </message>
     <message>
       <source>Header lines</source>
@@ -1644,8 +1652,16 @@
       <translation>要替换它吗？</translation>
     </message>
     <message>
+      <source>Replace it? Its fonts, borders and number formats are not kept.</source>
+      <translation>要替换它吗？其字体、边框和数字格式不会保留。</translation>
+    </message>
+    <message>
       <source>Replace the original</source>
       <translation>替换原文件</translation>
+    </message>
+    <message>
+      <source>Replacing {name} would lose {things}. Choose another name.</source>
+      <translation>替换 {name} 会丢失{things}。请换一个文件名。</translation>
     </message>
     <message>
       <source>Reset</source>
@@ -1930,10 +1946,6 @@
     <message>
       <source>The Chinese interface is model-translated.</source>
       <translation>中文界面由模型翻译。</translation>
-    </message>
-    <message>
-      <source>The Parquet data could not be handled: {cause}</source>
-      <translation>无法处理 Parquet 数据：{cause}</translation>
     </message>
     <message>
       <source>The area inside the outline.</source>
@@ -2260,6 +2272,10 @@
       <translation>该点是噪声：它所在的组太小，{size:,} &lt; {min_size:,} 个点。</translation>
     </message>
     <message>
+      <source>This would lose its rows.</source>
+      <translation>这会丢失其中的行。</translation>
+    </message>
+    <message>
       <source>Threshold</source>
       <translation>阈值</translation>
     </message>
@@ -2356,6 +2372,10 @@
       <translation>宽度和高度须在 {low} 至 {high:,} 像素之间，而不是 {width} × {height}。</translation>
     </message>
     <message>
+      <source>Workbook</source>
+      <translation>工作簿</translation>
+    </message>
+    <message>
       <source>Working it out…</source>
       <translation>正在计算…</translation>
     </message>
@@ -2420,6 +2440,54 @@
       <translation>句点小数点</translation>
     </message>
     <message>
+      <source>its charts or pictures</source>
+      <translation>其图表或图片</translation>
+    </message>
+    <message>
+      <source>its coloured cells</source>
+      <translation>其单元格底色</translation>
+    </message>
+    <message>
+      <source>its comments</source>
+      <translation>其批注</translation>
+    </message>
+    <message>
+      <source>its format</source>
+      <translation>其文件格式</translation>
+    </message>
+    <message>
+      <source>its formulas</source>
+      <translation>其公式</translation>
+    </message>
+    <message>
+      <source>its links</source>
+      <translation>其链接</translation>
+    </message>
+    <message>
+      <source>its merged cells</source>
+      <translation>其合并单元格</translation>
+    </message>
+    <message>
+      <source>its named ranges</source>
+      <translation>其命名区域</translation>
+    </message>
+    <message>
+      <source>its other sheets</source>
+      <translation>其他工作表</translation>
+    </message>
+    <message>
+      <source>its rules for cells</source>
+      <translation>其单元格规则</translation>
+    </message>
+    <message>
+      <source>its separator and any comments</source>
+      <translation>其分隔符和注释</translation>
+    </message>
+    <message>
+      <source>its tables, queries or macros</source>
+      <translation>其表格、查询或宏</translation>
+    </message>
+    <message>
       <source>linear</source>
       <translation>线性</translation>
     </message>
@@ -2440,6 +2508,10 @@
       <translation>{options} 之一</translation>
     </message>
     <message>
+      <source>rows are missing</source>
+      <translation>缺少部分行</translation>
+    </message>
+    <message>
       <source>separator: {name}</source>
       <translation>分隔符：{name}</translation>
     </message>
@@ -2450,6 +2522,10 @@
     <message>
       <source>text</source>
       <translation>文本</translation>
+    </message>
+    <message>
+      <source>the rows that are not exported</source>
+      <translation>未导出的行</translation>
     </message>
     <message>
       <source>{count:,} clusters</source>
@@ -2506,6 +2582,10 @@
     <message>
       <source>{name} could not be opened ({cause}). Save it again as CSV, xlsx or Parquet.</source>
       <translation>无法打开 {name}（{cause}）。请将其另存为 CSV、xlsx 或 Parquet。</translation>
+    </message>
+    <message>
+      <source>{name} has changed since it was opened, and replacing it would lose the changes. Open it again, or choose another name.</source>
+      <translation>{name} 在打开后已被修改，替换它会丢失这些修改。请重新打开，或换一个文件名。</translation>
     </message>
     <message>
       <source>{name} has more than {limit:,} rows, which is the limit. Split the file.</source>
