@@ -18,7 +18,7 @@ from gridlens.engine.pipeline import export_labels, prepare, run
 from gridlens.engine.project.contents import Project
 from gridlens.engine.project.store import is_project, open_project, save_project, spare_source
 from gridlens.engine.recipe import Recipe, choices_of, recipe_from_choices, resolved_recipe
-from gridlens.engine.results.compare import ABSENT
+from gridlens.engine.results.overlap import ABSENT
 from gridlens.engine.results.result import Result
 
 if TYPE_CHECKING:  # these need shapely, which a plain run never imports

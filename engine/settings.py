@@ -56,6 +56,7 @@ class Number(Kind):
     whole: bool = False
     exclusive: bool = False  # the limits themselves are not allowed
     usual: tuple[float, float] | None = None  # the span of a slider, where one helps
+    counts_points: bool = False  # so that it shrinks in proportion on a subsample
 
     def expected(self) -> str:
         what = tr("a whole number") if self.whole else tr("a number")

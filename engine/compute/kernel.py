@@ -24,9 +24,9 @@ def inline(function: F) -> F:
     return cast(F, numba.njit(function, forceinline=True, error_model="numpy", **options))
 
 
-def lean_kernel(function: F) -> F:
+def lean_kernel(function: F, **options: bool) -> F:
     """A kernel that makes no array, and so counts no references when it passes tuples of them."""
-    return kernel(function, _nrt=False)
+    return kernel(function, _nrt=False, **options)
 
 
 # In a kernel, a literal or a 32-bit argument would compile its callee a second time.

@@ -5,8 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from gridlens.engine.arrays import FloatArray, Int64Array
-from gridlens.engine.data.ranges import Box, column_quantiles, column_range, rows_outside
-from gridlens.engine.data.sample import some_rows
+from gridlens.engine.data.ranges import Box, column_quantiles, column_range, rows_outside, some_rows
 
 FENCE = 10  # in widths of the middle range
 TAILS = (0.25, 0.01)  # the share outside a middle range, on either side

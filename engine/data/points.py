@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import ArrayLike
 
-from gridlens.engine.arrays import FloatArray
+from gridlens.engine.arrays import FloatArray, Int64Array
 from gridlens.engine.data.far import Bulk, find_bulk
 from gridlens.engine.data.geometry import MAX_COLUMNS, MIN_COLUMNS, Geometry
 from gridlens.engine.data.ranges import column_range
@@ -24,12 +24,20 @@ class Points:
 
     shown: FloatArray  # (n, columns): what the axes show
     coords: FloatArray  # (n, axes): where distance is Euclidean; the same array when it can be
-    weights: FloatArray | None  # with a mean of 1
+    weights: FloatArray | None  # with a mean of 1, or about that in a subset
     space: Space
     bulk: Bulk  # of `coords`
 
     def __len__(self) -> int:
         return len(self.coords)
+
+    def subset(self, rows: Int64Array) -> "Points":
+        """Some rows, in the same space and with the same box, so that a grid has the same cells."""
+        coords = self.coords.take(rows, axis=0)
+        shown = coords if self.shown is self.coords else self.shown.take(rows, axis=0)
+        bulk = self.bulk._replace(far=np.flatnonzero(np.isin(rows, self.bulk.far)))
+        weights = None if self.weights is None else self.weights[rows]
+        return Points(shown, coords, weights, self.space, bulk)
 
     @cached_property
     def shown_box(self) -> tuple[FloatArray, FloatArray]:

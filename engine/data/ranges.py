@@ -1,4 +1,4 @@
-"""The extremes and quantiles of columns, on all cores."""
+"""The extremes and quantiles of columns, on all cores, and a few rows to estimate them from."""
 
 from collections.abc import Sequence
 
@@ -78,3 +78,10 @@ def rows_outside(values: FloatArray, low: FloatArray, high: FloatArray) -> Int64
         return np.asarray(rows[np.diff(rows, prepend=-1) > 0] + start)
 
     return np.concatenate(WORKERS.slices(find, len(values)))
+
+
+def some_rows(values: FloatArray, count: int) -> FloatArray:
+    """Rows drawn at random, the same each time. No result may depend on which they are."""
+    if len(values) <= count:
+        return values
+    return values.take(np.random.default_rng(0).integers(len(values), size=count), axis=0)

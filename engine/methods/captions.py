@@ -47,3 +47,8 @@ def cell_name(grid: Grid, cell: int) -> str:
     if grid.frame.globe:
         indices[:2] = indices[1::-1]
     return f"({', '.join(map(str, indices))})"
+
+
+def amount(value: float) -> str:
+    """A count in full, and a weight or a length to three digits."""
+    return f"{value:,.0f}" if 100 <= value < 1e9 else f"{value:.3g}"

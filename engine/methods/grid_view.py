@@ -13,9 +13,8 @@ from gridlens.engine.methods.marks import Boxes, CellMarks, Layer
 from gridlens.engine.methods.method import Context
 from gridlens.engine.methods.trace import Trace
 from gridlens.engine.settings import Number
-from gridlens.engine.spatial.grid import Grid, build_grid, cell_corners, centroids, corners_to_shown
+from gridlens.engine.spatial.grid import build_grid, cell_corners, centroids, corners_to_shown
 from gridlens.engine.spatial.grid_frame import MAX_PER_AXIS, frame_by_cells
-from gridlens.engine.spatial.nudge import Nudge
 
 CellsPerAxis = int | tuple[int, ...]
 
@@ -40,23 +39,12 @@ def cells_kind(symbol: str) -> Number:
     )
 
 
-def plainest(cells: tuple[int, ...]) -> CellsPerAxis:
-    return cells[0] if len(set(cells)) == 1 else cells
-
-
-def cell_boxes(points: Points, grid: Grid) -> Boxes:
-    return Boxes(*cell_corners(grid), corners_to_shown(points))
-
-
 class GridView:
-    """A grid as a trace shows it. Runs on the same grid share one, and so share its boxes."""
+    """A grid with what is derived from it on demand. Runs on the same grid share one."""
 
-    def __init__(
-        self, points: Points, cells: CellsPerAxis, nudge: Nudge, progress: Progress
-    ) -> None:
-        progress.report(tr("Counting the points in each cell"))
-        self.points, self.cells, self.nudge = points, cells, nudge
-        self.grid = build_grid(points, frame_by_cells(points, cells, nudge), progress)
+    def __init__(self, points: Points, cells: CellsPerAxis, progress: Progress) -> None:
+        self.points, self.cells = points, cells
+        self.grid = build_grid(points, frame_by_cells(points, cells), progress)
 
     @cached_property
     def centroids(self) -> FloatArray:
@@ -65,7 +53,7 @@ class GridView:
 
     @cached_property
     def boxes(self) -> Boxes:
-        return cell_boxes(self.points, self.grid)
+        return Boxes(*cell_corners(self.grid), corners_to_shown(self.points))
 
     @cached_property
     def every_cell(self) -> Int32Array:
@@ -114,6 +102,7 @@ def view_of(points: Points, cells: CellsPerAxis, context: Context) -> GridView:
     """Build the grid, unless the previous run had the same one."""
     if context.previous and isinstance(context.previous.trace, GridTrace):
         view = context.previous.trace.view
-        if view.points is points and (view.cells, view.nudge) == (cells, context.nudge):
+        if view.points is points and view.cells == cells:
             return view
-    return GridView(points, cells, context.nudge, context.progress)
+    context.progress.report(tr("Counting the points in each cell"))
+    return GridView(points, cells, context.progress)

@@ -11,7 +11,6 @@ from gridlens.engine.messages import Notice
 from gridlens.engine.methods.marks import Layer
 from gridlens.engine.methods.trace import Trace
 from gridlens.engine.settings import Settings
-from gridlens.engine.spatial.nudge import Nudge
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -33,6 +32,11 @@ class Clustering(Outcome):
     groups: Int32Array  # for each point
     group_labels: Int32Array  # labels == group_labels[groups]
 
+    @property
+    def portable_settings(self) -> Settings:
+        """The resolved settings, in terms that also hold for a subsample of the points."""
+        return self.settings
+
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Boundary(Outcome):
@@ -45,7 +49,6 @@ class Boundary(Outcome):
 class Context:
     progress: Progress = field(default_factory=Progress)
     previous: Outcome | None = None  # of any method on the same points, to reuse what still holds
-    nudge: Nudge = field(default_factory=Nudge)
 
 
 Found = TypeVar("Found", bound=Outcome, covariant=True)

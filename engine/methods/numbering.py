@@ -16,6 +16,7 @@ MIN_CLUSTER_SIZE = Number(
     low=1,
     high=2**53,
     whole=True,
+    counts_points=True,
 )
 
 

@@ -10,9 +10,8 @@ from gridlens.engine.data.dataset import Dataset
 from gridlens.engine.language import tr
 from gridlens.engine.messages import GridLensError
 from gridlens.engine.methods.trace import NOISE
-from gridlens.engine.results.overlap import Overlap, find_overlap, keep_best
+from gridlens.engine.results.overlap import ABSENT, find_overlap
 
-ABSENT = -2  # the label of a row that took no part
 NOISE_NAMES = ("-1", "-1.0", "-1,0", "noise")
 
 
@@ -54,13 +53,12 @@ def labelling_from_result(dataset: Dataset, other: Dataset, labels: Int32Array) 
 
 
 def compare(labels: Int32Array, other: Labelling, progress: Progress | None = None) -> Comparison:
-    """Two clusters are partners when each shares more points with the other than with any third."""
     progress = progress or Progress()
     overlap = find_overlap(labels, other.labels, progress)
     compared = int(overlap.first_sizes.sum())
     if not compared:
         raise GridLensError(tr("No row has a label on both sides, so nothing can be compared."))
-    partners = _partners(overlap, other.marks_noise, progress)
+    partners = overlap.partners(other.marks_noise)
     differs = np.empty(len(labels), np.bool_)
     for block in progress.blocks(len(labels), tr("Comparing labels")):
         theirs = other.labels[block]
@@ -71,21 +69,3 @@ def compare(labels: Int32Array, other: Labelling, progress: Progress | None = No
         np.flatnonzero(differs),
         partners[1 : int(labels.max()) + 2],
     )
-
-
-def _partners(overlap: Overlap, marks_noise: bool, progress: Progress) -> Int32Array:
-    """The other side's label for each class."""
-    scores = overlap.shared.astype(np.float64)
-    if marks_noise:
-        scores *= (overlap.first == 0) == (overlap.second == 0)
-
-    def favourites(own: Int32Array, other: Int32Array, count: int) -> Int32Array:
-        progress.check()
-        partner = np.full(count, -1, np.int32)
-        keep_best(own, other, scores, np.zeros(count), partner)
-        return partner
-
-    ours = favourites(overlap.first, overlap.second, len(overlap.first_sizes))
-    theirs = favourites(overlap.second, overlap.first, len(overlap.second_sizes))
-    mutual = (ours >= 0) & (theirs[ours] == np.arange(len(ours)))
-    return np.where(mutual, ours - 1, ABSENT).astype(np.int32)

@@ -13,7 +13,7 @@ from gridlens.engine.methods.grpc.method import GrpcClustering, GrpcSettings
 from gridlens.engine.methods.method import Context
 from gridlens.engine.methods.registry import method_of
 from gridlens.engine.results.result import Result
-from gridlens.engine.results.stability import cluster_stability
+from gridlens.engine.results.stability import stability_of
 from gridlens.engine.settings import Number, Settings
 
 CELL_FACTORS = tuple(2 ** (step / 2) for step in range(-3, 4))
@@ -70,7 +70,7 @@ class SettingsMap:
                 self._settings[column, row] = settings
             context = replace(context, previous=lowest)
         found = run(self.points, settings, context)
-        scores, members = cluster_stability(Result(self.points, found), progress), found.sizes.sum()
+        scores, members = stability_of(self.points, found, progress).clusters, found.sizes.sum()
         stability = float((scores * found.sizes).sum() / max(members, 1))
         noise = float(1 - members / len(self.points))
         return MapCell(column, row, settings, len(found.sizes), noise, stability)

@@ -20,7 +20,7 @@ from gridlens.engine.methods.method import Clustering
 from gridlens.engine.results.moments import cluster_moments
 from gridlens.engine.results.outlines.polygons import Outlines, trace_outlines
 from gridlens.engine.results.result import Result
-from gridlens.engine.results.stability import cluster_stability
+from gridlens.engine.results.stability import stability_of
 
 
 @dataclass(frozen=True, eq=False)
@@ -129,8 +129,13 @@ def extent_columns(
 
 
 def stability_column(result: Result, progress: Progress) -> Statistic:
-    meaning = tr("From 0 to 1: how well the cluster survives a shifted grid and other cell sizes.")
-    return Statistic("stability", tr("Stability"), cluster_stability(result, progress), meaning)
+    assert result.clustering is not None
+    scores = stability_of(result.points, result.clustering, progress).clusters
+    meaning = tr(
+        "How well the cluster comes back when a quarter of the points is left out:"
+        " 1 is exactly, and 0 is no better than chance."
+    )
+    return Statistic("stability", tr("Stability"), scores, meaning)
 
 
 def mean_columns(dataset: Dataset, result: Result, progress: Progress) -> Iterator[Statistic]:

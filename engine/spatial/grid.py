@@ -16,13 +16,9 @@ from gridlens.engine.compute.parallel import GRAIN, WORKERS
 from gridlens.engine.compute.progress import Progress
 from gridlens.engine.data.points import Points
 from gridlens.engine.data.sphere import to_globe
-from gridlens.engine.spatial.binning import (
-    count_by_hashing,
-    count_in_table,
-    indices_outside,
-    look_up,
-)
+from gridlens.engine.spatial import binning
 from gridlens.engine.spatial.grid_frame import GridFrame, place_in_rings
+from gridlens.engine.spatial.hashing import count_keys
 
 NO_CELL = -1
 _FIXED_POINT = 2.0**30  # steps per cell: whole numbers add up the same in any order
@@ -69,13 +65,14 @@ def bin_places(
     slots = np.empty(len(places), np.int32)
     tabled = fits_table(frame, len(places))
     if tabled:
-        tally = count_in_table(places, frame, slots, progress)
+        tally = binning.count_in_table(places, frame, slots, progress)
         keys = used = np.flatnonzero(tally > 0)
         counts, slot_count = tally[used].astype(np.int64), len(tally)
     else:
-        found = count_by_hashing(places, frame, slots, progress)
-        used = np.argsort(found[:, 0])
-        keys, counts, slot_count = found[used, 0], found[used, 1], len(found)
+        axes = binning.frame_axes(frame)
+        found = count_keys(lambda rows: binning.cell_keys(places[rows], axes), slots, progress)
+        used, slot_count = np.argsort(found["key"]), len(found)
+        keys, counts = found["key"][used], found["count"][used].astype(np.int64)
     progress.check()
     inside = len(keys) - int(keys[-1] == frame.size)
     indices = np.empty((inside, len(frame.shape)), np.int64)
@@ -83,15 +80,15 @@ def bin_places(
     cell_in = np.full(slot_count, NO_CELL, np.int32)
     if inside == len(keys):
         cell_in[used] = np.arange(inside, dtype=np.int32)
-        cell_of = look_up(cell_in, slots, out=slots)
+        cell_of = binning.look_up(cell_in, slots, out=slots)
     else:
         far = np.flatnonzero(slots == int(used[-1]))
-        extra, before, own = _cells_outside(frame, keys, indices_outside(places[far], frame))
+        extra, before, own = _cells_outside(frame, keys, places[far])
         indices = np.insert(indices, before, extra, axis=0)
         counts = np.insert(counts[:inside], before, np.bincount(own))
         numbers = before + np.arange(len(extra))
         cell_in[used[:inside]] = np.delete(np.arange(len(indices)), numbers)
-        cell_of = look_up(cell_in, slots, out=slots)
+        cell_of = binning.look_up(cell_in, slots, out=slots)
         cell_of[far] = numbers[own]
     progress.check()
     masses = counts.astype(np.float64) if weights is None else np.zeros(len(counts))
@@ -103,9 +100,10 @@ def bin_places(
 
 
 def _cells_outside(
-    frame: GridFrame, keys: Int64Array, far: Int64Array
+    frame: GridFrame, keys: Int64Array, places: FloatArray
 ) -> tuple[Int64Array, Int64Array, Int64Array]:
     """Return the far points' cells, the cell of the frame that each goes before, and their own."""
+    far = binning.indices_outside(places, frame)
     order = np.lexsort(far.T[::-1])
     new = np.append(True, np.diff(far[order], axis=0).any(axis=1))
     cells, cell_of = far[order[new]], np.empty(len(far), np.int64)

@@ -14,7 +14,6 @@ from gridlens.engine.data.points import Points
 from gridlens.engine.data.sphere import EARTH_RADIUS
 from gridlens.engine.language import tr
 from gridlens.engine.messages import GridLensError
-from gridlens.engine.spatial.nudge import Nudge
 
 
 class Rings(NamedTuple):
@@ -65,7 +64,6 @@ MAX_CELLS = 2**62  # in the whole frame, so that one integer can number them
 MAX_PER_AXIS = 10**9
 MAX_RINGS = 2_000_000  # 10 m each
 MERIDIAN = math.pi * EARTH_RADIUS  # from pole to pole
-_STILL = Nudge()
 
 
 class GridFrame(NamedTuple):
@@ -102,7 +100,7 @@ def extents(points: Points) -> FloatArray:
     return np.concatenate([[MERIDIAN] * 2, lengths[3:]]) if points.space.globe else lengths
 
 
-def frame_by_cells(points: Points, cells: int | Sequence[int], nudge: Nudge = _STILL) -> GridFrame:
+def frame_by_cells(points: Points, cells: int | Sequence[int]) -> GridFrame:
     """The papers' frame: equal intervals from the bulk's minimum to its maximum.
 
     On a globe, the number for latitude is that of the rings, and the one for longitude is unused.
@@ -114,21 +112,21 @@ def frame_by_cells(points: Points, cells: int | Sequence[int], nudge: Nudge = _S
         )
     widths = lengths / cells
     # A constant column has one cell, which is as wide as the others for a far point's sake.
-    return frame_by_width(points, np.where(widths > 0, widths, widths.max() or 1.0), nudge)
+    return frame_by_width(points, np.where(widths > 0, widths, widths.max() or 1.0))
 
 
-def frame_by_width(points: Points, width: ArrayLike, nudge: Nudge = _STILL) -> GridFrame:
+def frame_by_width(points: Points, width: ArrayLike) -> GridFrame:
     """Cells of one width, or of one width per axis, from the bulk's minimum on."""
-    widths = np.broadcast_to(width, points.shown.shape[1]) * float(nudge.stretch)
+    widths = np.broadcast_to(width, points.shown.shape[1])
     if not points.space.globe:
-        return flat_frame(points.bulk, widths, nudge.shift)
+        return flat_frame(points.bulk, widths)
     count = max(round(MERIDIAN / widths[1]), 1)
     if count > MAX_RINGS:
         raise GridLensError(tr("The globe can be cut into at most {n:,} rings.", n=MAX_RINGS))
-    rings = cut_globe(count, points.space.meridian - 180 - nudge.shift * 180 / count)
+    rings = cut_globe(count, points.space.meridian - 180)
     shape = np.array([count, rings.columns.max()])
     low, high, far = points.bulk
-    rest = flat_frame(Bulk(low[3:], high[3:], far), widths[2:], nudge.shift)
+    rest = flat_frame(Bulk(low[3:], high[3:], far), widths[2:])
     frame = GridFrame(
         np.concatenate([[0.0, 0.0], rest.origin]),
         np.concatenate([[1.0, 1.0], rest.width]),

@@ -1,4 +1,4 @@
-"""Finding cells by their indices, and the cells that touch one. These run inside kernels."""
+"""Finding cells by their indices, the cells that touch one, and connected components of cells."""
 
 import math
 from typing import NamedTuple
@@ -7,8 +7,10 @@ import numpy as np
 
 from gridlens.engine.arrays import Int32Array, Int64Array
 from gridlens.engine.compute.kernel import as_int64, inline, lean_kernel
+from gridlens.engine.compute.progress import Progress, stop_requested
 from gridlens.engine.spatial.grid import NO_CELL, Grid
 from gridlens.engine.spatial.grid_frame import touching_columns
+from gridlens.engine.spatial.union_find import unite
 
 _LOW, _HIGH, _NEXT = 0, 1, 2  # the rows of `Finder.box`
 
@@ -218,3 +220,30 @@ def neighbours(finder: Finder, cell: int) -> int:
         finder.found[count] = finder.table[key + finder.steps[at]]
         count += finder.found[count] != NO_CELL
     return count
+
+
+@lean_kernel
+def _label_components(
+    finder: Finder, band: Int32Array, labels: Int32Array, flag: Int32Array
+) -> int:
+    """Unite each cell with its lower neighbours of the same band, and then number the sets."""
+    for cell in range(len(band)):
+        if band[cell] and not stop_requested(flag):
+            for at in range(neighbours(finder, cell)):
+                other = as_int64(finder.found[at])
+                if other < cell and band[other] == band[cell] and labels[other] != labels[cell]:
+                    unite(labels, cell, other)
+    count = 0
+    for cell in range(len(band)):  # a parent is a lower cell, and so is numbered already
+        is_root = labels[cell] == cell
+        labels[cell] = -1 if not band[cell] else count if is_root else labels[labels[cell]]
+        count += is_root and band[cell] > 0
+    return count
+
+
+def find_components(finder: Finder, band: Int32Array, progress: Progress) -> tuple[Int32Array, int]:
+    """Label and count the connected components of each band, by lowest cell. Band 0 gets -1."""
+    labels = np.arange(len(band), dtype=np.int32)
+    count = _label_components(finder, band, labels, progress.flag)
+    progress.check()
+    return labels, count

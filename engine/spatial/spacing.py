@@ -4,18 +4,20 @@ from collections.abc import Callable
 
 import numpy as np
 
-from gridlens.engine.arrays import FloatArray, Int32Array, Int64Array
+from gridlens.engine.arrays import FloatArray, Int64Array
 from gridlens.engine.compute.parallel import WORKERS
 from gridlens.engine.compute.progress import Progress
 from gridlens.engine.data.points import Points
-from gridlens.engine.data.sample import some_rows
+from gridlens.engine.data.ranges import some_rows
 from gridlens.engine.data.sphere import METRES_PER_DEGREE
-from gridlens.engine.spatial.grid import build_grid
+from gridlens.engine.spatial.binning import count_in_table
+from gridlens.engine.spatial.grid import bin_places, fits_table, places_of
 from gridlens.engine.spatial.grid_frame import (
     MAX_CELLS,
     MAX_PER_AXIS,
     MAX_RINGS,
     MERIDIAN,
+    GridFrame,
     extents,
     frame_by_width,
 )
@@ -24,7 +26,7 @@ MANY_VALUES = 4096  # a column with more is as good as continuous
 PROBE = 16  # points in a cell that measures the spacing
 _CLOSE = 4  # a probe within this factor of that is near enough to scale from
 _ROUNDS = 12
-_MOST_CELLS = MAX_CELLS / 2**8  # which leaves room to shift and stretch a grid
+_MOST_CELLS = MAX_CELLS / 2**8  # which leaves room to round up the cells of each axis
 
 
 def value_steps(points: Points, progress: Progress) -> FloatArray:
@@ -78,8 +80,8 @@ def typical_spacing(points: Points, progress: Progress | None = None) -> float:
 
     def crowd_in(widths: FloatArray) -> int:
         widths = np.maximum(widths, points.space.globe * MERIDIAN / MAX_RINGS)
-        grid = build_grid(points, frame_by_width(points, widths), progress)
-        return median_crowd(grid.counts, len(points))
+        frame = frame_by_width(points, widths)
+        return median_crowd(places_of(points, frame), frame, len(points), progress or Progress())
 
     return side_holding(1, crowd_in, len(points), lengths, np.zeros(len(lengths)))
 
@@ -107,8 +109,12 @@ def side_holding(
     return max(_rescaled(widths, count / crowd, lengths, steps), finest)
 
 
-def median_crowd(counts: Int32Array | Int64Array, total: int) -> int:
-    """The median, over `total` points, of the count in their own cell."""
+def median_crowd(places: FloatArray, frame: GridFrame, total: int, progress: Progress) -> int:
+    """The median, over the `total` places of the bulk, of the count in their own cell."""
+    if fits_table(frame, len(places)):
+        counts = count_in_table(places, frame, None, progress)[:-1]
+    else:
+        counts = bin_places(places, None, frame, progress).counts.astype(np.int32)
     falling = np.sort(counts[counts > 1])[::-1]
     middle = np.searchsorted(np.cumsum(falling), total / 2, side="right")
     return int(falling[middle]) if middle < len(falling) else 1

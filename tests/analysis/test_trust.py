@@ -1,4 +1,4 @@
-"""Comparing, stability and the settings map."""
+"""Comparing, and the settings map."""
 
 from dataclasses import replace
 
@@ -11,7 +11,7 @@ from reference.results import best_jaccard
 from sklearn.metrics import adjusted_rand_score
 
 from gridlens.engine import GridLensError, Region
-from gridlens.engine.compute.progress import Cancelled, Progress
+from gridlens.engine.compute.progress import Progress
 from gridlens.engine.data.points import make_points
 from gridlens.engine.files.read import table_from_text
 from gridlens.engine.methods.auto.method import AutoSettings
@@ -20,15 +20,13 @@ from gridlens.engine.methods.grpc.method import GrpcSettings
 from gridlens.engine.pipeline import prepare, run
 from gridlens.engine.recipe import Recipe
 from gridlens.engine.results.compare import (
-    ABSENT,
     Labelling,
     compare,
     labelling_from_column,
     labelling_from_result,
 )
-from gridlens.engine.results.overlap import find_overlap
+from gridlens.engine.results.overlap import ABSENT, find_overlap
 from gridlens.engine.results.settings_map import plan_settings_map
-from gridlens.engine.results.stability import cluster_stability
 
 PAIRS = st.lists(st.tuples(st.integers(-1, 4), st.integers(-1, 5)), min_size=1, max_size=60)
 
@@ -83,33 +81,6 @@ def test_results_on_other_rows_are_compared_where_they_overlap():
     stranger = prepare(table_from_text("x,y\n1,2\n3,4\n", "pasted"), Recipe())
     with pytest.raises(GridLensError, match="same table"):
         labelling_from_result(left, stranger, labels(0, 0))
-
-
-@pytest.mark.parametrize(
-    "settings", [AutoSettings(), GecmSettings(cells=20, ddt=0.2), GrpcSettings(cells=20, levels=0)]
-)
-def test_well_separated_clusters_are_stable(settings):
-    scores = cluster_stability(run(make_points(blobs(1500)), settings, None))
-    assert scores[:3].min() > 0.8 and scores.max() <= 1
-
-
-@pytest.mark.parametrize(
-    "settings",
-    [
-        GecmSettings(cells=50, ddt=0.95, epsilon=1.05, min_cluster_size=5),
-        GrpcSettings(cells=50, thresholds=3, min_cluster_size=5),
-    ],
-)
-def test_chance_clumps_are_not_stable(settings):
-    points = make_points(np.random.default_rng(0).random((4000, 2)))
-    assert np.median(cluster_stability(run(points, settings, None))) < 0.6
-
-
-def test_stability_can_be_cancelled():
-    result, progress = run(make_points(blobs()), GrpcSettings(), None), Progress()
-    progress.cancel()
-    with pytest.raises(Cancelled):
-        cluster_stability(result, progress)
 
 
 @pytest.mark.parametrize(

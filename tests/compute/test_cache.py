@@ -1,8 +1,12 @@
 import os
+import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
+
+from gridlens.engine.compute import cache
 
 PROGRAM = """
 import numpy as np
@@ -38,3 +42,70 @@ def test_a_damaged_cache_costs_one_compilation_and_is_mended(tmp_path, files, da
 def test_kernels_run_where_no_cache_can_be_written(tmp_path):
     (tmp_path / "file").touch()
     assert compilations(tmp_path / "file" / "cache") > 0
+
+
+CALLER = """
+from gridlens.engine.compute.kernel import kernel
+{statement}
+
+@kernel
+def answer():
+    return {callee}()
+"""
+CALLEE = """
+from gridlens.engine.compute.kernel import inline
+from gridlens.engine.trial.constant import VALUE
+
+@inline
+def value():
+    return VALUE
+"""
+
+
+@pytest.mark.parametrize(
+    ("statement", "callee"),
+    [
+        ("from gridlens.engine.trial.callee import value", "value"),
+        ("from gridlens.engine.trial import callee", "callee.value"),
+        ("import gridlens.engine.trial.callee as other", "other.value"),
+        ("from . import callee", "callee.value"),
+    ],
+)
+def test_a_kernel_is_compiled_again_when_a_file_two_imports_away_changes(
+    tmp_path, statement, callee
+):
+    engine = tmp_path / "gridlens" / "engine"
+    shutil.copytree(Path(cache.__file__).parent, engine / "compute")
+    (engine / "trial").mkdir()
+    for package in engine.parent, engine, engine / "trial":
+        (package / "__init__.py").touch()
+    (engine / "trial" / "caller.py").write_text(CALLER.format(statement=statement, callee=callee))
+    (engine / "trial" / "callee.py").write_text(CALLEE)
+    program = "from gridlens.engine.trial.caller import answer; print(answer())"
+    command = [sys.executable, "-B", "-c", program]
+    environment = {**os.environ, "NUMBA_CACHE_DIR": str(tmp_path / "cache")}
+    for value in 1, 2:
+        (engine / "trial" / "constant.py").write_text(f"VALUE = {value}")
+        assert int(subprocess.check_output(command, env=environment, cwd=tmp_path)) == value
+
+
+def test_only_long_unused_folders_of_other_versions_are_pruned(tmp_path):
+    kernels = tmp_path / "kernels"
+    old, recent = (kernels / f"spatial.counting_sort-{digit * 16}" for digit in "01")
+    removed, foreign = kernels / f"no.such.module-{'0' * 16}", kernels / "my-notes"
+    current = kernels / cache._folder_name("gridlens.engine.spatial.binning")
+    for folder in old, recent, removed, foreign, current:
+        folder.mkdir(parents=True)
+        if folder != recent:
+            os.utime(folder, (1e9, 1e9))
+    compilations(tmp_path)
+    assert not old.exists() and not removed.exists()
+    assert recent.exists() and foreign.exists() and current.exists()
+
+
+def test_loading_a_kernel_marks_its_folder_as_used(tmp_path):
+    compilations(tmp_path)
+    (folder,) = (tmp_path / "kernels").glob("spatial.counting_sort-*")
+    os.utime(folder, (1e9, 1e9))
+    assert compilations(tmp_path) == 0
+    assert folder.stat().st_mtime > 1e9

@@ -12,7 +12,6 @@ from gridlens.engine.data.points import make_points
 from gridlens.engine.methods.auto.method import METHOD, AutoSettings
 from gridlens.engine.methods.method import Context
 from gridlens.engine.methods.trace import NOISE, UNASSIGNED
-from gridlens.engine.spatial.nudge import Nudge
 
 
 def run(values, weights=None, geometry=None, **settings):
@@ -160,14 +159,6 @@ def test_the_slider_only_relabels_groups_and_goes_from_fewer_to_more(rng):
         assert (outcome.labels == METHOD.run(points, outcome.settings, Context()).labels).all()
         counts.append(len(outcome.sizes))
     assert counts[0] < counts[1] <= counts[2] < counts[3]
-
-
-def test_clear_clusters_survive_a_nudge(rng):
-    points = make_points(density_cases.towns(50_000, rng)[0])
-    still = METHOD.run(points, AutoSettings(), Context())
-    moved = METHOD.run(points, AutoSettings(), Context(previous=still, nudge=Nudge(0.5, 1.1)))
-    assert (moved.groups != still.groups).any()
-    assert adjusted_rand_score(still.labels, moved.labels) > 0.97
 
 
 def test_small_clusters_become_noise(rng):

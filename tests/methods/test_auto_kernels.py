@@ -14,7 +14,6 @@ from gridlens.engine.methods.auto.rule import RULE
 from gridlens.engine.methods.auto.strips import make_bench, search_strips
 from gridlens.engine.methods.auto.terrain import groups_after, survey_terrain
 from gridlens.engine.spatial.kdtree import build_tree, nearest
-from gridlens.engine.spatial.nudge import Nudge
 
 
 @pytest.fixture(params=[2, 3, 6])
@@ -27,7 +26,7 @@ def values(request):
 
 @pytest.fixture
 def terrain(values):
-    return survey_terrain(make_points(values), Nudge(), Progress())
+    return survey_terrain(make_points(values), Progress())
 
 
 def join(terrain, bar=0.0):
@@ -39,7 +38,7 @@ def test_cells_are_halved_until_they_hold_few_points(values, monkeypatch):
     monkeypatch.setattr(binning, "GROWTH", 4)
     monkeypatch.setattr(binning, "BLOCK", 64)
     values[:30] = values[0]
-    cells = binning.bin_points(make_points(values), Nudge(), Progress())
+    cells = binning.bin_points(make_points(values), Progress())
     expected, ticks = plain.cells(values, cells.cube, capacity=5)
     assert cells.counts.tolist() == [len(rows) for rows in expected]
     for cell, rows in enumerate(expected):

@@ -8,8 +8,8 @@ from reference.gecm import gecm
 from reference.grid import awkward_points, by_falling_size
 
 from gridlens.engine.data.points import make_points
+from gridlens.engine.methods.gecm.growth import LEFT_OUT, TAKEN
 from gridlens.engine.methods.gecm.method import METHOD, GecmSettings
-from gridlens.engine.methods.gecm.record import KIND, LEFT_OUT, TAKEN, X
 from gridlens.engine.methods.method import Context
 
 EXAMPLE = [
@@ -36,8 +36,10 @@ def assert_follows_the_plain_rule(values, cells, ddt, epsilon, weights=None):
     result = run(values, cells, ddt, epsilon, weights)
     found, tests = gecm(values, cells, ddt, epsilon, result.trace.view.points.weights)
     assert result.labels.tolist() == by_falling_size(found, 1)
-    steps = result.trace.replay.steps
-    tested = steps[np.isin(steps[:, KIND], [TAKEN, LEFT_OUT]), X:]
+    steps = result.trace.run.steps
+    tested = np.column_stack([steps[name] for name in "xyz"])[
+        np.isin(steps["kind"], [TAKEN, LEFT_OUT])
+    ]
     assert np.array_equal(values[tested], values[np.array(tests, int).reshape(-1, 3)])
     return len(tests)
 

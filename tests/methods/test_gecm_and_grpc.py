@@ -11,8 +11,8 @@ from gridlens.engine.data.points import make_points
 from gridlens.engine.methods.gecm import method as gecm
 from gridlens.engine.methods.grpc import method as grpc
 from gridlens.engine.methods.method import Context
-from gridlens.engine.methods.survey.consensus import agreements
 from gridlens.engine.methods.trace import UNASSIGNED
+from gridlens.engine.spatial.rand_index import agreements
 
 
 @pytest.fixture(params=[gecm.METHOD, grpc.METHOD], ids=lambda method: method.key)

@@ -10,7 +10,6 @@ from gridlens.engine.data.points import make_points
 from gridlens.engine.messages import GridLensError
 from gridlens.engine.methods.grpc.method import METHOD, GrpcSettings
 from gridlens.engine.methods.method import Context
-from gridlens.engine.spatial.nudge import Nudge
 
 COUNTS = [6, 5, 5, 2, 2, 2, 2, 2, *[1] * 9, *[0] * 18, 1]
 EXAMPLE = np.indices((6, 6)).reshape(2, -1).T.repeat(COUNTS, axis=0)
@@ -97,9 +96,3 @@ def test_moving_a_line_keeps_the_grid():
     second = METHOD.run(points, GrpcSettings(thresholds=7.3), Context(previous=first))
     assert second.groups is first.groups
     assert second.thresholds == (7.3,)
-
-
-def test_a_nudge_scales_thresholds_with_the_cells_volume():
-    settings, context = GrpcSettings(cells=6, thresholds=2), Context(nudge=Nudge(0.5, 1.5))
-    result = METHOD.run(make_points(EXAMPLE), settings, context)
-    assert (result.thresholds, result.settings.thresholds) == ((4.5,), 2)

@@ -9,13 +9,13 @@ from gridlens.engine.data.points import make_points
 from gridlens.engine.methods.boundaries.background import measure_chance
 from gridlens.engine.methods.boundaries.bgn import METHOD as BGN
 from gridlens.engine.methods.boundaries.bgn import BgnSettings
-from gridlens.engine.methods.boundaries.drop_test import make_rule
+from gridlens.engine.methods.boundaries.drop_test import make_test
 from gridlens.engine.methods.boundaries.projection import flatten
 from gridlens.engine.methods.boundaries.refine import ISOLATED
-from gridlens.engine.methods.boundaries.refine import refine as refine_rim
-from gridlens.engine.methods.boundaries.resolution import find_sites
-from gridlens.engine.methods.boundaries.robust import METHOD, RobustSettings, find_rim
-from gridlens.engine.methods.boundaries.tiles import SIDE, evidence_for, judge_points, lay_tiles
+from gridlens.engine.methods.boundaries.refine import refine as refine_cells
+from gridlens.engine.methods.boundaries.resolution import find_distinct
+from gridlens.engine.methods.boundaries.robust import METHOD, RobustSettings, marked_cells
+from gridlens.engine.methods.boundaries.tiles import SIDE, classify_points, evidence_for, lay_tiles
 from gridlens.engine.methods.method import Context
 from gridlens.engine.spatial.grid_frame import flat_frame
 
@@ -47,29 +47,29 @@ def test_tiles_follow_the_plain_rule(axes, weighted, numbers):
     rng, progress = np.random.default_rng(axes), Progress()
     values = shapes_across_tiles(rng, axes)
     points = make_points(values, weights=rng.choice([0, 1, 3], len(values)) if weighted else None)
-    sheet = flatten(points, progress)
+    flat = flatten(points, progress)
     cells, rule = (
-        flat_frame(sheet.bulk._replace(low=np.zeros(axes)), 1.0),
-        make_rule(*numbers, axes),
+        flat_frame(flat.bulk._replace(low=np.zeros(axes)), 1.0),
+        make_test(*numbers, axes),
     )
-    tiling = lay_tiles(sheet, cells, progress)
-    verdicts = judge_points(tiling.tiles, rule, progress)
-    *_, fine = refine_rim(sheet, find_rim(sheet, cells, verdicts, progress), progress)
+    tiles = lay_tiles(flat, cells, progress)
+    verdicts = classify_points(tiles, rule, progress)
+    *_, fine = refine_cells(flat, marked_cells(flat, cells, verdicts, progress), progress)
 
-    weights = points.weights * sheet.weighted_share if weighted else np.ones(len(values))
+    weights = points.weights * flat.weighted_share if weighted else np.ones(len(values))
     members, mass = group(values.astype(int)), np.zeros((4 * SIDE[axes],) * axes)
     np.add.at(mass, tuple(values.astype(int).T), weights)
     expected = refine(values, weights, members, *judge(mass, members, *numbers))
     assert all(mask.sum() > 20 for mask in expected)
     np.testing.assert_array_equal([verdicts > 0, fine, verdicts == ISOLATED], expected)
     for point in range(0, len(values), 9):
-        assert evidence_for(tiling, rule, point).verdict == verdicts[point]
+        assert evidence_for(tiles, rule, point).verdict == verdicts[point]
 
 
 def chance_in(values, spacing, weights=None):
-    sheet = flatten(make_points(values, weights=weights), Progress())
-    sites, cells = find_sites(sheet, Progress()), flat_frame(sheet.bulk, spacing)
-    return measure_chance(sheet, sites, cells, Progress())
+    flat = flatten(make_points(values, weights=weights), Progress())
+    distinct, cells = find_distinct(flat, Progress()), flat_frame(flat.bulk, spacing)
+    return measure_chance(flat, distinct, cells, Progress())
 
 
 @pytest.mark.parametrize("stray", [0.5, 3.0])

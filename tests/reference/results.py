@@ -22,8 +22,13 @@ def best_jaccard(first, second):
     def clusters(labels):
         return [set(np.flatnonzero(labels == label)) for label in range(labels.max() + 1)]
 
+    def adjusted(a, b):
+        shared = len(a) * len(b) / len(first)
+        chance = shared / (len(a) + len(b) - shared)
+        return max(len(a & b) / len(a | b) - chance, 0) / (1 - chance) if chance < 1 else 0.0
+
     return [
-        max((len(a & b) / len(a | b) for b in clusters(second) if a & b), default=0.0)
+        max((adjusted(a, b) for b in clusters(second) if a & b), default=0.0)
         for a in clusters(first)
     ]
 

@@ -13,7 +13,6 @@ from gridlens.engine.spatial.counting_sort import sort_members
 from gridlens.engine.spatial.grid import build_grid, cell_corners, centroids
 from gridlens.engine.spatial.grid_frame import frame_by_cells
 from gridlens.engine.spatial.neighbours import make_finder, neighbours
-from gridlens.engine.spatial.nudge import Nudge
 from gridlens.engine.spatial.spacing import square_cells, typical_spacing, value_steps
 
 GEOGRAPHIC = Geometry(geographic=True)
@@ -102,14 +101,6 @@ def test_values_on_cell_edges_stay_there_in_any_units(factor, offset):
     values = np.indices((31, 31)).reshape(2, -1).T
     moved = grid_of(values * factor + offset, 10)[1]
     assert np.array_equal(moved.cell_of, grid_of(values, 10)[1].cell_of)
-
-
-def test_a_nudged_grid_still_covers_every_point():
-    points = make_points(np.random.default_rng(0).random((2000, 2)))
-    grid = build_grid(points, frame_by_cells(points, 10, Nudge(0.5, 1.25)))
-    low, high = (corner[grid.cell_of] for corner in cell_corners(grid))
-    assert grid.frame.shape.tolist() == [9, 9]
-    assert ((low <= points.coords) & (points.coords <= high)).all()
 
 
 def test_cells_on_the_globe_have_equal_areas():

@@ -12,7 +12,6 @@ from gridlens.engine.spatial import morton
 from gridlens.engine.spatial.binning import look_up
 from gridlens.engine.spatial.kdtree import build_tree, nearest
 from gridlens.engine.spatial.morton import Cube, cube_around
-from gridlens.engine.spatial.nudge import Nudge
 
 SINGLES = 12_000  # up to this many points, each place is a cell of its own
 GROWTH = 12  # beyond that, full cells number this many times the root of the points
@@ -34,7 +33,7 @@ class Cells(NamedTuple):
     bulk: int  # the number of the bulk's cells
 
 
-def bin_points(points: Points, nudge: Nudge, progress: Progress) -> Cells:
+def bin_points(points: Points, progress: Progress) -> Cells:
     far = points.bulk.far
     cube = cube_around(points.bulk.low, points.bulk.high)
     of_point, counts, centres, spreads = _bin(points.coords, cube, far, progress)

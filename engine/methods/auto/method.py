@@ -38,10 +38,10 @@ def run_auto(points: Points, settings: AutoSettings, context: Context) -> Cluste
     before = context.previous.trace if context.previous else None
     if not isinstance(before, AutoTrace) or before.terrain.points is not points:
         before = None
-    if before and before.terrain.nudge == context.nudge:
+    if before:
         terrain = before.terrain
     else:
-        terrain, before = survey_terrain(points, context.nudge, progress), None
+        terrain, before = survey_terrain(points, progress), None
     progress.report(tr("Joining groups"))
     if before and before.bar == bar:
         joining, found = before.joining, before.found

@@ -17,7 +17,6 @@ from gridlens.engine.methods.auto.groups import BIN, TOP, TOP_WEIGHT
 from gridlens.engine.methods.auto.joining import Joining, join_groups
 from gridlens.engine.methods.auto.rule import RULE, Rule
 from gridlens.engine.methods.trace import NOISE
-from gridlens.engine.spatial.nudge import Nudge
 from gridlens.engine.spatial.spacing import value_steps
 from gridlens.engine.spatial.union_find import connect
 
@@ -25,7 +24,6 @@ from gridlens.engine.spatial.union_find import connect
 @dataclass(frozen=True, eq=False)
 class Terrain:
     points: Points
-    nudge: Nudge
     cells: Cells
     field: Field
     background: float  # its level, or minus infinity
@@ -39,22 +37,20 @@ class Terrain:
         return self.points.space.to_shown(self.cells.centres[cells] * cube.tick + cube.origin)
 
 
-def survey_terrain(points: Points, nudge: Nudge, progress: Progress, rule: Rule = RULE) -> Terrain:
+def survey_terrain(points: Points, progress: Progress, rule: Rule = RULE) -> Terrain:
     progress.report(tr("Sorting the points into cells"))
-    cells = bin_points(points, nudge, progress)
+    cells = bin_points(points, progress)
     progress.report(tr("Measuring density"))
     steps = value_steps(points, progress)
     if points.space.globe:  # no axis of a sphere follows a column
         steps = np.zeros(points.coords.shape[1])
-    # Where each point is a cell, a shifted grid changes nothing, so a nudge acts on the links too.
-    rule = rule._replace(link_reach=rule.link_reach * nudge.stretch)
     field = measure_field(cells, steps / cells.cube.tick, rule, progress)
 
     def above(background: float) -> Terrain:
         floor = noise_floor(field, cells.bulk, background, rule.noise_rise)
         basins = find_basins(field, floor, rule)
         borders = find_borders(field, basins, rule)
-        return Terrain(points, nudge, cells, field, background, floor, basins, borders)
+        return Terrain(points, cells, field, background, floor, basins, borders)
 
     background, sure = background_level(field, cells.bulk, points.space.globe, progress)
     terrain = above(background)

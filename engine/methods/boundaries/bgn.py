@@ -9,22 +9,26 @@ from gridlens.engine.arrays import Int32Array
 from gridlens.engine.compute.progress import Progress
 from gridlens.engine.data.points import Points
 from gridlens.engine.language import tr, tr_noop
-from gridlens.engine.methods.boundaries.crosses import Crosses, degree_of, judge_cells
-from gridlens.engine.methods.boundaries.projection import Sheet, flatten
-from gridlens.engine.methods.boundaries.refine import INNER, Rim
+from gridlens.engine.methods.boundaries.crosses import Crosses, classify_cells, degree_of
+from gridlens.engine.methods.boundaries.projection import FlatPoints, flatten
+from gridlens.engine.methods.boundaries.refine import INNER, BoundaryCells
 from gridlens.engine.methods.boundaries.resolution import (
     fills_lattice,
-    find_sites,
-    sheet_steps,
+    find_distinct,
+    flat_steps,
     side_for,
 )
-from gridlens.engine.methods.boundaries.trace import LAYERS, Finding, amount, conclude, region
+from gridlens.engine.methods.boundaries.trace import LAYERS, Finding, make_boundary, region
+from gridlens.engine.methods.captions import amount
 from gridlens.engine.methods.method import Boundary, Context, Method
 from gridlens.engine.settings import Number, Settings, setting
 from gridlens.engine.spatial.binning import look_up
 from gridlens.engine.spatial.grid import NO_CELL, Grid, bin_places
 from gridlens.engine.spatial.grid_frame import MERIDIAN, GridFrame, flat_frame, frame_by_cells
 from gridlens.engine.spatial.spacing import square_cells
+
+CROWD = 6  # places in a suggested cell: by chance only one cell in 400 is then empty
+REACH, THRESHOLD = 3, 0.16
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -68,29 +72,25 @@ class BgnSettings(Settings):
     )
 
 
-CROWD = 6  # sites in a suggested cell: by chance only one cell in 400 is then empty
-REACH, THRESHOLD = 3, 0.16
-
-
 def run_bgn(points: Points, settings: BgnSettings, context: Context) -> Boundary:
     progress = context.progress
     progress.report(tr("Measuring the spacing"))
-    sheet = flatten(points, progress)
-    cells = settings.cells or _suggest_cells(sheet, progress)
+    flat = flatten(points, progress)
+    cells = settings.cells or _suggest_cells(flat, progress)
     reach, threshold = settings.reach or REACH, settings.threshold or THRESHOLD
-    frame = _frame(sheet, cells)
+    frame = _frame(flat, cells)
     progress.report(tr("Testing the sides of cells"))
-    sheet = sheet.with_margin((2 * reach + 1) * frame.width.max(), progress)
-    grid = bin_places(sheet.places, sheet.weights, frame, progress)
+    flat = flat.with_margin((2 * reach + 1) * frame.width.max(), progress)
+    grid = bin_places(flat.places, flat.weights, frame, progress)
     grid = grid._replace(table=np.empty(0, np.int32))  # which the trace would keep alive
-    crosses, verdicts = judge_cells(grid, reach, threshold, progress)
-    rim, roles = _rim(grid, verdicts)
+    crosses, verdicts = classify_cells(grid, reach, threshold, progress)
+    marked, roles = _marked_cells(grid, verdicts)
     resolved = BgnSettings(cells=cells, reach=reach, threshold=threshold)
     reasons = BgnReasons(crosses, grid.cell_of, threshold)
-    return conclude(sheet, rim, roles, resolved, reasons, progress)
+    return make_boundary(flat, marked, roles, resolved, reasons, progress)
 
 
-def _rim(grid: Grid, verdicts: Int32Array) -> tuple[Rim, Int32Array]:
+def _marked_cells(grid: Grid, verdicts: Int32Array) -> tuple[BoundaryCells, Int32Array]:
     """Also return each point's role, in which boundary cells are numbered from 1."""
     cells = np.flatnonzero(verdicts > INNER)
     numbered = verdicts.copy()
@@ -98,27 +98,27 @@ def _rim(grid: Grid, verdicts: Int32Array) -> tuple[Rim, Int32Array]:
     roles = look_up(numbered, grid.cell_of)
     members = np.flatnonzero(roles > INNER)
     indices = grid.indices.take(cells, axis=0)
-    return Rim(grid.frame, indices, verdicts[cells], members, roles[members] - 1), roles
+    return BoundaryCells(grid.frame, indices, verdicts[cells], members, roles[members] - 1), roles
 
 
-def _suggest_cells(sheet: Sheet, progress: Progress) -> int | tuple[int, ...]:
-    steps = np.zeros(sheet.points.shown.shape[1])
-    steps[sheet.columns] = own_steps = sheet_steps(sheet, progress)
-    sites = find_sites(sheet, progress)
-    side = side_for(CROWD, sheet, sites, own_steps, progress)
-    if side < CROWD * own_steps.max() and fills_lattice(sheet, sites, own_steps, progress):
-        side = float(own_steps.min())  # no cell is empty by chance, so one site in each will do
-    cells = square_cells(sheet.points, side, steps)
+def _suggest_cells(flat: FlatPoints, progress: Progress) -> int | tuple[int, ...]:
+    steps = np.zeros(flat.points.shown.shape[1])
+    steps[flat.columns] = own_steps = flat_steps(flat, progress)
+    distinct = find_distinct(flat, progress)
+    side = side_for(CROWD, flat, distinct, own_steps, progress)
+    if side < CROWD * own_steps.max() and fills_lattice(flat, distinct, own_steps, progress):
+        side = float(own_steps.min())  # no cell is empty by chance, so one place in each will do
+    cells = square_cells(flat.points, side, steps)
     if len(set(cells)) > 1:
         return cells
     return max(cells[0], 2)  # a single cell would be open on every side, and so all noise
 
 
-def _frame(sheet: Sheet, cells: int | tuple[int, ...]) -> GridFrame:
+def _frame(flat: FlatPoints, cells: int | tuple[int, ...]) -> GridFrame:
     """On a globe, `cells` counts from pole to pole, as it does for the other methods."""
-    whole = frame_by_cells(sheet.points, cells)
-    width = MERIDIAN / whole.shape[0] if whole.globe else whole.width[sheet.columns]
-    return flat_frame(sheet.bulk, width)
+    whole = frame_by_cells(flat.points, cells)
+    width = MERIDIAN / whole.shape[0] if whole.globe else whole.width[flat.columns]
+    return flat_frame(flat.bulk, width)
 
 
 @dataclass(frozen=True, eq=False)

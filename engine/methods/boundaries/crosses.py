@@ -24,7 +24,7 @@ class Crosses(NamedTuple):
     reach: int
 
 
-def judge_cells(
+def classify_cells(
     grid: Grid, reach: int, threshold: float, progress: Progress
 ) -> tuple[Crosses, Int32Array]:
     """Return the crosses, and each cell's verdict."""
@@ -35,7 +35,9 @@ def judge_cells(
     block = max(_BLOCK // reach, 1)
     WORKERS.blocks(lambda a, b: _link(crosses, a, b), cells, progress, block)
     WORKERS.blocks(lambda a, b: _add_arms(crosses, a, b), cells, progress, block)
-    WORKERS.blocks(lambda a, b: _judge(crosses, threshold, a, b, verdicts), cells, progress, block)
+    WORKERS.blocks(
+        lambda a, b: _open_sides(crosses, threshold, a, b, verdicts), cells, progress, block
+    )
     return crosses, verdicts
 
 
@@ -125,7 +127,9 @@ def degree_of(crosses: Crosses, cell: int, side: int) -> tuple[float, float]:
 
 
 @lean_kernel
-def _judge(crosses: Crosses, threshold: float, start: int, stop: int, verdicts: Int32Array) -> None:
+def _open_sides(
+    crosses: Crosses, threshold: float, start: int, stop: int, verdicts: Int32Array
+) -> None:
     """Open each side that has no neighbour, or a degree above the threshold."""
     sides = crosses.nearest.shape[1]
     for cell in range(start, stop):

@@ -15,6 +15,9 @@ from gridlens.engine.methods.boundaries.refine import INNER, ISOLATED
 
 PARTS = 2**24  # in the mass of one ordinary point
 TABLED = -1
+DEPTHS = (4, 6, 8, 12, 16, 24)
+DEEPEST = {2: 24, 3: 8}  # windows of about 600 cells in both
+ENOUGH = 100  # with this mass in view, a drop that does not show is not there
 
 
 class Patch(NamedTuple):
@@ -82,12 +85,7 @@ def volume(depth: int, axes: int) -> int:
     return depth * across * (across if axes == 3 else 1)
 
 
-DEPTHS = (4, 6, 8, 12, 16, 24)
-DEEPEST = {2: 24, 3: 8}  # windows of about 600 cells in both
-ENOUGH = 100  # with this mass in view, a drop that does not show is not there
-
-
-class Rule(NamedTuple):
+class DropTest(NamedTuple):
     contrast: float
     significance: float
     background: float  # mass per cell
@@ -118,9 +116,9 @@ class Evidence(NamedTuple):
     sparsest: float  # the other mass in the emptiest window, if `block` is small
 
 
-def make_rule(
+def make_test(
     contrast: float, significance: float, background: float, dispersion: float, axes: int
-) -> Rule:
+) -> DropTest:
     def most(mean: float) -> float:
         return mean + 2 * math.sqrt(dispersion * mean)
 
@@ -129,21 +127,21 @@ def make_rule(
     expected = {depth: background * volume(depth, axes) for depth in depths}
     depth = next((depth for depth in depths if expected[depth] >= 2 * dispersion), depths[-1])
     limits = most(3**axes * background) + 1, most(expected[depth])
-    return Rule(contrast, significance, background, dispersion, deepest, depth, *limits)
+    return DropTest(contrast, significance, background, dispersion, deepest, depth, *limits)
 
 
 @inline
-def _steep(rule: Rule, inside: float, outside: float) -> bool:
+def _steep(rule: DropTest, inside: float, outside: float) -> bool:
     return inside - outside > rule.contrast * (inside + outside)
 
 
 @inline
-def _search(patch: Patch, rule: Rule) -> Drop:
+def _search(patch: Patch, rule: DropTest) -> Drop:
     """Try deeper windows until one puts a drop at this cell, or holds enough to rule that out."""
     drop = Drop(0, 0, 0.0, 0.0, 0.0, 0)
     for depth in DEPTHS:
         floor = rule.background * volume(depth, patch.axes)
-        top, seen = -math.inf, 0.0  # the greatest significance, as a signed square
+        top, seen = -math.inf, 0.0  # the greatest Z = (I - E) / √(I + E), as a signed square
         for side in range(2 * patch.axes):
             inside = window(patch, side, 1 - depth, 0, depth // 2)
             outside = window(patch, side, 1, depth, depth // 2)
@@ -163,8 +161,11 @@ def _search(patch: Patch, rule: Rule) -> Drop:
 
 
 @lean_kernel
-def _locate(patch: Patch, rule: Rule, drop: Drop) -> Drop:
-    """Add the dividing level, and a depth at which the density does not cross it at this cell."""
+def _locate(patch: Patch, rule: DropTest, drop: Drop) -> Drop:
+    """Add the dividing level, and a depth at which the density does not cross it at this cell.
+
+    The level is the logarithmic mean of the two densities, at which both are equally likely.
+    """
     depth, side, inside, expected, _, _ = drop
     half, narrow, cells = depth // 2, depth // 4, volume(depth, patch.axes)
     near = window(patch, side, 1, half, half)
@@ -186,7 +187,8 @@ def _locate(patch: Patch, rule: Rule, drop: Drop) -> Drop:
 
 
 @inline
-def judge(patch: Patch, rule: Rule) -> Evidence:
+def classify_cell(patch: Patch, rule: DropTest) -> Evidence:
+    """A cell with a drop is on a boundary. Any other is noise if little else lies around it."""
     numbers, listed, at, span, axes = patch
     if listed != TABLED:
         drop = _search(patch, rule)

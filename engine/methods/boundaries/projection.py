@@ -1,8 +1,13 @@
-"""The flat space in which boundaries are found."""
+"""The flat space in which boundaries are found.
+
+The whole globe goes on six equal-area charts, one for each face of a cube, side by side in a plane.
+Equal areas keep densities true. Each point has a home on the chart whose centre is nearest.
+"""
 
 import math
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import chain
 
 import numpy as np
 
@@ -27,7 +32,7 @@ _REGION = math.radians(55)  # one chart serves as far out as a face's corners
 _SLACK = 1.5  # for the charts' distortion, and for the corners of a window
 
 
-def regional_chart(globe: FloatArray, bulk: Bulk) -> Chart | None:
+def _regional_chart(globe: FloatArray, bulk: Bulk) -> Chart | None:
     """One chart that holds the bulk well, if there is one."""
     middle = (bulk.low + bulk.high) / 2
     limit = math.cos(_REGION) * EARTH_RADIUS * float(np.linalg.norm(middle))
@@ -38,25 +43,6 @@ def regional_chart(globe: FloatArray, bulk: Bulk) -> Chart | None:
     return Chart(*from_globe(middle[None])[0].tolist())
 
 
-def project(chart: Chart, globe: FloatArray, progress: Progress) -> FloatArray:
-    return np.concatenate(
-        WORKERS.blocks(lambda a, b: chart.project(globe[a:b]), len(globe), progress)
-    )
-
-
-def unfold(globe: FloatArray, progress: Progress) -> FloatArray:
-    """Each point's place on its home chart."""
-    places = np.empty((len(globe), 2))
-
-    def place(first: int, stop: int) -> None:
-        for face in range(len(CHARTS)):
-            rows, flat = _on_chart(globe[first:stop], face, -1.0)
-            places.view(np.complex128)[first + rows, 0] = flat.view(np.complex128)[:, 0]
-
-    WORKERS.blocks(place, len(globe), progress)
-    return places
-
-
 def margins(globe: FloatArray, margin: float, progress: Progress) -> tuple[Int64Array, FloatArray]:
     """The points within `margin` of a face other than their own, and their places on its chart."""
     angle = _SLACK * margin / EARTH_RADIUS
@@ -64,10 +50,10 @@ def margins(globe: FloatArray, margin: float, progress: Progress) -> tuple[Int64
 
     def copy(first: int, stop: int) -> list[tuple[Int64Array, FloatArray]]:
         found = (_on_chart(globe[first:stop], face, lag) for face in range(len(CHARTS)))
-        return [(first + rows, flat) for rows, flat in found]
+        return [(first + rows, places) for rows, places in found]
 
-    pieces = [piece for block in WORKERS.blocks(copy, len(globe), progress) for piece in block]
-    return np.concatenate([rows for rows, _ in pieces]), np.concatenate([at for _, at in pieces])
+    rows, places = zip(*chain(*WORKERS.blocks(copy, len(globe), progress)), strict=True)
+    return np.concatenate(rows), np.concatenate(places)
 
 
 def lift(places: FloatArray) -> FloatArray:
@@ -83,9 +69,9 @@ def lift(places: FloatArray) -> FloatArray:
 def _on_chart(globe: FloatArray, face: int, lag: float) -> tuple[Int64Array, FloatArray]:
     rows = np.empty(len(globe), np.int64)
     rows = rows[: _select(globe, face, lag, rows)]
-    flat = np.ascontiguousarray(CHARTS[face].project(globe.take(rows, axis=0)))
-    flat.view(np.complex128)[:] += complex(*_CENTRES[face])  # far quicker than rows of two
-    return rows, flat
+    places = np.ascontiguousarray(CHARTS[face].project(globe.take(rows, axis=0)))
+    places.view(np.complex128)[:] += complex(*_CENTRES[face])  # far quicker than rows of two
+    return rows, places
 
 
 @inline
@@ -114,7 +100,7 @@ def _select(globe: FloatArray, face: int, lag: float, rows: Int64Array) -> int:
 
 
 @dataclass(frozen=True, eq=False)
-class Sheet:
+class FlatPoints:
     """The points without their constant columns, or a globe's points on flat charts."""
 
     points: Points
@@ -138,7 +124,7 @@ class Sheet:
         weights = self.points.weights
         return 1.0 if weights is None else int(np.count_nonzero(weights)) / len(weights)
 
-    def with_margin(self, margin: float, progress: Progress) -> "Sheet":
+    def with_margin(self, margin: float, progress: Progress) -> "FlatPoints":
         """Let every chart run on for `margin` past its seams, so that they are no edge."""
         if not self.seamed:
             return self
@@ -163,24 +149,31 @@ class Sheet:
         return self.points.space.to_shown(places)
 
 
-def flatten(points: Points, progress: Progress) -> Sheet:
+def flatten(points: Points, progress: Progress) -> FlatPoints:
     if points.space.globe:
-        return _unfold(points, progress)
+        return _flatten_globe(points, progress)
     coords, (low, high, far) = points.coords, points.bulk
     columns = np.flatnonzero((high > low) | (coords[far] != low).any(axis=0))
     if not 2 <= len(columns) < len(low):
-        return Sheet(points, coords, points.weights, points.bulk, np.arange(len(low)))
+        return FlatPoints(points, coords, points.weights, points.bulk, np.arange(len(low)))
     bulk = Bulk(low[columns], high[columns], far)
-    return Sheet(points, coords.take(columns, axis=1), points.weights, bulk, columns)
+    return FlatPoints(points, coords.take(columns, axis=1), points.weights, bulk, columns)
 
 
-def _unfold(points: Points, progress: Progress) -> Sheet:
+def _flatten_globe(points: Points, progress: Progress) -> FlatPoints:
     if points.shown.shape[1] > 2:
         raise GridLensError(
             tr("Boundaries across the globe need longitude and latitude alone. Use two columns.")
         )
-    if chart := regional_chart(points.coords, points.bulk):
-        places = project(chart, points.coords, progress)
-        return Sheet(points, places, points.weights, find_bulk(places), np.arange(2), (chart,))
-    places = unfold(points.coords, progress)
-    return Sheet(points, places, points.weights, FRAME, np.arange(2), CHARTS)
+    if chart := _regional_chart(points.coords, points.bulk):
+        places = chart.project(points.coords)
+        return FlatPoints(points, places, points.weights, find_bulk(places), np.arange(2), (chart,))
+    places = np.empty((len(points), 2))
+
+    def place_at_home(first: int, stop: int) -> None:
+        for face in range(len(CHARTS)):
+            rows, own = _on_chart(points.coords[first:stop], face, -1.0)
+            places.view(np.complex128)[first + rows, 0] = own.view(np.complex128)[:, 0]
+
+    WORKERS.blocks(place_at_home, len(points), progress)
+    return FlatPoints(points, places, points.weights, FRAME, np.arange(2), CHARTS)

@@ -16,16 +16,17 @@ from gridlens.engine.methods.boundaries.bgn import BgnSettings, run_bgn
 from gridlens.engine.methods.boundaries.drop_test import (
     DEEPEST,
     Drop,
+    DropTest,
     Evidence,
-    Rule,
-    make_rule,
+    make_test,
     volume,
 )
-from gridlens.engine.methods.boundaries.projection import Sheet, flatten
-from gridlens.engine.methods.boundaries.refine import INNER, Rim
-from gridlens.engine.methods.boundaries.resolution import find_sites, sheet_steps, side_for
-from gridlens.engine.methods.boundaries.tiles import Tiling, evidence_for, judge_points, lay_tiles
-from gridlens.engine.methods.boundaries.trace import LAYERS, Finding, amount, conclude, region
+from gridlens.engine.methods.boundaries.projection import FlatPoints, flatten
+from gridlens.engine.methods.boundaries.refine import INNER, BoundaryCells
+from gridlens.engine.methods.boundaries.resolution import find_distinct, flat_steps, side_for
+from gridlens.engine.methods.boundaries.tiles import Tiles, classify_points, evidence_for, lay_tiles
+from gridlens.engine.methods.boundaries.trace import LAYERS, Finding, make_boundary, region
+from gridlens.engine.methods.captions import amount
 from gridlens.engine.methods.method import Boundary, Context, Method
 from gridlens.engine.settings import Number, Settings, setting
 from gridlens.engine.spatial.grid import bin_places
@@ -62,49 +63,51 @@ class RobustSettings(Settings):
 def run_robust(points: Points, settings: RobustSettings, context: Context) -> Boundary:
     progress = context.progress
     progress.report(tr("Measuring the spacing"))
-    sheet = flatten(points, progress)
-    if sheet.axes not in DEEPEST:
+    flat = flatten(points, progress)
+    if flat.axes not in DEEPEST:
         found = run_bgn(points, BgnSettings(), context)
         text = tr("The robust rule works on two or three columns, so BGN found this boundary.")
         return replace(found, settings=settings, notices=(Notice(text), *found.notices))
-    sites, steps = find_sites(sheet, progress), sheet_steps(sheet, progress)
-    cells = _cells(sheet, side_for(1, sheet, sites, steps, progress), steps)
+    distinct, steps = find_distinct(flat, progress), flat_steps(flat, progress)
+    cells = _cells(flat, side_for(1, flat, distinct, steps, progress), steps)
     progress.report(tr("Measuring the background"))
-    chance = measure_chance(sheet, sites, cells, progress)
-    del sites
-    rule = make_rule(settings.contrast, settings.significance, *chance, sheet.axes)
+    chance = measure_chance(flat, distinct, cells, progress)
+    del distinct
+    rule = make_test(settings.contrast, settings.significance, *chance, flat.axes)
     progress.report(tr("Testing the sides of cells"), 0.0)
-    sheet = sheet.with_margin((rule.deepest + 1) * cells.width.max(), progress)
-    tiling = lay_tiles(sheet, cells, progress)
-    verdicts = judge_points(tiling.tiles, rule, progress)
-    rim = find_rim(sheet, cells, verdicts, progress)
-    return conclude(sheet, rim, verdicts, settings, RobustReasons(tiling, rule), progress)
+    flat = flat.with_margin((rule.deepest + 1) * cells.width.max(), progress)
+    tiles = lay_tiles(flat, cells, progress)
+    verdicts = classify_points(tiles, rule, progress)
+    marked = marked_cells(flat, cells, verdicts, progress)
+    return make_boundary(flat, marked, verdicts, settings, RobustReasons(tiles, rule), progress)
 
 
-def _cells(sheet: Sheet, side: float, steps: FloatArray) -> GridFrame:
+def _cells(flat: FlatPoints, side: float, steps: FloatArray) -> GridFrame:
     """Cubes of `side`, but with whole steps along an axis of few values, centred on those."""
     stepped = steps > side / 8
-    widths = np.full(sheet.axes, side)
+    widths = np.full(flat.axes, side)
     widths[stepped] = steps[stepped] * np.maximum(np.rint(side / steps[stepped]), 1)
-    return flat_frame(sheet.bulk._replace(low=sheet.bulk.low - stepped * steps / 2), widths)
+    return flat_frame(flat.bulk._replace(low=flat.bulk.low - stepped * steps / 2), widths)
 
 
-def find_rim(sheet: Sheet, cells: GridFrame, verdicts: Int32Array, progress: Progress) -> Rim:
+def marked_cells(
+    flat: FlatPoints, cells: GridFrame, verdicts: Int32Array, progress: Progress
+) -> BoundaryCells:
     """Only the boundary points are ever put in a grid of single cells."""
     members = np.flatnonzero(verdicts > INNER)
     if not len(members):
         none = np.empty(0, np.int32)
-        return Rim(cells, np.empty((0, sheet.axes), np.int64), none, members, none)
-    grid = bin_places(sheet.places.take(members, axis=0), None, cells, progress)
+        return BoundaryCells(cells, np.empty((0, flat.axes), np.int64), none, members, none)
+    grid = bin_places(flat.places.take(members, axis=0), None, cells, progress)
     sides = np.zeros(len(grid.indices), np.int32)
     np.maximum.at(sides, grid.cell_of, verdicts[members])
-    return Rim(cells, grid.indices, sides, members, grid.cell_of)
+    return BoundaryCells(cells, grid.indices, sides, members, grid.cell_of)
 
 
 @dataclass(frozen=True, eq=False)
 class RobustReasons:
-    tiling: Tiling
-    rule: Rule
+    tiles: Tiles
+    rule: DropTest
 
     def opening(self) -> str:
         return tr(
@@ -116,7 +119,7 @@ class RobustReasons:
         )
 
     def finding(self, point: int, names: Sequence[str]) -> Finding:
-        evidence = evidence_for(self.tiling, self.rule, point)
+        evidence = evidence_for(self.tiles, self.rule, point)
         drop = evidence.drop
         test = self._detection(drop, names[drop.side])
         details = [test]

@@ -3,12 +3,13 @@
 A tile is a cube of cells. Its table has a margin for the deepest window.
 """
 
+from functools import partial
 from itertools import product
 from typing import NamedTuple
 
 import numpy as np
 
-from gridlens.engine.arrays import FloatArray, Int32Array, Int64Array
+from gridlens.engine.arrays import FloatArray, Int32Array, Int64Array, Records, record_type
 from gridlens.engine.compute.kernel import inline, kernel, lean_kernel
 from gridlens.engine.compute.parallel import WORKERS
 from gridlens.engine.compute.progress import Progress
@@ -16,16 +17,15 @@ from gridlens.engine.methods.boundaries.drop_test import (
     DEEPEST,
     PARTS,
     TABLED,
-    Drop,
+    DropTest,
     Evidence,
     Patch,
-    Rule,
-    judge,
+    classify_cell,
     sum_areas,
 )
-from gridlens.engine.methods.boundaries.projection import Sheet
+from gridlens.engine.methods.boundaries.projection import FlatPoints
 from gridlens.engine.methods.boundaries.refine import INNER
-from gridlens.engine.spatial.binning import index_scale, look_up
+from gridlens.engine.spatial.binning import cell_position, frame_axes, look_up
 from gridlens.engine.spatial.counting_sort import sort_members
 from gridlens.engine.spatial.grid import NO_CELL, bin_places
 from gridlens.engine.spatial.grid_frame import GridFrame, flat_frame
@@ -34,8 +34,10 @@ from gridlens.engine.spatial.neighbours import Finder, find_cell, make_finder
 SIDE = {2: 192, 3: 32}  # cells along a tile: its table then fits the processor's cache
 _SPOT_BITS = 20
 _SPOT = (1 << _SPOT_BITS) - 1
-_UNJUDGED = -2
+_UNTESTED = -2
 _BLOCK = 20_000  # points
+# A tile around another: its points, the bits of those in sight, and the shift of their spots.
+NEARBY = record_type(start=np.int64, stop=np.int64, bits=np.int64, shift=np.int64)
 
 
 class Tiles(NamedTuple):
@@ -46,6 +48,7 @@ class Tiles(NamedTuple):
     """
 
     finder: Finder
+    tile_of: Int32Array  # for each point, in their own order
     starts: Int64Array
     order: Int32Array
     codes: Int32Array
@@ -56,66 +59,68 @@ class Tiles(NamedTuple):
     span: int
 
 
-class Tiling(NamedTuple):
-    tiles: Tiles
-    tile_of: Int32Array  # for each point
-
-
-def lay_tiles(sheet: Sheet, cells: GridFrame, progress: Progress) -> Tiling:
-    side, margin = SIDE[sheet.axes], DEEPEST[sheet.axes]
+def lay_tiles(flat: FlatPoints, cells: GridFrame, progress: Progress) -> Tiles:
+    side, margin = SIDE[flat.axes], DEEPEST[flat.axes]
     span = side + 2 * margin + 1
-    frame = flat_frame(sheet.bulk._replace(low=cells.origin), side * cells.width)
-    grid = bin_places(sheet.places, None, frame, progress)
-    scale, codes = index_scale(cells), np.empty(len(sheet.places), np.int32)
+    frame = flat_frame(flat.bulk._replace(low=cells.origin), side * cells.width)
+    grid = bin_places(flat.places, None, frame, progress)
+    axes, codes = frame_axes(cells), np.empty(len(flat.places), np.int32)
 
     def encode(start: int, stop: int) -> None:
         rows = slice(start, stop)
-        _encode(
-            sheet.places[rows], grid.cell_of[rows], grid.indices, scale, side, margin, codes[rows]
-        )
+        places, tile_of = flat.places[rows], grid.cell_of[rows]
+        _encode(places, tile_of, grid.indices, axes, side, margin, codes[rows])
 
     WORKERS.blocks(encode, len(codes), progress)
     starts, order = sort_members(grid.cell_of, grid.counts, progress)
     masses = np.empty(0, np.int64)
-    if sheet.weights is not None:
-        masses, weights = np.empty(len(order), np.int64), sheet.weights
+    if flat.weights is not None:
+        masses, weights = np.empty(len(order), np.int64), flat.weights
 
         def weigh(start: int, stop: int) -> None:
-            masses[start:stop] = np.rint(weights[order[start:stop]] * sheet.weighted_share * PARTS)
+            masses[start:stop] = np.rint(weights[order[start:stop]] * flat.weighted_share * PARTS)
 
         WORKERS.blocks(weigh, len(order), progress)
-    moves = np.array(list(product((-1, 0, 1), repeat=sheet.axes)))
+    moves = np.array(list(product((-1, 0, 1), repeat=flat.axes)))
     codes = look_up(codes, order)
-    tiles = Tiles(make_finder(grid), starts, order, codes, masses, moves, side, margin, span)
-    return Tiling(tiles, grid.cell_of)
+    finder = make_finder(grid)
+    return Tiles(finder, grid.cell_of, starts, order, codes, masses, moves, side, margin, span)
 
 
-def judge_points(tiles: Tiles, rule: Rule, progress: Progress) -> Int32Array:
+class Workspace(NamedTuple):
+    numbers: Int64Array  # of a `Patch`
+    listed: Int64Array  # where points are few: the cell and the mass of each that the tile sees
+    known: Int32Array  # the verdict for each spot
+    around: Records  # NEARBY
+    wanted: Int64Array  # a tile's indices
+
+
+def _workspace(tiles: Tiles) -> Workspace:
+    moves, axes = tiles.moves.shape
+    numbers, listed = np.empty((2, tiles.span**axes), np.int64)
+    known = np.empty(len(numbers), np.int32)
+    return Workspace(numbers, listed, known, np.empty(moves, NEARBY), np.empty(axes, np.int64))
+
+
+def classify_points(tiles: Tiles, rule: DropTest, progress: Progress) -> Int32Array:
     """The verdict on each point's cell."""
     verdicts = np.zeros(len(tiles.order), np.int32)
 
     def work(start: int, stop: int) -> None:
         first, last = np.searchsorted(tiles.starts, (start, stop)).tolist()
         progress.fraction = start / len(verdicts)
-        _judge_tiles(tiles, rule, first, last, -1, verdicts, *_room(tiles))
+        _test_tiles(tiles, rule, _workspace(tiles), first, last, verdicts)
 
     WORKERS.blocks(work, len(verdicts), progress, _BLOCK)
     return verdicts
 
 
-def evidence_for(tiling: Tiling, rule: Rule, point: int) -> Evidence:
-    """Judge one point's cell again, and keep the numbers."""
-    tiles, tile = tiling.tiles, int(tiling.tile_of[point])
+def evidence_for(tiles: Tiles, rule: DropTest, point: int) -> Evidence:
+    """Test one point's cell again, and keep the numbers."""
+    tile, work = int(tiles.tile_of[point]), _workspace(tiles)
     start, stop = tiles.starts[tile : tile + 2].tolist()
     at = start + int(np.searchsorted(tiles.order[start:stop], np.int32(point)))
-    return _judge_tiles(tiles, rule, tile, tile + 1, at, np.empty(0, np.int32), *_room(tiles))
-
-
-def _room(tiles: Tiles) -> tuple[Int64Array, Int64Array, Int32Array, Int64Array]:
-    axes = tiles.moves.shape[1]
-    size = tiles.span**axes
-    around = np.empty((len(tiles.moves) + 1, 4), np.int64)
-    return np.empty(size, np.int64), np.empty(size, np.int64), np.empty(size, np.int32), around
+    return _test_spot(tiles, rule, work, _load(tiles, tile, work), int(tiles.codes[at]) & _SPOT)
 
 
 @kernel
@@ -123,7 +128,7 @@ def _encode(
     places: FloatArray,
     tile_of: Int32Array,
     indices: Int64Array,
-    scale: FloatArray,
+    axes: Records,
     side: int,
     margin: int,
     codes: Int32Array,
@@ -133,9 +138,9 @@ def _encode(
         code, stride, tile = 0, 1, np.uint32(tile_of[point])
         for axis in range(places.shape[1]):
             value = places[point, axis]
-            place = (value - scale[0, axis]) * scale[1, axis] + scale[2, axis]
-            if value <= scale[4, axis]:
-                place = min(place, scale[3, axis] - 1)
+            place = cell_position(axes[axis], value)
+            if value <= axes[axis].top:
+                place = min(place, axes[axis].cells - 1)
             local = int(max(0.0, min(side - 1.0, place - float(indices[tile, axis]) * side)))
             seen = (local < margin) + 2 * (local >= side - margin)
             code += (local + margin + 1) * stride + (seen << _SPOT_BITS + 2 * axis)
@@ -144,100 +149,77 @@ def _encode(
 
 
 @inline
-def _look_around(tiles: Tiles, tile: int, around: Int64Array) -> int:
-    """For each tile around, note its points, the bits that show them, and the shift of spots.
-
-    Return the number of those points.
-    """
-    total, wanted = 0, around[-1, : tiles.moves.shape[1]]
+def _look_around(tiles: Tiles, tile: int, work: Workspace) -> int:
+    """Describe the tiles around one, and return the number of their points."""
+    total = 0
     for move in range(len(tiles.moves)):
-        bits, shift, stride = 0, 0, tiles.side
-        for axis in range(len(wanted)):
+        near, stride = work.around[move], tiles.side
+        near.start = near.stop = near.bits = near.shift = 0
+        for axis in range(len(work.wanted)):
             step = tiles.moves[move, axis]
-            wanted[axis] = tiles.finder.indices[tile, axis] + step
-            bits |= ((step > 0) + 2 * (step < 0)) << _SPOT_BITS + 2 * axis
-            shift += step * stride
+            work.wanted[axis] = tiles.finder.indices[tile, axis] + step
+            near.bits |= ((step > 0) + 2 * (step < 0)) << _SPOT_BITS + 2 * axis
+            near.shift += step * stride
             stride *= tiles.span
-        other = find_cell(tiles.finder, wanted)
-        start, stop = (0, 0) if other == NO_CELL else (tiles.starts[other], tiles.starts[other + 1])
-        around[move, 0], around[move, 1], around[move, 2], around[move, 3] = (
-            start,
-            stop,
-            bits,
-            shift,
-        )
-        total += stop - start
+        other = find_cell(tiles.finder, work.wanted)
+        if other != NO_CELL:
+            near.start, near.stop = tiles.starts[other], tiles.starts[other + 1]
+        total += near.stop - near.start
     return total
 
 
-@inline
-def _gather(tiles: Tiles, around: Int64Array, numbers: Int64Array, tabled: bool) -> int:
-    """Add the points in sight of a tile to its table, or list their cells and masses."""
+@lean_kernel
+def _load(tiles: Tiles, tile: int, work: Workspace) -> int:
+    """Sum the points in sight of a tile into a table and return TABLED, or list and count them."""
     codes, masses, span, count = tiles.codes, tiles.masses, np.uint32(tiles.span), 0
-    for move in range(len(tiles.moves)):
-        bits, shift = around[move, 2], around[move, 3]
-        for at in range(np.uint64(around[move, 0]), np.uint64(around[move, 1])):
+    table, listed, own = work.numbers, work.listed, tiles.starts[tile + 1] - tiles.starts[tile]
+    tabled = 4 * _look_around(tiles, tile, work) * (own + 1) >= len(table)
+    for entry in range(np.uint64(len(table) * tabled)):
+        table[entry] = 0
+    for near in work.around:
+        bits, shift = near.bits, near.shift
+        for at in range(np.uint64(near.start), np.uint64(near.stop)):
             if codes[at] & bits != bits:
                 continue
             spot = np.uint32((codes[at] & _SPOT) + shift)
             mass = masses[at] if len(masses) else PARTS
             if tabled:
-                numbers[spot] += mass
+                table[spot] += mass
             else:
-                numbers[count], numbers[count + 1] = spot % span, spot // span % span
-                numbers[count + 2], numbers[count + 3] = spot // span // span, mass
+                listed[count], listed[count + 1] = spot % span, spot // span % span
+                listed[count + 2], listed[count + 3] = spot // span // span, mass
                 count += 4
-    return count
+    if tabled:
+        sum_areas(table, tiles.span, len(work.wanted))
+    return TABLED if tabled else count // 4
 
 
-@inline
-def _list_near(tiles: Tiles, listed: Int64Array, count: int, spot: int, near: Int64Array) -> int:
-    """Copy the listed points within the margin of a spot, as offsets from it."""
-    span, found = tiles.span, 0
-    x, y, z = spot % span, spot // span % span, spot // span // span
-    for at in range(0, count, 4):
-        dx, dy, dz = listed[at] - x, listed[at + 1] - y, listed[at + 2] - z
-        near[found], near[found + 1], near[found + 2], near[found + 3] = dx, dy, dz, listed[at + 3]
-        found += 4 * (max(abs(dx), abs(dy), abs(dz)) <= tiles.margin)
-    return found // 4
+@partial(lean_kernel, forceinline=True)
+def _test_spot(tiles: Tiles, rule: DropTest, work: Workspace, count: int, spot: int) -> Evidence:
+    """Test a cell of the loaded tile. Of `count` listed points, it needs those in its margin."""
+    span, listed, near, found = tiles.span, work.listed, work.numbers, TABLED
+    if count != TABLED:
+        x, y, z, end = spot % span, spot // span % span, spot // span // span, 0
+        for at in range(0, 4 * count, 4):
+            dx, dy, dz = listed[at] - x, listed[at + 1] - y, listed[at + 2] - z
+            near[end], near[end + 1], near[end + 2], near[end + 3] = dx, dy, dz, listed[at + 3]
+            end += 4 * (max(abs(dx), abs(dy), abs(dz)) <= tiles.margin)
+        found = end // 4
+    return classify_cell(Patch(near, found, spot, span, len(work.wanted)), rule)
 
 
 @lean_kernel
-def _judge_tiles(
-    tiles: Tiles,
-    rule: Rule,
-    first: int,
-    last: int,
-    only: int,
-    verdicts: Int32Array,
-    numbers: Int64Array,
-    listed: Int64Array,
-    known: Int32Array,
-    around: Int64Array,
-) -> Evidence:
-    """Judge each occupied cell of some tiles, or return the evidence for the point at `only`."""
-    axes, codes = tiles.moves.shape[1], tiles.codes
+def _test_tiles(
+    tiles: Tiles, rule: DropTest, work: Workspace, first: int, last: int, verdicts: Int32Array
+) -> None:
+    """Test each occupied cell of some tiles once, and give its points the verdict."""
     for tile in range(first, last):
-        start, stop = tiles.starts[tile], tiles.starts[tile + 1]
-        total = _look_around(tiles, tile, around)
-        tabled = 4 * total * (stop - start + 1) >= len(numbers)
-        for spot in range(np.uint64(len(numbers) * tabled)):
-            numbers[spot] = 0
-        count = _gather(tiles, around, numbers if tabled else listed, tabled)
-        if tabled:
-            sum_areas(numbers, tiles.span, axes)
-        if only >= 0:
-            start, stop = only, only + 1
+        count, start, stop = _load(tiles, tile, work), tiles.starts[tile], tiles.starts[tile + 1]
         for at in range(start, stop):
-            known[codes[at] & _SPOT] = _UNJUDGED
+            work.known[tiles.codes[at] & _SPOT] = _UNTESTED
         for at in range(start, stop):
-            spot = codes[at] & _SPOT
-            if known[spot] == _UNJUDGED:
-                near = TABLED if tabled else _list_near(tiles, listed, count, spot, numbers)
-                evidence = judge(Patch(numbers, near, spot, tiles.span, axes), rule)
-                if only >= 0:
-                    return evidence
-                known[spot] = evidence.verdict
-            if known[spot] != INNER:
-                verdicts[tiles.order[at]] = known[spot]
-    return Evidence(INNER, Drop(0, 0, 0.0, 0.0, 0.0, 0), 0.0, 0.0)
+            spot = tiles.codes[at] & _SPOT
+            if work.known[spot] == _UNTESTED:
+                work.known[spot] = _test_spot(tiles, rule, work, count, spot).verdict
+            if work.known[spot] != INNER:
+                verdicts[tiles.order[at]] = work.known[spot]

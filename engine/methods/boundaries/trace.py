@@ -10,8 +10,8 @@ from gridlens.engine.arrays import BoolArray, FloatArray, Int32Array, Int64Array
 from gridlens.engine.compute.progress import Progress
 from gridlens.engine.language import tr, tr_noop
 from gridlens.engine.messages import Notice
-from gridlens.engine.methods.boundaries.projection import Sheet
-from gridlens.engine.methods.boundaries.refine import INNER, ISOLATED, LEVEL, Rim, refine
+from gridlens.engine.methods.boundaries.projection import FlatPoints
+from gridlens.engine.methods.boundaries.refine import INNER, ISOLATED, LEVEL, BoundaryCells, refine
 from gridlens.engine.methods.marks import Boxes, CellMarks, Layer, Marks, PointMarks
 from gridlens.engine.methods.method import Boundary
 from gridlens.engine.methods.trace import Explanation, Frame, Trace
@@ -46,7 +46,7 @@ FINE = Layer(
     "dot",
     "red",
 )
-NOISE = Layer(
+NOISE_POINTS = Layer(
     "boundary_noise",
     tr_noop("Boundary noise"),
     tr_noop("Points too isolated to lie in any shape or on its boundary."),
@@ -68,7 +68,9 @@ COMPARED = Layer(
     "blue",
 )
 
-LAYERS = (CELLS, SIDES, COARSE, FINE, NOISE, ACTIVE, COMPARED)
+LAYERS = (CELLS, SIDES, COARSE, FINE, NOISE_POINTS, ACTIVE, COMPARED)
+_AXES = ("x", "y", "z", "x4", "x5", "x6")
+_CELLS, _COARSE, _FINE = range(3)  # the stages, each with a step for every boundary cell
 
 
 class Finding(NamedTuple):
@@ -94,16 +96,7 @@ def region(axes: int, side: int, first: int, last: int, half: int = 0) -> Int64A
     return corners
 
 
-def amount(mass: float) -> str:
-    """A count in full, and a weight to a few digits."""
-    return f"{mass:,.0f}" if mass >= 100 else f"{mass:.3g}"
-
-
-_AXES = ("x", "y", "z", "x4", "x5", "x6")
-_CELLS, _COARSE, _FINE = range(3)  # the stages, each with a step for every boundary cell
-
-
-class _Walk(NamedTuple):
+class _Ordered(NamedTuple):
     """The boundary cells in index order, and their points in that order."""
 
     boxes: Boxes
@@ -118,29 +111,34 @@ class _Walk(NamedTuple):
 
 class BoundaryTrace(Trace):
     def __init__(
-        self, sheet: Sheet, rim: Rim, leads: FloatArray, noise: BoolArray, reasons: Reasons
+        self,
+        flat: FlatPoints,
+        marked: BoundaryCells,
+        leads: FloatArray,
+        noise: BoolArray,
+        reasons: Reasons,
     ) -> None:
-        self._sheet, self._rim, self._leads = sheet, rim, leads
+        self._sheet, self._marked, self._leads = flat, marked, leads
         self._noise, self._reasons = noise, reasons
-        used = np.zeros(len(rim.indices), np.bool_)
-        used[rim.cells] = True
-        self._cells = np.flatnonzero(used)  # the boundary cells, as rows of the rim
-        self._names = [sign + _AXES[column] for column in sheet.columns for sign in "−+"]
+        used = np.zeros(len(marked.indices), np.bool_)
+        used[marked.cells] = True
+        self._cells = np.flatnonzero(used)  # the boundary cells, as rows of `marked`
+        self._names = [sign + _AXES[column] for column in flat.columns for sign in "−+"]
 
     @cached_property
-    def _walk(self) -> _Walk:
-        rim, cells = self._rim, self._cells
-        keys = np.sort(rim.cells.astype(np.int64) << 32 | np.arange(len(rim.cells)))
+    def _ordered(self) -> _Ordered:
+        marked, cells = self._marked, self._cells
+        keys = np.sort(marked.cells.astype(np.int64) << 32 | np.arange(len(marked.cells)))
         ends, order = np.append(np.searchsorted(keys, cells << 32), len(keys)), keys & 2**32 - 1
-        coarse, kept = rim.members[order], self._leads[order] >= -LEVEL
+        coarse, kept = marked.members[order], self._leads[order] >= -LEVEL
         fine_ends = np.concatenate([[0], np.cumsum(kept)])[ends]
         sides = np.zeros(len(cells), np.int32)
         for axis, column in enumerate(self._sheet.columns.tolist()):
-            sides |= (rim.verdicts[cells] >> 2 * axis & 3) << 2 * column
-        indices = rim.indices.take(cells, axis=0)
+            sides |= (marked.verdicts[cells] >> 2 * axis & 3) << 2 * column
+        indices = marked.indices.take(cells, axis=0)
         boxes, rows = self._boxes(indices, indices), np.arange(len(cells))
         noise = np.flatnonzero(self._noise)
-        return _Walk(boxes, rows, sides, coarse, ends, coarse[kept], fine_ends, noise)
+        return _Ordered(boxes, rows, sides, coarse, ends, coarse[kept], fine_ends, noise)
 
     @property
     def steps(self) -> int:
@@ -160,14 +158,14 @@ class BoundaryTrace(Trace):
         return self._step(_COARSE, 0) - 1
 
     def frame_at(self, step: int) -> Frame:
-        walk, total = self._walk, len(self._cells)
+        ordered, total = self._ordered, len(self._cells)
         if step <= 0:
             return Frame(self._opening())
         if step == self._noise_step:
             caption = tr(
                 "Boundary cells: {cells:,}. Points too isolated to be part of a shape: {noise:,}.",
                 cells=total,
-                noise=len(walk.noise),
+                noise=len(ordered.noise),
             )
             return Frame(caption, self._marks(total, 0, 0))
         if step >= self.steps - 1:
@@ -175,21 +173,21 @@ class BoundaryTrace(Trace):
                 "Boundary cells: {cells:,}. Coarse points: {coarse:,}. Fine points: {fine:,}. "
                 "Noise points: {noise:,}.",
                 cells=total,
-                coarse=len(walk.coarse),
-                fine=len(walk.fine),
-                noise=len(walk.noise),
+                coarse=len(ordered.coarse),
+                fine=len(ordered.fine),
+                noise=len(ordered.noise),
             )
             return Frame(caption, self._marks(total, total, total))
         return self._cell_frame(*divmod(step - 1 - (step > self._noise_step), total))
 
     def _cell_frame(self, stage: int, cell: int) -> Frame:
-        walk, total = self._walk, len(self._cells)
-        index = self._rim.indices[self._cells[cell]]
-        start, end = walk.coarse_ends[cell : cell + 2].tolist()
+        ordered, total = self._ordered, len(self._cells)
+        index = self._marked.indices[self._cells[cell]]
+        start, end = ordered.coarse_ends[cell : cell + 2].tolist()
         facts = {"cell": _name(index), "sides": self._open_sides(cell), "count": end - start}
-        active: tuple[Marks, ...] = (CellMarks(ACTIVE, walk.boxes, walk.rows[cell:][:1]),)
+        active: tuple[Marks, ...] = (CellMarks(ACTIVE, ordered.boxes, ordered.rows[cell:][:1]),)
         if stage == _CELLS:
-            finding = self._reasons.finding(int(walk.coarse[start]), self._names)
+            finding = self._reasons.finding(int(ordered.coarse[start]), self._names)
             caption = tr("Cell {cell} is open on {sides}. {why}", why=finding.brief, **facts)
             marks = self._marks(cell + 1, 0, 0, noise=False)
             active += self._compared(index, finding)
@@ -204,20 +202,20 @@ class BoundaryTrace(Trace):
             caption = tr(
                 "Cell {cell} keeps {kept:,} of {count:,} as fine: those level with or beyond its "
                 "centroid on {sides}.",
-                kept=int(walk.fine_ends[cell + 1] - walk.fine_ends[cell]),
+                kept=int(ordered.fine_ends[cell + 1] - ordered.fine_ends[cell]),
                 **facts,
             )
             marks = self._marks(total, total, cell + 1)
         return Frame(caption, (*active, *marks), focus=self._focus(cell))
 
     def explain(self, point: int) -> Explanation:
-        rim = self._rim
+        marked = self._marked
         finding = self._reasons.finding(int(point), self._names)
-        index = indices_outside(self._sheet.places[point][None], rim.frame)[0]
+        index = indices_outside(self._sheet.places[point][None], marked.frame)[0]
         active = CellMarks(ACTIVE, self._boxes(index[None], index[None]), np.arange(1))
         marks = (active, *self._compared(index, finding))
-        at = int(np.searchsorted(rim.members, point))
-        if at == len(rim.members) or rim.members[at] != point:
+        at = int(np.searchsorted(marked.members, point))
+        if at == len(marked.members) or marked.members[at] != point:
             if self._noise[point]:
                 verdict = tr("Noise: its cell {cell} is isolated.", cell=_name(index))
             else:
@@ -225,7 +223,7 @@ class BoundaryTrace(Trace):
                     "Not on a boundary: its cell {cell} has no open side.", cell=_name(index)
                 )
             return Explanation((verdict, *finding.details), self._noise_step, marks)
-        cell, lead = int(np.searchsorted(self._cells, rim.cells[at])), float(self._leads[at])
+        cell, lead = int(np.searchsorted(self._cells, marked.cells[at])), float(self._leads[at])
         facts = {"cell": _name(index), "sides": self._open_sides(cell), "lead": abs(lead)}
         if lead >= -LEVEL:
             verdict = tr("Fine boundary point: its cell {cell} is open on {sides}.", **facts)
@@ -243,7 +241,7 @@ class BoundaryTrace(Trace):
         return Explanation((verdict, *finding.details, rule), step, marks)
 
     def _opening(self) -> str:
-        width = " × ".join(f"{width:.3g}" for width in self._rim.frame.width.tolist())
+        width = " × ".join(f"{width:.3g}" for width in self._marked.frame.width.tolist())
         rule = self._reasons.opening()
         if self._sheet.points.space.geographic:
             return tr("Cells measure {width} m. {rule}", width=width, rule=rule)
@@ -251,19 +249,19 @@ class BoundaryTrace(Trace):
 
     def _marks(self, cells: int, coarse: int, fine: int, noise: bool = True) -> tuple[Marks, ...]:
         """The layers, each as far as a number of cells."""
-        walk = self._walk
+        ordered = self._ordered
         return (
-            CellMarks(CELLS, walk.boxes, walk.rows[:cells]),
-            CellMarks(SIDES, walk.boxes, walk.rows[:cells], sides=walk.sides[:cells]),
-            PointMarks(NOISE, walk.noise if noise else walk.noise[:0]),
-            PointMarks(COARSE, walk.coarse[: walk.coarse_ends[coarse]]),
-            PointMarks(FINE, walk.fine[: walk.fine_ends[fine]]),
+            CellMarks(CELLS, ordered.boxes, ordered.rows[:cells]),
+            CellMarks(SIDES, ordered.boxes, ordered.rows[:cells], sides=ordered.sides[:cells]),
+            PointMarks(NOISE_POINTS, ordered.noise if noise else ordered.noise[:0]),
+            PointMarks(COARSE, ordered.coarse[: ordered.coarse_ends[coarse]]),
+            PointMarks(FINE, ordered.fine[: ordered.fine_ends[fine]]),
         )
 
     def _boxes(self, first: Int64Array, last: Int64Array) -> Boxes:
-        frame, sheet = self._rim.frame, self._sheet
+        frame, flat = self._marked.frame, self._sheet
         low, high = (frame.origin + index * frame.width for index in (first, last + 1))
-        return Boxes(sheet.on_all_columns(low), sheet.on_all_columns(high), sheet.to_shown)
+        return Boxes(flat.on_all_columns(low), flat.on_all_columns(high), flat.to_shown)
 
     def _compared(self, index: Int64Array, finding: Finding) -> tuple[Marks, ...]:
         corners = index + np.array(finding.regions)
@@ -271,14 +269,14 @@ class BoundaryTrace(Trace):
         return (CellMarks(COMPARED, boxes, np.arange(len(corners))),)
 
     def _focus(self, cell: int) -> tuple[FloatArray, FloatArray]:
-        boxes = self._walk.boxes
+        boxes = self._ordered.boxes
         corners = boxes.to_shown(np.array([boxes.low[cell], boxes.high[cell]]))
         if self._sheet.points.space.geographic:
             corners[1, 0] -= 360 * round((corners[1, 0] - corners[0, 0]) / 360)
         return corners.min(axis=0), corners.max(axis=0)
 
     def _open_sides(self, cell: int) -> str:
-        verdict = int(self._rim.verdicts[self._cells[cell]])
+        verdict = int(self._marked.verdicts[self._cells[cell]])
         return ", ".join(name for side, name in enumerate(self._names) if verdict >> side & 1)
 
 
@@ -286,9 +284,9 @@ def _name(index: Int64Array) -> str:
     return str(tuple(index.tolist()))
 
 
-def conclude(
-    sheet: Sheet,
-    rim: Rim,
+def make_boundary(
+    flat: FlatPoints,
+    marked: BoundaryCells,
     roles: Int32Array,
     settings: Settings,
     reasons: Reasons,
@@ -296,20 +294,12 @@ def conclude(
 ) -> Boundary:
     """Each place's role is INNER, ISOLATED, or above INNER in a boundary cell."""
     progress.report(tr("Refining the boundary"))
-    own = roles[: len(sheet.points)]
+    own = roles[: len(flat.points)]
     coarse, noise = own > INNER, own == ISOLATED
-    rim, leads, fine = refine(sheet, rim, progress)
-    notices = []
-    if (sheet.bulk.high > sheet.bulk.low).sum() == 1:
-        notices.append(
-            Notice(tr("Only one column varies. A line has no inside to put a boundary around."))
-        )
-    trace = BoundaryTrace(sheet, rim, leads, noise, reasons)
+    marked, leads, fine = refine(flat, marked, progress)
+    line = tr("Only one column varies. A line has no inside to put a boundary around.")
+    notices = (Notice(line),) if (flat.bulk.high > flat.bulk.low).sum() == 1 else ()
+    trace = BoundaryTrace(flat, marked, leads, noise, reasons)
     return Boundary(
-        settings=settings,
-        trace=trace,
-        notices=tuple(notices),
-        coarse=coarse,
-        fine=fine,
-        noise=noise,
+        settings=settings, trace=trace, notices=notices, coarse=coarse, fine=fine, noise=noise
     )

@@ -1,25 +1,34 @@
-"""GRPC's settings, and one run of it."""
+"""GRPC's settings, one run of it, and the choice of the settings that were left open."""
 
+import math
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from gridlens.engine.arrays import FloatArray
+from gridlens.engine.arrays import FloatArray, Int32Array, Int64Array
+from gridlens.engine.compute.progress import Progress
 from gridlens.engine.data.points import Points
 from gridlens.engine.language import tr, tr_noop
 from gridlens.engine.messages import GridLensError
-from gridlens.engine.methods.grid_view import GridView, cells_kind, view_of
-from gridlens.engine.methods.grpc.bands import cluster_cells
-from gridlens.engine.methods.grpc.ladder import climb_ladder
-from gridlens.engine.methods.grpc.layers import LAYERS
-from gridlens.engine.methods.grpc.suggest import suggest_cells, with_threshold
-from gridlens.engine.methods.grpc.trace import GrpcTrace
+from gridlens.engine.methods.grid_view import CellsPerAxis, GridView, cells_kind, view_of
+from gridlens.engine.methods.grpc.bands import between_plateaus, climb_ladder, cluster_cells
+from gridlens.engine.methods.grpc.trace import LAYERS, GrpcTrace
 from gridlens.engine.methods.method import Clustering, Context, Method
 from gridlens.engine.methods.numbering import MIN_CLUSTER_SIZE, number_clusters, spread_labels
-from gridlens.engine.methods.survey.survey import survey_of
+from gridlens.engine.methods.suggest.consensus import CONFIRMED, COVERED
+from gridlens.engine.methods.suggest.search import GridSearch, Trial, Values, search_for
 from gridlens.engine.settings import Number, Settings, setting
-from gridlens.engine.spatial.nudge import Nudge
-from gridlens.engine.spatial.spacing import varying_axes
+from gridlens.engine.spatial.grid_frame import extents, frame_by_cells
+from gridlens.engine.spatial.rand_index import agreements
+from gridlens.engine.spatial.spacing import even_side
+
+CUTS = (0.5, 1.5, 2.5, 3.5, 4.5, 6.5, 9.5)  # where more is needed, a finer grid does better
+PLATEAU_CROWDS = (12, 24, 48, 96)  # typical points in a cell
+COARSE_CELLS, FILLED = 256, 0.9  # points in so much of the frame are a background, not a band
+RISE = 1.4  # between the thresholds tried on the final grid
+DENSE_SHARE = 0.25  # of the points: a threshold that leaves fewer in dense cells is not tried
+NEW_SHARE = 0.01  # nor is one that drops fewer than this since the last
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -44,6 +53,7 @@ class GrpcSettings(Settings):
                 "Points per cell to cut at, in place of rungs. Higher values keep denser cells."
             ),
             symbol="T",
+            counts_points=True,
             many=True,
             low=0,
             exclusive=True,
@@ -63,21 +73,26 @@ class GrpcClustering(Clustering):
     thresholds: tuple[float, ...]  # those in use, ascending
     densities: FloatArray  # of the occupied cells
 
+    @property
+    def portable_settings(self) -> Settings:
+        """A subsample has another ladder, so the rungs go by their values."""
+        assert isinstance(self.settings, GrpcSettings)
+        return replace(self.settings, levels=None, thresholds=self.thresholds)
+
 
 def run_grpc(points: Points, settings: GrpcSettings, context: Context) -> GrpcClustering:
     progress = context.progress
-    cells = settings.cells or suggest_cells(survey_of(points, progress), progress)
-    min_size = settings.min_cluster_size or survey_of(points, progress).min_size
+    cells = settings.cells or _suggest_cells(search_for(points, progress), progress)
+    min_size = settings.min_cluster_size or search_for(points, progress).min_size
     settings = replace(settings, cells=cells, min_cluster_size=min_size)
     view = view_of(points, cells, context)
     if settings.levels is None and settings.thresholds is None:
-        still = view if view.nudge == Nudge() else GridView(points, cells, Nudge(), progress)
-        settings = replace(settings, **with_threshold(survey_of(points, progress), still, progress))
+        settings = _with_threshold(settings, search_for(points, progress), view, progress)
     progress.report(tr("Connecting dense cells"))
     grid = view.grid
     ladder = climb_ladder(grid.masses)
-    cuts = _cuts(settings, ladder, view)
-    bands = cluster_cells(grid, view.centroids, cuts, min_size, progress)
+    cuts = _cuts(settings, ladder)
+    bands = cluster_cells(view, cuts, min_size, progress)
     numbering = number_clusters(bands.cluster, grid.counts, min_size)
     return GrpcClustering(
         settings=settings,
@@ -92,20 +107,93 @@ def run_grpc(points: Points, settings: GrpcSettings, context: Context) -> GrpcCl
     )
 
 
-def _cuts(settings: GrpcSettings, ladder: FloatArray, view: GridView) -> tuple[float, ...]:
+def _cuts(settings: GrpcSettings, ladder: FloatArray) -> tuple[float, ...]:
     if settings.thresholds is not None:
-        volume = view.nudge.stretch ** varying_axes(view.points)
-        return tuple((np.unique(settings.thresholds) * volume).tolist())
+        return tuple(np.unique(settings.thresholds).tolist())
     levels = np.array(settings.levels, np.int64, ndmin=1)
-    if levels.max() >= len(ladder) and view.nudge == Nudge():
-        raise GridLensError(
-            tr(
-                "On this grid the ladder has rungs 0 to {last}, and no rung {level}.",
-                last=len(ladder) - 1,
-                level=int(levels.max()),
+    if levels.max() >= len(ladder):
+        text = tr_noop("On this grid the ladder has rungs 0 to {last}, and no rung {level}.")
+        raise GridLensError(tr(text, last=len(ladder) - 1, level=int(levels.max())))
+    return tuple(np.unique(ladder[levels]).tolist())
+
+
+def _suggest_cells(search: GridSearch, progress: Progress) -> CellsPerAxis:
+    """The grid never depends on the thresholds, so it stays while a line is moved."""
+    best = _best_trial(search, progress)
+    return search.cells(best.side if best else search.undivided_side())
+
+
+def _with_threshold(
+    settings: GrpcSettings, search: GridSearch, view: GridView, progress: Progress
+) -> GrpcSettings:
+    """Add the threshold that best gives the sample's clusters on this grid: a rung, if one does."""
+    best, grid = _best_trial(search, progress), view.grid
+    if best is None:
+        return replace(settings, levels=(0,))
+    tried = frame_by_cells(search.sample, search.cells(best.side))
+    factor = search.scale * float(np.prod(grid.frame.units / tried.units))
+    if len(best.values) > 1:
+        between = {_between_counts(cut * factor) for cut in best.values}
+        return replace(settings, thresholds=tuple(sorted(between)))
+    guesses = (best.values[0] * factor * RISE**step for step in (0, -1, 1, -2, 2, -3, -5))
+    cuts = list(dict.fromkeys(map(_between_counts, guesses)))
+    size, probes = search.min_size, search.probe_rows
+    labels = [_labels(view, (cut,), size, probes, progress) for cut in cuts]
+    cut = cuts[int(np.argmax(agreements([best.labels, *labels])[0, 1:]))]
+    dense = np.count_nonzero(grid.masses >= cut)
+    for level, rung in enumerate(climb_ladder(grid.masses)):
+        if np.count_nonzero(grid.masses >= rung) == dense:
+            return replace(settings, levels=(level,))
+    return replace(settings, thresholds=(cut,))
+
+
+def _between_counts(density: float) -> float:
+    """A threshold that no whole count equals, so that rounding moves no cell across it."""
+    return math.floor(density) + 0.5
+
+
+def _best_trial(search: GridSearch, progress: Progress) -> Trial | None:
+    def tries(view: GridView) -> Iterator[tuple[Values, Int32Array]]:
+        masses, before = view.grid.masses, np.inf
+        for cut in np.multiply(CUTS, search.copies).tolist():
+            share = masses[masses >= cut].sum() / masses.sum()
+            if DENSE_SHARE < share < before - NEW_SHARE:
+                min_size, before = search.sample_min_size, share
+                labels = _labels(view, (cut,), min_size, search.probes, progress)
+                yield (cut,), labels
+                if np.count_nonzero(labels >= 0) <= COVERED * len(labels):
+                    return
+
+    return _banded(search, progress) or search.choose(GrpcSettings, tries, progress)
+
+
+def _banded(search: GridSearch, progress: Progress) -> Trial | None:
+    """Thresholds between plateaus of density, if two grids agree that they part clusters."""
+    before = None
+    coarse = search.view(even_side(extents(search.sample), COARSE_CELLS), progress).grid
+    if len(coarse.counts) > FILLED * coarse.frame.size:
+        return None
+    for crowd in PLATEAU_CROWDS:
+        side, trial = search.side_for(crowd), None
+        view = search.view(side, progress)
+        if valleys := between_plateaus(view.grid):
+            cuts, size = (0.5, *valleys), search.sample_min_size
+            plain, banded = (
+                _labels(view, each, size, search.probes, progress) for each in (cuts[:1], cuts)
             )
-        )
-    return tuple(np.unique(ladder.take(levels, mode="clip")).tolist())
+            if agreements([plain, banded])[0, 1] < CONFIRMED:
+                trial = Trial(side, cuts, banded)
+        if trial and before and agreements([before.labels, trial.labels])[0, 1] >= CONFIRMED:
+            return before
+        before = trial
+    return None
+
+
+def _labels(
+    view: GridView, cuts: Values, min_size: int, probes: Int64Array, progress: Progress
+) -> Int32Array:
+    grid, found = view.grid, cluster_cells(view, cuts, min_size, progress).cluster
+    return number_clusters(found, grid.counts, min_size).group_labels[grid.cell_of[probes]]
 
 
 METHOD = Method(

@@ -6,23 +6,68 @@ from functools import cached_property
 import numpy as np
 
 from gridlens.engine.arrays import BoolArray, FloatArray, Int32Array, Int64Array
-from gridlens.engine.language import tr
+from gridlens.engine.language import tr, tr_noop
 from gridlens.engine.methods.captions import cell_name, figure, result_caption, verdict
 from gridlens.engine.methods.grid_view import OCCUPIED, GridTrace, GridView
 from gridlens.engine.methods.grpc.bands import NEAR, Bands
-from gridlens.engine.methods.grpc.layers import (
-    ATTACHED,
-    DENSE,
-    DENSITY,
-    HOST,
-    ON_RUNG,
-    OWN_CELL,
-    THIN,
-)
-from gridlens.engine.methods.marks import CellMarks, Marks
+from gridlens.engine.methods.marks import CellMarks, Layer, Marks
 from gridlens.engine.methods.numbering import Numbering
 from gridlens.engine.methods.trace import NOISE, UNASSIGNED, Explanation, Frame
 from gridlens.engine.spatial.grid import NO_CELL
+
+DENSITY = Layer(
+    "grpc-density",
+    tr_noop("Cell density"),
+    tr_noop("Each cell's density, in one shade for each band between the thresholds."),
+    "shade",
+    "blue",
+    on=False,
+)
+ON_RUNG = Layer(
+    "grpc-rung",
+    tr_noop("Cells on the rung"),
+    tr_noop("Cells at or above this rung. Their mean density is the next rung."),
+    "fill",
+    "orange",
+)
+DENSE = Layer(
+    "grpc-dense",
+    tr_noop("Dense cells"),
+    tr_noop("Cells at or above the lowest threshold, in one shade for each band."),
+    "shade",
+    "green",
+)
+THIN = Layer(
+    "grpc-thin",
+    tr_noop("Rims and specks"),
+    tr_noop("Thin or small components of a band, which join the cluster beside them."),
+    "outline",
+    "purple",
+)
+ATTACHED = Layer(
+    "grpc-attached",
+    tr_noop("Sparse cells that join"),
+    tr_noop("Sparse cells whose centroid is within 1.5 cells of a dense neighbour's."),
+    "outline",
+    "orange",
+)
+OWN_CELL = Layer(
+    "grpc-own",
+    tr_noop("The point's cell"),
+    tr_noop("The cell of the chosen point."),
+    "outline",
+    "strong",
+)
+HOST = Layer(
+    "grpc-host",
+    tr_noop("Deciding neighbour"),
+    tr_noop("The cell beside it that settled the chosen point's cluster."),
+    "outline",
+    "green",
+)
+
+LAYERS = (DENSITY, OCCUPIED, ON_RUNG, DENSE, THIN, ATTACHED, OWN_CELL, HOST)
+
 
 CUT, CONNECT, ABSORB, ATTACH, DONE = range(5)
 
@@ -96,16 +141,16 @@ class GrpcTrace(GridTrace):
 
     def _stage(self, stage: int) -> tuple[str, tuple[Marks, ...], BoolArray | bool]:
         """The caption, the marks, and which cells have their label by then."""
-        view, (band, piece, cluster, host, _) = self.view, self.bands
+        view, (band, component, cluster, host, _) = self.view, self.bands
         dense = band > 0
-        thin = dense & (cluster != piece)
+        thin = dense & (cluster != component)
         if stage in (CUT, CONNECT):
             cells = np.flatnonzero(dense)
             marks = (CellMarks(DENSE, view.boxes, cells, band[cells] / len(self.cuts)),)
             if stage == CONNECT:
                 text = tr(
-                    "Touching dense cells of one band are connected. Pieces: {count:,}.",
-                    count=int(piece.max()) + 1,
+                    "Touching dense cells of one band are connected. Components: {count:,}.",
+                    count=int(component.max()) + 1,
                 )
                 return text, (), dense & ~thin
             text = tr(
@@ -167,24 +212,24 @@ class GrpcTrace(GridTrace):
 
     def _rule(self, cell: int, host: int) -> tuple[str, int]:
         """How the cell came by its cluster, and at which stage."""
-        band, piece, cluster, _, distance = self.bands
+        band, component, cluster, _, distance = self.bands
         values = {"host": cell_name(self.view.grid, host), "near": NEAR}
         if band[cell]:
-            count = int(np.count_nonzero(piece == piece[cell]))
-            if cluster[cell] == piece[cell]:
+            count = int(np.count_nonzero(component == component[cell]))
+            if cluster[cell] == component[cell]:
                 return tr(
-                    "Touching cells of its band make one piece. Cells in it: {count:,}.",
+                    "Touching cells of its band make one component. Cells in it: {count:,}.",
                     count=count,
                 ), CONNECT
             if host == NO_CELL:
                 return tr(
-                    "Its piece is a rim or speck with only others like it around, so together"
-                    " they make a cluster. Cells in the piece: {count:,}.",
+                    "Its component is a rim or speck with only others like it around, so together"
+                    " they make a cluster. Cells in the component: {count:,}.",
                     count=count,
                 ), ABSORB
             return tr(
-                "Its piece is a rim or speck, so the cell joins the cluster of its neighbour"
-                " {host}. Cells in the piece: {count:,}.",
+                "Its component is a rim or speck, so the cell joins the cluster of its neighbour"
+                " {host}. Cells in the component: {count:,}.",
                 count=count,
                 **values,
             ), ABSORB

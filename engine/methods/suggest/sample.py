@@ -1,5 +1,6 @@
 """A sample of the bulk that depends on neither the order of the rows nor their units."""
 
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -42,13 +43,8 @@ def draw_sample(points: Points, progress: Progress) -> Sample:
         rows = rows[firsts]
     usual_copies = round(1 / np.average(1 / _capped(copies), weights=kept))
     rows = rows.repeat(kept)
-    sample = subset(points, rows, weights)
+    sample = replace(points.subset(rows), weights=weights)
     return Sample(sample, rows, kept, usual_copies, bool(tall.any()))
-
-
-def subset(points: Points, rows: Int64Array, weights: FloatArray | None = None) -> Points:
-    shown, coords = points.shown.take(rows, axis=0), points.coords.take(rows, axis=0)
-    return Points(shown, coords, weights, points.space, points.bulk._replace(far=rows[:0]))
 
 
 def typical_repeats(repeats: Int64Array) -> int:

@@ -13,9 +13,10 @@ from gridlens.engine.compute.parallel import WORKERS
 from gridlens.engine.compute.progress import Progress
 from gridlens.engine.data.points import Points
 from gridlens.engine.language import tr
-from gridlens.engine.methods.survey.consensus import DOMINANT, best_supported
-from gridlens.engine.methods.survey.sample import SAMPLE_SIZE, draw_sample, subset, typical_repeats
-from gridlens.engine.spatial.grid import Grid, bin_places, build_grid, places_of
+from gridlens.engine.methods.grid_view import CellsPerAxis, GridView
+from gridlens.engine.methods.suggest.consensus import DOMINANT, best_supported
+from gridlens.engine.methods.suggest.sample import SAMPLE_SIZE, draw_sample, typical_repeats
+from gridlens.engine.spatial.grid import bin_places, places_of
 from gridlens.engine.spatial.grid_frame import extents, frame_by_cells
 from gridlens.engine.spatial.spacing import square_cells, typical_spacing, value_steps, varying_axes
 
@@ -32,7 +33,7 @@ WIDEST = 6  # steps of a lattice in a cell
 _PAIRS = 2000
 
 Values = tuple[float, ...]  # a method's settings besides its cells
-Tries = Callable[[Grid], Iterable[tuple[Values, Int32Array]]]
+Tries = Callable[[GridView], Iterable[tuple[Values, Int32Array]]]
 
 
 class Trial(NamedTuple):
@@ -41,7 +42,7 @@ class Trial(NamedTuple):
     labels: Int32Array  # of the probes
 
 
-class Survey:
+class GridSearch:
     """Holds no reference to the whole, so it is dropped with it."""
 
     def __init__(self, points: Points, progress: Progress) -> None:
@@ -55,16 +56,17 @@ class Survey:
         self.scale = max(count / SAMPLE_SIZE, 1.0)  # points of the whole for one of the sample
         self.min_size = _smallest_cluster(count, copies)
         self.sample_min_size = _smallest_cluster(len(rows), self.copies)
-        self._spacing = typical_spacing(subset(self.sample, np.cumsum(self._repeats) - 1), progress)
+        self._spacing = typical_spacing(self.sample.subset(np.cumsum(self._repeats) - 1), progress)
         filled = self.copies > 1 and bool(self.steps.min() > FILLED * self._spacing)
         self.lattice = filled and self._hollow()  # several groups, on coarsely rounded values
         self._chosen: dict[Hashable, Trial | None] = {}
 
-    def cells(self, side: float) -> tuple[int, ...]:
-        return square_cells(self.sample, side, self.steps)
+    def cells(self, side: float) -> CellsPerAxis:
+        cells = square_cells(self.sample, side, self.steps)
+        return cells[0] if len(set(cells)) == 1 else cells
 
-    def grid(self, side: float, progress: Progress) -> Grid:
-        return build_grid(self.sample, frame_by_cells(self.sample, self.cells(side)), progress)
+    def view(self, side: float, progress: Progress) -> GridView:
+        return GridView(self.sample, self.cells(side), progress)
 
     def undivided_side(self) -> float:
         """Of cells so full that chance leaves none empty in the midst of the points."""
@@ -87,13 +89,13 @@ class Survey:
 
         def run(start: int, stop: int) -> list[Trial]:
             return [
-                Trial(side, *tried) for side, grid in grids[start:stop] for tried in tries(grid)
+                Trial(side, *tried) for side, view in grids[start:stop] for tried in tries(view)
             ]
 
         parts = WORKERS.slices(run, len(grids), grain=max(len(grids) // 2, 1))
         return sorted(chain(*parts), key=lambda trial: -trial.side)
 
-    def _grids(self, progress: Progress) -> list[tuple[float, Grid]]:
+    def _grids(self, progress: Progress) -> list[tuple[float, GridView]]:
         grids, last = [], None
         scattered = min(SCATTERED * len(self.sample) / self.copies, APART * len(self._repeats))
         coarsest = (float(extents(self.sample).max()) or 1.0) / 3
@@ -105,10 +107,10 @@ class Survey:
             side = coarsest / 2 ** (step / per_octave)
             if (cells := self.cells(side)) == last:
                 continue
-            grid, last = self.grid(side, progress), cells
-            if len(grid.counts) > scattered and not self.lattice:
+            view, last = self.view(side, progress), cells
+            if len(view.grid.counts) > scattered and not self.lattice:
                 break
-            grids.append((side, grid))
+            grids.append((side, view))
         return grids
 
     def _divided(self, trials: list[Trial]) -> Trial | None:
@@ -158,11 +160,11 @@ def _smallest_cluster(count: int, copies: int) -> int:
     return max(round(math.sqrt(count * copies) / 3), min(count // 5, 3), 1)
 
 
-_SURVEYS: WeakKeyDictionary[Points, Survey] = WeakKeyDictionary()
+_SEARCHES: WeakKeyDictionary[Points, GridSearch] = WeakKeyDictionary()
 
 
-def survey_of(points: Points, progress: Progress) -> Survey:
+def search_for(points: Points, progress: Progress) -> GridSearch:
     progress.report(tr("Choosing settings"))
-    if points not in _SURVEYS:
-        _SURVEYS[points] = Survey(points, progress)
-    return _SURVEYS[points]
+    if points not in _SEARCHES:
+        _SEARCHES[points] = GridSearch(points, progress)
+    return _SEARCHES[points]
