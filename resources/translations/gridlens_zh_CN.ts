@@ -900,10 +900,6 @@
       <translation>未通过密度比检验的空闲单元。</translation>
     </message>
     <message>
-      <source>From 0 to 1: how well the cluster survives a shifted grid and other cell sizes.</source>
-      <translation>0 至 1：网格平移、单元大小改变后，该簇保持不变的程度。</translation>
-    </message>
-    <message>
       <source>From line {line:,} on, rows hold totals or notes and are skipped.</source>
       <translation>从第 {line:,} 行起为合计或备注，已跳过。</translation>
     </message>
@@ -1036,6 +1032,10 @@
       <translation>此方法的原理</translation>
     </message>
     <message>
+      <source>How well the cluster comes back when a quarter of the points is left out: 1 is exactly, and 0 is no better than chance.</source>
+      <translation>去掉四分之一的点后该簇重现的程度：1 表示完全重现，0 表示与随机无异。</translation>
+    </message>
+    <message>
       <source>In clusters</source>
       <translation>簇内的点</translation>
     </message>
@@ -1108,12 +1108,12 @@
       <translation>所在单元 {cell} 是稀疏的：{density} &lt; {cut}。</translation>
     </message>
     <message>
-      <source>Its piece is a rim or speck with only others like it around, so together they make a cluster. Cells in the piece: {count:,}.</source>
-      <translation>它所在的片是薄边或碎块，周围也只有同类，因此共同构成一个簇。该片的单元数：{count:,}。</translation>
+      <source>Its component is a rim or speck with only others like it around, so together they make a cluster. Cells in the component: {count:,}.</source>
+      <translation>它所在的连通分量是薄边或碎块，周围也只有同类，因此共同构成一个簇。该分量的单元数：{count:,}。</translation>
     </message>
     <message>
-      <source>Its piece is a rim or speck, so the cell joins the cluster of its neighbour {host}. Cells in the piece: {count:,}.</source>
-      <translation>它所在的片是薄边或碎块，因此该单元加入邻居 {host} 的簇。该片的单元数：{count:,}。</translation>
+      <source>Its component is a rim or speck, so the cell joins the cluster of its neighbour {host}. Cells in the component: {count:,}.</source>
+      <translation>它所在的连通分量是薄边或碎块，因此该单元加入邻居 {host} 的簇。该分量的单元数：{count:,}。</translation>
     </message>
     <message>
       <source>Its points have no weight, so the cell counts as empty.</source>
@@ -2248,8 +2248,8 @@
       <translation>两者都是团块，相距 {apart:.1f} 个标准差。</translation>
     </message>
     <message>
-      <source>Thin or small pieces of a band, which join the cluster beside them.</source>
-      <translation>密度带中细薄或细小的片，它们加入旁边的簇。</translation>
+      <source>Thin or small components of a band, which join the cluster beside them.</source>
+      <translation>密度带中细薄或细小的连通分量，它们加入旁边的簇。</translation>
     </message>
     <message>
       <source>This data is in no file yet. Save it, so that it can be read again.</source>
@@ -2288,12 +2288,12 @@
       <translation>工具</translation>
     </message>
     <message>
-      <source>Touching cells of its band make one piece. Cells in it: {count:,}.</source>
-      <translation>同一密度带中相邻的单元连成一片，该片有 {count:,} 个单元。</translation>
+      <source>Touching cells of its band make one component. Cells in it: {count:,}.</source>
+      <translation>同一密度带中相邻的单元构成一个连通分量，共有 {count:,} 个单元。</translation>
     </message>
     <message>
-      <source>Touching dense cells of one band are connected. Pieces: {count:,}.</source>
-      <translation>同一密度带中相邻的稠密单元相互连接，共 {count:,} 片。</translation>
+      <source>Touching dense cells of one band are connected. Components: {count:,}.</source>
+      <translation>同一密度带中相邻的稠密单元相互连接，共 {count:,} 个连通分量。</translation>
     </message>
     <message>
       <source>Towards {side}, {depth} cells deep, the mass goes from {inside} to {expected}: contrast {contrast:.2f} {steep} {h:g}, significance {score:.1f} {sure} {z:g}.</source>
