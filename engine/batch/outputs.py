@@ -77,7 +77,8 @@ def _target(key: str, text: str, source: Path, stem: str, several: bool) -> Path
     known = (suffix := path.suffix.lower()) in output.suffixes
     if text.endswith(("/", os.sep)) or os.path.isdir(path):  # noqa: PTH112 (never raises)
         folder = True
-    elif several and NAME not in text and (known or not names_a_format(path.suffix)):
+    elif several and NAME not in text and (known or not names_a_format(suffix)):
+        require_suffix(path, output.suffixes)
         if known and key != "out":  # --figure plots/map.svg
             return path.with_name(f"{stem}-{path.name}")
         folder = True

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from gridlens.engine.arrays import FloatArray, Int32Array, Int64Array
 from gridlens.engine.compute.progress import Progress
 from gridlens.engine.files.columns import Column, ColumnType, text_of
-from gridlens.engine.files.csv.column import plain_numbers
+from gridlens.engine.files.csv.column import CsvColumn, plain_numbers
 from gridlens.engine.files.csv.tokenizer import Spans
 from gridlens.engine.files.options import ReadOptions
 from gridlens.engine.files.source import PACKED_FRAME, ReadRequest
@@ -35,15 +35,25 @@ def from_numpy(values: NDArray[Any], valid: NDArray[Any] | None = None) -> Any:
     return pa.Array.from_buffers(pa.from_numpy_dtype(values.dtype), len(values), buffers)
 
 
+def from_text(column: Column) -> Any:
+    """A text file's cells, without a Python object for each. Empty ones are null."""
+    assert isinstance(column, CsvColumn)
+    begins, ends, quoted = column.spans
+    cuts = np.maximum.accumulate(np.append(np.column_stack([begins, ends]), np.int32(0)))
+    buffers = [None, pa.py_buffer(cuts), pa.py_buffer(column.cells.data)]
+    with_gaps = pa.Array.from_buffers(pa.string(), len(cuts) - 1, buffers)
+    texts = with_gaps.take(from_numpy(2 * np.arange(len(begins)), ends > begins))
+    if quoted.any():
+        texts = pc.if_else(quoted, pc.replace_substring(texts, '""', '"'), texts)
+    return texts
+
+
 def from_cells(cells: Any) -> Any:
     """An array of the cells' common type, or of their text if they have none."""
     with suppress(*_CANNOT):
         return pa.array(cells, from_pandas=True)
-    missing = cells.isna() if hasattr(cells, "isna") else [False] * len(cells)
-    texts = [
-        None if gap else text_of(cell) or None for cell, gap in zip(cells, missing, strict=True)
-    ]
-    return pa.array(texts, pa.string())
+    cells = cells.astype(object).where(cells.notna(), None) if hasattr(cells, "notna") else cells
+    return pa.array([text_of(cell) or None for cell in cells], pa.string())
 
 
 def _type_of(kind: Any) -> ColumnType | None:
@@ -111,19 +121,20 @@ class ArrowColumn(Column):
 class ArrowTable(Table):
     """Its parts are record batches in memory, unless a subclass reads them when asked."""
 
-    def __init__(
-        self, request: ReadRequest, schema: Any, sizes: Sequence[int], batches: Sequence[Any] = ()
-    ) -> None:
-        request.require_size(sum(sizes), len(schema))
-        given = ReadOptions(separator="comma", decimal=request.options.decimal or "point")
+    _stored: Sequence[Any] = ()
+
+    def __init__(self, name: str, schema: Any, sizes: Sequence[int], decimal: str | None) -> None:
+        given = ReadOptions(separator="comma", decimal=decimal or "point")
         bounds, declared = [0, *accumulate(sizes)], [_type_of(field.type) for field in schema]
-        super().__init__(request.name, Header.of(schema.names), given, bounds, declared)
-        self.schema, self._stored = schema, batches
+        super().__init__(name, Header.of(schema.names), given, bounds, declared)
+        self.schema = schema
 
     @classmethod
-    def of(cls, data: Any, request: ReadRequest) -> "ArrowTable":
+    def of(cls, name: str, data: Any, decimal: str | None = None) -> "ArrowTable":
         batches = data.to_batches(block_rows(data.num_columns))
-        return cls(request, data.schema, [batch.num_rows for batch in batches], batches)
+        table = cls(name, data.schema, [batch.num_rows for batch in batches], decimal)
+        table._stored = batches
+        return table
 
     def batches(self, part: int, columns: Sequence[int]) -> Iterator[Any]:
         yield self._stored[part].select(columns)
@@ -161,9 +172,8 @@ class ArrowTable(Table):
             if _is.is_floating(array.type):  # in 64 bits, so that the text gives the same numbers
                 array = array.cast(pa.float64())
                 array = pc.if_else(pc.is_nan(array), pa.nulls(len(array), array.type), array)
-            arrays.append(
-                array if kind in (ColumnType.NUMBER, ColumnType.TRUTH) else column.texts()
-            )
+            bare = kind in (ColumnType.NUMBER, ColumnType.TRUTH)
+            arrays.append(array if bare else column.texts())
         out, batch = pa.BufferOutputStream(), pa.record_batch(arrays, names=[""] * len(arrays))
         csv.write_csv(batch, out, csv.WriteOptions(include_header=False))
         return bytes(out.getvalue())
@@ -179,38 +189,35 @@ class ArrowTable(Table):
         return super().origin() if self.format else [tr("Data frame")]
 
 
-def unpack_frame(text: str, request: ReadRequest) -> Table:
-    try:
-        data = pa.ipc.open_stream(base64.b64decode(text[len(PACKED_FRAME) :])).read_all()
-        data.validate(full=True)
-    except (*_CANNOT, OSError) as error:
-        raise request.damaged(error) from error
-    return ArrowTable.of(data, request)
-
-
 def read_frame(frame: Any, request: ReadRequest) -> Table:
-    """Mutable frames are copied, so that an export holds the rows that were clustered."""
+    """A frame, an array of rows, or the text that a frame was saved as."""
+    try:
+        data = _as_arrow(frame)
+    except (*_CANNOT, OSError) as error:
+        unfit = GridLensError(
+            tr("Give a path, a data frame, or an array with a row for each point.")
+        )
+        raise (request.damaged(error) if isinstance(frame, str) else unfit) from error
+    request.require_size(*data.shape)
+    return ArrowTable.of(request.name, data, request.options.decimal)
+
+
+def _as_arrow(frame: Any) -> Any:
+    """Mutable columns are copied, so that an export holds the rows that were clustered."""
+    if isinstance(frame, str):
+        data = pa.ipc.open_stream(base64.b64decode(frame.removeprefix(PACKED_FRAME))).read_all()
+        data.validate(full=True)
+        return data
     if hasattr(frame, "iloc") and frame.ndim == 2:  # pandas, whose named index is data too
         frame = frame.reset_index(allow_duplicates=True) if any(frame.index.names) else frame
         named = [(str(name), column.copy()) for name, column in frame.items()]
-    elif hasattr(frame, "to_arrow") or hasattr(frame, "__arrow_c_stream__"):
-        with suppress(*_CANNOT):
-            data = pa.table(frame.to_arrow() if hasattr(frame, "to_arrow") else frame)
-            return ArrowTable.of(data, request)
-        named = []
+    elif hasattr(frame, "__arrow_c_stream__"):
+        return pa.table(frame.to_arrow() if hasattr(frame, "to_arrow") else frame)
     elif isinstance(frame, Mapping):
         named = [(str(name), np.array(column)) for name, column in frame.items()]
+    elif (array := np.asanyarray(frame)).dtype.names:
+        named = [(name, array[name].copy()) for name in array.dtype.names]
     else:
-        named = []
-        with suppress(ValueError):  # rows of unequal length
-            array = np.ma.asarray(frame)
-            if array.dtype.names and array.ndim == 1:
-                named = [(name, array[name].copy()) for name in array.dtype.names]
-            elif array.ndim == 2:
-                named = [(f"column {at}", own.copy()) for at, own in enumerate(array.T, 1)]
-        named = [(name, own if np.ma.is_masked(own) else own.data) for name, own in named]
-    shapes = {np.shape(column) for _, column in named}
-    if len(shapes) != 1 or len(shapes.pop()) != 1:
-        raise GridLensError(tr("Give a path, a data frame, or an array with a row for each point."))
-    arrays, names = [from_cells(own) for _, own in named], [name for name, _ in named]
-    return ArrowTable.of(pa.table(arrays, names=names), request)
+        _, width = array.shape
+        named = [(f"column {at + 1}", array[:, at].copy()) for at in range(width)]
+    return pa.table([from_cells(own) for _, own in named], names=[name for name, _ in named])

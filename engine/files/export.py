@@ -106,7 +106,7 @@ def export_rows(
     if replaces_source := table.came_from(path) and path.is_file():
         _refuse_loss(export)
     with atomic_file(path) as file:
-        writer.write(export, file)
+        writer.load("write")(export, file)
         if replaces_source:  # it may have changed while we wrote
             _refuse_loss(export)
     if replaces_source:

@@ -7,8 +7,8 @@ both, and list it in FORMATS. The module is imported when it is first needed.
 import re
 from collections.abc import Collection
 from dataclasses import dataclass
+from importlib import import_module
 from pathlib import Path
-from pkgutil import resolve_name
 from typing import Any
 
 from gridlens.engine.language import tr, tr_noop
@@ -20,23 +20,20 @@ class Format:
     title: str
     reads: tuple[str, ...]  # suffixes, for dialogs: the content decides how a file is read
     writes: dict[str, str]  # a title for each suffix, the usual one first
-    reader: str = ""  # module:function, within this package
-    writer: str = ""
+    module: str  # within this package
     magic: bytes = b""  # a pattern for the first bytes
 
-    def read(self, *arguments: Any) -> Any:
-        return resolve_name(f"{__package__}.{self.reader}")(*arguments)
-
-    def write(self, *arguments: Any) -> None:
-        resolve_name(f"{__package__}.{self.writer}")(*arguments)
+    def load(self, job: str) -> Any:
+        """The module's `read` or `write`. A package keeps them in `reader` and `writer`."""
+        module = self.module.format("reader" if job == "read" else "writer")
+        return getattr(import_module(f"{__package__}.{module}"), job)
 
 
 TEXT = Format(
     tr_noop("Text"),
     (".csv", ".tsv", ".txt", ".dat", ".xyz", ".gz"),
     {".csv": "CSV", ".tsv": "TSV", ".txt": tr_noop("Text"), ".gz": tr_noop("Gzipped text")},
-    "csv.reader:read",
-    "csv.writer:write",
+    "csv.{}",
 )
 FORMATS = (
     TEXT,
@@ -44,17 +41,11 @@ FORMATS = (
         tr_noop("Workbook"),
         (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"),
         {".xlsx": tr_noop("Excel workbook")},
-        "workbook:read",
-        "xlsx:write",
+        "workbook",
         rb"PK\x03\x04|\xd0\xcf\x11\xe0",
     ),
     Format(
-        "Parquet",
-        (".parquet",),
-        {".parquet": "Parquet"},
-        "parquet:read",
-        "parquet:write",
-        rb"PAR1[\x00-\x08\x0e-\x1f]",
+        "Parquet", (".parquet",), {".parquet": "Parquet"}, "parquet", rb"PAR1[\0-\x08\x0e-\x1f]"
     ),
 )
 READ_SUFFIXES = tuple(suffix for one in FORMATS for suffix in one.reads)
@@ -93,13 +84,8 @@ def require_suffix(path: Path, offered: Collection[str]) -> None:
     else:
         refused = names_a_format(suffix) and suffix not in offered
     if refused:
-        raise GridLensError(
-            tr(
-                "{suffix} files cannot be written. Use one of {suffixes}.",
-                suffix=suffix,
-                suffixes=", ".join(offered),
-            )
-        )
+        text = tr_noop("{suffix} files cannot be written. Use one of {suffixes}.")
+        raise GridLensError(tr(text, suffix=suffix, suffixes=", ".join(offered)))
 
 
 def writer_for(path: Path) -> Format:

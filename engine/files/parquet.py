@@ -13,9 +13,8 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from gridlens.engine.arrays import Int32Array, Int64Array
-from gridlens.engine.files.arrow import ArrowColumn, ArrowTable, from_cells, from_numpy
+from gridlens.engine.files.arrow import ArrowColumn, ArrowTable, from_cells, from_numpy, from_text
 from gridlens.engine.files.columns import TYPE_OF_CELL, ArrayColumn, Column, text_of
-from gridlens.engine.files.csv.column import CsvColumn
 from gridlens.engine.files.export import EMPTY, Export
 from gridlens.engine.files.names import unique
 from gridlens.engine.files.numerals import exact_number
@@ -43,7 +42,8 @@ class ParquetTable(ArrowTable):
             self._metadata, schema = file.metadata, file.schema_arrow
             sizes = [file.metadata.row_group(at).num_rows for at in range(file.num_row_groups)]
             self._first_leaf = [0, *accumulate(_leaves(field.type) for field in schema)]
-            super().__init__(request, schema, sizes)
+        request.require_size(sum(sizes), len(schema))
+        super().__init__(request.name, schema, sizes, request.options.decimal)
 
     @contextmanager
     def _errors(self) -> Iterator[None]:
@@ -88,21 +88,7 @@ class ParquetTable(ArrowTable):
         self._source.close()
 
 
-def read(source: Source, request: ReadRequest) -> Table:
-    return ParquetTable(source, request)
-
-
-def _strings(column: Column) -> Any:
-    """A text file's cells, without a Python object for each. Empty ones are null."""
-    assert isinstance(column, CsvColumn)
-    begins, ends, quoted = column.spans
-    cuts = np.maximum.accumulate(np.append(np.column_stack([begins, ends]), np.int32(0)))
-    buffers = [None, pa.py_buffer(cuts), pa.py_buffer(column.cells.data)]
-    with_gaps = pa.Array.from_buffers(pa.string(), len(cuts) - 1, buffers)
-    texts = with_gaps.take(from_numpy(2 * np.arange(len(begins)), ends > begins))
-    if quoted.any():
-        texts = pc.if_else(quoted, pc.replace_substring(texts, '""', '"'), texts)
-    return texts
+read = ParquetTable
 
 
 def _number_types(table: Table, export: Export) -> list[Any]:
@@ -117,7 +103,7 @@ def _number_types(table: Table, export: Export) -> list[Any]:
 
     def judge(block: Block) -> None:
         for at, column in enumerate(block.columns):
-            if not (whole[at] or exact[at]) or not len(texts := _strings(column).drop_null()):
+            if not (whole[at] or exact[at]) or not len(texts := from_text(column).drop_null()):
                 continue
             filled[at] = True
             try:
@@ -129,10 +115,8 @@ def _number_types(table: Table, export: Export) -> list[Any]:
                 exact[at] = False
             if not padded[at] and not whole[at] and match(pc.any, texts, "[.,][0-9]+0$"):
                 padded[at] = True
-            marks, lengths = map(
-                np.from_dlpack, (pc.find_substring(texts, mark), pc.binary_length(texts))
-            )
-            places = np.where(marks < 0, 0, lengths - marks - 1)
+            marks = np.from_dlpack(pc.find_substring(texts, mark))
+            places = np.where(marks < 0, 0, np.from_dlpack(pc.binary_length(texts)) - marks - 1)
             decimals[at] |= {places.min(), places.max()}
 
     list(table.scan(range(width), judge, tr("Reading numbers"), export.progress))
@@ -156,15 +140,11 @@ def _from_array(array: Any) -> Any:
 def write(export: Export, file: BinaryIO) -> None:
     table = export.table
     names = unique([a or b for a, b in zip(table.header.cells, table.names, strict=False)])
-    if isinstance(table, ArrayTable) and table.row_count:  # typed by whole columns
+    if isinstance(table, ArrayTable):  # a type must suit the whole column
         data = pa.table([_from_array(array) for array in table.arrays], names=names)
-        export.table = table = ArrowTable.of(
-            data, ReadRequest(table.name, table.given, export.progress)
-        )
+        export.table = table = ArrowTable.of(table.name, data)
     if isinstance(table, ArrowTable):
         schema = table.schema
-    elif isinstance(table, ArrayTable):
-        schema = pa.schema(zip(names, (_from_array(a).type for a in table.arrays), strict=True))
     else:
         schema = pa.schema(zip(names, _number_types(table, export), strict=True))
     texts = [None if c.texts is None else pa.array(c.texts, pa.string()) for c in export.added]
@@ -175,7 +155,7 @@ def write(export: Export, file: BinaryIO) -> None:
     def batch(columns: list[Column], codes: Int32Array) -> Any:
         arrays = []
         for column, kind in zip(columns, types, strict=False):
-            array = column.array if isinstance(column, ArrowColumn) else _strings(column)
+            array = column.array if isinstance(column, ArrowColumn) else from_text(column)
             if array.type != kind == pa.float64() and table.convention.mark == ",":
                 array = pc.replace_substring(array, ",", ".")
             arrays.append(array.cast(kind))
@@ -184,10 +164,12 @@ def write(export: Export, file: BinaryIO) -> None:
             arrays.append(numbers if words is None else words.take(numbers))
         return pa.RecordBatch.from_arrays(arrays, schema=schema)
 
-    # A dictionary and a range only cost time on measurements and ids, which seldom repeat.
+    # A dictionary only costs time on measurements and ids, which seldom repeat.
     repeating = [f.name for f in schema if f.type not in (pa.float64(), pa.float32(), pa.int64())]
     with (
-        pq.ParquetWriter(file, schema, use_dictionary=repeating, write_statistics=repeating) as out,
+        pq.ParquetWriter(
+            file, schema, use_dictionary=repeating, write_statistics=export.names
+        ) as out,
         ThreadPoolExecutor(1) as encoder,  # encodes one row group while the next is prepared
     ):
         busy = encoder.submit(bool)

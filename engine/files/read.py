@@ -39,7 +39,7 @@ def _read(path: Path | str, request: ReadRequest) -> Table:
     try:
         source, digest = request.copy(path)
         found = format_of(source.read(0, 64))
-        table: Table = found.read(source, request)
+        table: Table = found.load("read")(source, request)
     except (gzip.BadGzipFile, EOFError, zlib.error) as error:
         raise request.damaged(error) from error
     except OSError as error:
@@ -76,9 +76,9 @@ def table_from_text(
     """Read pasted text, or what `Table.to_text` gave."""
     request = ReadRequest(name, reading or ReadOptions(), progress or Progress())
     if text.startswith(PACKED_FRAME):
-        from gridlens.engine.files.arrow import unpack_frame  # slow to import
+        from gridlens.engine.files.arrow import read_frame  # slow to import
 
-        return unpack_frame(text, request)
+        return read_frame(text, request)
     return _settled(read_pasted(text, request))
 
 

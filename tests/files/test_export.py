@@ -8,7 +8,7 @@ import pytest
 import xlsxwriter
 from python_calamine import CalamineWorkbook
 
-from gridlens.engine.files import xlsx
+from gridlens.engine.files import workbook as workbooks
 from gridlens.engine.files.export import EMPTY, AddedColumn, export_rows
 from gridlens.engine.files.options import Ambiguous, ReadOptions
 from gridlens.engine.files.read import preview, read_table, table_from_columns, table_from_text
@@ -181,7 +181,7 @@ def test_what_a_format_cannot_hold_is_refused(open_text, export, tmp_path, monke
         export_rows(table, tmp_path / "o.csv", [AddedColumn("a", np.zeros(1, np.int32), ["北"])])
     with pytest.raises(GridLensError, match="xls files cannot be written"):
         export(table, "out.xls")
-    monkeypatch.setattr(xlsx, "MAX_ROWS", 1)
+    monkeypatch.setattr(workbooks, "MAX_ROWS", 1)
     with pytest.raises(GridLensError, match="at most 1 rows"):
         export(table, "out.xlsx")
     assert [path.name for path in tmp_path.iterdir()] == ["in.csv"]

@@ -1,4 +1,4 @@
-"""A column of text cells, and the kernels that turn it into numbers or into codes."""
+"""A column of text cells, and the kernel that turns it into numbers."""
 
 from functools import cache
 
@@ -10,6 +10,7 @@ from gridlens.engine.files.columns import Column
 from gridlens.engine.files.csv.tokenizer import SPACE, Cells, Spans, sized
 
 PLUS, MINUS, ZERO, NINE, LOWER_E, UPPER_E = b"+-09eE"
+_FEW = 20_000  # cells, which Python tells apart sooner than Arrow is imported
 _REACH = 250  # powers of ten within which nothing below overflows or goes subnormal
 _FULL = 10**17  # one more digit still fits in 64 bits
 _HALVER = 2.0**27 + 1  # Veltkamp's constant, which splits a float into two of 26 bits
@@ -95,35 +96,6 @@ def plain_numbers(data: bytes, spans: Spans, mark: str) -> FloatArray:
     return values
 
 
-@kernel
-def _number_alike(
-    data: bytes, spans: Spans, slots: Int32Array, codes: Int32Array, firsts: Int64Array
-) -> int:
-    """Give equal cells equal codes, by a hash table, and note each code's first cell."""
-    begins, ends, quoted = spans
-    count = 0
-    for cell in range(len(codes)):
-        begin, length = int(begins[cell]), int(ends[cell] - begins[cell])
-        slot = 0
-        for at in range(begin, begin + length):
-            slot = (slot + data[at]) * 1_000_000_007 & 0xFFFFFFFF
-        slot = slot * len(slots) >> 32
-        while slots[slot] >= 0:
-            first = firsts[slots[slot]]
-            other, same = int(begins[first]), 0
-            if ends[first] - other == length and quoted[first] == quoted[cell]:
-                while same < length and data[other + same] == data[begin + same]:
-                    same += 1
-                if same == length:
-                    break
-            slot = (slot + 1) % len(slots)
-        if slots[slot] < 0:
-            slots[slot], firsts[count] = count, cell
-            count += 1
-        codes[cell] = slots[slot]
-    return count
-
-
 class CsvColumn(Column):
     def __init__(self, cells: Cells, spans: Spans) -> None:
         self.cells, self.spans = cells, spans
@@ -138,10 +110,8 @@ class CsvColumn(Column):
         return plain_numbers(self.cells.data, self.spans, mark)
 
     def distinct(self) -> tuple[Int32Array, list[str]]:
-        data, size = self.cells.data, len(self.spans.begins)
-        if size < 1000:  # not worth a kernel
+        if len(self.spans.begins) < _FEW:
             return super().distinct()
-        slots = np.full(2 * size, -1, np.int32)
-        codes, firsts = np.empty(size, np.int32), np.empty(size, np.int64)
-        count = sized(_number_alike, len(data))(data, self.spans, slots, codes, firsts)
-        return codes, self.take(firsts[:count]).values()
+        from gridlens.engine.files.arrow import ArrowColumn, from_text  # slow to import
+
+        return ArrowColumn(from_text(self)).distinct()
