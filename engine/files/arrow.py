@@ -115,7 +115,7 @@ class ArrowColumn(Column):
         texts = [text or "" for text in coded.dictionary.to_pylist()]
         if _is.is_floating(self.array.type):
             texts = ["" if text == "nan" else text for text in texts]
-        return np.from_dlpack(coded.indices), texts
+        return np.asarray(np.from_dlpack(coded.indices), np.int32), texts
 
 
 class ArrowTable(Table):

@@ -115,7 +115,7 @@ def _number_types(table: Table, export: Export) -> list[Any]:
                 exact[at] = False
             if not padded[at] and not whole[at] and match(pc.any, texts, "[.,][0-9]+0$"):
                 padded[at] = True
-            marks = np.from_dlpack(pc.find_substring(texts, mark))
+            marks: Any = np.from_dlpack(pc.find_substring(texts, mark))
             places = np.where(marks < 0, 0, np.from_dlpack(pc.binary_length(texts)) - marks - 1)
             decimals[at] |= {places.min(), places.max()}
 
