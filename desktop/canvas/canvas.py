@@ -4,11 +4,10 @@ from collections.abc import Callable, Sequence
 from functools import partial
 
 import numpy as np
-from PySide6.QtCore import QEvent, QPoint, QSize, Signal
+from PySide6.QtCore import QEvent, QPoint, QPointF, QSize, Signal
 from PySide6.QtWidgets import QWidget
 
 from gridlens.desktop.canvas.gestures import Gestures, Tool
-from gridlens.desktop.canvas.picker import Picker
 from gridlens.desktop.canvas.picture import (
     Picture,
     draw_picture,
@@ -22,10 +21,13 @@ from gridlens.desktop.runner import Runner
 from gridlens.engine.arrays import ByteArray, Int32Array, Int64Array
 from gridlens.engine.compute.progress import Progress
 from gridlens.engine.language import tr
+from gridlens.engine.render.points import pick
 from gridlens.engine.render.scene import Scene
 from gridlens.engine.render.view import View
 
 _RESHAPING = QEvent.Type.Resize, QEvent.Type.DevicePixelRatioChange, QEvent.Type.FontChange
+_REACH = 6  # pixels around the pointer
+_MOST = 8  # points reported under it
 _FARTHEST = 1e9  # zooming out stops at this many times the bulk
 
 
@@ -45,21 +47,20 @@ class Canvas(QWidget):
         super().__init__(parent)
         self._wanted: View | None = None  # None frames the bulk
         self._linked: Canvas | None = None
-        self._stale = self._follow = False
+        self._stale = self._follow = self._hovering = self._warm = False
         self._chasing = False  # the step has changed, and the view is yet to follow it
         self.plot = Plot(self)
         self.cards = Cards(self.plot, self)
-        self._gestures, self._picker = Gestures(self.plot), Picker(self.plot)
-        self._drawer, self._zoomer = Runner(self), Runner(self)
-        self._runners = self._drawer, self._zoomer, *self._picker.runners
+        self._gestures = Gestures(self.plot)
+        # Picking has runners of its own, so that it waits for no frame.
+        self._runners = [Runner(self) for _ in range(4)]
+        self._drawer, self._zoomer, self._hovers, self._clicks = self._runners
         for runner in self._runners:
             runner.failed.connect(self.failed)
         self._gestures.view_wanted.connect(self._want_within_limits)
-        self._gestures.hovered.connect(self._picker.hover)
-        self._gestures.clicked.connect(self._picker.click)
+        self._gestures.hovered.connect(self._hover)
+        self._gestures.clicked.connect(self._click)
         self._gestures.region_drawn.connect(self.region_drawn)
-        self._picker.hovered.connect(self.hovered)
-        self._picker.clicked.connect(self.clicked)
         self.cards.legend.toggled.connect(self.layer_toggled)
         self.cards.histogram.edited.connect(self.thresholds_edited)
         self.setFocusProxy(self.plot)
@@ -77,7 +78,7 @@ class Canvas(QWidget):
             self._chasing |= self._follow and scene.step != earlier.step
         else:
             self._wanted, self.plot.live = None, False
-            self._picker.hover(None)
+            self._hover(None)
             for runner in self._runners:
                 runner.cancel()
         if scene is None:
@@ -157,6 +158,26 @@ class Canvas(QWidget):
         if view is None or max(view.spans) <= max(limit, *self.plot.shown.spans):
             self._want(view)
 
+    def _hover(self, spot: QPointF | None) -> None:
+        if spot is not None:
+            self._hovering, where = True, self.plot.mapToGlobal(spot.toPoint())
+            self._hovers.follow(self._pick(spot), lambda found: self.hovered.emit(*found, where))
+        elif self._hovering:
+            self._hovering = False
+            self._hovers.cancel()
+            self.hovered.emit(np.empty(0, np.int64), 0, QPoint())
+
+    def _click(self, spot: QPointF) -> None:
+        self._clicks.append(
+            self._pick(spot), lambda found: self.clicked.emit(int(next(iter(found[0]), -1)))
+        )
+
+    def _pick(self, spot: QPointF) -> Callable[[Progress], tuple[Int64Array, int]]:
+        assert self.plot.picture
+        composition, reach = self.plot.picture.composition, QPointF(_REACH, -_REACH)
+        (x0, y0), (x1, y1) = self.plot.to_shown(spot - reach), self.plot.to_shown(spot + reach)
+        return lambda _: pick(composition.index, composition.colours, View(x0, x1, y0, y1), _MOST)
+
     def _zoom(self, find: Callable[[Progress], View | None]) -> None:
         self._zoomer.replace(find, lambda view: self._want(view) if view else None)
 
@@ -197,6 +218,9 @@ class Canvas(QWidget):
         self._show_view(afresh)
         if self.plot.area_size() != size or (picture.view != self.view() and not self._drawer.busy):
             self._draw()
+        if picture.scene.result.outcomes and not self._warm:  # compile before the pointer comes
+            self._warm = True
+            self._clicks.append(self._pick(QPointF()), lambda _: None)
         if earlier is None or earlier.scene is not picture.scene:
             self.frame_shown.emit(picture.composition.step, picture.composition.caption)
 

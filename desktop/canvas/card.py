@@ -2,7 +2,7 @@
 
 from PySide6.QtCore import QPointF, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QFont, QPainter, QPaintEvent, QPen, QResizeEvent
-from PySide6.QtWidgets import QAbstractButton, QScrollArea, QWidget
+from PySide6.QtWidgets import QAbstractButton, QWidget
 
 PAD = 8
 LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
@@ -28,13 +28,6 @@ def elided(
     return painter.fontMetrics().elidedText(" ".join(text.split()), mode, int(room))
 
 
-def draw_focus(painter: QPainter, widget: QWidget) -> None:
-    if widget.hasFocus():
-        painter.setPen(widget.palette().highlight().color())
-        painter.setBrush(Qt.BrushStyle.NoBrush)
-        painter.drawRoundedRect(QRectF(widget.rect()).adjusted(2.5, 0.5, -2.5, -0.5), 4, 4)
-
-
 class _Title(QAbstractButton):
     def sizeHint(self) -> QSize:
         metrics = self.fontMetrics()
@@ -51,7 +44,9 @@ class _Title(QAbstractButton):
             tip = -2 if self.isChecked() else 2
             ends = QPointF(x - 4, y - tip), QPointF(x + 4, y - tip)
             painter.drawPolyline([ends[0], QPointF(x, y + tip), ends[1]])
-            draw_focus(painter, self)
+            if self.hasFocus():
+                painter.setPen(self.palette().highlight().color())
+                painter.drawRoundedRect(QRectF(self.rect()).adjusted(2.5, 0.5, -2.5, -0.5), 4, 4)
 
 
 class Card(QWidget):
@@ -69,15 +64,7 @@ class Card(QWidget):
         self.title.setChecked(True)
         self.title.toggled.connect(self._fold)
         self._body = body
-        self._scroller = QScrollArea(self)
-        self._scroller.setObjectName("card")
-        self._scroller.setStyleSheet("#card { background: transparent; border: none }")
-        self._scroller.setWidget(body)
-        self._scroller.setWidgetResizable(True)
-        self._scroller.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self._scroller.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        body.setAutoFillBackground(False)
-        self._scroller.viewport().setAutoFillBackground(False)
+        body.setParent(self)
         self.hide()
 
     def sizeHint(self) -> QSize:
@@ -89,7 +76,7 @@ class Card(QWidget):
     def resizeEvent(self, event: QResizeEvent) -> None:
         top = self.title.sizeHint().height()
         self.title.setGeometry(0, 0, self.width(), top)
-        self._scroller.setGeometry(0, top, self.width(), max(self.height() - top - 5, 0))
+        self._body.setGeometry(0, top, self.width(), max(self.height() - top - 5, 0))
 
     def paintEvent(self, event: QPaintEvent) -> None:
         paper = self.palette().base().color()
@@ -100,5 +87,5 @@ class Card(QWidget):
             painter.drawRoundedRect(QRectF(self.rect()).adjusted(0.5, 0.5, -0.5, -0.5), 6, 6)
 
     def _fold(self, open_: bool) -> None:
-        self._scroller.setVisible(open_)
+        self._body.setVisible(open_)
         self.reshaped.emit()

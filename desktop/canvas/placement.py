@@ -38,15 +38,15 @@ class Cards(QObject):
         self._occasion: object = None  # on which they were chosen
         self._entries: tuple[Entry, ...] = ()  # met so far while stepping
         self._stepped: Callable[[], Outcome | None] = lambda: None
-        self.legend = Legend(parent)
-        self.histogram = Histogram()
-        self.densities = Card(tr("Cells by density"), self.histogram, parent)
-        self.legend.reshaped.connect(self.place)
-        self.densities.reshaped.connect(self.place)
+        self.legend, self.histogram = Legend(), Histogram()
+        self.legend_card = Card(tr("Legend"), self.legend, parent)
+        self.histogram_card = Card(tr("Cells by density"), self.histogram, parent)
+        self.legend_card.reshaped.connect(self.place)
+        self.histogram_card.reshaped.connect(self.place)
 
     def set_picture(self, picture: Picture | None) -> None:
-        self.legend.setVisible(picture is not None)
-        self.densities.setVisible(bool(picture and picture.bars))
+        self.legend_card.setVisible(picture is not None)
+        self.histogram_card.setVisible(bool(picture and picture.bars))
         if picture:
             self._list(picture)
             self.histogram.bars = picture.bars or self.histogram.bars
@@ -64,7 +64,7 @@ class Cards(QObject):
             self.histogram.set_lines(clustering.ladder, clustering.thresholds)
 
     def place(self) -> None:
-        cards = self.legend, self.densities
+        cards = self.legend_card, self.histogram_card
         for card, box in zip(cards, self._boxes(self._corners), strict=False):
             card.setGeometry(box)
 
@@ -97,11 +97,11 @@ class Cards(QObject):
 
     def _boxes(self, corners: tuple[int, int]) -> list[QRect]:
         """The legend gives way, and scrolls, where the two would overlap."""
-        free, size = self._plot.area().adjusted(_GAP, 0, 0, -_GAP), self.legend.sizeHint()
+        free, size = self._plot.area().adjusted(_GAP, 0, 0, -_GAP), self.legend_card.sizeHint()
         legend = _in_corner(free, size, corners[0])
-        if self.densities.isHidden():
+        if self.histogram_card.isHidden():
             return [legend]
-        histogram = _in_corner(free, self.densities.sizeHint(), corners[1])
+        histogram = _in_corner(free, self.histogram_card.sizeHint(), corners[1])
         if histogram.intersects(legend):
             histogram = _in_corner(free, histogram.size(), corners[0] ^ 1)
             room = QSize(size.width(), free.height() - histogram.height() - _GAP)

@@ -64,6 +64,7 @@ def palette_indices(index: PointIndex, clustering: Clustering) -> Int32Array:
 
 
 def sample(index: PointIndex, groups: Int32Array, labels: Int32Array, sizes: Int64Array) -> Samples:
+    """Every k-th point of each cluster, in Z-order. `groups` are in the index's order."""
     wanted = min(2 * _SAMPLES // len(sizes), 64) + 1 + sizes * _SAMPLES // len(groups)
     strides = np.maximum(sizes // wanted, 1)
     starts = np.r_[0, np.cumsum(-(-sizes // strides))]
@@ -101,7 +102,7 @@ def _subsample(
     ends: Int64Array,
     taken: FloatArray,
 ) -> None:
-    """Take every strides[label]-th point of each cluster, in spatial order."""
+    """Take every strides[label]-th point of each cluster. Sorting by label takes twice as long."""
     for place in range(len(groups)):
         label = labels[groups[place]]
         if label >= 0:

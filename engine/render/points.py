@@ -14,7 +14,6 @@ from numpy.typing import NDArray
 from gridlens.engine.arrays import ByteArray, Float32Array, FloatArray, Int32Array, Int64Array
 from gridlens.engine.compute.kernel import inline, kernel, lean_kernel
 from gridlens.engine.compute.memo import memoised
-from gridlens.engine.compute.progress import Progress
 from gridlens.engine.render.point_index import BUNDLE, CHUNK, DRAWING, PointIndex, SortedPoints
 from gridlens.engine.render.raster import PHASES, Pixels, discs, mix, packed, point_radius
 from gridlens.engine.render.theme import Colour
@@ -275,24 +274,31 @@ def _composite(pixels: Pixels, averages: Pixels, shares: Pixels) -> None:
             pixels[at] = mix(pixels[at], colour, shares[0, level])
 
 
-def pick(
-    index: PointIndex, colours: PointColours, spot: View, most: int, progress: Progress
-) -> tuple[Int64Array, int]:
+def pick(index: PointIndex, colours: PointColours, spot: View, most: int) -> tuple[Int64Array, int]:
     """The `most` points nearest the middle of the ellipse within `spot`, and how many it holds."""
-    screen, (xs, ys, *_) = screen_of(spot, (2, 2)), index.points
-    chunks, shown = index.chunks_in(screen, 0), colours.table[colours.rows, 1] > 0
-    nearest, squares, total = np.empty(0, np.int64), np.empty(0), 0
-    for block in progress.blocks(len(chunks), size=256):
-        near = (chunks[block, None] * CHUNK + np.arange(CHUNK)).ravel()
-        near = near[: np.searchsorted(near, len(xs))]
-        with np.errstate(over="ignore"):
-            x, y = screen.to_pixel(xs[near], ys[near])
-            own = (x - 1) ** 2 + (y - 1) ** 2
-        inside = (own <= 1) & shown[colours.labels[colours.groups[near]] + 2]
-        total += int(np.count_nonzero(inside))
-        if len(squares) == most:
-            inside &= own < squares[-1]
-        nearest, squares = np.r_[nearest, near[inside]], np.r_[squares, own[inside]]
-        best = np.argsort(squares, kind="stable")[:most]
-        nearest, squares = nearest[best], squares[best]
-    return index.order[nearest].astype(np.int64), total
+    screen = screen_of(spot, (2, 2))
+    found = np.zeros(most, np.int64)
+    total = _nearest(index.points, index.chunks_in(screen, 0), colours, screen, found)
+    return index.order[found[:total]].astype(np.int64), total
+
+
+@kernel
+def _nearest(
+    points: SortedPoints, chunks: Int64Array, colours: PointColours, box: Screen, found: Int64Array
+) -> int:
+    """Count the shown points within a pixel of the box's middle; insertion-sort the nearest."""
+    xs, ys, _, _ = points
+    groups, labels, rows, _, table, _ = colours
+    total, distances = 0, np.full(len(found), np.inf)
+    for chunk in chunks:
+        for place in range(chunk * CHUNK, min(chunk * CHUNK + CHUNK, len(xs))):
+            x, y = (xs[place] - box.left) * box.across - 1, (box.top - ys[place]) * box.down - 1
+            distance = x * x + y * y
+            if distance <= 1 and table[rows[labels[groups[place]] + 2], 1]:
+                total, at = total + 1, len(found) - 1
+                if distance < distances[at]:
+                    while at and distance < distances[at - 1]:
+                        found[at], distances[at] = found[at - 1], distances[at - 1]
+                        at -= 1
+                    found[at], distances[at] = place, distance
+    return total

@@ -24,6 +24,10 @@ from gridlens.engine.results.outlines.polygons import trace_outlines
 LATTICE = np.mgrid[0:11, 0:11].reshape(2, -1).T
 
 
+def rings_of(outlines, cluster):
+    return shapely.get_rings(outlines.polygons()[cluster].geoms)
+
+
 @pytest.fixture
 def rng():
     return np.random.default_rng(0)
@@ -50,8 +54,8 @@ def test_a_square_and_a_ring_are_within_five_percent(count, rng):
     outlines = trace_outlines(result_of(square, band))
     assert outlines.areas == pytest.approx([100, np.pi * (1 - 0.6**2)], rel=0.05)
     assert outlines.areas == pytest.approx(shapely.area(outlines.polygons()))
-    assert len(outlines.rings(0)) == 1
-    outside, hole = map(shapely.LinearRing, outlines.rings(1))
+    assert len(rings_of(outlines, 0)) == 1
+    outside, hole = map(shapely.LinearRing, rings_of(outlines, 1))
     assert outside.is_ccw and not hole.is_ccw
 
 
@@ -113,7 +117,7 @@ def test_outlines_lie_on_the_chosen_axes_in_shown_units(rng):
 def test_clusters_past_the_budget_get_convex_outlines(rng, monkeypatch):
     monkeypatch.setattr(tracing, "IN_ALL", 1000)
     outlines = trace_outlines(result_of(*(ring(300, 0.7, rng) + 3 * i for i in range(4))))
-    assert [len(outlines.rings(cluster)) for cluster in range(4)] == [2, 2, 1, 1]
+    assert [len(rings_of(outlines, cluster)) for cluster in range(4)] == [2, 2, 1, 1]
 
 
 def test_thinning_follows_the_plain_rule(rng):

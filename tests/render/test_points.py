@@ -148,5 +148,5 @@ def test_picking_finds_the_nearest_of_the_points_on_show(place, radius):
     expected = reference.nearest(result.points.shown, (place, place), radius)
     expected = expected[result.clustering.labels[expected] != 1]
     spot = around(place, place, 2 * radius, 2 * radius)
-    points, total = pick(composition.index, composition.colours, spot, 5, Progress())
+    points, total = pick(composition.index, composition.colours, spot, 5)
     assert (points.tolist(), total) == (expected[:5].tolist(), len(expected))

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import pairwise
 
 import numpy as np
 import shapely
@@ -36,13 +35,8 @@ class Outlines:
     cluster_starts: Int64Array
     areas: FloatArray  # in the shown units, or square metres; 0 for a point or a line
 
-    def rings(self, cluster: int) -> list[FloatArray]:
-        """Outsides run anticlockwise, and holes clockwise."""
-        first, last = self.part_starts[self.cluster_starts[cluster : cluster + 2]]
-        return [self.corners[a:b] for a, b in pairwise(self.ring_starts[first : last + 1])]
-
     def polygons(self, clusters: slice = slice(None)) -> Shapes:
-        """One shapely MultiPolygon for each cluster."""
+        """One shapely MultiPolygon for each cluster: outsides anticlockwise, holes clockwise."""
         first, last, _ = clusters.indices(len(self.areas))
         offsets: list[Int64Array] = []
         for starts in (self.cluster_starts, self.part_starts, self.ring_starts):

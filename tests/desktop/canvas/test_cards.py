@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QAction, QTextDocumentFragment
-from PySide6.QtWidgets import QApplication, QWidget
+from PySide6.QtWidgets import QApplication
 from render.scenes import blobs, result_of
 
 from gridlens.engine.methods.grpc.method import METHOD, GrpcSettings
@@ -41,26 +41,28 @@ def test_a_layer_is_switched_by_mouse_or_by_keys(canvas, settle, qtbot):
     result, toggles = blobs(), []
     canvas.layer_toggled.connect(lambda key, on: toggles.append((key, on)))
     settle(canvas, Scene(result))
-    switches = canvas.cards.legend.switches
-    assert [switch.accessibleName() for switch in switches.values()][:2] == ["In clusters", "Noise"]
-    qtbot.mouseClick(switches["outlines"], LEFT)
+    legend = canvas.cards.legend
+    assert [legend.item(row, 0).text() for row in range(3)] == ["In clusters", "Noise", "Outlines"]
+    qtbot.mouseClick(legend.viewport(), LEFT, pos=legend.visualItemRect(legend.item(2, 0)).center())
     canvas.setFocus()
-    for key in (Key.Key_Tab, Key.Key_Tab, Key.Key_Tab, Key.Key_Space):
+    for key in (Key.Key_Tab, Key.Key_Tab, Key.Key_Up, Key.Key_Space):
         qtbot.keyClick(QApplication.focusWidget(), key)
     assert toggles == [("outlines", True), ("noise", False)]
-    settle(canvas, Scene(result, step=1, layers=dict(toggles)))
-    assert QApplication.focusWidget() is canvas.cards.legend.switches["noise"]
+    settle(canvas, Scene(result, layers=dict(toggles)))
+    assert (QApplication.focusWidget(), legend.currentRow()) == (legend, 1)
+    ticked = [legend.item(row, 0).checkState() == Qt.CheckState.Checked for row in range(3)]
+    assert ticked == [True, False, True]
 
 
 def test_the_legend_folds_and_keeps_clear_of_the_data(canvas, settle, qtbot):
     settle(canvas, Scene(blobs()))
-    legend = canvas.cards.legend
+    legend = canvas.cards.legend_card
     assert not any(
         legend.geometry().contains(canvas.plot.to_pixel(x, x).toPoint()) for x in (20, 80)
     )
     qtbot.mouseClick(legend.title, LEFT)
     assert legend.height() == legend.title.height()
-    assert not legend.switches["noise"].isVisible()
+    assert not canvas.cards.legend.isVisible()
 
 
 def test_every_kind_of_line_fits_a_small_canvas_and_text_stays_text(canvas, settle):
@@ -72,8 +74,8 @@ def test_every_kind_of_line_fits_a_small_canvas_and_text_stays_text(canvas, sett
     settle(canvas, Scene(blobs(), extra=extra, colouring=colouring))
     canvas.grab()
     legend = canvas.cards.legend
-    assert canvas.plot.area().contains(legend.geometry())
-    tips = " ".join(child.toolTip() for child in legend.findChildren(QWidget))
+    assert canvas.plot.area().contains(canvas.cards.legend_card.geometry())
+    tips = " ".join(legend.item(row, 0).toolTip() for row in range(legend.rowCount()))
     read = QTextDocumentFragment.fromHtml(tips).toPlainText()
     assert "<b>bold</b>" in read
     assert "<img src=x>" in read
@@ -86,7 +88,7 @@ def test_the_histogram_shows_only_for_grpc_and_never_under_the_legend(canvas, se
         settle(canvas)
         canvas.grab()
         assert histogram.isVisible()
-        assert not cards.densities.geometry().intersects(cards.legend.geometry())
+        assert not cards.histogram_card.geometry().intersects(cards.legend_card.geometry())
     settle(canvas, Scene(blobs()))
     assert not histogram.isVisible()
 
