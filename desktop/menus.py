@@ -189,13 +189,15 @@ class Menus(QObject):
         document, history = self._document, self._document.history
         current = document.result is not None and not document.stale
         found = current and bool(document.result and document.result.outcomes)
+        repeatable = found and not document.stored
         clusters = current and bool(document.clustering and len(document.clustering.sizes))
         selected = document.selection.value is not None and len(document.selection.value) > 0
         rules = (
             (self._with_data, document.table is not None),
             ((self.reload, self.change_reading), self._opener.can_read_again),
             ((self.export_figure, self.copy_picture), current),
-            ((self.export_rows, self.export_animation, self.copy_python, self.copy_command), found),
+            ((self.export_rows,), found),
+            ((self.export_animation, self.copy_python, self.copy_command), repeatable),
             ((self.export_table, self.export_outlines), clusters),
             ((self.export_members,), clusters and self._presentation.highlighted is not None),
             ((self.export_selection,), current and selected),

@@ -14,12 +14,14 @@ from gridlens.engine.files.table import Table
 from gridlens.engine.language import tr
 from gridlens.engine.messages import GridLensError
 from gridlens.engine.methods.method import Boundary, Clustering
-from gridlens.engine.pipeline import export_labels, prepare, run
+from gridlens.engine.pipeline import export_labels
+from gridlens.engine.project.answer import Answer, find_answer, retrace
 from gridlens.engine.project.contents import Project
-from gridlens.engine.project.store import is_project, open_project, save_project, spare_source
+from gridlens.engine.project.store import Seen, is_project, open_project, save_project, spare_source
 from gridlens.engine.recipe import Recipe, choices_of, recipe_from_choices, resolved_recipe
 from gridlens.engine.results.overlap import ABSENT
 from gridlens.engine.results.result import Result
+from gridlens.engine.results.tags import Placement
 
 if TYPE_CHECKING:  # these need shapely, which a plain run never imports
     from gridlens.engine.render.scene import Scene
@@ -30,7 +32,9 @@ if TYPE_CHECKING:  # these need shapely, which a plain run never imports
 AnyPath = str | PathLike[str]
 
 
-def analyse(path: Any, *, progress: Progress | None = None, **choices: Any) -> "Analysis":
+def analyse(
+    path: Any, *, rerun: bool = False, progress: Progress | None = None, **choices: Any
+) -> "Analysis":
     """Read a table, or a saved project, and label its rows. Whatever is left out is guessed.
 
     In place of a path, give a pandas or polars frame, or an array with a row for each point.
@@ -47,13 +51,17 @@ def analyse(path: Any, *, progress: Progress | None = None, **choices: Any) -> "
         How columns become distances.
     encoding, separator, decimal, skip, header, sheet
         How the file is read.
+    rerun
+        Label a project's rows afresh, also if its source has changed. Any choice does so too, on
+        an unchanged source. Otherwise a project gives the labels that it saved.
     """
-    table, project = open_source(path, choices, progress)
-    return Analysis.of(table, project, progress)
+    seen: Seen = {}
+    table, project = open_source(path, choices, rerun, progress, seen)
+    return Analysis.of(table, project, progress, seen)
 
 
 def open_source(
-    path: Any, choices: dict[str, Any], progress: Progress | None
+    path: Any, choices: dict[str, Any], rerun: bool, progress: Progress | None, seen: Seen
 ) -> tuple[Table, Project]:
     """The table, and the choices laid over those of the project, if the path is one."""
     from gridlens.engine.files.read import read_table, table_from_frame  # slow to import
@@ -63,16 +71,16 @@ def open_source(
         recipe = recipe_from_choices(choices)
         reading = recipe.reading
         table = read_table(path, reading, progress) if on_disk else table_from_frame(path, reading)
-        return table, Project(recipe=recipe, resolved=recipe)
-    table, project = open_project(path, progress=progress)
+        return table, Project(recipe)
+    table, project = open_project(path, None, rerun, progress, seen)
     if not choices:
-        return table, project
+        return table, replace(project, saved=None) if rerun else project
     try:
         recipe = _overridden(project.recipe, choices)
     except GridLensError:
         table.close()
         raise
-    return table, Project(recipe=recipe, resolved=recipe)  # names belong to the saved clusters
+    return table, Project(recipe, project.tags)
 
 
 def _overridden(recipe: Recipe, choices: dict[str, Any]) -> Recipe:
@@ -89,21 +97,38 @@ def _overridden(recipe: Recipe, choices: dict[str, Any]) -> Recipe:
 class Analysis:
     """Arrays have one entry for each row of the file. Use `with`, or `close`, to free the table."""
 
-    dataset: Dataset
-    result: Result
+    answer: Answer
     project: Project
+    placement: Placement
+    seen: Seen
 
     @classmethod
-    def of(cls, table: Table, project: Project, progress: Progress | None = None) -> Self:
-        """Run a project's resolved recipe, and take charge of the table."""
+    def of(cls, table: Table, project: Project, progress: Progress | None, seen: Seen) -> Self:
+        """Find a project's labels, and take charge of the table."""
         try:
-            recipe = project.resolved
-            dataset = prepare(table, recipe, progress)
-            result = run(dataset.points, recipe.clustering, recipe.boundary, progress)
+            answer = find_answer(table, project, progress or Progress())
         except BaseException:
             table.close()
             raise
-        return cls(dataset, result, replace(project, resolved=resolved_recipe(dataset, result)))
+        return cls(answer, project, answer.placement(project), seen)
+
+    @property
+    def dataset(self) -> Dataset:
+        return self.answer.dataset
+
+    @property
+    def result(self) -> Result:
+        return self.answer.result
+
+    @property
+    def names(self) -> dict[int, str]:
+        """A project's names, by cluster."""
+        return self.placement.names
+
+    @property
+    def unplaced_names(self) -> list[tuple[str, int | None]]:
+        """Those with no clear home, which are not exported, each with its likeliest cluster."""
+        return [(tag.name, label) for tag, label in self.placement.unplaced.items() if tag.name]
 
     @property
     def labels(self) -> Int32Array:
@@ -126,18 +151,19 @@ class Analysis:
     @property
     def choices(self) -> dict[str, Any]:
         """Every choice, resolved: `analyse(path, **choices)` gives the same labels."""
-        return choices_of(self.project.resolved)
+        return choices_of(resolved_recipe(self.dataset, self.result))
 
     @property
     def notices(self) -> tuple[str, ...]:
         notices = (*self.dataset.table.notices, *self.dataset.notices, *self.result.notices)
+        notices += self.placement.notices
         return tuple(dict.fromkeys(notice.text for notice in notices))
 
     def summary(self, progress: Progress | None = None) -> dict[str, NDArray[Any]]:
         """The cluster table, as a column for each header."""
         from gridlens.engine.results.statistics import cluster_columns
 
-        return cluster_columns(self._statistics(progress), self.project.names)
+        return cluster_columns(self._statistics(progress), self.names)
 
     def outlines(self, progress: Progress | None = None) -> list[Any]:
         """A shapely MultiPolygon for each cluster."""
@@ -148,18 +174,18 @@ class Analysis:
     ) -> list[str]:
         """Write every row with its labels, and return the names of the new columns."""
         target = Path(path) if overwrite_source else self._target(path)
-        return export_labels(self.dataset, self.result, target, None, self.project.names, progress)
+        return export_labels(self.dataset, self.result, target, None, self.names, progress)
 
     def export_summary(self, path: AnyPath, progress: Progress | None = None) -> None:
         from gridlens.engine.results.statistics import export_cluster_table
 
         columns = self._statistics(progress)
-        export_cluster_table(columns, self._target(path), self.project.names, progress)
+        export_cluster_table(columns, self._target(path), self.names, progress)
 
     def export_outlines(self, path: AnyPath, progress: Progress | None = None) -> None:
         from gridlens.engine.results.outlines.export import export_outlines
 
-        outlines, names = self._outlines(progress), self.project.names
+        outlines, names = self._outlines(progress), self.names
         export_outlines(self.dataset, self.result, outlines, self._target(path), names, progress)
 
     def save_figure(
@@ -168,11 +194,13 @@ class Analysis:
         """PNG, SVG or PDF, by the suffix. A project is drawn as it was last seen."""
         from gridlens.engine.render.figure import save_figure
 
-        scene, view = saved_scene(self.dataset, self.result, self.project, progress)
+        answer = retrace(self.answer, progress or Progress())
+        scene, view = saved_scene(answer, self.project, progress)
         save_figure(scene, self._target(path), view, size, progress)
 
     def save_project(self, path: AnyPath, progress: Progress | None = None) -> None:
-        save_project(Path(path), self.dataset.table, self.project, progress)
+        project = self.answer.as_project(self.project, self.project.view)
+        save_project(Path(path), self.dataset.table, project, progress, self.seen)
 
     def close(self) -> None:
         self.dataset.table.close()
@@ -211,14 +239,19 @@ class Analysis:
 
 
 def saved_scene(
-    dataset: Dataset, result: Result, project: Project, progress: Progress | None
+    answer: Answer, project: Project, progress: Progress | None
 ) -> "tuple[Scene, View | None]":
     """The picture that a project's view describes."""
     from gridlens.engine.render.scene import Colouring, Scene
     from gridlens.engine.render.view import View
     from gridlens.engine.results.outlines.polygons import trace_outlines
 
-    view = project.view
+    dataset, result, view, tags = (
+        answer.dataset,
+        answer.result,
+        project.view,
+        answer.placement(project),
+    )
     colouring = Colouring(view.colouring)
     if view.colour_column is not None and view.colouring in ("numbers", "categories"):
         title = dataset.table.names[dataset.table.column(view.colour_column)]
@@ -240,8 +273,8 @@ def saved_scene(
         step=view.step if earlier else None,
         colouring=colouring,
         layers=view.layers,
-        names=project.names,
-        hidden=project.hidden,
+        names=tags.names,
+        hidden=tags.hidden,
         selection=dataset.select(project.selection, progress) if project.selection else None,
         outlines=trace_outlines(result, view.axes, progress) if outlined else None,
     )

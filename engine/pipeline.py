@@ -33,8 +33,13 @@ BYTES_PER_POINT, BYTES_PER_COORDINATE = 40, 12  # what a method needs, with its 
 ROLES = ("fine", "coarse", "noise")
 
 
-def prepare(table: Table, recipe: Recipe, progress: Progress | None = None) -> Dataset:
-    """Read the recipe's columns, drop the rows that cannot take part, and place the rest."""
+def prepare(
+    table: Table, recipe: Recipe, progress: Progress | None = None, only: BoolArray | None = None
+) -> Dataset:
+    """Read the recipe's columns, drop the rows that cannot take part, and place the rest.
+
+    `only` marks the rows of a saved result, and stands in for the recipe's regions.
+    """
     progress = progress or Progress()
     columns = _choose_columns(table, recipe)
     weight = None if recipe.weight is None else table.column(recipe.weight)
@@ -58,8 +63,8 @@ def prepare(table: Table, recipe: Recipe, progress: Progress | None = None) -> D
         complete = _take(values, rows, progress)
         notices = (Notice(tr("The columns were swapped, because longitude comes first.")),)
     within = tuple(region.map_columns(table.column) for region in recipe.within)
-    if within:
-        rows = np.flatnonzero(keep & _inside(table, within, progress))
+    if within or (only is not None and not np.array_equal(only, keep)):
+        rows = np.flatnonzero(keep & (_inside(table, within, progress) if only is None else only))
         if not len(rows):
             raise GridLensError(tr("No row lies inside the chosen region."))
         complete = _take(values, rows, progress)

@@ -11,12 +11,11 @@ from PySide6.QtWidgets import QApplication, QWidget
 
 from gridlens.desktop.dialogs import questions
 from gridlens.desktop.dialogs.reading import ReadingDialog
-from gridlens.desktop.model.edits import Edits
 from gridlens.desktop.model.presentation import Presentation
 from gridlens.desktop.preferences import Preferences
 from gridlens.desktop.runner import Runner
+from gridlens.desktop.widgets.basic import finish_typing
 from gridlens.engine.compute.progress import Progress
-from gridlens.engine.data.dataset import Dataset
 from gridlens.engine.data.geometry import Geometry
 from gridlens.engine.files.formats import READ_SUFFIXES
 from gridlens.engine.files.guess import guess_columns
@@ -26,10 +25,11 @@ from gridlens.engine.files.table import Table
 from gridlens.engine.language import tr
 from gridlens.engine.messages import GridLensError
 from gridlens.engine.methods.registry import BOUNDARY_FINDERS, CLUSTERERS
-from gridlens.engine.pipeline import prepare
-from gridlens.engine.project.contents import Project
+from gridlens.engine.project.answer import Answer, find_points
+from gridlens.engine.project.contents import Edits, ViewState
 from gridlens.engine.project.store import (
     PROJECT_SUFFIX,
+    Seen,
     SourceChanged,
     SourceMoved,
     is_project,
@@ -50,13 +50,14 @@ class Request:
 
 @dataclass(frozen=True)
 class Loaded:
-    """With a `problem` there is no dataset, and a table only if it could be read."""
+    """With a `problem` there are no points, and a table only if it could be read."""
 
     request: Request
     table: Table | None = None
-    recipe: Recipe = field(default_factory=Recipe)
-    dataset: Dataset | None = None
-    project: Project | None = None
+    edits: Edits = field(default_factory=Edits)
+    view: ViewState | None = None  # a project's
+    seen: Seen = field(default_factory=dict)
+    points: Answer | None = None
     problem: GridLensError | None = None
 
 
@@ -71,15 +72,18 @@ def load(request: Request, progress: Progress) -> Loaded:
     try:
         if isinstance(source, Path) and is_project(source):
             table, project = open_project(
-                source, request.moved_to, request.accept_changed, progress
+                source, request.moved_to, request.accept_changed, progress, loaded.seen
             )
-            columns = project.resolved.columns or guess_columns(table)
-            project = replace(project, recipe=replace(project.recipe, columns=columns))
-            loaded = Loaded(request, table, project.recipe, project=project)
-            return replace(loaded, dataset=prepare(table, project.resolved, progress))
-        table = _read(request, progress)
-        loaded = Loaded(request, table, _fitted(request.recipe, table))
-        return replace(loaded, dataset=prepare(table, loaded.recipe, progress))
+            saved = project.saved
+            columns = (saved.resolved if saved else project.recipe).columns or guess_columns(table)
+            recipe = replace(project.recipe, columns=columns)
+            saved = replace(saved, recipe=recipe) if saved else None
+            edits = Edits(recipe, project.tags, project.selection, saved)
+            loaded = replace(loaded, table=table, edits=edits, view=project.view)
+        else:
+            table = _read(request, progress)
+            loaded = Loaded(request, table, Edits(_fitted(request.recipe, table)))
+        return replace(loaded, points=find_points(table, loaded.edits, progress))
     except GridLensError as problem:
         return replace(loaded, problem=problem)
 
@@ -106,6 +110,7 @@ def _fitted(recipe: Recipe, table: Table) -> Recipe:
 
 class Opener(QObject):
     refused = Signal(str, object)  # the cause, and remedies for the message bar
+    done = Signal(str)  # a line for the status bar
 
     def __init__(
         self,
@@ -174,9 +179,7 @@ class Opener(QObject):
         elif isinstance(problem, SourceMoved):
             self._locate(request, problem)
         elif isinstance(problem, SourceChanged):
-            detail = tr(
-                "The settings can be used on it, but the clusters may no longer be the same."
-            )
+            detail = tr("Its rows will be clustered again, and the names will follow their points.")
             if questions.choose(self._window, str(problem), detail, [tr("Open anyway")]) == 0:
                 self._load(replace(request, accept_changed=True))
         elif isinstance(problem, Ambiguous) and _has_preview(request):
@@ -207,40 +210,42 @@ class Opener(QObject):
         dialog.deleteLater()
 
     def _adopt(self, loaded: Loaded) -> None:
-        if loaded.request.again and (self._same_rows(loaded) or not self._document.edits.tags):
-            self._start(loaded)  # nothing of the user's is lost
+        if loaded.request.again and loaded.request.source == self._source:
+            self._reload(loaded)
         else:
             self._once_work_is_safe(partial(self._start, loaded))
 
-    def _same_rows(self, loaded: Loaded) -> bool:
-        old, new = self._document.table, loaded.table
-        return bool(old and new and (old.digest, old.reading) == (new.digest, new.reading))
+    def _reload(self, loaded: Loaded) -> None:
+        document, old, new = self._document, self._document.table, loaded.table
+        assert old and new
+        if (old.digest, old.reading) == (new.digest, new.reading):
+            self.done.emit(tr("{name} has not changed", name=new.name))
+            return
+        finish_typing()
+        edits = replace(loaded.edits, tags=document.edits.tags)
+        if region := document.edits.selection:
+            with suppress(GridLensError):  # its columns are gone
+                region = region.map_columns(lambda one: new.column(name_or_index(old, one)))
+                edits = replace(edits, selection=region)
+        untouched = not document.unsaved and document.project_path is None
+        document.reload(new, edits, loaded.points)
+        if untouched:
+            document.history.setClean()
 
     def _start(self, loaded: Loaded) -> None:
-        document, table = self._document, loaded.table
-        request, project = loaded.request, loaded.project
+        document, table, request = self._document, loaded.table, loaded.request
         assert table
-        edits = Edits(loaded.recipe, project.selection if project else None)
-        if request.again and self._same_rows(loaded):
-            edits = replace(document.edits, recipe=loaded.recipe)
-        relinked = request.accept_changed or request.moved_to is not None
-        unsaved = isinstance(request.source, str) or relinked
-        project_path, view = None, project.view if project else None
-        if request.again and document.table:
-            project_path = document.project_path
-            unsaved |= document.unsaved or bool(project_path and not self._same_rows(loaded))
-            if table.names == document.table.names and not document.stale:
-                view = replace(self._presentation.view_state(), step=None)
-        if project and isinstance(request.source, Path):
-            project_path = request.source
-        self._source = request.source if isinstance(request.source, str) else table.source
-        if isinstance(request.source, Path):
-            self._preferences.remember(request.source)
-        document.start(table, loaded.dataset, edits, project, project_path)
-        if unsaved:
+        source = request.source
+        document.project_path = source if isinstance(source, Path) and loaded.view else None
+        document.seen = loaded.seen
+        self._source = source if isinstance(source, str) else table.source
+        if isinstance(source, Path):
+            self._preferences.remember(source)
+        document.start(table, loaded.edits, loaded.points)
+        if isinstance(source, str) or request.accept_changed or request.moved_to:
             document.history.resetClean()
-        if view and loaded.dataset:
-            self._presentation.restore(view)
+        if loaded.view and loaded.points:
+            self._presentation.restore(loaded.view)
         if loaded.problem:
             self.refused.emit(str(loaded.problem), ())
 

@@ -11,13 +11,16 @@ from gridlens.desktop.model.presentation import Presentation
 from gridlens.desktop.preferences import Preferences
 from gridlens.desktop.runner import Runner
 from gridlens.desktop.widgets.basic import finish_typing
+from gridlens.engine.compute.progress import Progress
+from gridlens.engine.files.table import Table
 from gridlens.engine.language import tr
-from gridlens.engine.project.store import PROJECT_SUFFIX, save_project
+from gridlens.engine.project.store import PROJECT_SUFFIX, ProjectChanged, save_project
 from gridlens.engine.render.view import View
 
 
 class Saver(QObject):
     saved = Signal(str)  # a line for the status bar
+    failed = Signal(object)
 
     def __init__(
         self,
@@ -51,10 +54,10 @@ class Saver(QObject):
         if path := self._document.project_path or self._ask_path():
             self._write(path, then)
 
-    def save_as(self) -> None:
+    def save_as(self, then: Callable[[], object] | None = None) -> None:
         finish_typing()
         if path := self._ask_path():
-            self._write(path, None)
+            self._write(path, then)
 
     def _ask_path(self) -> Path | None:
         suggestion = self._document.project_path or self._document.suggest_path(PROJECT_SUFFIX)
@@ -64,16 +67,44 @@ class Saver(QObject):
     def _write(self, path: Path, then: Callable[[], object] | None) -> None:
         document, table, edits = self._document, self._document.table, self._document.edits
         assert table
-        project = document.as_project(self._presentation.view_state(self._view()))
+        make, seen = (
+            document.project_maker(self._presentation.view_state(self._view())),
+            document.seen,
+        )
 
-        def done(_: None) -> None:
+        def write(progress: Progress) -> ProjectChanged | None:
+            try:
+                save_project(path, table, make(progress), progress, seen)
+            except ProjectChanged as conflict:
+                return conflict
+            return None
+
+        def done(conflict: ProjectChanged | None) -> None:
+            if conflict:
+                self._resolve(conflict, path, table, then)
+                return
             self._preferences.remember(path)
-            if document.table is table:
+            if document.seen is seen:  # it is still the open work
                 document.project_path = path
-                if document.edits == edits and project.recipe == edits.recipe:
+                if (document.table, document.edits) == (table, edits):
                     document.history.setClean()
             self.saved.emit(tr("Saved {name}", name=path.name))
             if then:
                 self.once_work_is_safe(then)
 
-        self._runner.append(lambda progress: save_project(path, table, project, progress), done)
+        self._runner.append(write, done)
+
+    def _resolve(
+        self, conflict: ProjectChanged, path: Path, table: Table, then: Callable[[], object] | None
+    ) -> None:
+        if table is not self._document.table:
+            self.failed.emit(conflict)
+            return
+        answers = [tr("Save under another name…"), tr("Replace it")]
+        detail = tr("Replacing it loses the changes that were made there.")
+        answer = questions.choose(self._window, str(conflict), detail, answers)
+        if answer == 0:
+            self.save_as(then)
+        elif answer == 1:
+            self._document.seen.pop(path.resolve(), None)
+            self._write(path, then)

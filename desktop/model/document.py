@@ -1,33 +1,42 @@
 """The open table, the user's edits, and the result that follows from them."""
 
 import re
+import time
+from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from PySide6.QtCore import QObject, Signal
-from PySide6.QtGui import QUndoStack
+from PySide6.QtGui import QUndoCommand, QUndoStack
 
-from gridlens.desktop.model.edits import Change, Edits
 from gridlens.desktop.model.jobs import Derived, Jobs
-from gridlens.desktop.model.tags import Tag, new_tag, place_tags
 from gridlens.engine.arrays import Int64Array
 from gridlens.engine.compute.progress import Progress
 from gridlens.engine.data.dataset import Dataset
 from gridlens.engine.data.region import Region
 from gridlens.engine.files.table import Table
 from gridlens.engine.language import tr
+from gridlens.engine.messages import GridLensError
 from gridlens.engine.methods.method import Clustering
-from gridlens.engine.pipeline import prepare, run
-from gridlens.engine.project.contents import Project, ViewState
-from gridlens.engine.recipe import Recipe, resolved_recipe
+from gridlens.engine.project.answer import Answer, find_answer, retrace
+from gridlens.engine.project.contents import Edits, Project, ViewState
+from gridlens.engine.project.store import Seen
+from gridlens.engine.recipe import Recipe
 from gridlens.engine.results.result import Result
+from gridlens.engine.results.stored import is_stored
+from gridlens.engine.results.tags import Placement, Tag
+
+GESTURE_SECONDS = 1.0  # changes of one control that follow this closely are undone together
 
 
 class Document(QObject):
-    """`dataset` and `result` always belong together. They lag behind `edits` while `stale`."""
+    """`dataset` and `result` always belong to `table`. They lag behind `edits` while `stale`."""
 
-    opened = Signal()  # another table
+    started = Signal()  # other work, or other columns; `opened` follows
+    opened = Signal()  # another table, also by a reload or its undoing
     edited = Signal()
     result_changed = Signal()
     stale_changed = Signal()
@@ -37,33 +46,52 @@ class Document(QObject):
         super().__init__(jobs)
         self.table: Table | None = None
         self.project_path: Path | None = None
+        self.seen: Seen = {}
         self.export_folder: Path | None = None
         self.edits = Edits()
-        self.dataset: Dataset | None = None
-        self.result: Result | None = None
-        self.tags: dict[int, Tag] = {}  # by cluster
+        self.placement = Placement()
         self.history = QUndoStack(self)
         self.runner = jobs.runner()
         self.selection: Derived[Int64Array] = Derived(jobs)  # of points
-        self._answered: Recipe | None = None  # by `result`
-        self._prepared: Recipe | None = None  # by `dataset`
-        self._project: Project | None = None  # as it was opened
-        self._tags_pending = False  # the project's names wait for the clusters that they refer to
+        self._answer: Answer | None = None
+        self._has_run = False  # until then, the answer holds only points
 
     @property
     def recipe(self) -> Recipe:
         return self.edits.recipe
 
     @property
+    def dataset(self) -> Dataset | None:
+        return self._answer.dataset if self._answer else None
+
+    @property
+    def result(self) -> Result | None:
+        return self._answer.result if self._answer else None
+
+    @property
     def stale(self) -> bool:
-        return self.table is not None and self._answered != self.recipe
+        answer, edits = self._answer, self.edits
+        if answer is None or not self._has_run:
+            return self.table is not None
+        if answer.matcher and answer.matcher.unmatched(edits.tags):
+            return True
+        return (answer.edits.recipe, answer.edits.saved) != (edits.recipe, edits.saved)
 
     @property
     def current_dataset(self) -> Dataset | None:
         """The dataset, unless the columns or the geometry have been edited since."""
-        return (
-            self.dataset if self._prepared and _same_points(self._prepared, self.recipe) else None
-        )
+        current = self._answer and self._answer.has_points_of(self.table, self.edits)
+        return self.dataset if current else None
+
+    @property
+    def stored(self) -> bool:
+        """Whether some labels on show are a project's, and have no steps."""
+        return self.result is not None and any(map(is_stored, self.result.outcomes))
+
+    @property
+    def retracing(self) -> bool:
+        """Whether a project's labels have yet to be compared with a new run."""
+        return self.stored and self._answer is not None and not self._answer.retraced
 
     @property
     def unsaved(self) -> bool:
@@ -75,22 +103,7 @@ class Document(QObject):
 
     @property
     def names(self) -> dict[int, str]:
-        return {label: tag.name for label, tag in self.tags.items() if tag.name}
-
-    @property
-    def stray_names(self) -> list[str]:
-        """Those given to clusters that this result does not have."""
-        if self.stale:
-            return []
-        given = [tag.name for tag in self.edits.tags]
-        if self._tags_pending and self._project:
-            given += self._project.names.values()
-        placed = set(self.names.values())
-        return [name for name in given if name and name not in placed]
-
-    @property
-    def hidden(self) -> frozenset[int]:
-        return frozenset(label for label, tag in self.tags.items() if tag.hidden)
+        return self.placement.names
 
     def cluster_title(self, label: int) -> str:
         if label < 0:
@@ -106,43 +119,44 @@ class Document(QObject):
             folder, stem = Path.cwd(), re.sub(r"\W+", "-", self.table.name).strip("-").lower()
         return (self.export_folder or folder) / (stem + ending)
 
-    def as_project(self, view: ViewState) -> Project:
-        if self._tags_pending and self._project and self._as_saved():
-            return replace(self._project, selection=self.edits.selection, view=view)
-        if self.dataset is None or self.result is None or (self.stale and not self.tags):
-            return Project(recipe=self.recipe, resolved=self.recipe, selection=self.edits.selection)
-        assert self._answered  # names belong to a result, so an unfinished change is left out
-        return Project(
-            recipe=self._answered,
-            resolved=resolved_recipe(self.dataset, self.result),
-            names=self.names,
-            hidden=self.hidden,
-            selection=self.edits.selection,
-            view=view,
-        )
+    def project_maker(self, view: ViewState) -> Callable[[Progress], Project]:
+        """The work as it stands, for another thread. That finishes a run that is under way."""
+        table, edits, answer, stale = self.table, self.edits, self._answer, self.stale
+        running = self.runner.busy or edits.saved is not None
 
-    def start(
-        self,
-        table: Table,
-        dataset: Dataset | None,
-        edits: Edits,
-        project: Project | None,
-        project_path: Path | None,
-    ) -> None:
-        """Replace the open work. Without a dataset, the user has yet to choose columns."""
+        def make(progress: Progress) -> Project:
+            if answer and not stale:
+                return answer.as_project(edits, view)
+            if table and running:
+                with suppress(GridLensError):  # the settings and names are saved all the same
+                    return find_answer(table, edits, progress, answer).as_project(edits, view)
+            return Project(edits.recipe, edits.tags, edits.selection)
+
+        return make
+
+    def start(self, table: Table, edits: Edits, points: Answer | None) -> None:
+        """Replace the open work. Without points, the user has yet to choose columns."""
         self.runner.cancel()
         self.history.clear()
-        self.table, self.edits, self.project_path = table, edits, project_path
-        self.dataset, self.result = dataset, Result(dataset.points) if dataset else None
-        self._prepared, self._answered = edits.recipe, None
-        self._project, self._tags_pending = project, project is not None
-        self.tags, self.export_folder = {}, None
-        self.selection.drop()
-        self.opened.emit()
-        self.edited.emit()
-        self._announce_result()
-        if dataset:
-            self.rerun()
+        self.export_folder = None
+        self.started.emit()
+        self._open(table, edits, points)
+        if points:
+            self._update()
+
+    def reload(self, table: Table, edits: Edits, points: Answer | None) -> None:
+        """Go on with the source as it is now. This can be undone."""
+        assert self.table
+        fresh = [points]  # for the first time only, so that the history holds no points
+
+        def swap(table: Table, edits: Edits) -> None:
+            if self.table and self.table.names != table.names:
+                self.started.emit()
+            self._open(table, edits, fresh.pop() if fresh else None)
+            self._update()
+
+        undo, redo = partial(swap, self.table, self.edits), partial(swap, table, edits)
+        self.history.push(_Change(tr("Reload the file"), undo, redo))
 
     def change(self, text: str, gesture: str = "", **recipe: Any) -> None:
         """Change fields of the recipe. `text` names the change in the Edit menu."""
@@ -154,51 +168,81 @@ class Document(QObject):
     def narrow_to_selection(self) -> None:
         if region := self.edits.selection:
             recipe = replace(self.recipe, within=(*self.recipe.within, region))
-            self._push(tr("Cluster only the selection"), Edits(recipe, None, self.edits.tags))
+            self._push(
+                tr("Cluster only the selection"), replace(self.edits, recipe=recipe, selection=None)
+            )
 
     def use_all_rows(self) -> None:
         self.change(tr("Back to all rows"), within=())
 
     def tag(self, label: int, **changes: Any) -> None:
         """Set a cluster's `name`, or whether it is `hidden`."""
-        assert self.dataset and self.clustering
-        old = self.tags.get(label)
-        new = replace(old or new_tag(self.dataset, self.clustering, label), **changes)
-        if new != old:
-            tags = (*(tag for tag in self.edits.tags if tag is not old), new)
-            self._push(tr("Name or hide a cluster"), replace(self.edits, tags=tags))
+        old = self.placement.placed.get(label)
+        new = replace(old or Tag(), **changes)
+        if new != (old or Tag()):
+            self._put_tag(tr("Name or hide a cluster"), label, new, old)
+
+    def place(self, tag: Tag, label: int) -> None:
+        """Give an unplaced tag a home. A name that it displaces is unplaced in its turn."""
+        old = self.placement.placed.get(label)
+        if old and not (old.name and tag.name):
+            both = Tag(name=old.name or tag.name, hidden=old.hidden or tag.hidden)
+            self._put_tag(tr("Place a name"), label, both, tag, old)
+        else:
+            self._put_tag(tr("Place a name"), label, tag, tag)
+
+    def discard(self, tag: Tag) -> None:
+        self._push(tr("Discard a name"), self.edits.with_tag(Tag(), tag))
 
     def rerun(self) -> None:
-        table, recipe, previous = self.table, self.recipe, self.result
-        if table is None:
-            return
-        kept = self.current_dataset
+        """A project's labels give way to a new run only here, or by a change of the recipe."""
+        if self.edits.saved and (self.stored or not self._has_run):
+            self._push(tr("Run again"), replace(self.edits, saved=None))
+        else:
+            self._update()
 
-        # A project gives its saved labels, whatever a later version would suggest.
-        exact = self._project.resolved if self._as_saved() and self._project else recipe
+    def _put_tag(self, text: str, label: int, new: Tag, *replaced: Tag | None) -> None:
+        """It belongs to the points that the cluster has now."""
+        assert self._answer and self._answer.matcher
+        new = replace(new, fingerprint=self._answer.matcher.fingerprint(label), number=None)
+        self._push(text, self.edits.with_tag(new, *replaced))
 
-        def work(progress: Progress) -> tuple[Recipe, Dataset, Result]:
-            dataset = kept or prepare(table, exact, progress)
-            result = run(dataset.points, exact.clustering, exact.boundary, progress, previous)
-            for outcome in result.outcomes:  # traces are lazy, and the timeline reads these at once
-                _ = outcome.trace.steps, outcome.trace.chapters
-            return recipe, dataset, result
+    def _open(self, table: Table, edits: Edits, points: Answer | None) -> None:
+        self.table, self.edits, self._answer, self._has_run = table, edits, points, False
+        self.placement = Placement()
+        self.selection.drop()
+        self.opened.emit()
+        self.edited.emit()
+        self._announce_result()
+
+    def _update(self) -> None:
+        table, edits, answer = self.table, self.edits, self._answer
+        if table and self.stale:
+            self._run(lambda progress: find_answer(table, edits, progress, answer))
+        elif answer and self.retracing:
+            self._run(partial(retrace, answer))
+        else:
+            self.runner.cancel()
+
+    def _run(self, find: Callable[[Progress], Answer]) -> None:
+        def work(progress: Progress) -> Answer:
+            answer = find(progress)
+            # These are lazy, and the window must not wait for them.
+            _ = [(one.trace.steps, one.trace.chapters) for one in answer.result.outcomes]
+            _ = answer.matcher and answer.matcher.sample
+            return answer
 
         self.runner.replace(work, self._accept)
 
     def _push(self, text: str, edits: Edits, gesture: str = "") -> None:
         if edits != self.edits:
-            self.history.push(Change(text, self.edits, edits, self._apply, gesture))
+            undo, redo = partial(self._apply, self.edits), partial(self._apply, edits)
+            self.history.push(_Change(text, undo, redo, gesture))
 
     def _apply(self, edits: Edits) -> None:
-        before, self.edits = self.edits, edits
-        if self._project and self._project.names and not edits.tags:
-            self._tags_pending = True  # these edits date from before its names were placed
-        if edits.recipe != before.recipe:
-            if self.stale:
-                self.rerun()
-            else:
-                self.runner.cancel()
+        was_stale, before, self.edits = self.stale, self.edits, edits
+        if (edits.recipe, edits.saved, self.stale) != (before.recipe, before.saved, was_stale):
+            self._update()
             self.stale_changed.emit()
         if edits.tags != before.tags:
             self._place_tags()
@@ -208,21 +252,10 @@ class Document(QObject):
             self.selection.changed.emit()
         self.edited.emit()
 
-    def _accept(self, answer: tuple[Recipe, Dataset, Result]) -> None:
-        self._answered, self.dataset, self.result = answer
-        self._prepared = self._answered
-        if self._tags_pending and self._project and self._as_saved() and (found := self.clustering):
-            names, hidden = self._project.names, self._project.hidden
-            tags = tuple(
-                replace(new_tag(self.dataset, found, label), name=name, hidden=label in hidden)
-                for label, name in {**dict.fromkeys(hidden, ""), **names}.items()
-                if 0 <= label < len(found.sizes)
-            )
-            self.edits, self._tags_pending = replace(self.edits, tags=tags), False
+    def _accept(self, answer: Answer) -> None:
+        self._answer, self._has_run = answer, True
+        self._update()  # a name may have been given meanwhile, or saved labels want their steps
         self._announce_result()
-
-    def _as_saved(self) -> bool:
-        return self._project is not None and self._project.recipe == self.recipe
 
     def _announce_result(self) -> None:
         self._place_tags()
@@ -231,8 +264,8 @@ class Document(QObject):
         self.stale_changed.emit()
 
     def _place_tags(self) -> None:
-        dataset, found = self.dataset, self.clustering
-        self.tags = place_tags(self.edits.tags, dataset, found) if dataset and found else {}
+        if self._answer and self._has_run:
+            self.placement = self._answer.placement(self.edits)
 
     def _select_points(self) -> None:
         dataset, region = self.dataset, self.edits.selection
@@ -242,5 +275,25 @@ class Document(QObject):
             self.selection.drop()
 
 
-def _same_points(first: Recipe, second: Recipe) -> bool:
-    return replace(first, clustering=second.clustering, boundary=second.boundary) == second
+class _Change(QUndoCommand):
+    def __init__(
+        self, text: str, undo: Callable[[], None], redo: Callable[[], None], gesture: str = ""
+    ) -> None:
+        super().__init__(text)
+        self._undo, self._redo, self._gesture, self._time = undo, redo, gesture, time.monotonic()
+
+    def redo(self) -> None:
+        self._redo()
+
+    def undo(self) -> None:
+        self._undo()
+
+    def id(self) -> int:
+        return 1 if self._gesture else -1
+
+    def mergeWith(self, other: QUndoCommand) -> bool:
+        assert isinstance(other, _Change)
+        if other._gesture != self._gesture or other._time - self._time > GESTURE_SECONDS:
+            return False
+        self._redo, self._time = other._redo, other._time
+        return True

@@ -74,7 +74,8 @@ class Presentation(QObject):
         self.highlighted: int | None = None
         self._noticed: Int64Array | None = None
         self._restoring: ViewState | None = None
-        document.opened.connect(self._start_afresh)
+        document.started.connect(self._start_afresh)
+        document.opened.connect(self._stop_comparing)
         document.result_changed.connect(self._follow_result)
         document.tags_changed.connect(self.changed)
         parts = (self.playback, self.inspection, self.comparing)
@@ -96,7 +97,7 @@ class Presentation(QObject):
             colouring=colouring or COLOURINGS["cluster"],
             layers=dict(self.layers),
             names=document.names,
-            hidden=document.hidden,
+            hidden=document.placement.hidden,
             highlighted=self.highlighted,
             selection=document.selection.value,
             extra=self._extra_marks(),
@@ -134,11 +135,11 @@ class Presentation(QObject):
             layers=dict(self.layers),
             outlines=self.layers.get("outlines", False),
             stepping="boundary" if isinstance(scene.stepping, Boundary) else None,
-            step=scene.step,
+            step=self._restoring.step if self._restoring else scene.step,
         )
 
     def restore(self, state: ViewState) -> None:
-        """Call it just after the project is opened. Its step waits for the first result."""
+        """Call it just after the project is opened. Its step waits for a result with steps."""
         self.axes, self._restoring = state.axes, state
         self.layers = {**state.layers, "outlines": state.outlines}
         if state.colouring == "density" or state.colouring == "boundary":
@@ -186,19 +187,22 @@ class Presentation(QObject):
         self.axes = (0, 1)
         self.colour_by = "cluster"
         self.layers = {}
-        self.comparing.against = None
         self._restoring = None
+
+    def _stop_comparing(self) -> None:
+        self.comparing.against = None
 
     def _follow_result(self) -> None:
         dataset = self.document.dataset
-        if dataset is None or max(self.axes) >= len(dataset.columns):
+        if dataset and max(self.axes) >= len(dataset.columns):
             self.axes = (0, 1)
         if self.colour_by == "boundary" and self.document.recipe.boundary is None:
             self.colour_by = "cluster"
         self.highlighted = self._noticed = None
         self.playback.reset()
         if self._restoring and (result := self.document.result) and result.outcomes:
-            state, self._restoring = self._restoring, None
+            state = self._restoring
+            self._restoring = state if self.document.retracing else None
             self.playback.reset(
                 result.boundary if state.stepping == "boundary" else None, state.step
             )

@@ -3,6 +3,7 @@
 import math
 from bisect import bisect
 from collections.abc import Sequence
+from functools import partial
 from itertools import islice
 from typing import Any
 
@@ -13,6 +14,8 @@ from PySide6.QtWidgets import (
     QAbstractItemView,
     QMenu,
     QPushButton,
+    QScrollArea,
+    QSizePolicy,
     QStyledItemDelegate,
     QStyleOptionViewItem,
     QWidget,
@@ -22,11 +25,16 @@ from gridlens.desktop.model.jobs import Derived, Jobs
 from gridlens.desktop.model.presentation import Presentation
 from gridlens.desktop.widgets.basic import (
     STRETCH,
+    ElidedLabel,
     button,
+    clear,
     column,
     command,
     drop_down,
+    holder,
+    icon_button,
     label,
+    named,
     percent,
     row,
     tip,
@@ -44,6 +52,7 @@ from gridlens.engine.language import tr
 from gridlens.engine.results.statistics import Statistic, cluster_table, size_columns
 
 NAME_CHARACTERS = 200
+UNPLACED_SHOWN = 4  # more of them scroll
 FOREMOST = ("size", "weight", "area", "volume", "stability", "density")  # few fit in the panel
 _RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 NAME_MARGIN = 80  # for the switch, the colour and the number
@@ -125,7 +134,10 @@ class ClusterTable(QAbstractTableModel):
         return True
 
     def _cluster_data(self, label: int, role: int) -> Any:
-        tag, colours = self._document.tags.get(label), self._presentation.cluster_colours
+        tag, colours = (
+            self._document.placement.placed.get(label),
+            self._presentation.cluster_colours,
+        )
         if role == Role.DisplayRole:
             return f"{label}  {tag.name}" if tag and tag.name else str(label)
         if role == Role.EditRole:
@@ -183,6 +195,53 @@ def spell(statistic: Statistic, label: int) -> str:
     return f"{value:,.{digits}g}"
 
 
+class UnplacedNames(QWidget):
+    """Each has a button for its likeliest cluster, and one for the cluster that is chosen."""
+
+    def __init__(self, presentation: Presentation) -> None:
+        super().__init__()
+        self._presentation, self._document = presentation, presentation.document
+        self._rows = column(gap=0)
+        self._list = named(QScrollArea(widgetResizable=True), tr("Unplaced names"))
+        self._list.setWidget(holder(self._rows))
+        self._list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        heading = label(tr("Unplaced names"), "strong")
+        hint = label(tr("For another cluster, choose it in the table."), "muted", wrap=True)
+        self.setLayout(column(heading, self._list, hint, gap=2))
+        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Maximum)
+        presentation.result_changed.connect(self._refresh)
+        presentation.highlight_changed.connect(self._refresh)
+        self._document.tags_changed.connect(self._refresh)
+        self.hide()
+
+    def _refresh(self) -> None:
+        document, unplaced = self._document, self._document.placement.unplaced
+        self.setVisible(bool(unplaced))
+        clear(self._rows)
+        for tag, likeliest in unplaced.items():
+            name = ElidedLabel()
+            name.setText(
+                tr("{name} (hidden)", name=tag.name) if tag.name and tag.hidden else tag.title
+            )
+            line = row(name, gap=2)
+            line.setStretch(0, 1)
+            for home in dict.fromkeys((self._presentation.highlighted, likeliest)):
+                if home is not None:
+                    text = tr("Place on {label}", label=home)
+                    place = button(text, partial(document.place, tag, home), "link")
+                    words = tr("Place {name} on cluster {label}", name=tag.title, label=home)
+                    place.setToolTip(tip(words))
+                    line.addWidget(named(place, words))
+            words = tr("Discard {name}", name=tag.title)
+            discard = icon_button("close", words, partial(document.discard, tag))
+            discard.setToolTip(tip(words))
+            line.addWidget(discard)
+            self._rows.addWidget(entry := holder(line))
+            self._list.setFixedHeight(
+                entry.sizeHint().height() * min(len(unplaced), UNPLACED_SHOWN)
+            )
+
+
 class ClustersPanel(QWidget):
     def __init__(self, presentation: Presentation, jobs: Jobs, exports: Sequence[QAction]) -> None:
         super().__init__()
@@ -214,7 +273,8 @@ class ClustersPanel(QWidget):
         self.figures = TextTable()
         self._figures_view = table_view(tr("The chosen cluster"), self.figures)
         self._figures_view.horizontalHeader().setStretchLastSection(True)
-        self.setLayout(column(self._empty, self.view, self._figures_view, buttons))
+        self.unplaced = UnplacedNames(presentation)
+        self.setLayout(column(self.unplaced, self._empty, self.view, self._figures_view, buttons))
         self.view.selectionModel().selectionChanged.connect(self._highlight)
         self.view.activated.connect(self._activated)
         self.model.modelReset.connect(self._show_highlight)

@@ -12,6 +12,7 @@ from gridlens.engine.language import tr
 from gridlens.engine.methods.method import Outcome
 from gridlens.engine.methods.registry import method_of
 from gridlens.engine.methods.trace import Explanation
+from gridlens.engine.results.stored import is_stored
 
 
 class InspectorPanel(QWidget):
@@ -67,5 +68,7 @@ class InspectorPanel(QWidget):
             partial(self._presentation.playback.seek, explanation.step, outcome),
             "link",
         )
+        if is_stored(outcome):
+            jump = button(tr("Run again"), self._presentation.document.rerun, "link")
         heading = label(tr("Why, by {method}?", method=method), "heading")
         return holder(column(row(heading, STRETCH, jump), *reasons, gap=5))

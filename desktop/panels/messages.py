@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 
 import numpy as np
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QFrame, QSizePolicy, QWidget
 
 from gridlens.desktop.model.presentation import Presentation
@@ -19,6 +19,8 @@ MESSAGE_CHARACTERS = 400
 
 
 class MessageBar(QWidget):
+    names_requested = Signal()
+
     def __init__(self, presentation: Presentation) -> None:
         super().__init__()
         self._presentation, self._document = presentation, presentation.document
@@ -51,22 +53,28 @@ class MessageBar(QWidget):
         self._presentation.point_out(np.array(notice.points))
 
     def _refresh_notices(self) -> None:
-        sources = (self._document.dataset, self._document.result, self._document.table)
-        notices = [notice for source in sources if source for notice in source.notices]
-        if names := ", ".join(self._document.stray_names):
+        document = self._document
+        remedies: dict[Notice, list[Remedy]] = {
+            notice: [(tr("Place…"), self.names_requested.emit)]
+            for notice in document.placement.notices
+        }
+        if document.stored and not document.retracing:
             text = tr(
-                "These names fit no cluster now, and will not be saved or exported: {names}",
-                names=names,
+                "These are the labels that were saved. This version of GridLens finds others, "
+                "so it cannot show their steps or reasons."
             )
-            notices.insert(0, Notice(text))
-        notices = [notice for notice in notices if notice.text not in self._dismissed]
+            remedies[Notice(text)] = [(tr("Run again"), document.rerun)]
+        for source in (document.dataset, document.result, document.table):
+            for notice in source.notices if source else ():
+                show = (tr("Show"), partial(self._point_out, notice))
+                remedies[notice] = [show] if notice.points else []
+        notices = [notice for notice in remedies if notice.text not in self._dismissed]
         if notices[:NOTICES_SHOWN] == self.notices:
             return
         self.notices = notices[:NOTICES_SHOWN]
         clear(self._notice_place)
-        for notice in self.notices:
-            remedies = [(tr("Show"), partial(self._point_out, notice))] if notice.points else []
-            message = _message("notice", notice.text, remedies, partial(self._dismiss, notice))
+        for one in self.notices:
+            message = _message("notice", one.text, remedies[one], partial(self._dismiss, one))
             self._notice_place.addWidget(message)
 
 

@@ -19,6 +19,7 @@ from gridlens.desktop.widgets.basic import (
 )
 from gridlens.engine.language import tr
 from gridlens.engine.results.settings_map import MapCell, SettingsMap, plan_settings_map
+from gridlens.engine.results.stored import is_stored
 
 LOW, HIGH = (238, 243, 251), (23, 63, 143)
 
@@ -62,7 +63,7 @@ class SettingsMapPanel(QWidget):
                 row(self.centre, STRETCH),
             )
         )
-        self._absent = label(tr("Choose GECM or GRPC to map their settings."), "muted", wrap=True)
+        self._absent = label(role="muted", wrap=True)
         self._absent.setAlignment(Qt.AlignmentFlag.AlignTop)
         self.setLayout(column(self._absent, self._map))
         self._cells.changed.connect(self._paint)
@@ -96,7 +97,13 @@ class SettingsMapPanel(QWidget):
 
     def _lay_out(self) -> None:
         result = self._document.result
-        plan = self.plan = plan_settings_map(result) if result else None
+        stored = is_stored(self._document.clustering)
+        plan = self.plan = plan_settings_map(result) if result and not stored else None
+        self._absent.setText(
+            tr("Saved labels have no map. Press F5 to run the method again.")
+            if stored
+            else tr("Choose GECM or GRPC to map their settings.")
+        )
         self._absent.setVisible(plan is None)
         self._map.setVisible(plan is not None)
         if plan is None:

@@ -17,6 +17,7 @@ from gridlens.desktop.widgets.basic import (
 from gridlens.engine.compute.compiling import COMPILATIONS
 from gridlens.engine.language import tr
 from gridlens.engine.results.result import Result
+from gridlens.engine.results.stored import is_stored
 
 POLL_MS = 150  # quicker work never shows a progress bar
 NEWS_MS = 8_000
@@ -90,6 +91,8 @@ def _findings(result: Result) -> list[str]:
         parts.append(tr("1 cluster") if count == 1 else tr("{count:,} clusters", count=count))
         share = percent(1 - found.sizes.sum() / len(result.points))
         parts.append(tr("{share} noise", share=share))
-    if result.outcomes:
+    if any(map(is_stored, result.outcomes)):
+        parts.append(tr("as saved"))
+    elif result.outcomes:
         parts.append(tr("{time:,.0f} ms", time=max(1, 1000 * result.seconds)))
     return parts

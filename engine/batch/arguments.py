@@ -61,6 +61,8 @@ def _parser() -> argparse.ArgumentParser:
     add = parser.add_argument
     add("files", nargs="+", metavar="FILE", help=tr("A table, or a saved project."))
     add("--quiet", action="store_true", default=False, help=tr("Print only notices and errors."))
+    rerun = tr("Label a project's rows afresh, also if its source has changed.")
+    add("--rerun", action="store_true", default=False, help=rerun)
     add("--version", action=_Version, nargs=0, help=tr("Print the version."))
 
     add = parser.add_argument_group(

@@ -48,7 +48,8 @@ def main(words: list[str] | None = None) -> int:
     with _cancelled_by_signals(progress):
         for job in jobs:
             name, notices = str(job.source), list[str]()
-            work = partial(run_job, job, choices, tuple(own.figure_size), notices.append, progress)
+            size = tuple(own.figure_size)
+            work = partial(run_job, job, choices, own.rerun, size, notices.append, progress)
             lines = []
             try:
                 lines = _watch(work, progress, name, sys.stderr.isatty() and not own.quiet)
@@ -118,7 +119,9 @@ def _cancelled_by_signals(progress: Progress) -> Iterator[None]:
 
 
 def _cause(error: Exception) -> str:
-    if isinstance(error, SourceMoved | SourceChanged):
+    if isinstance(error, SourceChanged):
+        return tr("error: {cause} Add --rerun to label it afresh.", cause=error)
+    if isinstance(error, SourceMoved):
         return tr("error: {cause} Open the project in the window, and save it again.", cause=error)
     if isinstance(error, GridLensError):
         return tr("error: {cause}", cause=error)

@@ -14,6 +14,7 @@ from gridlens.engine.compute.progress import Progress
 from gridlens.engine.files.table import Table
 from gridlens.engine.language import tr
 from gridlens.engine.methods.registry import method_of
+from gridlens.engine.project.store import Seen
 from gridlens.engine.recipe import find_column, map_columns
 from gridlens.engine.settings import Settings
 
@@ -21,15 +22,16 @@ from gridlens.engine.settings import Settings
 def run_job(
     job: Job,
     choices: dict[str, Any],
+    rerun: bool,
     figure_size: tuple[int, int],
     notify: Callable[[str], None],
     progress: Progress,
 ) -> list[str]:
     """Return the lines of a summary."""
-    table, project = open_source(job.source, choices, progress)
-    asked = map_columns(project.recipe, lambda column: _column(table, column))
-    resolved = map_columns(project.resolved, lambda column: _column(table, column))
-    with Analysis.of(table, replace(project, recipe=asked, resolved=resolved), progress) as done:
+    seen: Seen = {}
+    table, project = open_source(job.source, choices, rerun, progress, seen)
+    recipe = map_columns(project.recipe, lambda column: _column(table, column))
+    with Analysis.of(table, replace(project, recipe=recipe), progress, seen) as done:
         for notice in done.notices:
             notify(notice)
         writers: dict[str, Callable[[Path, Progress], object]] = {
@@ -64,6 +66,8 @@ def _describe(done: Analysis) -> list[str]:
         ),
         tr("Columns: {names}", names=" ".join([", ".join(dataset.axis_titles), *geometry])),
     ]
+    if done.project.saved:
+        lines.append(tr("The labels are the project's own. Add --rerun to find them afresh."))
     if found := done.result.clustering:
         lines.append(
             tr(

@@ -6,6 +6,8 @@ from typing import Literal
 
 from gridlens.engine.data.region import Region
 from gridlens.engine.recipe import Recipe, map_columns
+from gridlens.engine.results.stored import Arrays
+from gridlens.engine.results.tags import Tag
 
 ColouringKind = Literal["cluster", "density", "boundary", "numbers", "categories"]
 Stepping = Literal["clustering", "boundary"]
@@ -23,21 +25,44 @@ class ViewState:
     step: int | None = None  # None is the last
 
 
-@dataclass(frozen=True, kw_only=True)
-class Project:
-    recipe: Recipe  # as asked: what was left to the data stays None
-    resolved: Recipe  # gives the same labels, whatever a later version would suggest
-    names: Mapping[int, str] = field(default_factory=dict)
-    hidden: frozenset[int] = frozenset()
+@dataclass(frozen=True, eq=False)
+class SavedResult:
+    """What a project showed when it was saved."""
+
+    recipe: Recipe  # as asked
+    resolved: Recipe  # with the values that were used
+    arrays: Arrays  # of its outcomes, and as "rows" the mask of the table's rows that are points
+    placed: Mapping[int, Tag]  # by cluster
+    unplaced: tuple[Tag, ...]
+
+
+@dataclass(frozen=True)
+class Edits:
+    """What the user has decided about a table. Undo exchanges it as a whole."""
+
+    recipe: Recipe = field(default_factory=Recipe)  # what was left to the data stays None
+    tags: tuple[Tag, ...] = ()
     selection: Region | None = None
+    saved: SavedResult | None = None  # stands in for a run while the recipe is its own
+
+    def with_tag(self, new: Tag, *replaced: Tag | None) -> "Edits":
+        tags = (*(tag for tag in self.tags if tag not in replaced), new)
+        return replace(self, tags=tuple(tag for tag in tags if tag.name or tag.hidden))
+
+
+@dataclass(frozen=True)
+class Project(Edits):
     view: ViewState = field(default_factory=ViewState)
 
     def map_columns(self, convert: Callable[[int | str], int | str]) -> "Project":
-        colour = self.view.colour_column
+        colour, saved = self.view.colour_column, self.saved
+        if saved:
+            asked, resolved = (map_columns(one, convert) for one in (saved.recipe, saved.resolved))
+            saved = replace(saved, recipe=asked, resolved=resolved)
         return replace(
             self,
             recipe=map_columns(self.recipe, convert),
-            resolved=map_columns(self.resolved, convert),
+            saved=saved,
             selection=self.selection.map_columns(convert) if self.selection else None,
             view=replace(self.view, colour_column=None if colour is None else convert(colour)),
         )

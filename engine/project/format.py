@@ -1,14 +1,20 @@
 """A project as JSON. Nothing that is read is trusted until it has been checked."""
 
+import base64
 import json
+import zlib
 from collections.abc import Callable, Mapping
 from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any, TypeVar, get_args
 
+import numpy as np
+from numpy.typing import NDArray
+
 from gridlens.engine.atomic import atomic_file
 from gridlens.engine.compute.progress import Progress
 from gridlens.engine.data.geometry import Geometry
+from gridlens.engine.data.points import MAX_POINTS
 from gridlens.engine.data.region import Region
 from gridlens.engine.files.options import ReadOptions
 from gridlens.engine.files.source import unreadable
@@ -17,30 +23,48 @@ from gridlens.engine.memory import require_memory
 from gridlens.engine.messages import GridLensError
 from gridlens.engine.methods.method import Method
 from gridlens.engine.methods.registry import BOUNDARY_FINDERS, CLUSTERERS, method_of
-from gridlens.engine.project.contents import ColouringKind, Project, Source, Stepping, ViewState
+from gridlens.engine.project.contents import (
+    ColouringKind,
+    Project,
+    SavedResult,
+    Source,
+    Stepping,
+    ViewState,
+)
 from gridlens.engine.recipe import Recipe
+from gridlens.engine.results.stored import Arrays
+from gridlens.engine.results.tags import NEIGHBOURS, SAMPLED, Fingerprint, Tag
 from gridlens.engine.settings import Choice, Number, Settings
 
 T = TypeVar("T")
 
 FORMAT = "gridlens-project"
-VERSION = 1
+VERSION = 2
+DTYPES = ("|b1", "|i1", "<i2", "<i4", "<f2", "<f4", "<f8")
 PIECE = 1 << 20  # characters of embedded data: other threads get a turn between pieces
 _INDEX = Number("", "", 0, 2**31 - 1, whole=True)
 
 
 def write_project(path: Path, source: Source, project: Project, progress: Progress) -> None:
     where = {"path": source.path, "digest": source.digest} if source.text is None else {}
+    saved = project.saved
+    assert saved
+    tags = sorted(saved.placed.items())
     document = {
         "format": FORMAT,
         "version": VERSION,
         "source": {"name": source.name, **where},
         "recipe": _recipe_to_json(project.recipe),
-        "resolved": _recipe_to_json(project.resolved),
-        "names": {str(label): name for label, name in sorted(project.names.items()) if name},
-        "hidden": sorted(project.hidden),
+        "resolved": _recipe_to_json(saved.resolved),
+        "names": {str(label): tag.name for label, tag in tags if tag.name},
+        "hidden": [label for label, tag in tags if tag.hidden],
         "selection": asdict(project.selection) if project.selection else None,
         "view": vars(project.view) | {"layers": dict(project.view.layers)},
+        "unplaced": [
+            vars(tag) | {"fingerprint": _fingerprint_to_json(tag)} for tag in saved.unplaced
+        ],
+        "fingerprints": {str(label): _fingerprint_to_json(tag) for label, tag in tags},
+        "arrays": {name: _array_to_json(array, progress) for name, array in saved.arrays.items()},
     }
     with atomic_file(path) as file:
         file.write(_encode(document).removesuffix(b"\n}"))
@@ -55,6 +79,27 @@ def write_project(path: Path, source: Source, project: Project, progress: Progre
 def _encode(value: object) -> bytes:
     text = json.dumps(value, ensure_ascii=False, indent=2, default=lambda number: number.item())
     return text.encode(errors="backslashreplace")  # a file's name need not be valid Unicode
+
+
+def _array_to_json(array: NDArray[Any], progress: Progress) -> dict[str, Any]:
+    if array.dtype.kind == "i":
+        array = array.astype(np.min_scalar_type(-int(array.max(initial=0)) - 1))
+    packer = zlib.compressobj(strategy=zlib.Z_RLE)  # labels come in runs, or else at random
+    flat = array.ravel()
+    parts = [packer.compress(flat[block].data) for block in progress.blocks(len(flat))]
+    packed = base64.b64encode(b"".join([*parts, packer.flush()])).decode()
+    return {"dtype": array.dtype.str, "length": len(flat), "zlib": packed}
+
+
+def _fingerprint_to_json(tag: Tag) -> dict[str, Any] | None:
+    if (one := tag.fingerprint) is None:
+        return None
+    return {
+        "columns": one.columns,
+        "sizes": one.sizes.tolist(),
+        "sampled": np.bincount(one.owners).tolist(),
+        "values": _array_to_json(one.values, Progress()),
+    }
 
 
 def _recipe_to_json(recipe: Recipe) -> dict[str, Any]:
@@ -72,7 +117,8 @@ def _recipe_to_json(recipe: Recipe) -> dict[str, Any]:
     }
 
 
-def read_project(path: Path, progress: Progress) -> tuple[Source, Project]:
+def read_project(path: Path, progress: Progress) -> tuple[int, Source, Project]:
+    """The format's version comes first. `saved` has no arrays if the file has no labels."""
     document = _load(path, progress)
     if not isinstance(document, dict) or document.get("format") != FORMAT:
         raise GridLensError(tr("{name} is not a GridLens project.", name=path.name))
@@ -88,8 +134,8 @@ def read_project(path: Path, progress: Progress) -> tuple[Source, Project]:
             )
         )
     try:
-        Number("", "", 1, VERSION, whole=True).check("version", version)
-        return _source(document), _project(document)
+        version = Number("", "", 1, VERSION, whole=True).check("version", version)
+        return version, _source(document), _project(document)
     except GridLensError as error:
         cause = str(error)[:200]
         raise GridLensError(tr("{name} is damaged: {cause}", name=path.name, cause=cause)) from None
@@ -149,19 +195,95 @@ def _source(document: dict[str, Any]) -> Source:
 
 def _project(document: dict[str, Any]) -> Project:
     resolved = _recipe("resolved", document.get("resolved"))
-    names = _as(dict, "names", document.get("names") or {})
+    recipe, placed = _recipe("recipe", document.get("recipe")), _placed(document)
+    unplaced = _items(document, "unplaced", _tag)
+    arrays = _arrays(_as(dict, "arrays", document.get("arrays") or {}), resolved)
+    if arrays and not (
+        type(recipe.clustering) is type(resolved.clustering)
+        and type(recipe.boundary) is type(resolved.boundary)
+    ):
+        raise _refuse("resolved")
     try:
         view = _view(_as(dict, "view", document.get("view")), len(resolved.columns or ()))
     except GridLensError:  # no reason to refuse the rest of the work
         view = ViewState()
-    return Project(
-        recipe=_recipe("recipe", document.get("recipe")),
-        resolved=resolved,
-        names={_INDEX.check("names", _INDEX.parse(k)): _text("names", names[k]) for k in names},
-        hidden=frozenset(_items(document, "hidden", replace(_INDEX, low=-1).check)),
-        selection=_field(document, "selection", _region),
-        view=view,
+    saved = SavedResult(recipe, resolved, arrays, placed, unplaced)
+    selection = _field(document, "selection", _region)
+    return Project(recipe, (*unplaced, *placed.values()), selection, saved, view)
+
+
+def _placed(document: dict[str, Any]) -> dict[int, Tag]:
+    def by_label(name: str, read: Callable[[str, Any], T]) -> dict[int, T | None]:
+        held = _as(dict, name, document.get(name) or {})
+        return {_INDEX.check(name, _INDEX.parse(key)): _field(held, key, read) for key in held}
+
+    names, fingerprints = by_label("names", _text), by_label("fingerprints", _fingerprint)
+    hidden = set(_items(document, "hidden", replace(_INDEX, low=-1).check))
+    return {
+        label: Tag(fingerprints.get(label), names.get(label) or "", label in hidden, label)
+        for label in sorted(hidden | names.keys())
+        if label >= 0 and (names.get(label) or label in hidden)
+    }
+
+
+def _tag(name: str, value: object) -> Tag:
+    held = _as(dict, name, value)
+    return Tag(
+        _field(held, "fingerprint", _fingerprint),
+        _text("name", held.get("name")),
+        _as(bool, "hidden", held.get("hidden")),
+        _field(held, "number", _INDEX.check),
     )
+
+
+def _fingerprint(name: str, value: object) -> Fingerprint:
+    held = _as(dict, name, value)
+    columns, values = _items(held, "columns", _text), _array("values", held.get("values"))
+    sizes = _items(held, "sizes", replace(_INDEX, low=1).check)
+    sampled = _items(held, "sampled", replace(_INDEX, low=1, high=SAMPLED).check)
+    if not (
+        0 < len(sizes) == len(sampled) <= NEIGHBOURS + 1
+        and 0 < len(values) == len(columns) * sum(sampled)
+        and np.isfinite(values).all()
+    ):
+        raise _refuse(name)
+    owners = np.repeat(np.arange(len(sizes)), sampled)
+    return Fingerprint(
+        columns, values.reshape(len(owners), -1).astype(float), owners, np.array(sizes)
+    )
+
+
+def _array(name: str, value: object) -> NDArray[Any]:
+    held = _as(dict, name, value)
+    dtype = np.dtype(Choice("", "", DTYPES).check("dtype", held.get("dtype")))
+    length = replace(_INDEX, low=1, high=MAX_POINTS).check("length", held.get("length"))
+    require_memory(length * (dtype.itemsize + 8), tr("Opening the project"))
+    try:
+        unpacker, packed = zlib.decompressobj(), base64.b64decode(_as(str, name, held.get("zlib")))
+        array = np.frombuffer(unpacker.decompress(packed, length * dtype.itemsize + 1), dtype)
+    except (ValueError, zlib.error):
+        raise _refuse(name) from None
+    if len(array) != length or not unpacker.eof:  # only the end holds the checksum
+        raise _refuse(name)
+    return array.astype(np.int32 if dtype.kind == "i" else dtype)
+
+
+def _arrays(held: dict[str, Any], resolved: Recipe) -> Arrays:
+    arrays = {name: _array(name, value) for name, value in held.items()}
+    needed = {"rows": "b"} | ({"labels": "i"} if resolved.clustering else {})
+    needed |= dict.fromkeys(("coarse", "fine", "noise") if resolved.boundary else (), "b")
+    for name, kind in needed.items() if arrays else ():
+        if name not in arrays or arrays[name].dtype.kind != kind:
+            raise _refuse(name)
+    for name, array in arrays.items():
+        if name != "rows" and len(array) != np.count_nonzero(arrays["rows"]):
+            raise _refuse(name)
+    if arrays and resolved.clustering:
+        labels = arrays["labels"]
+        numbered = -1 <= labels.min() <= labels.max() < len(labels)
+        if not (numbered and np.bincount(labels + 1)[1:].all()):
+            raise _refuse("labels")
+    return arrays
 
 
 def _recipe(name: str, value: object) -> Recipe:

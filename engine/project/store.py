@@ -1,4 +1,4 @@
-"""Saved work: a versioned JSON file that points at its source, or holds pasted data itself."""
+"""Open and save a project, which points at its source or holds pasted data itself."""
 
 import hashlib
 import os
@@ -11,11 +11,15 @@ from gridlens.engine.files.source import unreadable
 from gridlens.engine.files.table import Table
 from gridlens.engine.language import tr
 from gridlens.engine.messages import GridLensError
-from gridlens.engine.project.contents import Project, Source
+from gridlens.engine.methods.registry import method_of
+from gridlens.engine.project.answer import find_answer
+from gridlens.engine.project.contents import Edits, Project, SavedResult, Source
 from gridlens.engine.project.format import read_project, write_project
 from gridlens.engine.recipe import name_or_index
 
 PROJECT_SUFFIX = ".gridlens"
+
+Seen = dict[Path, str]  # the digests of project files, as one piece of work read or wrote them
 
 
 class SourceMoved(GridLensError):
@@ -34,6 +38,13 @@ class SourceChanged(GridLensError):
         self.path = path
 
 
+class ProjectChanged(GridLensError):
+    """Saving would replace what was never read. To do so, take the path out of `seen`."""
+
+    def __init__(self, path: Path) -> None:
+        super().__init__(tr("{name} was changed by another window or program.", name=path.name))
+
+
 def is_project(path: Path) -> bool:
     return path.suffix.lower() in (PROJECT_SUFFIX, ".json")
 
@@ -45,7 +56,11 @@ def spare_source(table: Table, path: Path) -> None:
 
 
 def save_project(
-    path: Path, table: Table, project: Project, progress: Progress | None = None
+    path: Path,
+    table: Table,
+    project: Project,
+    progress: Progress | None = None,
+    seen: Seen | None = None,
 ) -> None:
     """A table with no source file, which was pasted or generated, is saved inside the project."""
     progress = progress or Progress()
@@ -55,9 +70,16 @@ def save_project(
     else:
         spare_source(table, path)
         source = Source(name=table.name, path=_relative(table.source, path), digest=table.digest)
-    project = replace(project, resolved=replace(project.resolved, reading=table.reading))
-    named = project.map_columns(lambda column: name_or_index(table, column))
+    known = seen.get(path.resolve()) if seen else None
+    if known and path.is_file() and _digest(path, progress) != known:
+        raise ProjectChanged(path)
+    recipe = project.recipe
+    saved = project.saved or SavedResult(recipe, recipe, {}, {}, project.tags)
+    saved = replace(saved, resolved=replace(saved.resolved, reading=table.reading))
+    named = replace(project, saved=saved).map_columns(lambda column: name_or_index(table, column))
+    progress.report(tr("Saving the project"))
     write_project(path, source, named, progress)
+    _remember(path, seen)
 
 
 def open_project(
@@ -65,6 +87,7 @@ def open_project(
     source: Path | None = None,
     accept_changed: bool = False,
     progress: Progress | None = None,
+    seen: Seen | None = None,
 ) -> tuple[Table, Project]:
     """Read a project and its table. `source` is where a moved data file is now.
 
@@ -73,28 +96,69 @@ def open_project(
     from gridlens.engine.files.read import read_table, table_from_text  # slow to import
 
     progress = progress or Progress()
-    saved, project = read_project(path, progress)
-    if saved.text is not None:
-        table = table_from_text(saved.text, saved.name, project.resolved.reading, progress)
+    _remember(path, seen)
+    version, origin, project = read_project(path, progress)
+    assert project.saved
+    resolved, rows, changed = project.saved.resolved, project.saved.arrays.get("rows"), False
+    if origin.text is not None:
+        table = table_from_text(origin.text, origin.name, resolved.reading, progress)
     else:
-        source = source or _absolute(saved, path)
+        source = source or _absolute(origin, path)
         if not os.path.isfile(source):  # noqa: PTH113 (Path.is_file raises on an overlong name)
             raise SourceMoved(source)
-        if _digest(source, progress) != saved.digest:
-            if not accept_changed:
-                raise SourceChanged(source)
-            # What was found from the earlier data may not suit this.
-            columns, weight = project.resolved.columns, project.resolved.weight
-            transforms = project.resolved.geometry.transforms  # in the order of those columns
-            geometry = replace(project.recipe.geometry, transforms=transforms)
-            asked = replace(project.recipe, columns=columns, weight=weight, geometry=geometry)
-            project = replace(project, recipe=asked, resolved=asked)
-        table = read_table(source, project.resolved.reading, progress)
+        changed = _digest(source, progress) != origin.digest
+        if changed and not accept_changed:
+            raise SourceChanged(source)
+        table = read_table(source, (project.recipe if changed else resolved).reading, progress)
     try:
-        return table, _without_lost_columns(project, table).map_columns(table.column)
-    except GridLensError:
+        if rows is not None and len(rows) != table.row_count:
+            changed = True
+            if not accept_changed:
+                raise SourceChanged(source or path)
+        if changed or (rows is None and version > 1):
+            project = _without_labels(project)
+        project = _without_lost_columns(project, table).map_columns(table.column)
+        return table, _completed(project, table, progress)
+    except BaseException:
         table.close()
         raise
+
+
+def _without_labels(project: Project) -> Project:
+    """The same columns are used, but what was found from the earlier data may not suit this."""
+    assert project.saved
+    used = project.saved.resolved
+    geometry = replace(project.recipe.geometry, transforms=used.geometry.transforms)
+    recipe = replace(project.recipe, columns=used.columns, weight=used.weight, geometry=geometry)
+    return replace(project, recipe=recipe, saved=None)
+
+
+def _completed(project: Project, table: Table, progress: Progress) -> Project:
+    """Find what version 1 left out: the labels, and the points that its numbered names were on.
+
+    Its GECM and GRPC give the same labels today. Its Auto does not, so those names stay unplaced.
+    """
+    saved = project.saved
+    if saved is None or (saved.arrays and all(tag.fingerprint for tag in saved.placed.values())):
+        return project
+    used, asked, placed = saved.resolved, project.recipe, dict(saved.placed)
+    if not saved.arrays and used.clustering and method_of(used.clustering).key == "auto":
+        recipe = replace(used, reading=asked.reading, clustering=asked.clustering)
+        return replace(project, recipe=recipe, saved=None)
+    edits = Edits(asked, saved=saved) if saved.arrays else Edits(used)
+    try:
+        answer = find_answer(table, edits, progress)
+    except GridLensError:  # it opens all the same, and the run that follows gives the message
+        return _without_labels(project)
+    found = answer.result.clustering
+    for label, tag in list(placed.items()):
+        if answer.matcher and found and label < len(found.sizes):
+            placed[label] = replace(tag, fingerprint=answer.matcher.fingerprint(label))
+        else:
+            del placed[label]
+    unplaced = (*saved.unplaced, *(tag for at, tag in saved.placed.items() if at not in placed))
+    edits = replace(project, tags=(*unplaced, *placed.values()))
+    return answer.as_project(edits, project.view)
 
 
 def _without_lost_columns(project: Project, table: Table) -> Project:
@@ -110,8 +174,13 @@ def _without_lost_columns(project: Project, table: Table) -> Project:
 
 def source_of(path: Path) -> Path | None:
     """Where a project expects its data file; None if it holds the data itself."""
-    saved, _ = read_project(path, Progress())
+    _, saved, _ = read_project(path, Progress())
     return _absolute(saved, path) if saved.text is None else None
+
+
+def _remember(path: Path, seen: Seen | None) -> None:
+    if seen is not None and os.path.isfile(path):  # noqa: PTH113
+        seen[path.resolve()] = _digest(path, Progress())
 
 
 def _digest(source: Path, progress: Progress) -> str:

@@ -223,7 +223,7 @@ def test_the_copied_command_gives_the_same_labels(user, tmp_path, monkeypatch):
 
 def test_an_unexpected_error_shows_a_copyable_report_and_keeps_the_work(user, monkeypatch, qtbot):
     before = user.document.result
-    monkeypatch.setattr(document, "run", lambda *_: 1 / 0)
+    monkeypatch.setattr(document, "find_answer", lambda *_: 1 / 0)
     user.window.clustering.choice.buttons["gecm"].click()
     qtbot.waitUntil(lambda: user.window.report is not None)
     user.window.report.copy.click()

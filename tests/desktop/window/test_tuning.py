@@ -7,21 +7,21 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
 from user import LEFT, read_rows, write_blobs
 
-from gridlens.desktop.model import document
 from gridlens.engine import GECM, GRPC, AutoCluster
+from gridlens.engine.project import answer
 
 
 @pytest.fixture
 def held_runs(monkeypatch):
     """Runs wait until the event is set, or they are cancelled."""
-    release, run = threading.Event(), document.run
+    release, run = threading.Event(), answer.run
 
     def held(points, clustering, boundary, progress, previous):
         while not release.wait(0.002):
             progress.check()
         return run(points, clustering, boundary, progress, previous)
 
-    monkeypatch.setattr(document, "run", held)
+    monkeypatch.setattr(answer, "run", held)
     return release
 
 

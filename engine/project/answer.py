@@ -1,0 +1,127 @@
+"""The result that a user's edits stand for: saved labels while they apply, or else a new run."""
+
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from gridlens.engine.compute.progress import Progress
+from gridlens.engine.data.dataset import Dataset
+from gridlens.engine.files.table import Table
+from gridlens.engine.language import tr
+from gridlens.engine.messages import GridLensError
+from gridlens.engine.methods.method import Outcome
+from gridlens.engine.pipeline import prepare, run
+from gridlens.engine.project.contents import Edits, Project, SavedResult, ViewState
+from gridlens.engine.recipe import Recipe, resolved_recipe
+from gridlens.engine.results.result import Result
+from gridlens.engine.results.stored import arrays_of, is_stored, stored_boundary, stored_clustering
+from gridlens.engine.results.tags import Match, Matcher, Placement
+
+PARTS = ("clustering", "boundary")  # of a recipe, and of a result
+
+
+@dataclass(frozen=True, eq=False)
+class Answer:
+    edits: Edits  # that it was found for
+    dataset: Dataset
+    result: Result
+    matcher: Matcher | None = None  # with a clustering
+    restored: Result | None = None  # the saved result, if it is on these points
+    retraced: bool = False  # whether that was compared with a new run
+
+    def has_points_of(self, table: Table | None, edits: Edits) -> bool:
+        same = self.dataset.table is table and self.edits.saved is edits.saved
+        return same and _same_points(self.edits.recipe, edits.recipe)
+
+    def placement(self, edits: Edits) -> Placement:
+        if self.matcher is None:
+            return Placement(unplaced=dict.fromkeys(edits.tags))
+        return self.matcher.place(edits.tags)
+
+    def as_project(self, edits: Edits, view: ViewState) -> Project:
+        dataset, result = self.dataset, self.result
+        arrays = {"rows": dataset.per_row(np.ones(len(dataset.points), np.bool_), False)}
+        for outcome in result.outcomes:
+            arrays |= arrays_of(outcome)
+        resolved, tags = resolved_recipe(dataset, result), self.placement(edits)
+        saved = SavedResult(edits.recipe, resolved, arrays, tags.placed, tuple(tags.unplaced))
+        return Project(edits.recipe, edits.tags, edits.selection, saved, view)
+
+
+def find_answer(
+    table: Table, edits: Edits, progress: Progress, previous: Answer | None = None
+) -> Answer:
+    """Reuse what still holds of `previous`. A method whose settings are as saved is not run."""
+    recipe, saved = edits.recipe, edits.saved
+    if previous is None or not previous.has_points_of(table, edits):
+        previous = find_points(table, edits, progress)
+    dataset, restored = previous.dataset, previous.restored
+    kept: dict[str, Any] = {
+        part: getattr(restored, part)
+        for part in PARTS
+        if saved and restored and getattr(recipe, part) == getattr(saved.recipe, part)
+    }
+    clustering, boundary = (None if part in kept else getattr(recipe, part) for part in PARTS)
+    result = replace(run(dataset.points, clustering, boundary, progress, previous.result), **kept)
+    matcher = previous.matcher
+    if result.clustering is not previous.result.clustering:
+        matcher = Matcher(dataset, result.clustering, matcher) if result.clustering else None
+    if matcher:
+        matcher.match(edits.tags, progress)
+        if saved and "clustering" in kept:  # the names too are as they were saved
+            homes = {tag.fingerprint: label for label, tag in saved.placed.items()}
+            for one in homes.keys() | {tag.fingerprint for tag in saved.unplaced}:
+                if one is not None and one in matcher.matches:
+                    label = homes.get(one, matcher.matches[one].likeliest)
+                    matcher.matches[one] = Match(label, clear=one in homes)
+    return replace(previous, edits=edits, result=result, matcher=matcher)
+
+
+def retrace(answer: Answer, progress: Progress) -> Answer:
+    """Give the saved outcomes their steps and reasons, where a new run gives the same labels."""
+    restored, result = answer.restored, answer.result
+    if restored is None or answer.retraced:
+        return answer
+    for part in PARTS:
+        stored = getattr(restored, part)
+        if is_stored(stored):
+            with suppress(GridLensError):  # the saved labels stand, whether it can be run or not
+                clustering, boundary = (stored.settings if one == part else None for one in PARTS)
+                again = run(restored.points, clustering, boundary, progress)
+                fresh = getattr(again, part)
+                if _same_labels(stored, fresh):
+                    restored = replace(restored, **{part: fresh})
+                    if getattr(result, part) is stored:
+                        result = replace(
+                            result, seconds=result.seconds + again.seconds, **{part: fresh}
+                        )
+    return replace(answer, result=result, restored=restored, retraced=True)
+
+
+def find_points(table: Table, edits: Edits, progress: Progress) -> Answer:
+    """The points, before any method has run."""
+    saved = edits.saved
+    if saved is None or not _same_points(saved.recipe, edits.recipe):
+        dataset = prepare(table, edits.recipe, progress)
+        return Answer(edits, dataset, Result(dataset.points))
+    resolved, arrays = saved.resolved, saved.arrays
+    dataset = prepare(table, resolved, progress, only=arrays["rows"])
+    if len(dataset.points) != np.count_nonzero(arrays["rows"]):
+        raise GridLensError(tr("Some rows with saved labels cannot be read now. Run it again."))
+    restored = Result(
+        dataset.points,
+        stored_clustering(resolved.clustering, arrays) if resolved.clustering else None,
+        stored_boundary(resolved.boundary, arrays) if resolved.boundary else None,
+    )
+    return Answer(edits, dataset, Result(dataset.points), restored=restored)
+
+
+def _same_points(first: Recipe, second: Recipe) -> bool:
+    return replace(first, clustering=second.clustering, boundary=second.boundary) == second
+
+
+def _same_labels(stored: Outcome, fresh: Outcome) -> bool:
+    pairs = ((array, getattr(fresh, name)) for name, array in arrays_of(stored).items())
+    return all(np.array_equal(*pair) for pair in pairs)
