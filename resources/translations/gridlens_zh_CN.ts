@@ -112,6 +112,10 @@
       <translation>视图(&amp;V)</translation>
     </message>
     <message>
+      <source>(hidden, no name)</source>
+      <translation>（已隐藏，未命名）</translation>
+    </message>
+    <message>
       <source>1 cluster</source>
       <translation>1 个簇</translation>
     </message>
@@ -732,6 +736,14 @@
       <translation>不一致</translation>
     </message>
     <message>
+      <source>Discard a name</source>
+      <translation>丢弃名称</translation>
+    </message>
+    <message>
+      <source>Discard {name}</source>
+      <translation>丢弃 {name}</translation>
+    </message>
+    <message>
       <source>Dismiss</source>
       <translation>关闭提示</translation>
     </message>
@@ -860,6 +872,10 @@
       <translation>更少</translation>
     </message>
     <message>
+      <source>Finding the named points</source>
+      <translation>正在查找已命名的点</translation>
+    </message>
+    <message>
       <source>Finding the rows</source>
       <translation>正在查找各行</translation>
     </message>
@@ -894,6 +910,10 @@
     <message>
       <source>Follow the active cell</source>
       <translation>跟随当前单元</translation>
+    </message>
+    <message>
+      <source>For another cluster, choose it in the table.</source>
+      <translation>要放到其他簇上，请先在表中选择它。</translation>
     </message>
     <message>
       <source>Free cells that failed the density ratio.</source>
@@ -950,6 +970,10 @@
     <message>
       <source>Going through the steps</source>
       <translation>正在遍历各步</translation>
+    </message>
+    <message>
+      <source>GridLens 1.0 saved names by cluster number, and the clusters may differ now. Not exported until they are placed on a cluster: {names}</source>
+      <translation>GridLens 1.0 按簇的编号保存名称，而现在的簇可能已经不同。以下名称放到某个簇上之后才会导出：{names}</translation>
     </message>
     <message>
       <source>GridLens project</source>
@@ -1118,6 +1142,10 @@
     <message>
       <source>Its points have no weight, so the cell counts as empty.</source>
       <translation>其中的点没有权重，该单元视为空。</translation>
+    </message>
+    <message>
+      <source>Its rows will be clustered again, and the names will follow their points.</source>
+      <translation>将对其各行重新聚类，名称会跟随各自的点。</translation>
     </message>
     <message>
       <source>Joined here</source>
@@ -1392,6 +1420,10 @@
       <translation>无</translation>
     </message>
     <message>
+      <source>Not exported until they are placed on a cluster: {names}</source>
+      <translation>以下名称放到某个簇上之后才会导出：{names}</translation>
+    </message>
+    <message>
       <source>Not on a boundary: its cell {cell} has no open side.</source>
       <translation>不在边界上：所在单元 {cell} 没有开放侧。</translation>
     </message>
@@ -1520,8 +1552,24 @@
       <translation>已固定：{method}</translation>
     </message>
     <message>
+      <source>Place a name</source>
+      <translation>放置名称</translation>
+    </message>
+    <message>
+      <source>Place on {label}</source>
+      <translation>放到 {label}</translation>
+    </message>
+    <message>
+      <source>Place {name} on cluster {label}</source>
+      <translation>把 {name} 放到簇 {label} 上</translation>
+    </message>
+    <message>
       <source>Places across the globe can take at most three further columns.</source>
       <translation>遍布全球的地点最多只能再加三列。</translation>
+    </message>
+    <message>
+      <source>Place…</source>
+      <translation>放置…</translation>
     </message>
     <message>
       <source>Placing the points</source>
@@ -1640,11 +1688,19 @@
       <translation>被拒绝的邻居</translation>
     </message>
     <message>
+      <source>Reload the file</source>
+      <translation>重新载入文件</translation>
+    </message>
+    <message>
       <source>Remove this column</source>
       <translation>移除此列</translation>
     </message>
     <message>
       <source>Replace</source>
+      <translation>替换</translation>
+    </message>
+    <message>
+      <source>Replace it</source>
       <translation>替换</translation>
     </message>
     <message>
@@ -1658,6 +1714,10 @@
     <message>
       <source>Replace the original</source>
       <translation>替换原文件</translation>
+    </message>
+    <message>
+      <source>Replacing it loses the changes that were made there.</source>
+      <translation>替换后，在那里所做的修改将会丢失。</translation>
     </message>
     <message>
       <source>Replacing {name} would lose {things}. Choose another name.</source>
@@ -1700,6 +1760,10 @@
       <translation>有 {count:,} 行的单元格不足，首次出现在第 {line:,} 行。其末尾的单元格按空值处理。</translation>
     </message>
     <message>
+      <source>Run again</source>
+      <translation>重新运行</translation>
+    </message>
+    <message>
       <source>Rung {rung}: T{rung} = {level}. At most one cell reaches it, so the ladder ends.</source>
       <translation>第 {rung} 级：T{rung} = {level}。至多一个单元达到该值，阶梯到此结束。</translation>
     </message>
@@ -1736,8 +1800,16 @@
       <translation>保存项目</translation>
     </message>
     <message>
+      <source>Save under another name…</source>
+      <translation>另存为其他名称…</translation>
+    </message>
+    <message>
       <source>Save your work on {name} as a project?</source>
       <translation>要把对 {name} 所做的工作保存为项目吗？</translation>
+    </message>
+    <message>
+      <source>Saved labels have no map. Press F5 to run the method again.</source>
+      <translation>保存的标签没有参数图。按 F5 重新运行该方法。</translation>
     </message>
     <message>
       <source>Saved {name}</source>
@@ -1842,6 +1914,10 @@
     <message>
       <source>Smallest cluster</source>
       <translation>最小簇</translation>
+    </message>
+    <message>
+      <source>Some rows with saved labels cannot be read now. Run it again.</source>
+      <translation>部分已保存标签的行现在无法读取。请重新运行。</translation>
     </message>
     <message>
       <source>Something went wrong inside GridLens. Your work is still open, and can be saved.</source>
@@ -2148,10 +2224,6 @@
       <translation>所选的行。</translation>
     </message>
     <message>
-      <source>The settings can be used on it, but the clusters may no longer be the same.</source>
-      <translation>仍可对它使用这些设置，但簇可能与原来不同。</translation>
-    </message>
-    <message>
       <source>The sides of a boundary cell beyond which the points stop or thin out.</source>
       <translation>边界单元中，其外没有点或点变稀的各侧。</translation>
     </message>
@@ -2236,8 +2308,12 @@
       <translation>每个点都必须有一个权重。</translation>
     </message>
     <message>
-      <source>These names fit no cluster now, and will not be saved or exported: {names}</source>
-      <translation>这些名称目前不对应任何簇，不会被保存或导出：{names}</translation>
+      <source>These are the labels that were saved. This version of GridLens finds others, so it cannot show their steps or reasons.</source>
+      <translation>这些是保存下来的标签。此版本的 GridLens 得到的结果与之不同，因此无法显示其步骤和原因。</translation>
+    </message>
+    <message>
+      <source>These labels were saved in the project. Steps and reasons are shown only if running the method now gives the same ones.</source>
+      <translation>这些标签来自项目中保存的结果。只有现在运行该方法得到相同的标签时，才会显示步骤和原因。</translation>
     </message>
     <message>
       <source>These rows, counted from 0, lie far from the rest: {rows}</source>
@@ -2322,6 +2398,10 @@
     <message>
       <source>Unpacking the file</source>
       <translation>正在解压文件</translation>
+    </message>
+    <message>
+      <source>Unplaced names</source>
+      <translation>未放置的名称</translation>
     </message>
     <message>
       <source>Up</source>
@@ -2418,6 +2498,10 @@
     <message>
       <source>and {count:,} more</source>
       <translation>另有 {count:,} 个</translation>
+    </message>
+    <message>
+      <source>as saved</source>
+      <translation>保存的结果</translation>
     </message>
     <message>
       <source>asinh</source>
@@ -2576,6 +2660,10 @@
       <translation>{method}，{count:,} 个簇</translation>
     </message>
     <message>
+      <source>{name} (hidden)</source>
+      <translation>{name}（已隐藏）</translation>
+    </message>
+    <message>
       <source>{name} already exists.</source>
       <translation>{name} 已存在。</translation>
     </message>
@@ -2598,6 +2686,10 @@
     <message>
       <source>{name} has no rows of data.</source>
       <translation>{name} 中没有数据行。</translation>
+    </message>
+    <message>
+      <source>{name} has not changed</source>
+      <translation>{name} 没有变化</translation>
     </message>
     <message>
       <source>{name} is a setting of another method. Choose one of: {keys}.</source>
@@ -2626,6 +2718,10 @@
     <message>
       <source>{name} must be {expected}, not {value}.</source>
       <translation>{name} 必须是{expected}，而不是 {value}。</translation>
+    </message>
+    <message>
+      <source>{name} was changed by another window or program.</source>
+      <translation>{name} 已被另一个窗口或程序修改。</translation>
     </message>
     <message>
       <source>{name} was saved by a newer GridLens, as version {version} of the project format. This one reads up to version {known}; update GridLens to open it.</source>
