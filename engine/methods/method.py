@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any, Generic, TypeVar
 
-from gridlens.engine.arrays import BoolArray, Int32Array, Int64Array
+from gridlens.engine.arrays import BoolArray, Float32Array, FloatArray, Int32Array, Int64Array
 from gridlens.engine.compute.progress import Progress
 from gridlens.engine.data.points import Points
 from gridlens.engine.messages import Notice
@@ -20,6 +20,23 @@ class Outcome:
     notices: tuple[Notice, ...] = ()
 
 
+@dataclass(frozen=True)
+class Level:
+    """A value of Detail at which the data has structure of its own."""
+
+    detail: float
+    clusters: int
+
+
+@dataclass(frozen=True, eq=False)
+class Excess:
+    """For each cluster, its count of points against what the surroundings explain."""
+
+    observed: FloatArray
+    expected: FloatArray
+    p_values: FloatArray  # corrected for the search
+
+
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Clustering(Outcome):
     """Points that share a label at every step form a group, such as a cell.
@@ -31,6 +48,11 @@ class Clustering(Outcome):
     sizes: Int64Array  # the number of points in each cluster
     groups: Int32Array  # for each point
     group_labels: Int32Array  # labels == group_labels[groups]
+    finding: str = ""  # what kind of structure the method saw, in a few words
+    excess: Excess | None = None
+    # These two may take as long as the run, so they are computed on request, once.
+    strength: Callable[[], Float32Array] | None = None  # for each point, 0 to 1; noise has 0
+    levels: Callable[[Progress], tuple[Level, ...]] | None = None  # by rising detail
 
     @property
     def portable_settings(self) -> Settings:
