@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from gridlens.engine.arrays import Int32Array, Int64Array
 from gridlens.engine.language import tr
-from gridlens.engine.methods.boundaries.trace import COARSE, FINE, NOISE
+from gridlens.engine.methods.boundaries.trace import COARSE, FINE, NOISE_POINTS
 from gridlens.engine.methods.marks import Marks, PointMarks
 from gridlens.engine.methods.method import Boundary, Clustering, Outcome
 from gridlens.engine.methods.trace import Explanation, Frame, Trace
@@ -68,6 +68,6 @@ def stored_clustering(settings: Settings, arrays: Arrays) -> Clustering:
 
 def stored_boundary(settings: Settings, arrays: Arrays) -> Boundary:
     fields: dict[str, Any] = {name: arrays[name] for name in BOUNDARY_FIELDS if name in arrays}
-    layers = ((NOISE, "noise"), (COARSE, "coarse"), (FINE, "fine"))
+    layers = ((NOISE_POINTS, "noise"), (COARSE, "coarse"), (FINE, "fine"))
     marks = tuple(PointMarks(layer, np.flatnonzero(arrays[name])) for layer, name in layers)
     return Boundary(settings=settings, trace=StoredTrace(marks), **fields)
