@@ -8,10 +8,9 @@ from typing import TYPE_CHECKING, Any, Self
 from numpy.typing import NDArray
 
 from gridlens.engine.arrays import BoolArray, Int32Array
-from gridlens.engine.compute.progress import Progress
+from gridlens.engine.compute.progress import UNWATCHED, Progress
 from gridlens.engine.data.dataset import Dataset
 from gridlens.engine.files.table import Table
-from gridlens.engine.language import tr
 from gridlens.engine.messages import GridLensError
 from gridlens.engine.methods.method import Boundary, Clustering
 from gridlens.engine.pipeline import export_labels
@@ -33,7 +32,7 @@ AnyPath = str | PathLike[str]
 
 
 def analyse(
-    path: Any, *, rerun: bool = False, progress: Progress | None = None, **choices: Any
+    path: Any, *, rerun: bool = False, progress: Progress = UNWATCHED, **choices: Any
 ) -> "Analysis":
     """Read a table, or a saved project, and label its rows. Whatever is left out is guessed.
 
@@ -61,7 +60,7 @@ def analyse(
 
 
 def open_source(
-    path: Any, choices: dict[str, Any], rerun: bool, progress: Progress | None, seen: Seen
+    path: Any, choices: dict[str, Any], rerun: bool, progress: Progress, seen: Seen
 ) -> tuple[Table, Project]:
     """The table, and the choices laid over those of the project, if the path is one."""
     from gridlens.engine.files.read import read_table, table_from_frame  # slow to import
@@ -85,7 +84,7 @@ def open_source(
 
 def _overridden(recipe: Recipe, choices: dict[str, Any]) -> Recipe:
     if choices.keys() & recipe.reading.kinds().keys():
-        raise GridLensError(tr("A project says how its file is read, and that cannot be changed."))
+        raise GridLensError("A project says how its file is read, and that cannot be changed.")
     saved = choices_of(recipe)
     for name, part in (("method", "clustering"), ("boundary", "boundary")):
         if name in choices and choices[name] != saved.get(name):
@@ -103,10 +102,10 @@ class Analysis:
     seen: Seen
 
     @classmethod
-    def of(cls, table: Table, project: Project, progress: Progress | None, seen: Seen) -> Self:
+    def of(cls, table: Table, project: Project, progress: Progress, seen: Seen) -> Self:
         """Find a project's labels, and take charge of the table."""
         try:
-            answer = find_answer(table, project, progress or Progress())
+            answer = find_answer(table, project, progress)
         except BaseException:
             table.close()
             raise
@@ -159,46 +158,46 @@ class Analysis:
         notices += self.placement.notices
         return tuple(dict.fromkeys(notice.text for notice in notices))
 
-    def summary(self, progress: Progress | None = None) -> dict[str, NDArray[Any]]:
+    def summary(self, progress: Progress = UNWATCHED) -> dict[str, NDArray[Any]]:
         """The cluster table, as a column for each header."""
         from gridlens.engine.results.statistics import cluster_columns
 
         return cluster_columns(self._statistics(progress), self.names)
 
-    def outlines(self, progress: Progress | None = None) -> list[Any]:
+    def outlines(self, progress: Progress = UNWATCHED) -> list[Any]:
         """A shapely MultiPolygon for each cluster."""
         return list(self._outlines(progress).polygons())
 
     def export(
-        self, path: AnyPath, progress: Progress | None = None, *, overwrite_source: bool = False
+        self, path: AnyPath, progress: Progress = UNWATCHED, *, overwrite_source: bool = False
     ) -> list[str]:
         """Write every row with its labels, and return the names of the new columns."""
         target = Path(path) if overwrite_source else self._target(path)
         return export_labels(self.dataset, self.result, target, None, self.names, progress)
 
-    def export_summary(self, path: AnyPath, progress: Progress | None = None) -> None:
+    def export_summary(self, path: AnyPath, progress: Progress = UNWATCHED) -> None:
         from gridlens.engine.results.statistics import export_cluster_table
 
         columns = self._statistics(progress)
         export_cluster_table(columns, self._target(path), self.names, progress)
 
-    def export_outlines(self, path: AnyPath, progress: Progress | None = None) -> None:
+    def export_outlines(self, path: AnyPath, progress: Progress = UNWATCHED) -> None:
         from gridlens.engine.results.outlines.export import export_outlines
 
         outlines, names = self._outlines(progress), self.names
         export_outlines(self.dataset, self.result, outlines, self._target(path), names, progress)
 
     def save_figure(
-        self, path: AnyPath, size: tuple[int, int] = (1600, 1200), progress: Progress | None = None
+        self, path: AnyPath, size: tuple[int, int] = (1600, 1200), progress: Progress = UNWATCHED
     ) -> None:
         """PNG, SVG or PDF, by the suffix. A project is drawn as it was last seen."""
         from gridlens.engine.render.figure import save_figure
 
-        answer = retrace(self.answer, progress or Progress())
+        answer = retrace(self.answer, progress)
         scene, view = saved_scene(answer, self.project, progress)
         save_figure(scene, self._target(path), view, size, progress)
 
-    def save_project(self, path: AnyPath, progress: Progress | None = None) -> None:
+    def save_project(self, path: AnyPath, progress: Progress = UNWATCHED) -> None:
         project = self.answer.as_project(self.project, self.project.view)
         save_project(Path(path), self.dataset.table, project, progress, self.seen)
 
@@ -217,21 +216,21 @@ class Analysis:
 
     def _clustering(self) -> Clustering:
         if self.result.clustering is None:
-            raise GridLensError(tr("There are no clusters, because no clustering method was run."))
+            raise GridLensError("There are no clusters, because no clustering method was run.")
         return self.result.clustering
 
     def _boundary(self) -> Boundary:
         if self.result.boundary is None:
-            raise GridLensError(tr("There are no boundaries, because no boundary method was run."))
+            raise GridLensError("There are no boundaries, because no boundary method was run.")
         return self.result.boundary
 
-    def _statistics(self, progress: Progress | None) -> "list[Statistic]":
+    def _statistics(self, progress: Progress) -> "list[Statistic]":
         from gridlens.engine.results.statistics import cluster_table
 
         self._clustering()
         return list(cluster_table(self.dataset, self.result, progress))
 
-    def _outlines(self, progress: Progress | None) -> "Outlines":
+    def _outlines(self, progress: Progress) -> "Outlines":
         from gridlens.engine.results.outlines.polygons import trace_outlines
 
         self._clustering()
@@ -239,7 +238,7 @@ class Analysis:
 
 
 def saved_scene(
-    answer: Answer, project: Project, progress: Progress | None
+    answer: Answer, project: Project, progress: Progress = UNWATCHED
 ) -> "tuple[Scene, View | None]":
     """The picture that a project's view describes."""
     from gridlens.engine.render.scene import Colouring, Scene

@@ -12,7 +12,6 @@ from errno import EACCES, EISDIR
 from pathlib import Path
 from typing import BinaryIO
 
-from gridlens.engine.language import tr
 from gridlens.engine.messages import GridLensError
 
 _LEFTOVER = re.compile(r"\.gridlens-(\d{1,9})-[0-9a-f]{12}(\.[^.]*)?")
@@ -86,7 +85,7 @@ def atomic_path(path: Path | str) -> Iterator[Path]:
     except OSError as error:
         cause = error.strerror or error
         raise GridLensError(
-            tr("{path} could not be written: {cause}.", path=path, cause=cause)
+            "{path} could not be written: {cause}.", path=path, cause=cause
         ) from error
 
 

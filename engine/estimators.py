@@ -2,7 +2,7 @@
 
 import inspect
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from importlib import import_module
 from typing import Any, ClassVar, Self
 
@@ -12,15 +12,15 @@ from numpy.typing import ArrayLike
 from gridlens.engine.arrays import FloatArray, Int32Array
 from gridlens.engine.data.geometry import MIN_COLUMNS, Geometry
 from gridlens.engine.data.points import make_points
-from gridlens.engine.language import tr, tr_noop
+from gridlens.engine.language import tr
 from gridlens.engine.messages import GridLensError
 from gridlens.engine.methods.method import Context, Method
 from gridlens.engine.settings import Settings
 
-Cells = int | Sequence[int] | None
-Transforms = str | Sequence[str] | None
+CellCounts = int | Sequence[int] | None
 
 
+@dataclass(eq=False, repr=False, kw_only=True)
 class Estimator:
     """Parameters are a method's settings and the geometry, and are checked in `fit`.
 
@@ -41,15 +41,22 @@ class Estimator:
     _module: ClassVar[str]  # under engine/methods, imported only when it is needed
     _estimator_type: ClassVar[str | None] = None
 
+    geographic: bool | None = None
+    scale: bool | None = None
+    transforms: str | Sequence[str] | None = None
+
     def fit(self, X: ArrayLike, y: object = None, sample_weight: ArrayLike | None = None) -> Self:
         """Run on X, an array or data frame of 2 to 6 columns. `y` is ignored."""
-        method = self._method()
+        method: Method[Any] = import_module(f"gridlens.engine.methods.{self._module}").METHOD
         settings, geometry = self._settings(method.settings), self._settings(Geometry)
         assert isinstance(geometry, Geometry)
         values, names = as_numbers(X), column_names(X)
         if values.ndim == 2 and values.shape[1] < MIN_COLUMNS:  # in scikit-learn's words
-            text = tr_noop("X has {n} feature(s) (shape={shape}) while a minimum of 2 is required.")
-            raise GridLensError(tr(text, n=values.shape[1], shape=values.shape))
+            raise GridLensError(
+                "X has {n} feature(s) (shape={shape}) while a minimum of 2 is required.",
+                n=values.shape[1],
+                shape=values.shape,
+            )
         if names and values.ndim == 2:
             values, geometry = recognise_places(names, values, geometry)
         points = make_points(values, geometry, sample_weight)
@@ -70,43 +77,28 @@ class Estimator:
         return self
 
     def get_params(self, deep: bool = True) -> dict[str, Any]:
-        return {name: getattr(self, name) for name in self._defaults()}
+        return {name: getattr(self, name) for name in inspect.signature(type(self)).parameters}
 
     def set_params(self, **params: Any) -> Self:
-        known = self._defaults()
+        known = self.get_params()
         for name in params.keys() - known.keys():
             raise GridLensError(
-                tr(
-                    "Invalid parameter {name} for {estimator}. It takes {known}.",
-                    name=repr(name),
-                    estimator=type(self).__name__,
-                    known=", ".join(known),
-                )
+                "Invalid parameter {name} for {estimator}. It takes {known}.",
+                name=repr(name),
+                estimator=type(self).__name__,
+                known=", ".join(known),
             )
         vars(self).update(params)
         return self
 
     def __repr__(self) -> str:
-        changed = (
-            f"{name}={getattr(self, name)!r}"
-            for name, default in self._defaults().items()
-            if getattr(self, name) is not default
-        )
-        return f"{type(self).__name__}({', '.join(changed)})"
+        given = (f"{name}={one!r}" for name, one in self.get_params().items() if one is not None)
+        return f"{type(self).__name__}({', '.join(given)})"
 
     def __sklearn_tags__(self) -> Any:
         from sklearn.utils import Tags, TargetTags  # only scikit-learn calls this
 
         return Tags(estimator_type=self._estimator_type, target_tags=TargetTags(required=False))
-
-    @classmethod
-    def _defaults(cls) -> dict[str, Any]:
-        return {name: one.default for name, one in inspect.signature(cls).parameters.items()}
-
-    @classmethod
-    def _method(cls) -> Method[Any]:
-        method: Method[Any] = import_module(f"gridlens.engine.methods.{cls._module}").METHOD
-        return method
 
     def _settings(self, group: type[Settings]) -> Settings:
         return group(**{name: getattr(self, name) for name in group.kinds()})
@@ -139,6 +131,7 @@ class BoundaryFinder(Estimator):
         self.coarse_, self.fine_, self.noise_ = outcome.coarse, outcome.fine, outcome.noise
 
 
+@dataclass(eq=False, repr=False)
 class AutoCluster(Clusterer):
     """Clusters of any shape, size and density, with no settings needed.
 
@@ -147,19 +140,11 @@ class AutoCluster(Clusterer):
 
     _module = "auto.method"
 
-    def __init__(
-        self,
-        detail: float | None = None,
-        min_cluster_size: int | None = None,
-        *,
-        geographic: bool | None = None,
-        scale: bool | None = None,
-        transforms: Transforms = None,
-    ) -> None:
-        self.detail, self.min_cluster_size = detail, min_cluster_size
-        self.geographic, self.scale, self.transforms = geographic, scale, transforms
+    detail: float | None = None
+    min_cluster_size: int | None = None
 
 
+@dataclass(eq=False, repr=False)
 class GECM(Clusterer):
     """Grid clustering with border-point extraction (Qiu and Shen, 2006).
 
@@ -170,22 +155,13 @@ class GECM(Clusterer):
 
     _module = "gecm.method"
 
-    def __init__(
-        self,
-        cells: Cells = None,
-        ddt: float | None = None,
-        epsilon: float | None = None,
-        min_cluster_size: int | None = None,
-        *,
-        geographic: bool | None = None,
-        scale: bool | None = None,
-        transforms: Transforms = None,
-    ) -> None:
-        self.cells, self.ddt, self.epsilon = cells, ddt, epsilon
-        self.min_cluster_size = min_cluster_size
-        self.geographic, self.scale, self.transforms = geographic, scale, transforms
+    cells: CellCounts = None
+    ddt: float | None = None
+    epsilon: float | None = None
+    min_cluster_size: int | None = None
 
 
+@dataclass(eq=False, repr=False)
 class GRPC(Clusterer):
     """Grid clustering on a ladder of density thresholds (Zhou, Yi and Wu, 2008).
 
@@ -195,26 +171,17 @@ class GRPC(Clusterer):
 
     _module = "grpc.method"
 
-    def __init__(
-        self,
-        cells: Cells = None,
-        levels: int | Sequence[int] | None = None,
-        thresholds: float | Sequence[float] | None = None,
-        min_cluster_size: int | None = None,
-        *,
-        geographic: bool | None = None,
-        scale: bool | None = None,
-        transforms: Transforms = None,
-    ) -> None:
-        self.cells, self.levels, self.thresholds = cells, levels, thresholds
-        self.min_cluster_size = min_cluster_size
-        self.geographic, self.scale, self.transforms = geographic, scale, transforms
+    cells: CellCounts = None
+    levels: int | Sequence[int] | None = None
+    thresholds: float | Sequence[float] | None = None
+    min_cluster_size: int | None = None
 
     def _keep(self, outcome: Any) -> None:
         super()._keep(outcome)
         self.thresholds_ = outcome.ladder
 
 
+@dataclass(eq=False, repr=False)
 class BGN(BoundaryFinder):
     """Boundary points from each cell's neighbours on a grid (Li, 2015).
 
@@ -224,20 +191,12 @@ class BGN(BoundaryFinder):
 
     _module = "boundaries.bgn"
 
-    def __init__(
-        self,
-        cells: Cells = None,
-        reach: int | None = None,
-        threshold: float | None = None,
-        *,
-        geographic: bool | None = None,
-        scale: bool | None = None,
-        transforms: Transforms = None,
-    ) -> None:
-        self.cells, self.reach, self.threshold = cells, reach, threshold
-        self.geographic, self.scale, self.transforms = geographic, scale, transforms
+    cells: CellCounts = None
+    reach: int | None = None
+    threshold: float | None = None
 
 
+@dataclass(eq=False, repr=False)
 class RobustBoundary(BoundaryFinder):
     """Boundary points where the density drops significantly, also in background noise.
 
@@ -246,17 +205,8 @@ class RobustBoundary(BoundaryFinder):
 
     _module = "boundaries.robust"
 
-    def __init__(
-        self,
-        contrast: float | None = None,
-        significance: float | None = None,
-        *,
-        geographic: bool | None = None,
-        scale: bool | None = None,
-        transforms: Transforms = None,
-    ) -> None:
-        self.contrast, self.significance = contrast, significance
-        self.geographic, self.scale, self.transforms = geographic, scale, transforms
+    contrast: float | None = None
+    significance: float | None = None
 
 
 def column_names(X: Any) -> list[str]:
@@ -278,9 +228,9 @@ def recognise_places(
 def as_numbers(X: Any) -> FloatArray:
     """An array of float64 passes through untouched."""
     if hasattr(X, "toarray"):
-        raise GridLensError(tr("Sparse matrices are not supported. Pass X.toarray()."))
+        raise GridLensError("Sparse matrices are not supported. Pass X.toarray().")
     if np.ma.is_masked(X):
-        raise GridLensError(tr("The points contain masked values. Leave those rows out."))
+        raise GridLensError("The points contain masked values. Leave those rows out.")
     try:
         array = np.asarray(X)
         if array.dtype == object and hasattr(X, "iloc"):  # pandas' own NA is no float
@@ -288,5 +238,5 @@ def as_numbers(X: Any) -> FloatArray:
         if array.dtype.kind != "c":
             return array.astype(np.float64, copy=False)
     except ValueError as error:
-        raise GridLensError(tr("Every column must hold numbers: {cause}", cause=error)) from None
-    raise GridLensError(tr("Complex data not supported. Coordinates must be real numbers."))
+        raise GridLensError("Every column must hold numbers: {cause}", cause=error) from None
+    raise GridLensError("Complex data not supported. Coordinates must be real numbers.")

@@ -12,7 +12,7 @@ def use_translator(translate: Callable[[str], str]) -> None:
 
 def tr(text: str, /, **values: object) -> str:
     """Translate `text`, then fill in its {named} fields. Users' text goes in as a value."""
-    return _translate(text).format(**values)
+    return _translate(text).format(**values) if values else _translate(text)
 
 
 def tr_noop(text: str) -> str:

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from gridlens.engine.language import tr
 from gridlens.engine.messages import GridLensError
 
 _TRIFLE = 1 << 22  # asking the system would take longer than filling this many bytes
@@ -53,11 +52,9 @@ def require_memory(size: int, what: str) -> None:
     """Refuse `what`, a translated phrase such as "Reading a.csv", unless `size` bytes are free."""
     if size > _TRIFLE and size > (free := available_memory()):
         raise GridLensError(
-            tr(
-                "{what} needs about {needed:,} MB of memory, and {free:,} MB is free. "
-                "Close other programs or use fewer rows.",
-                what=what,
-                needed=-(-size // 10**6),
-                free=free // 10**6,
-            )
+            "{what} needs about {needed:,} MB of memory, and {free:,} MB is free. "
+            "Close other programs or use fewer rows.",
+            what=what,
+            needed=-(-size // 10**6),
+            free=free // 10**6,
         )

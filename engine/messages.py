@@ -2,9 +2,14 @@
 
 from dataclasses import dataclass
 
+from gridlens.engine.language import tr
+
 
 class GridLensError(ValueError):
-    """A problem that the user can fix. Its text is one plain line that names the cause."""
+    """A problem that the user can fix: one plain line that names the cause, given as to `tr`."""
+
+    def __init__(self, text: str, /, **values: object) -> None:
+        super().__init__(tr(text, **values))
 
 
 @dataclass(frozen=True)

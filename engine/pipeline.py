@@ -11,7 +11,7 @@ import numpy as np
 
 from gridlens.engine.arrays import BoolArray, FloatArray, Int32Array, Int64Array
 from gridlens.engine.compute.parallel import unless_cancelled
-from gridlens.engine.compute.progress import BLOCK, Progress
+from gridlens.engine.compute.progress import BLOCK, UNWATCHED, Progress
 from gridlens.engine.data.checks import CellChecks, far_notice, skipped_notice
 from gridlens.engine.data.dataset import Dataset
 from gridlens.engine.data.geometry import MAX_COLUMNS, MIN_COLUMNS
@@ -34,13 +34,12 @@ ROLES = ("fine", "coarse", "noise")
 
 
 def prepare(
-    table: Table, recipe: Recipe, progress: Progress | None = None, only: BoolArray | None = None
+    table: Table, recipe: Recipe, progress: Progress = UNWATCHED, only: BoolArray | None = None
 ) -> Dataset:
     """Read the recipe's columns, drop the rows that cannot take part, and place the rest.
 
     `only` marks the rows of a saved result, and stands in for the recipe's regions.
     """
-    progress = progress or Progress()
     columns = _choose_columns(table, recipe)
     weight = None if recipe.weight is None else table.column(recipe.weight)
     values = table.numbers(columns, progress)
@@ -49,7 +48,7 @@ def prepare(
     skipped = np.flatnonzero(~keep)
     if len(skipped) == table.row_count:
         names = [table.names[column] for column in (*columns, weight) if column is not None]
-        raise GridLensError(tr("No row has a number in each of {names}.", names=", ".join(names)))
+        raise GridLensError("No row has a number in each of {names}.", names=", ".join(names))
 
     # Guessed before the regions apply, so that narrowing down does not change the distances.
     rows = np.flatnonzero(keep) if len(skipped) else None
@@ -66,7 +65,7 @@ def prepare(
     if within or (only is not None and not np.array_equal(only, keep)):
         rows = np.flatnonzero(keep & (_inside(table, within, progress) if only is None else only))
         if not len(rows):
-            raise GridLensError(tr("No row lies inside the chosen region."))
+            raise GridLensError("No row lies inside the chosen region.")
         complete = _take(values, rows, progress)
     del values, keep
     if weights is not None and rows is not None:
@@ -102,11 +101,11 @@ def _choose_columns(table: Table, recipe: Recipe) -> tuple[int, ...]:
         return guess_columns(table)
     columns = tuple(table.column(column) for column in recipe.columns)
     if not MIN_COLUMNS <= len(columns) <= MAX_COLUMNS:
-        raise GridLensError(tr("Choose 2 to 6 columns, not {count}.", count=len(columns)))
+        raise GridLensError("Choose 2 to 6 columns, not {count}.", count=len(columns))
     for column in columns:
         if columns.count(column) > 1:
             raise GridLensError(
-                tr("Column “{name}” is chosen twice. Choose another.", name=table.names[column])
+                "Column “{name}” is chosen twice. Choose another.", name=table.names[column]
             )
     return columns
 
@@ -142,11 +141,10 @@ def run(
     points: Points,
     clustering: Settings | None,
     boundary: Settings | None,
-    progress: Progress | None = None,
+    progress: Progress = UNWATCHED,
     previous: Result | None = None,
 ) -> Result:
     """Run the methods that the settings belong to, reusing what still holds of `previous`."""
-    progress = progress or Progress()
     start = time.perf_counter()
     if previous is None or previous.points is not points:
         previous = Result(points)
@@ -175,7 +173,7 @@ def export_labels(
     path: Path,
     points: Int64Array | None = None,
     names: Mapping[int, str] | None = None,
-    progress: Progress | None = None,
+    progress: Progress = UNWATCHED,
 ) -> list[str]:
     """Write all the table's rows, or those of `points`, with what the result says about each.
 

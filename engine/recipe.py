@@ -90,7 +90,7 @@ def recipe_from_choices(choices: Mapping[str, Any]) -> Recipe:
         left["method"] = True
     columns, within = left.pop("columns", None), left.pop("within", ())
     if isinstance(columns, str):
-        raise GridLensError(tr("columns must be a list of 2 to 6 names or indices."))
+        raise GridLensError("columns must be a list of 2 to 6 names or indices.")
     recipe = Recipe(
         reading=take(ReadOptions),
         columns=None if columns is None else tuple(columns),
@@ -103,7 +103,7 @@ def recipe_from_choices(choices: Mapping[str, Any]) -> Recipe:
     for name in left:
         raise GridLensError(_misplaced(name))
     if recipe.clustering is None and recipe.boundary is None:
-        raise GridLensError(tr("Choose a clustering method, a boundary method or both."))
+        raise GridLensError("Choose a clustering method, a boundary method or both.")
     return recipe
 
 
@@ -150,11 +150,9 @@ def find_column(word: str, names: Sequence[str]) -> int | str:
         return word
     if not 1 <= int(number[1]) <= len(names):
         raise GridLensError(
-            tr(
-                "There is no column {number}: they are numbered from 1 to {count}.",
-                number=number[1],
-                count=len(names),
-            )
+            "There is no column {number}: they are numbered from 1 to {count}.",
+            number=number[1],
+            count=len(names),
         )
     return int(number[1]) - 1
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from gridlens.engine.atomic import atomic_file
-from gridlens.engine.compute.progress import Progress
+from gridlens.engine.compute.progress import UNWATCHED, Progress
 from gridlens.engine.data.dataset import Dataset
 from gridlens.engine.files.formats import require_suffix
 from gridlens.engine.files.table import Table
@@ -30,13 +30,8 @@ from gridlens.engine.results.result import Result
 POWERSHELL = sys.platform == "win32"
 
 
-class NeedsFile(GridLensError):
-    """Pasted or generated data is in no file yet. Call `save_source`, then pass `source=`."""
-
-
-def save_source(table: Table, path: Path, progress: Progress | None = None) -> None:
+def save_source(table: Table, path: Path, progress: Progress = UNWATCHED) -> None:
     """Write pasted or generated data as text, for a script or a command to read."""
-    progress = progress or Progress()
     require_suffix(path, (".csv",))
     text = table.to_csv(progress)
     with atomic_file(path) as file:
@@ -79,7 +74,7 @@ def _job(dataset: Dataset, result: Result, source: Path | None) -> tuple[Path, R
     if table.source:
         return (source or table.source).absolute(), recipe
     if source is None:
-        raise NeedsFile(tr("This data is in no file yet. Save it, so that it can be read again."))
+        raise GridLensError("This data is in no file yet. Save it, so that it can be read again.")
     return source.absolute(), replace(recipe, reading=replace(recipe.reading, encoding="utf-8"))
 
 

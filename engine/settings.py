@@ -39,12 +39,10 @@ class Kind:
         accepted = tuple(self.accept(one) for one in (value if several else [value]))
         if not accepted or None in accepted:
             raise GridLensError(
-                tr(
-                    "{name} must be {expected}, not {value}.",
-                    name=name,
-                    expected=self.expected(),
-                    value=repr(value),
-                )
+                "{name} must be {expected}, not {value}.",
+                name=name,
+                expected=self.expected(),
+                value=repr(value),
             )
         return accepted if several else accepted[0]
 

@@ -13,18 +13,26 @@ ROOT = Path(__file__).resolve().parents[1]
 FOLDER = ROOT / "resources" / "translations"
 SOURCES = ("desktop", "engine", "resources")
 ENGLISH_ONLY = ROOT / "engine" / "batch"
+TRANSLATED = {  # the places of the arguments that users read
+    **dict.fromkeys(("tr", "tr_noop"), slice(1)),
+    **dict.fromkeys(("GridLensError", "Ambiguous"), slice(1)),
+    **dict.fromkeys(("SourceMoved", "ProjectChanged"), slice(1)),
+    **dict.fromkeys(("Number", "Choice", "Text", "Switch"), slice(2)),
+    "Layer": slice(1, 3),
+}
 
 
 def sentences() -> list[str]:
-    """Every literal that is passed to `tr` or `tr_noop`."""
+    """Every literal that is passed to `tr`, at once or when it is shown."""
     files = sorted(file for folder in SOURCES for file in (ROOT / folder).rglob("*.py"))
     trees = (ast.parse(file.read_bytes()) for file in files if ENGLISH_ONLY not in file.parents)
-    found = []
+    found: set[str] = set()
     for node in (node for tree in trees for node in ast.walk(tree)):
         match node:
-            case ast.Call(func=ast.Name(id="tr" | "tr_noop"), args=[ast.Constant(str(text)), *_]):
-                found.append(text)
-    return sorted(set(found))
+            case ast.Call(func=ast.Name(id=name), args=arguments) if name in TRANSLATED:
+                texts = arguments[TRANSLATED[name]]
+                found |= {str(one.value) for one in texts if isinstance(one, ast.Constant)}
+    return sorted(found - {""})
 
 
 def read(path: Path) -> dict[str, str]:

@@ -176,9 +176,7 @@ class Exporter(QObject):
     def _current(self) -> tuple[Dataset, Result]:
         document = self._document
         if document.stale or document.dataset is None or document.result is None:
-            raise GridLensError(
-                tr("The result is out of date. Export it once the run has finished.")
-            )
+            raise GridLensError("The result is out of date. Export it once the run has finished.")
         return document.dataset, document.result
 
     def _scene(self) -> Scene:

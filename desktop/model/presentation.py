@@ -13,7 +13,6 @@ from gridlens.desktop.model.playback import Playback
 from gridlens.engine.arrays import ByteArray, Int64Array
 from gridlens.engine.compute.progress import Progress
 from gridlens.engine.data.dataset import Dataset
-from gridlens.engine.language import tr_noop
 from gridlens.engine.methods.marks import Layer, Marks, PointMarks
 from gridlens.engine.methods.method import Boundary
 from gridlens.engine.project.contents import ColouringKind, ViewState
@@ -25,26 +24,10 @@ from gridlens.engine.results.result import Result
 ColourBy = Literal["cluster", "density", "boundary"] | int  # a number is a column
 
 COLOURINGS = {one.kind: one for one in (Colouring(), Colouring("density"), Colouring("boundary"))}
-INSPECTED = Layer(
-    "inspected",
-    tr_noop("Inspected point"),
-    tr_noop("The point that you clicked."),
-    "ring",
-    "strong",
-)
-NOTICED = Layer(
-    "noticed",
-    tr_noop("Rows in the notice"),
-    tr_noop("The rows that a notice names."),
-    "ring",
-    "red",
-)
+INSPECTED = Layer("inspected", "Inspected point", "The point that you clicked.", "ring", "strong")
+NOTICED = Layer("noticed", "Rows in the notice", "The rows that a notice names.", "ring", "red")
 DIFFERING = Layer(
-    "differing",
-    tr_noop("Differs"),
-    tr_noop("Points that the two sides put in different clusters."),
-    "dot",
-    "strong",
+    "differing", "Differs", "Points that the two sides put in different clusters.", "dot", "strong"
 )
 
 

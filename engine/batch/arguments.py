@@ -7,7 +7,6 @@ from typing import Any, NoReturn
 from gridlens.engine.batch.outputs import OUTPUTS
 from gridlens.engine.data.geometry import Geometry
 from gridlens.engine.files.options import DECIMALS, SEPARATORS, ReadOptions
-from gridlens.engine.language import tr
 from gridlens.engine.messages import GridLensError
 from gridlens.engine.methods.registry import BOUNDARY_FINDERS, CLUSTERERS
 from gridlens.engine.recipe import BOUNDARY_PREFIX, flag_of, method_settings, parse_region
@@ -21,7 +20,7 @@ _SPELLINGS = {  # a mark may be typed in place of its name
 
 class _Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
-        raise GridLensError(tr("{cause} (see gridlens-batch --help)", cause=message))
+        raise GridLensError(f"{message} (see gridlens-batch --help)")
 
 
 class _Version(argparse.Action):
@@ -53,49 +52,47 @@ def _parser() -> argparse.ArgumentParser:
     parser = _Parser(
         prog="gridlens-batch",
         usage="%(prog)s FILE... [--method NAME] [--columns A B ...] [--boundary] [...] --out PATH",
-        description=tr("Find clusters and boundaries in tables. Whatever is left out is guessed."),
-        epilog=tr("Exit codes: 0 done, 1 a file failed, 2 wrong flags, 130 interrupted."),
+        description="Find clusters and boundaries in tables. Whatever is left out is guessed.",
+        epilog="Exit codes: 0 done, 1 a file failed, 2 wrong flags, 130 interrupted.",
         argument_default=argparse.SUPPRESS,
         allow_abbrev=False,
     )
     add = parser.add_argument
-    add("files", nargs="+", metavar="FILE", help=tr("A table, or a saved project."))
-    add("--quiet", action="store_true", default=False, help=tr("Print only notices and errors."))
-    rerun = tr("Label a project's rows afresh, also if its source has changed.")
+    add("files", nargs="+", metavar="FILE", help="A table, or a saved project.")
+    add("--quiet", action="store_true", default=False, help="Print only notices and errors.")
+    rerun = "Label a project's rows afresh, also if its source has changed."
     add("--rerun", action="store_true", default=False, help=rerun)
-    add("--version", action=_Version, nargs=0, help=tr("Print the version."))
+    add("--version", action=_Version, nargs=0, help="Print the version.")
 
-    add = parser.add_argument_group(
-        tr("outputs (with several files, PATH is a folder)")
-    ).add_argument
+    add = parser.add_argument_group("outputs (with several files, PATH is a folder)").add_argument
     for name, output in OUTPUTS.items():
         formats = " ".join(output.suffixes)
-        add(flag_of(name), metavar="PATH", default=None, help=f"{tr(output.help)} ({formats})")
+        add(flag_of(name), metavar="PATH", default=None, help=f"{output.help} ({formats})")
     add(
         "--figure-size",
         nargs=2,
         type=int,
         default=(1600, 1200),
         metavar=("WIDTH", "HEIGHT"),
-        help=tr("In pixels. The default is 1600 1200."),
+        help="In pixels. The default is 1600 1200.",
     )
     add(
         "--overwrite-source",
         action="store_true",
         default=False,
-        help=tr("Allow --out to replace the file that was read, if only its formatting is lost."),
+        help="Allow --out to replace the file that was read, if only its formatting is lost.",
     )
 
-    group = parser.add_argument_group(tr("columns (by name, or by number from 1)"))
+    group = parser.add_argument_group("columns (by name, or by number from 1)")
     add = group.add_argument
-    add("--columns", nargs="+", metavar="COLUMN", help=tr("The 2 to 6 coordinates."))
-    add("--weight", metavar="COLUMN", help=tr("How much each row counts."))
+    add("--columns", nargs="+", metavar="COLUMN", help="The 2 to 6 coordinates.")
+    add("--weight", metavar="COLUMN", help="How much each row counts.")
     add(
         "--within",
         nargs=3,
         action="append",
         metavar=("X", "Y", "CORNERS"),
-        help=tr(
+        help=(
             'Use only the rows inside a rectangle, "0,0 5,5", or a polygon, "0,0 5,0 5,5", '
             "on the columns X and Y."
         ),
@@ -103,21 +100,21 @@ def _parser() -> argparse.ArgumentParser:
     for name, kind in Geometry.kinds().items():
         _add_setting(group, name, kind)
 
-    group = parser.add_argument_group(tr("methods"))
+    group = parser.add_argument_group("methods")
     add = group.add_argument
-    add("--method", choices=[*CLUSTERERS, "none"], help=tr("How to cluster. The default is auto."))
+    add("--method", choices=[*CLUSTERERS, "none"], help="How to cluster. The default is auto.")
     add(
         "--boundary",
         nargs="?",
         const=next(iter(BOUNDARY_FINDERS)),
         choices=[*BOUNDARY_FINDERS, "none"],
-        help=tr("Also find boundary points. The default is robust."),
+        help="Also find boundary points. The default is robust.",
     )
     for name, methods in method_settings().items():
         kind = methods[0].settings.kinds()[name.removeprefix(BOUNDARY_PREFIX)]
         _add_setting(group, name, kind, f" [{', '.join(method.key for method in methods)}]")
 
-    group = parser.add_argument_group(tr("reading"))
+    group = parser.add_argument_group("reading")
     for name, kind in ReadOptions.kinds().items():
         _add_setting(group, name, kind)
     return parser
@@ -125,7 +122,7 @@ def _parser() -> argparse.ArgumentParser:
 
 def _add_setting(group: Any, name: str, kind: Kind, note: str = "") -> None:
     """Values are only read here. The settings themselves check them."""
-    text = f"{tr(kind.label)}: {tr(kind.help)}{note}".replace("%", "%%")
+    text = f"{kind.label}: {kind.help}{note}".replace("%", "%%")
     if isinstance(kind, Switch):
         group.add_argument(flag_of(name), action=argparse.BooleanOptionalAction, help=text)
         return

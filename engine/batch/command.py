@@ -1,4 +1,4 @@
-"""The entry point of `gridlens-batch`."""
+"""`gridlens-batch`: for each file, from reading it to writing its outputs. It speaks English."""
 
 import atexit
 import gc
@@ -10,17 +10,23 @@ import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import partial
+from pathlib import Path
 from typing import Any, TypeVar
 
+import numpy as np
+
+from gridlens.engine.analysis import Analysis, open_source
 from gridlens.engine.batch.arguments import parse_arguments
-from gridlens.engine.batch.job import run_job
 from gridlens.engine.batch.outputs import OUTPUTS, Job, plan_jobs
 from gridlens.engine.compute.progress import Cancelled, Progress
-from gridlens.engine.language import tr
+from gridlens.engine.files.table import Table
 from gridlens.engine.messages import GridLensError
-from gridlens.engine.project.store import SourceChanged, SourceMoved, is_project
-from gridlens.engine.recipe import recipe_from_choices
+from gridlens.engine.methods.registry import method_of
+from gridlens.engine.project.store import Seen, SourceChanged, SourceMoved, is_project
+from gridlens.engine.recipe import find_column, map_columns, recipe_from_choices
+from gridlens.engine.settings import Settings
 
 T = TypeVar("T")
 
@@ -39,7 +45,7 @@ def main(words: list[str] | None = None) -> int:
         if not any(is_project(job.source) for job in jobs):  # which would add choices of its own
             clustering = recipe_from_choices(choices).clustering
             if clustering is None and asked.keys() & {"summary", "outlines"}:
-                raise GridLensError(tr("--summary and --outlines need a clustering method."))
+                raise GridLensError("--summary and --outlines need a clustering method.")
     except GridLensError as error:
         _warn("gridlens-batch", str(error))
         return MISUSED
@@ -54,7 +60,7 @@ def main(words: list[str] | None = None) -> int:
             try:
                 lines = _watch(work, progress, name, sys.stderr.isatty() and not own.quiet)
             except Cancelled:
-                _warn(name, tr("Interrupted."))
+                _warn(name, "Interrupted.")
                 return INTERRUPTED
             except Exception as error:  # one bad file does not stop the rest
                 status = FAILED
@@ -120,16 +126,16 @@ def _cancelled_by_signals(progress: Progress) -> Iterator[None]:
 
 def _cause(error: Exception) -> str:
     if isinstance(error, SourceChanged):
-        return tr("error: {cause} Add --rerun to label it afresh.", cause=error)
+        return f"error: {error} Add --rerun to label it afresh."
     if isinstance(error, SourceMoved):
-        return tr("error: {cause} Open the project in the window, and save it again.", cause=error)
+        return f"error: {error} Open the project in the window, and save it again."
     if isinstance(error, GridLensError):
-        return tr("error: {cause}", cause=error)
+        return f"error: {error}"
     if isinstance(error, MemoryError):
-        return tr("error: The memory ran out. Close other programs or use fewer rows.")
+        return "error: The memory ran out. Close other programs or use fewer rows."
     if isinstance(error, OSError):
-        return tr("error: {path}: {cause}.", path=error.filename, cause=error.strerror or error)
-    return tr("unexpected error: {cause}", cause=repr(error))
+        return f"error: {error.filename}: {error.strerror or error}."
+    return f"unexpected error: {error!r}"
 
 
 def _warn(subject: str, text: str) -> None:
@@ -139,3 +145,66 @@ def _warn(subject: str, text: str) -> None:
 def _printable(text: str) -> str:
     """A cell or a name must neither break the line nor steer the terminal."""
     return "".join(one if one.isprintable() else repr(one)[1:-1] for one in text)
+
+
+def run_job(
+    job: Job,
+    choices: dict[str, Any],
+    rerun: bool,
+    figure_size: tuple[int, int],
+    notify: Callable[[str], None],
+    progress: Progress,
+) -> list[str]:
+    """Return the lines of a summary."""
+    seen: Seen = {}
+    table, project = open_source(job.source, choices, rerun, progress, seen)
+    recipe = map_columns(project.recipe, lambda column: _column(table, column))
+    with Analysis.of(table, replace(project, recipe=recipe), progress, seen) as done:
+        for notice in done.notices:
+            notify(notice)
+        writers: dict[str, Callable[[Path, Progress], object]] = {
+            "out": partial(done.export, overwrite_source=True),  # the plan has checked that
+            "summary": done.export_summary,
+            "outlines": done.export_outlines,
+            "figure": lambda path, progress: done.save_figure(path, figure_size, progress),
+            "project": done.save_project,
+        }
+        for key, target in job.targets.items():
+            target.parent.mkdir(parents=True, exist_ok=True)
+            writers[key](target, progress)
+        written = ", ".join(map(str, job.targets.values()))
+        return [*_describe(done), f"Wrote {written}"]
+
+
+def _column(table: Table, column: int | str) -> int | str:
+    return find_column(column, table.names) if isinstance(column, str) else column
+
+
+def _describe(done: Analysis) -> list[str]:
+    dataset, count, table = done.dataset, len(done.dataset.points), done.dataset.table
+    geometry = " (degrees on a sphere)" if dataset.geometry.geographic else ""
+    geometry += " (scaled independently)" if dataset.geometry.scale else ""
+    lines = [
+        f"{count:,} of {table.row_count:,} rows, {dataset.skipped:,} skipped ({table.description})",
+        f"Columns: {', '.join(dataset.axis_titles)}{geometry}",
+    ]
+    if done.project.saved:
+        lines.append("The labels are the project's own. Add --rerun to find them afresh.")
+    if found := done.result.clustering:
+        share, method = 1 - found.sizes.sum() / count, _method(found.settings)
+        lines.append(f"Clusters: {len(found.sizes):,}, with {share:.1%} noise ({method})")
+    if boundary := done.result.boundary:
+        fine, coarse, noise = map(
+            np.count_nonzero, (boundary.fine, boundary.coarse, boundary.noise)
+        )
+        counts = f"{fine:,} fine, {coarse - fine:,} coarse, {noise:,} noise"
+        lines.append(f"Boundary points: {counts} ({_method(boundary.settings)})")
+    return lines
+
+
+def _method(settings: Settings) -> str:
+    values = (
+        f"{name}={','.join(f'{part:.6g}' for part in np.ravel(value))}"
+        for name, value in settings.given().items()
+    )
+    return " ".join([method_of(settings).key, *values])

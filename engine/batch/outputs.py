@@ -14,7 +14,6 @@ from gridlens.engine.files.formats import (
     names_a_format,
     require_suffix,
 )
-from gridlens.engine.language import tr, tr_noop
 from gridlens.engine.messages import GridLensError
 from gridlens.engine.project.store import PROJECT_SUFFIX, is_project, source_of
 from gridlens.engine.recipe import flag_of
@@ -28,11 +27,11 @@ class Output(NamedTuple):
 
 _TABLES = tuple(WRITE_SUFFIXES)
 OUTPUTS = {
-    "out": Output(tr_noop("Every row, with its labels"), _TABLES),
-    "summary": Output(tr_noop("The cluster table"), _TABLES, "-summary"),
-    "outlines": Output(tr_noop("Polygons"), (".geojson", ".json", *_TABLES), "-outlines"),
-    "figure": Output(tr_noop("A picture"), (".png", ".svg", ".pdf")),
-    "project": Output(tr_noop("A project for the window"), (PROJECT_SUFFIX, ".json")),
+    "out": Output("Every row, with its labels", _TABLES),
+    "summary": Output("The cluster table", _TABLES, "-summary"),
+    "outlines": Output("Polygons", (".geojson", ".json", *_TABLES), "-outlines"),
+    "figure": Output("A picture", (".png", ".svg", ".pdf")),
+    "project": Output("A project for the window", (PROJECT_SUFFIX, ".json")),
 }
 NAME = "{name}"  # in a path, stands for the file's name without its suffix
 
@@ -45,7 +44,7 @@ class Job(NamedTuple):
 def plan_jobs(files: Sequence[str], asked: Mapping[str, str], overwrite: bool) -> list[Job]:
     """Refuse a plan in which an output would replace a source or another output."""
     if not asked or not all(asked.values()):
-        raise GridLensError(tr("Say where the result goes, with --out PATH."))
+        raise GridLensError("Say where the result goes, with --out PATH.")
     sources = list(dict.fromkeys(map(Path, files)))
     jobs = [
         Job(source, {key: _target(key, asked[key], source, stem, len(files) > 1) for key in asked})
@@ -58,16 +57,12 @@ def plan_jobs(files: Sequence[str], asked: Mapping[str, str], overwrite: bool) -
             own = key == "out" and not is_project(job.source)
             replaces_own = own and _identity(target) == _identity(job.source)
             if _identity(target) in protected and not (replaces_own and overwrite):
-                text = (
-                    tr_noop(
-                        "{path} is the source. Choose another --out, or add --overwrite-source."
-                    )
-                    if replaces_own
-                    else tr_noop("{path} is one of the files to read. Choose another name for it.")
-                )
-                raise GridLensError(tr(text, path=target))
+                advice = "is one of the files to read. Choose another name for it."
+                if replaces_own:
+                    advice = "is the source. Choose another --out, or add --overwrite-source."
+                raise GridLensError(f"{target} {advice}")
             if (place := os.path.realpath(target).casefold()) in taken:
-                raise GridLensError(tr("Two outputs would both be written to {path}.", path=target))
+                raise GridLensError(f"Two outputs would both be written to {target}.")
             taken.add(place)
     return jobs
 
@@ -86,18 +81,12 @@ def _target(key: str, text: str, source: Path, stem: str, several: bool) -> Path
         folder = key != "out" and not path.suffix
     if folder:
         if os.path.isfile(path):  # noqa: PTH113
-            raise GridLensError(tr("{path} is a file, where a folder is needed.", path=path))
+            raise GridLensError(f"{path} is a file, where a folder is needed.")
         suffix = _own_suffix(source) if key == "out" else output.suffixes[0]
         return path / f"{stem}{output.ending}{suffix}"
     if not known and (key != "out" or (names_a_format(suffix) and suffix not in TEXT.reads)):
         formats = ", ".join(output.suffixes)
-        raise GridLensError(
-            tr(
-                "The name for {flag} must end in one of {formats}.",
-                flag=flag_of(key),
-                formats=formats,
-            )
-        )
+        raise GridLensError(f"The name for {flag_of(key)} must end in one of {formats}.")
     require_suffix(path, output.suffixes)  # such as a.xlsx.gz
     return path
 

@@ -44,6 +44,9 @@ class Progress:
             yield slice(start, min(start + size, count))
 
 
+UNWATCHED = Progress()  # for work that nobody follows or cancels
+
+
 @intrinsic  # type: ignore[untyped-decorator]
 def stop_requested(typing_context: Any, flag: Any) -> Any:
     """Read `Progress.flag` in a kernel. LLVM would hoist a plain read out of the loop."""

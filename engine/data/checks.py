@@ -38,16 +38,14 @@ class CellChecks:
         fault = tr_noop("Line {line:,}: “{name}” is {value}, but a weight cannot be negative.")
         self._refuse(column, weights, weights < 0, fault)
         if not weights.any():
-            raise GridLensError(
-                tr("Every weight in “{name}” is zero.", name=self._table.names[column])
-            )
+            raise GridLensError("Every weight in “{name}” is zero.", name=self._table.names[column])
 
     def _refuse(self, column: int, values: FloatArray, bad: BoolArray, fault: str) -> None:
         if bad.any():
             point = int(bad.argmax())
             [line] = self._table.lines([point if self._rows is None else int(self._rows[point])])
             name = self._table.names[column]
-            raise GridLensError(tr(fault, line=line, name=name, value=f"{values[point]:.12g}"))
+            raise GridLensError(fault, line=line, name=name, value=f"{values[point]:.12g}")
 
 
 def _lines(table: Table, rows: Int64Array) -> str:

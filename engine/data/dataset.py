@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from gridlens.engine.arrays import FloatArray, Int32Array, Int64Array
-from gridlens.engine.compute.progress import Progress
+from gridlens.engine.compute.progress import UNWATCHED, Progress
 from gridlens.engine.data.geometry import Geometry
 from gridlens.engine.data.points import Points
 from gridlens.engine.data.region import Region
@@ -60,13 +60,13 @@ class Dataset:
         spread[self.rows] = per_point
         return spread
 
-    def column_values(self, column: int | str, progress: Progress | None = None) -> FloatArray:
+    def column_values(self, column: int | str, progress: Progress = UNWATCHED) -> FloatArray:
         """A number for each point; NaN where its cell holds none."""
         index = self.table.column(column)
         return self.per_point(self.table.numbers([index], progress, strict=False)[:, 0])
 
     def column_categories(
-        self, column: int | str, progress: Progress | None = None
+        self, column: int | str, progress: Progress = UNWATCHED
     ) -> tuple[Int32Array, tuple[str, ...]]:
         """A code for each point, -1 where its cell is empty, and the codes' names."""
         codes, names = self.table.categories(self.table.column(column), progress)
@@ -83,9 +83,8 @@ class Dataset:
         columns = (self.columns[axes[0]], self.columns[axes[1]])
         return Region(columns, tuple(values.tolist()), transforms, meridian)
 
-    def select(self, region: Region, progress: Progress | None = None) -> Int64Array:
+    def select(self, region: Region, progress: Progress = UNWATCHED) -> Int64Array:
         """The points inside a region, ascending. It may lie on any two columns."""
-        progress = progress or Progress()
         x, y = (self.table.column(column) for column in region.columns)
         if x in self.columns and y in self.columns:
             axes = (self.columns.index(x), self.columns.index(y))

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 
-from gridlens.engine.language import tr, tr_noop
 from gridlens.engine.messages import GridLensError
 from gridlens.engine.settings import Choice, Settings, Switch, setting
 
@@ -17,22 +16,22 @@ class Geometry(Settings):
     geographic: bool | None = setting(
         None,
         Switch(
-            tr_noop("Longitude and latitude"),
-            tr_noop("The first two columns are degrees, and distance is measured over the globe."),
+            "Longitude and latitude",
+            "The first two columns are degrees, and distance is measured over the globe.",
         ),
     )
     scale: bool | None = setting(
         None,
         Switch(
-            tr_noop("Scale columns independently"),
-            tr_noop("Give every column the same spread. Use it for columns in unrelated units."),
+            "Scale columns independently",
+            "Give every column the same spread. Use it for columns in unrelated units.",
         ),
     )
     transforms: str | tuple[str, ...] | None = setting(
         None,
         Choice(
-            tr_noop("Transform"),
-            tr_noop("Compress a long tail: log for positive values, asinh for any."),
+            "Transform",
+            "Compress a long tail: log for positive values, asinh for any.",
             TRANSFORMS,
             many=True,
         ),
@@ -44,5 +43,5 @@ def transform_names(geometry: Geometry, columns: int) -> tuple[str, ...]:
     given = geometry.transforms or "none"
     names = (given,) if isinstance(given, str) else given
     if len(names) not in (1, columns):
-        raise GridLensError(tr("Give one transform for each of the {n} columns.", n=columns))
+        raise GridLensError("Give one transform for each of the {n} columns.", n=columns)
     return names * (columns // len(names))

@@ -11,7 +11,6 @@ from gridlens.engine.data.far import Bulk, find_bulk
 from gridlens.engine.data.geometry import MAX_COLUMNS, MIN_COLUMNS, Geometry
 from gridlens.engine.data.ranges import column_range
 from gridlens.engine.data.space import Space, check_magnitude, choose_space
-from gridlens.engine.language import tr
 from gridlens.engine.messages import GridLensError
 
 MAX_POINTS = 500_000_000  # so that sums of weights stay exact, and 32 bits number any step
@@ -54,16 +53,14 @@ def make_points(
     array = np.require(values, np.float64, ["C", "W", "A", "E"])  # one signature for every kernel
     if array.ndim != 2 or not MIN_COLUMNS <= array.shape[1] <= MAX_COLUMNS or not len(array):
         raise GridLensError(
-            tr(
-                "Points need at least one row and 2 to 6 columns; these have the shape {shape}.",
-                shape=array.shape,
-            )
+            "Points need at least one row and 2 to 6 columns; these have the shape {shape}.",
+            shape=array.shape,
         )
     if len(array) > MAX_POINTS:
-        raise GridLensError(tr("There can be at most {n:,} points.", n=MAX_POINTS))
+        raise GridLensError("There can be at most {n:,} points.", n=MAX_POINTS)
     whole = column_range(array)
     if not np.isfinite(whole).all():
-        raise GridLensError(tr("The points contain NaN or infinity."))
+        raise GridLensError("The points contain NaN or infinity.")
     space, shown, coords = choose_space(array, geometry or Geometry(), whole)
     if coords is not array:
         whole = column_range(coords)
@@ -78,12 +75,12 @@ def _relative(weights: ArrayLike | None, count: int) -> FloatArray | None:
         return None
     array = np.asarray(weights, np.float64)
     if array.shape != (count,):
-        raise GridLensError(tr("There must be one weight for each point."))
+        raise GridLensError("There must be one weight for each point.")
     least, most = array.min(), array.max()
     if not 0 <= least <= most < np.inf:
-        raise GridLensError(tr("Weights must be finite and not negative."))
+        raise GridLensError("Weights must be finite and not negative.")
     if not most:
-        raise GridLensError(tr("All weights are zero."))
+        raise GridLensError("All weights are zero.")
     if least == most:
         return None
     relative: FloatArray = array / most

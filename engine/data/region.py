@@ -42,7 +42,7 @@ class Region:
             valid = False
         if not valid:
             raise GridLensError(
-                tr("A region needs two columns and at least two corners, each a pair of numbers.")
+                "A region needs two columns and at least two corners, each a pair of numbers."
             )
 
     def map_columns(self, convert: Callable[[int | str], int | str]) -> "Region":

@@ -11,7 +11,6 @@ from gridlens.engine.data.far import find_bulk
 from gridlens.engine.data.geometry import MAX_COLUMNS, Geometry, transform_names
 from gridlens.engine.data.ranges import Box, column_quantiles, column_range
 from gridlens.engine.data.sphere import EARTH_RADIUS, Chart, from_globe, to_globe
-from gridlens.engine.language import tr
 from gridlens.engine.messages import GridLensError
 
 LARGEST = 1e100
@@ -99,7 +98,7 @@ def choose_space(
         return space, shown, space.to_coords(shown)
     if (np.abs(whole)[:, :2] > (360, 90)).any():
         raise GridLensError(
-            tr("Longitude (first) must lie within ±360 degrees, and latitude (second) within ±90.")
+            "Longitude (first) must lie within ±360 degrees, and latitude (second) within ±90."
         )
     globe = to_globe(values)
     space = _on_earth(space, globe, eastward=whole[0][0] >= 0 and whole[1][0] > 180)
@@ -117,33 +116,27 @@ def check_magnitude(corners: FloatArray) -> None:
     for column, (low, high) in enumerate(corners.T.tolist(), start=1):
         if max(-low, high) > LARGEST:
             raise GridLensError(
-                tr(
-                    "Coordinate {number} has values beyond ±1e100, too large to measure."
-                    " Remove those rows, or use asinh.",
-                    number=column,
-                )
+                "Coordinate {number} has values beyond ±1e100, too large to measure."
+                " Remove those rows, or use asinh.",
+                number=column,
             )
         if 0 < high - low < 1 / LARGEST:
             raise GridLensError(
-                tr(
-                    "Coordinate {number} varies by less than 1e-100, too little to measure."
-                    " Use other units, or log.",
-                    number=column,
-                )
+                "Coordinate {number} varies by less than 1e-100, too little to measure."
+                " Use other units, or log.",
+                number=column,
             )
 
 
 def _transforms(least: FloatArray, geometry: Geometry) -> tuple[str, ...]:
     names = transform_names(geometry, len(least))
     if geometry.geographic and names[:2] != ("none", "none"):
-        raise GridLensError(tr("Longitude and latitude cannot be transformed."))
+        raise GridLensError("Longitude and latitude cannot be transformed.")
     for column, name in enumerate(names):
         if name == "log" and least[column] <= 0:
             raise GridLensError(
-                tr(
-                    "Coordinate {number} has values of zero or less, which have no log. Use asinh.",
-                    number=column + 1,
-                )
+                "Coordinate {number} has values of zero or less, which have no log. Use asinh.",
+                number=column + 1,
             )
     return names
 
@@ -157,7 +150,7 @@ def _on_earth(space: Space, globe: FloatArray, eastward: bool) -> Space:
         meridian = longitude % 360 if eastward else longitude
         return replace(space, geographic=True, chart=Chart(longitude, latitude), meridian=meridian)
     if len(space.units) == MAX_COLUMNS:
-        raise GridLensError(tr("Places across the globe can take at most three further columns."))
+        raise GridLensError("Places across the globe can take at most three further columns.")
     return replace(space, geographic=True, meridian=180.0 if eastward else 0.0)
 
 

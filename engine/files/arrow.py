@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from gridlens.engine.arrays import FloatArray, Int32Array, Int64Array
-from gridlens.engine.compute.progress import Progress
+from gridlens.engine.compute.progress import UNWATCHED, Progress
 from gridlens.engine.files.columns import Column, ColumnType, text_of
 from gridlens.engine.files.csv.column import CsvColumn, plain_numbers
 from gridlens.engine.files.csv.tokenizer import Spans
@@ -178,7 +178,7 @@ class ArrowTable(Table):
         csv.write_csv(batch, out, csv.WriteOptions(include_header=False))
         return bytes(out.getvalue())
 
-    def to_text(self, progress: Progress | None = None) -> str:
+    def to_text(self, progress: Progress = UNWATCHED) -> str:
         out = pa.BufferOutputStream()
         with pa.ipc.new_stream(out, self.schema) as stream:
             for part in range(len(self.bounds) - 1):
@@ -194,9 +194,7 @@ def read_frame(frame: Any, request: ReadRequest) -> Table:
     try:
         data = _as_arrow(frame)
     except (*_CANNOT, OSError) as error:
-        unfit = GridLensError(
-            tr("Give a path, a data frame, or an array with a row for each point.")
-        )
+        unfit = GridLensError("Give a path, a data frame, or an array with a row for each point.")
         raise (request.damaged(error) if isinstance(frame, str) else unfit) from error
     request.require_size(*data.shape)
     return ArrowTable.of(request.name, data, request.options.decimal)

@@ -1,6 +1,5 @@
 """Write a table's rows back out, with new columns at their ends. Every table leaves this way."""
 
-import hashlib
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,11 +9,11 @@ import numpy as np
 
 from gridlens.engine.arrays import Int32Array, Int64Array
 from gridlens.engine.atomic import atomic_file
-from gridlens.engine.compute.parallel import unless_cancelled
-from gridlens.engine.compute.progress import Progress
+from gridlens.engine.compute.progress import UNWATCHED, Progress
 from gridlens.engine.files.columns import Column
 from gridlens.engine.files.formats import writer_for
 from gridlens.engine.files.names import unique
+from gridlens.engine.files.source import file_digest
 from gridlens.engine.files.table import Block, Table
 from gridlens.engine.language import tr
 from gridlens.engine.messages import GridLensError
@@ -95,13 +94,13 @@ def export_rows(
     path: Path | str,
     added: Sequence[AddedColumn],
     rows: Int64Array | None = None,
-    progress: Progress | None = None,
+    progress: Progress = UNWATCHED,
 ) -> list[str]:
     """Write all rows, or these in the table's order, and return the new columns' names.
 
     The suffix sets the format. An earlier file is replaced, but the source only if nothing is lost.
     """
-    path, progress = Path(path), progress or Progress()
+    path = Path(path)
     writer, export = writer_for(path), Export(table, path, added, rows, progress)
     if replaces_source := table.came_from(path) and path.is_file():
         _refuse_loss(export)
@@ -110,36 +109,24 @@ def export_rows(
         if replaces_source:  # it may have changed while we wrote
             _refuse_loss(export)
     if replaces_source:
-        table.written_digest = _digest(path, Progress())
+        table.written_digest = file_digest(path)
     return export.names
-
-
-def _digest(path: Path, progress: Progress) -> str:
-    def work() -> str:
-        with path.open("rb") as file:
-            return hashlib.file_digest(file, "sha256").hexdigest()
-
-    return unless_cancelled(work, progress)
 
 
 def _refuse_loss(export: Export) -> None:
     table, path = export.table, export.path
-    if _digest(path, export.progress) not in (table.digest, table.written_digest):
+    if file_digest(path, export.progress) not in (table.digest, table.written_digest):
         raise GridLensError(
-            tr(
-                "{name} has changed since it was opened, and replacing it would lose the changes. "
-                "Open it again, or choose another name.",
-                name=path.name,
-            )
+            "{name} has changed since it was opened, and replacing it would lose the changes. "
+            "Open it again, or choose another name.",
+            name=path.name,
         )
     lost = table.lost_in_export(path) if writer_for(path) is table.format else [tr("its format")]
     if export.row_count < table.row_count:
         lost.append(tr("the rows that are not exported"))
     if lost:
         raise GridLensError(
-            tr(
-                "Replacing {name} would lose {things}. Choose another name.",
-                name=path.name,
-                things=", ".join(lost),
-            )
+            "Replacing {name} would lose {things}. Choose another name.",
+            name=path.name,
+            things=", ".join(lost),
         )

@@ -11,7 +11,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
-from gridlens.engine.language import tr, tr_noop
+from gridlens.engine.language import tr_noop
 from gridlens.engine.messages import GridLensError
 
 
@@ -84,8 +84,11 @@ def require_suffix(path: Path, offered: Collection[str]) -> None:
     else:
         refused = names_a_format(suffix) and suffix not in offered
     if refused:
-        text = tr_noop("{suffix} files cannot be written. Use one of {suffixes}.")
-        raise GridLensError(tr(text, suffix=suffix, suffixes=", ".join(offered)))
+        raise GridLensError(
+            "{suffix} files cannot be written. Use one of {suffixes}.",
+            suffix=suffix,
+            suffixes=", ".join(offered),
+        )
 
 
 def writer_for(path: Path) -> Format:

@@ -8,7 +8,6 @@ from gridlens.engine.files.axes import FAMILIES, SPHERES, groups
 from gridlens.engine.files.names import words
 from gridlens.engine.files.options import Ambiguous
 from gridlens.engine.files.table import Table
-from gridlens.engine.language import tr
 
 _COUNTERS = frozenset(
     {"id", "ids", "objectid", "fid", "uid", "index", "idx", "no", "nr", "number", "frame", "frames"}
@@ -58,11 +57,9 @@ def guess_columns(table: Table) -> tuple[int, ...]:
     columns = sorted((c for c in roles if roles[c] != _COUNTER), key=roles.__getitem__)
     if len(columns) < 2:
         raise Ambiguous(
-            tr(
-                "No two columns of {name} look like coordinates. "
-                "Check the separator and the decimal mark, or choose the columns.",
-                name=table.name,
-            )
+            "No two columns of {name} look like coordinates. "
+            "Check the separator and the decimal mark, or choose the columns.",
+            name=table.name,
         )
     measured = [column for column in columns if roles[column] == _MEASURED]
     if not table.header.count and measured == list(range(columns[0], columns[0] + 3)):

@@ -35,35 +35,25 @@ class ReadOptions(Settings):
     """None is found from the file."""
 
     encoding: str | None = setting(
-        None, Text(tr_noop("Encoding"), tr_noop("How letters are stored, such as utf-8 or cp1252."))
+        None, Text("Encoding", "How letters are stored, such as utf-8 or cp1252.")
     )
     separator: str | None = setting(
         None,
-        Choice(tr_noop("Separator"), tr_noop("What stands between two cells."), tuple(SEPARATORS)),
+        Choice("Separator", "What stands between two cells.", tuple(SEPARATORS)),
     )
     decimal: str | None = setting(
         None,
-        Choice(
-            tr_noop("Decimal mark"),
-            tr_noop("Point for 1,234.5 and comma for 1.234,5."),
-            tuple(DECIMALS),
-        ),
+        Choice("Decimal mark", "Point for 1,234.5 and comma for 1.234,5.", tuple(DECIMALS)),
     )
     skip: int | None = setting(
         None,
-        Number(
-            tr_noop("Lines to skip"),
-            tr_noop("Titles and comments above the table."),
-            0,
-            100_000_000,
-            whole=True,
-        ),
+        Number("Lines to skip", "Titles and comments above the table.", 0, 100_000_000, whole=True),
     )
     header: int | None = setting(
         None,
         Number(
-            tr_noop("Header lines"),
-            tr_noop("Lines of names and units above the first row, or 0 for none."),
+            "Header lines",
+            "Lines of names and units above the first row, or 0 for none.",
             0,
             MAX_HEADER,
             whole=True,
@@ -71,5 +61,5 @@ class ReadOptions(Settings):
     )
     sheet: str | None = setting(
         None,
-        Text(tr_noop("Sheet"), tr_noop("The name of the workbook's sheet that holds the table.")),
+        Text("Sheet", "The name of the workbook's sheet that holds the table."),
     )

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gridlens.engine.atomic import sweep
-from gridlens.engine.compute.progress import Progress
+from gridlens.engine.compute.progress import UNWATCHED, Progress
 from gridlens.engine.files.csv.reader import read_pasted
 from gridlens.engine.files.formats import format_of
 from gridlens.engine.files.guess import guess_columns
@@ -63,18 +63,18 @@ def _settled(table: Table) -> Table:
 
 
 def read_table(
-    path: Path | str, reading: ReadOptions | None = None, progress: Progress | None = None
+    path: Path | str, reading: ReadOptions | None = None, progress: Progress = UNWATCHED
 ) -> Table:
     """Read a file in any of the formats. The content decides which, not the name."""
-    request = ReadRequest(Path(path).name, reading or ReadOptions(), progress or Progress())
+    request = ReadRequest(Path(path).name, reading or ReadOptions(), progress)
     return _settled(_read(Path(path), request))
 
 
 def table_from_text(
-    text: str, name: str, reading: ReadOptions | None = None, progress: Progress | None = None
+    text: str, name: str, reading: ReadOptions | None = None, progress: Progress = UNWATCHED
 ) -> Table:
     """Read pasted text, or what `Table.to_text` gave."""
-    request = ReadRequest(name, reading or ReadOptions(), progress or Progress())
+    request = ReadRequest(name, reading or ReadOptions(), progress)
     if text.startswith(PACKED_FRAME):
         from gridlens.engine.files.arrow import read_frame  # slow to import
 

@@ -235,9 +235,7 @@ class FirstLines:
         header = self._header_range()
         top = self.lines[: header.stop]
         if len(top) < header.stop and not final:
-            raise Ambiguous(
-                tr("Only {count:,} lines can be set aside in this file.", count=len(top))
-            )
+            raise Ambiguous("Only {count:,} lines can be set aside in this file.", count=len(top))
         header = range(min(header.start, len(top)), len(top))
         width, unnamed = self.width, 0
         named_line = best_names(top, header) if header else None

@@ -14,7 +14,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import IO
 
-from gridlens.engine.compute.progress import Progress
+from gridlens.engine.compute.progress import UNWATCHED, Progress
 from gridlens.engine.files.formats import TEXT, format_of
 from gridlens.engine.files.options import Ambiguous, ReadOptions
 from gridlens.engine.files.table import Header
@@ -34,16 +34,14 @@ _LOOK = 300_000  # bytes from which a text's rows are estimated
 
 def unreadable(path: Path, error: OSError) -> GridLensError:
     cause = error.strerror or error
-    return GridLensError(tr("{path} could not be read: {cause}.", path=path, cause=cause))
+    return GridLensError("{path} could not be read: {cause}.", path=path, cause=cause)
 
 
 def _no_room() -> GridLensError:
     return GridLensError(
-        tr(
-            "There is no room for a working copy of the table in {folder}. "
-            "Free some space, or set TMPDIR to another folder.",
-            folder=tempfile.gettempdir(),
-        )
+        "There is no room for a working copy of the table in {folder}. "
+        "Free some space, or set TMPDIR to another folder.",
+        folder=tempfile.gettempdir(),
     )
 
 
@@ -87,7 +85,7 @@ class Source:
     def read(self, offset: int, size: int) -> bytes:
         with self._lock:
             if self.file.closed:
-                raise GridLensError(tr("The table has been closed. Open it again."))
+                raise GridLensError("The table has been closed. Open it again.")
             self.file.seek(offset)
             return self.file.read(size)
 
@@ -119,11 +117,9 @@ class ReadRequest:
 
     def damaged(self, error: BaseException) -> GridLensError:
         return GridLensError(
-            tr(
-                "{name} could not be opened ({cause}). Save it again as CSV, xlsx or Parquet.",
-                cause=" ".join(str(error).split())[:200],
-                name=self.name,
-            )
+            "{name} could not be opened ({cause}). Save it again as CSV, xlsx or Parquet.",
+            cause=" ".join(str(error).split())[:200],
+            name=self.name,
         )
 
     def keep(self, chunks: Iterable[bytes]) -> Source:
@@ -140,18 +136,16 @@ class ReadRequest:
 
     def require_size(self, rows: int, columns: int) -> None:
         if not rows or not columns:
-            raise Ambiguous(tr("{name} has no rows of data.", name=self.name))
+            raise Ambiguous("{name} has no rows of data.", name=self.name)
         require_width(columns)
         self.require_rows(rows)
 
     def require_rows(self, count: int) -> None:
         if count > MAX_ROWS:
             raise GridLensError(
-                tr(
-                    "{name} has more than {limit:,} rows, which is the limit. Split the file.",
-                    name=self.name,
-                    limit=MAX_ROWS,
-                )
+                "{name} has more than {limit:,} rows, which is the limit. Split the file.",
+                name=self.name,
+                limit=MAX_ROWS,
             )
         require_memory(count * _BYTES_PER_ROW, tr("Reading {name}", name=self.name))
 
@@ -199,10 +193,21 @@ class ReadRequest:
 def require_width(count: int) -> None:
     if count > MAX_WIDTH:
         raise GridLensError(
-            tr(
-                "The table has {count:,} columns, and the limit is {limit:,}. "
-                "Put each point in a row of its own.",
-                count=count,
-                limit=MAX_WIDTH,
-            )
+            "The table has {count:,} columns, and the limit is {limit:,}. "
+            "Put each point in a row of its own.",
+            count=count,
+            limit=MAX_WIDTH,
         )
+
+
+def file_digest(path: Path, progress: Progress = UNWATCHED) -> str:
+    """As `Table.digest`, for any file."""
+    digest = hashlib.sha256()
+    try:
+        with path.open("rb") as file:
+            while chunk := file.read(1 << 22):
+                progress.report(tr("Checking the data file"))
+                digest.update(chunk)
+    except OSError as error:
+        raise unreadable(path, error) from error
+    return digest.hexdigest()

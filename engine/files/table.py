@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 
 from gridlens.engine.arrays import FloatArray, Int32Array, Int64Array
 from gridlens.engine.compute.parallel import WORKERS
-from gridlens.engine.compute.progress import Progress
+from gridlens.engine.compute.progress import UNWATCHED, Progress
 from gridlens.engine.files.columns import (
     TYPE_OF_CELL,
     TYPE_OF_DTYPE,
@@ -251,12 +251,10 @@ class Table(ABC):
         elif 0 <= wanted < len(self.names):
             return int(wanted)
         raise GridLensError(
-            tr(
-                "{name} has no column {column}. Its columns are: {columns}.",
-                name=self.name,
-                column=repr(wanted) if isinstance(wanted, str) else wanted + 1,
-                columns=", ".join(self.names[:40]) + (", …" if len(self.names) > 40 else ""),
-            )
+            "{name} has no column {column}. Its columns are: {columns}.",
+            name=self.name,
+            column=repr(wanted) if isinstance(wanted, str) else wanted + 1,
+            columns=", ".join(self.names[:40]) + (", …" if len(self.names) > 40 else ""),
         )
 
     def map_parts(self, work: Callable[[int], T], stage: str, progress: Progress) -> Iterator[T]:
@@ -292,22 +290,22 @@ class Table(ABC):
         return chain.from_iterable(self.map_parts(each, stage, progress))
 
     def numbers(
-        self, columns: Sequence[int | str], progress: Progress | None = None, strict: bool = True
+        self, columns: Sequence[int | str], progress: Progress = UNWATCHED, strict: bool = True
     ) -> FloatArray:
         """The columns' values, with NaN for missing ones. `strict` refuses any other cell."""
-        chosen, watched = [self.column(column) for column in columns], progress or Progress()
+        chosen = [self.column(column) for column in columns]
         require_memory(8 * self.row_count * len(chosen), tr("Reading {name}", name=self.name))
         values = np.empty((self.row_count, len(chosen)))
 
         def fill(block: Block) -> None:
             for at, (column, cells) in enumerate(zip(chosen, block.columns, strict=True)):
-                values[block.rows, at] = self._numbers(column, cells, block.rows, strict, watched)
+                values[block.rows, at] = self._numbers(column, cells, block.rows, strict, progress)
 
-        list(self.scan(chosen, fill, tr("Reading numbers"), watched))
+        list(self.scan(chosen, fill, tr("Reading numbers"), progress))
         return values
 
     def each_numbers(
-        self, columns: Sequence[int], progress: Progress | None = None
+        self, columns: Sequence[int], progress: Progress = UNWATCHED
     ) -> Iterator[FloatArray]:
         """Many columns one by one, with NaN where a cell is no number, in few passes."""
         step = max(min(_PASS_BYTES, available_memory() // 4) // (8 * self.row_count or 1), 1)
@@ -338,22 +336,18 @@ class Table(ABC):
         cell = {"line": self.lines([row])[0], "column": name, "text": repr(text.strip()[:40])}
         if is_number(text, self.units[column]):
             return Ambiguous(
-                tr(
-                    "Line {line:,}, “{column}”: the decimal mark in {text} is in doubt. "
-                    "Choose the decimal mark, or correct the cell.",
-                    **cell,
-                )
-            )
-        return GridLensError(
-            tr(
-                "Line {line:,}, “{column}”: {text} is not a number. "
-                "Correct or empty the cell, or choose another column.",
+                "Line {line:,}, “{column}”: the decimal mark in {text} is in doubt. "
+                "Choose the decimal mark, or correct the cell.",
                 **cell,
             )
+        return GridLensError(
+            "Line {line:,}, “{column}”: {text} is not a number. "
+            "Correct or empty the cell, or choose another column.",
+            **cell,
         )
 
     def categories(
-        self, column: int | str, progress: Progress | None = None
+        self, column: int | str, progress: Progress = UNWATCHED
     ) -> tuple[Int32Array, tuple[str, ...]]:
         """A code for each row, -1 if its cell is empty, and the text of each code."""
         at = self.column(column)
@@ -363,17 +357,15 @@ class Table(ABC):
             [at],
             lambda block: (block.rows, *block.columns[0].distinct()),
             tr("Reading categories"),
-            progress or Progress(),
+            progress,
         ):
             shared = [known.setdefault(text.strip(), len(known) - 1) for text in texts]
             codes[rows] = np.array(shared, np.int32)[local]
             if len(known) > MAX_CATEGORIES + 1:
                 raise GridLensError(
-                    tr(
-                        "Column {column} has over {limit:,} different values. Choose another.",
-                        column=self.names[at],
-                        limit=MAX_CATEGORIES,
-                    )
+                    "Column {column} has over {limit:,} different values. Choose another.",
+                    column=self.names[at],
+                    limit=MAX_CATEGORIES,
                 )
         return codes, tuple(known)[1:]
 
@@ -381,13 +373,13 @@ class Table(ABC):
         rows = zip(*(column.values() for column in columns), strict=True)
         return "".join(map(csv_record, rows)).encode(errors="replace")
 
-    def to_csv(self, progress: Progress | None = None) -> str:
+    def to_csv(self, progress: Progress = UNWATCHED) -> str:
         """Text that gives the same numbers when it is read under `reading`."""
         own, stage = range(self.header.width), tr("Saving the rows")
-        parts = self.scan(own, lambda b: self.csv_records(b.columns), stage, progress or Progress())
+        parts = self.scan(own, lambda b: self.csv_records(b.columns), stage, progress)
         return csv_record(self.header.cells) + "".join(part.decode() for part in parts)
 
-    def to_text(self, progress: Progress | None = None) -> str:
+    def to_text(self, progress: Progress = UNWATCHED) -> str:
         """Text from which `table_from_text` makes this table again."""
         return self.to_csv(progress)
 

@@ -119,11 +119,9 @@ def _choose(book: CalamineWorkbook, request: ReadRequest) -> CalamineSheet:
     wanted = request.options.sheet
     if wanted is not None and wanted not in request.sheets:
         raise Ambiguous(
-            tr(
-                "The workbook has no sheet {sheet}. Its sheets are: {sheets}.",
-                sheet=repr(wanted),
-                sheets=", ".join(request.sheets),
-            )
+            "The workbook has no sheet {sheet}. Its sheets are: {sheets}.",
+            sheet=repr(wanted),
+            sheets=", ".join(request.sheets),
         )
     best, most = None, -1
     for name in request.sheets if wanted is None else [wanted]:
@@ -135,7 +133,7 @@ def _choose(book: CalamineWorkbook, request: ReadRequest) -> CalamineSheet:
         if most > _LOOKED_AT // 10:
             break
     if best is None:
-        raise GridLensError(tr("The workbook has no sheet of cells."))
+        raise GridLensError("The workbook has no sheet of cells.")
     return best
 
 
@@ -231,7 +229,7 @@ class _Sheet:
             return
         if len(text) > MAX_LETTERS:
             raise GridLensError(
-                tr("A cell is too long for a workbook. Export as CSV or Parquet instead.")
+                "A cell is too long for a workbook. Export as CSV or Parquet instead."
             )
         if text.startswith("<r>") and text.endswith("</r>"):  # xlsxwriter takes this for markup
             self._sheet.write_rich_string(row, column, text[:1], text[1:2], text[2:])
@@ -246,12 +244,10 @@ def write(export: Export, file: BinaryIO) -> None:
     height = len(top) + export.row_count
     if height > MAX_ROWS or len(marks) > MAX_COLUMNS:
         raise GridLensError(
-            tr(
-                "A workbook holds at most {rows:,} rows and {columns:,} columns. "
-                "Export as CSV or Parquet instead.",
-                rows=MAX_ROWS,
-                columns=MAX_COLUMNS,
-            )
+            "A workbook holds at most {rows:,} rows and {columns:,} columns. "
+            "Export as CSV or Parquet instead.",
+            rows=MAX_ROWS,
+            columns=MAX_COLUMNS,
         )
 
     def rows(columns: list[Column], codes: Int32Array) -> Iterator[Sequence[Any]]:

@@ -7,7 +7,7 @@ import numpy as np
 from gridlens.engine.arrays import FloatArray, Int32Array, Int64Array
 from gridlens.engine.compute.progress import Progress
 from gridlens.engine.data.points import Points
-from gridlens.engine.language import tr, tr_noop
+from gridlens.engine.language import tr
 from gridlens.engine.methods.captions import figure
 from gridlens.engine.methods.marks import Boxes, CellMarks, Layer
 from gridlens.engine.methods.method import Context
@@ -20,8 +20,8 @@ CellsPerAxis = int | tuple[int, ...]
 
 OCCUPIED = Layer(
     "occupied-cells",
-    tr_noop("Occupied cells"),
-    tr_noop("The cells of the grid that hold a point."),
+    "Occupied cells",
+    "The cells of the grid that hold a point.",
     "outline",
     "muted",
 )
@@ -29,8 +29,8 @@ OCCUPIED = Layer(
 
 def cells_kind(symbol: str) -> Number:
     return Number(
-        tr_noop("Cells per axis"),
-        tr_noop("More cells separate closer groups, but break up sparse ones."),
+        "Cells per axis",
+        "More cells separate closer groups, but break up sparse ones.",
         symbol=symbol,
         many=True,
         low=1,

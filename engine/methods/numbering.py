@@ -5,14 +5,13 @@ from typing import NamedTuple
 import numpy as np
 
 from gridlens.engine.arrays import Int32Array, Int64Array
-from gridlens.engine.language import tr_noop
 from gridlens.engine.methods.trace import NOISE
 from gridlens.engine.settings import Number
 from gridlens.engine.spatial.binning import look_up
 
 MIN_CLUSTER_SIZE = Number(
-    tr_noop("Smallest cluster"),
-    tr_noop("Clusters of fewer points are shown as noise. 1 keeps every cluster."),
+    "Smallest cluster",
+    "Clusters of fewer points are shown as noise. 1 keeps every cluster.",
     low=1,
     high=2**53,
     whole=True,

@@ -9,7 +9,6 @@ import numpy as np
 from gridlens.engine.compute.progress import Progress
 from gridlens.engine.data.dataset import Dataset
 from gridlens.engine.files.table import Table
-from gridlens.engine.language import tr
 from gridlens.engine.messages import GridLensError
 from gridlens.engine.methods.method import Outcome
 from gridlens.engine.pipeline import prepare, run
@@ -109,7 +108,7 @@ def find_points(table: Table, edits: Edits, progress: Progress) -> Answer:
     resolved, arrays = saved.resolved, saved.arrays
     dataset = prepare(table, resolved, progress, only=arrays["rows"])
     if len(dataset.points) != np.count_nonzero(arrays["rows"]):
-        raise GridLensError(tr("Some rows with saved labels cannot be read now. Run it again."))
+        raise GridLensError("Some rows with saved labels cannot be read now. Run it again.")
     restored = Result(
         dataset.points,
         stored_clustering(resolved.clustering, arrays) if resolved.clustering else None,

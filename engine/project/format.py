@@ -121,24 +121,22 @@ def read_project(path: Path, progress: Progress) -> tuple[int, Source, Project]:
     """The format's version comes first. `saved` has no arrays if the file has no labels."""
     document = _load(path, progress)
     if not isinstance(document, dict) or document.get("format") != FORMAT:
-        raise GridLensError(tr("{name} is not a GridLens project.", name=path.name))
+        raise GridLensError("{name} is not a GridLens project.", name=path.name)
     version = document.get("version")
     if type(version) is int and version > VERSION:
         raise GridLensError(
-            tr(
-                "{name} was saved by a newer GridLens, as version {version} of the project "
-                "format. This one reads up to version {known}; update GridLens to open it.",
-                name=path.name,
-                version=version,
-                known=VERSION,
-            )
+            "{name} was saved by a newer GridLens, as version {version} of the project "
+            "format. This one reads up to version {known}; update GridLens to open it.",
+            name=path.name,
+            version=version,
+            known=VERSION,
         )
     try:
         version = Number("", "", 1, VERSION, whole=True).check("version", version)
         return version, _source(document), _project(document)
     except GridLensError as error:
         cause = str(error)[:200]
-        raise GridLensError(tr("{name} is damaged: {cause}", name=path.name, cause=cause)) from None
+        raise GridLensError("{name} is damaged: {cause}", name=path.name, cause=cause) from None
 
 
 def _load(path: Path, progress: Progress) -> object:
@@ -159,7 +157,7 @@ def _load(path: Path, progress: Progress) -> object:
 
 
 def _refuse(name: str) -> GridLensError:
-    return GridLensError(tr("“{name}” is missing or not valid.", name=name))
+    return GridLensError("“{name}” is missing or not valid.", name=name)
 
 
 def _as(kind: type[T], name: str, value: object) -> T:
@@ -302,7 +300,7 @@ def _recipe(name: str, value: object) -> Recipe:
 def _settings(group: type[Settings], name: str, value: object) -> Any:
     held = _as(dict, name, value)
     for unknown in held.keys() - group.kinds().keys():
-        raise GridLensError(tr("There is no setting called {name}.", name=repr(unknown)))
+        raise GridLensError("There is no setting called {name}.", name=repr(unknown))
     return group(**held)
 
 

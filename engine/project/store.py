@@ -1,15 +1,14 @@
 """Open and save a project, which points at its source or holds pasted data itself."""
 
-import hashlib
 import os
 from dataclasses import replace
 from pathlib import Path
 
-from gridlens.engine.compute.progress import Progress
+from gridlens.engine.compute.progress import UNWATCHED, Progress
 from gridlens.engine.files.formats import require_suffix
-from gridlens.engine.files.source import unreadable
+from gridlens.engine.files.source import file_digest
 from gridlens.engine.files.table import Table
-from gridlens.engine.language import tr
+from gridlens.engine.language import tr, tr_noop
 from gridlens.engine.messages import GridLensError
 from gridlens.engine.methods.registry import method_of
 from gridlens.engine.project.answer import find_answer
@@ -18,6 +17,7 @@ from gridlens.engine.project.format import read_project, write_project
 from gridlens.engine.recipe import name_or_index
 
 PROJECT_SUFFIX = ".gridlens"
+_CHANGED = tr_noop("{path} has changed since the project was saved.")
 
 Seen = dict[Path, str]  # the digests of project files, as one piece of work read or wrote them
 
@@ -25,24 +25,13 @@ Seen = dict[Path, str]  # the digests of project files, as one piece of work rea
 class SourceMoved(GridLensError):
     """The data is not where the project says. Open it again with `source=`."""
 
-    def __init__(self, path: Path) -> None:
-        super().__init__(tr("The project's data file, {path}, was moved or deleted.", path=path))
-        self.path = path
-
 
 class SourceChanged(GridLensError):
     """The data differs from what was saved. Open it again with `accept_changed=True`."""
 
-    def __init__(self, path: Path) -> None:
-        super().__init__(tr("{path} has changed since the project was saved.", path=path))
-        self.path = path
-
 
 class ProjectChanged(GridLensError):
     """Saving would replace what was never read. To do so, take the path out of `seen`."""
-
-    def __init__(self, path: Path) -> None:
-        super().__init__(tr("{name} was changed by another window or program.", name=path.name))
 
 
 def is_project(path: Path) -> bool:
@@ -52,27 +41,26 @@ def is_project(path: Path) -> bool:
 def spare_source(table: Table, path: Path) -> None:
     """Refuse to write over the file that a table was read from."""
     if table.came_from(path):
-        raise GridLensError(tr("{path} is the source. Choose another name.", path=path))
+        raise GridLensError("{path} is the source. Choose another name.", path=path)
 
 
 def save_project(
     path: Path,
     table: Table,
     project: Project,
-    progress: Progress | None = None,
+    progress: Progress = UNWATCHED,
     seen: Seen | None = None,
 ) -> None:
     """A table with no source file, which was pasted or generated, is saved inside the project."""
-    progress = progress or Progress()
+    spare_source(table, path)
     require_suffix(path, (PROJECT_SUFFIX, ".json"))
     if table.source is None:
         source = Source(name=table.name, text=table.to_text(progress))
     else:
-        spare_source(table, path)
         source = Source(name=table.name, path=_relative(table.source, path), digest=table.digest)
     known = seen.get(path.resolve()) if seen else None
-    if known and path.is_file() and _digest(path, progress) != known:
-        raise ProjectChanged(path)
+    if known and path.is_file() and file_digest(path, progress) != known:
+        raise ProjectChanged("{name} was changed by another window or program.", name=path.name)
     recipe = project.recipe
     saved = project.saved or SavedResult(recipe, recipe, {}, {}, project.tags)
     saved = replace(saved, resolved=replace(saved.resolved, reading=table.reading))
@@ -86,7 +74,7 @@ def open_project(
     path: Path,
     source: Path | None = None,
     accept_changed: bool = False,
-    progress: Progress | None = None,
+    progress: Progress = UNWATCHED,
     seen: Seen | None = None,
 ) -> tuple[Table, Project]:
     """Read a project and its table. `source` is where a moved data file is now.
@@ -95,7 +83,6 @@ def open_project(
     """
     from gridlens.engine.files.read import read_table, table_from_text  # slow to import
 
-    progress = progress or Progress()
     _remember(path, seen)
     version, origin, project = read_project(path, progress)
     assert project.saved
@@ -105,16 +92,16 @@ def open_project(
     else:
         source = source or _absolute(origin, path)
         if not os.path.isfile(source):  # noqa: PTH113 (Path.is_file raises on an overlong name)
-            raise SourceMoved(source)
-        changed = _digest(source, progress) != origin.digest
+            raise SourceMoved("The project's data file, {path}, was moved or deleted.", path=source)
+        changed = file_digest(source, progress) != origin.digest
         if changed and not accept_changed:
-            raise SourceChanged(source)
+            raise SourceChanged(_CHANGED, path=source)
         table = read_table(source, (project.recipe if changed else resolved).reading, progress)
     try:
         if rows is not None and len(rows) != table.row_count:
             changed = True
             if not accept_changed:
-                raise SourceChanged(source or path)
+                raise SourceChanged(_CHANGED, path=source or path)
         if changed or (rows is None and version > 1):
             project = _without_labels(project)
         project = _without_lost_columns(project, table).map_columns(table.column)
@@ -180,20 +167,7 @@ def source_of(path: Path) -> Path | None:
 
 def _remember(path: Path, seen: Seen | None) -> None:
     if seen is not None and os.path.isfile(path):  # noqa: PTH113
-        seen[path.resolve()] = _digest(path, Progress())
-
-
-def _digest(source: Path, progress: Progress) -> str:
-    """As `Table.digest`, for a file that may no longer be readable as a table."""
-    digest = hashlib.sha256()
-    try:
-        with source.open("rb") as file:
-            while chunk := file.read(1 << 22):
-                progress.report(tr("Checking the data file"))
-                digest.update(chunk)
-    except OSError as error:
-        raise unreadable(source, error) from error
-    return digest.hexdigest()
+        seen[path.resolve()] = file_digest(path)
 
 
 def _absolute(saved: Source, project: Path) -> Path:

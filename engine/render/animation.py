@@ -10,7 +10,7 @@ from PIL import Image
 
 from gridlens.engine.arrays import Int64Array
 from gridlens.engine.atomic import atomic_path
-from gridlens.engine.compute.progress import Progress
+from gridlens.engine.compute.progress import UNWATCHED, Progress
 from gridlens.engine.language import tr
 from gridlens.engine.messages import GridLensError
 from gridlens.engine.methods.trace import Trace
@@ -75,32 +75,32 @@ def save_animation(
     path: Path | str,
     view: View | None = None,
     size: Size = (960, 720),
-    progress: Progress | None = None,
+    progress: Progress = UNWATCHED,
 ) -> None:
     """Write GIF or WebP, by the suffix, of the outcome that the scene steps through."""
     from gridlens.engine.render.figure import SceneFigure, check_size, figure_style  # slow
 
-    watcher, suffix = progress or Progress(), Path(path).suffix.lower()
+    suffix = Path(path).suffix.lower()
     if suffix not in (".gif", ".webp"):
-        raise GridLensError(tr("An animation's name must end in .gif or .webp."))
+        raise GridLensError("An animation's name must end in .gif or .webp.")
     if scene.stepped is None:
-        raise GridLensError(tr("There are no steps to animate. Run a method first."))
+        raise GridLensError("There are no steps to animate. Run a method first.")
     trace = scene.stepped.trace
     pacing = pace(trace, 1 if trace.steps <= READABLE_STEPS else 2, FRAMES_PER_SECOND)
     scenes = [replace(scene, step=step) for step in pacing.steps.tolist()]
     check_size(size, LARGEST, 28 + len(scenes))
     entries: tuple[Entry, ...] = ()
     for one in scenes:  # all frames share one legend, and one layout
-        watcher.report(tr("Going through the steps"))
-        composition = compose(one, watcher)
+        progress.report(tr("Going through the steps"))
+        composition = compose(one, progress)
         entries = with_earlier(composition.entries, entries, one)
     widest = [replace(one, count=len(scene.result.points)) for one in entries]
     with figure_style(composition.theme):
         figure = SceneFigure(scene, composition, widest, composition.key, view, size, True)
 
     def draw(frame: int) -> Image.Image:
-        watcher.report(tr("Drawing the animation"), frame / len(scenes))
-        shown = compose(scenes[frame], watcher)
+        progress.report(tr("Drawing the animation"), frame / len(scenes))
+        shown = compose(scenes[frame], progress)
         with figure_style(shown.theme):
             figure.set_frame(shown, with_earlier(shown.entries, entries, scene))
             return figure.to_image()
@@ -117,4 +117,4 @@ def save_animation(
             quality=0,  # for lossless WebP, the effort; method 0 would store every frame whole
             method=1,
         )
-        watcher.check()
+        progress.check()

@@ -25,7 +25,7 @@ from PIL import Image
 
 from gridlens.engine.arrays import ByteArray
 from gridlens.engine.atomic import atomic_path
-from gridlens.engine.compute.progress import Progress
+from gridlens.engine.compute.progress import UNWATCHED, Progress
 from gridlens.engine.language import tr
 from gridlens.engine.memory import require_memory
 from gridlens.engine.messages import GridLensError
@@ -53,12 +53,12 @@ def save_figure(
     path: Path | str,
     view: View | None = None,
     size: Size = (1600, 1200),
-    progress: Progress | None = None,
+    progress: Progress = UNWATCHED,
 ) -> None:
     """Write PNG, SVG or PDF, by the suffix. The last two hold the points at `size`."""
-    progress, suffix = progress or Progress(), Path(path).suffix.lower()
+    suffix = Path(path).suffix.lower()
     if suffix != ".png" and suffix not in _UNDATED:
-        raise GridLensError(tr("A figure's name must end in .png, .svg or .pdf."))
+        raise GridLensError("A figure's name must end in .png, .svg or .pdf.")
     with _figure_of(scene, view, size, progress) as figure, atomic_path(path) as temporary:
         progress.report(tr("Writing the figure"))
         if suffix == ".png":
@@ -78,13 +78,11 @@ def figure_pixels(scene: Scene, view: View | None = None, size: Size = (1600, 12
 def check_size(size: Size, largest: int, bytes_per_pixel: int) -> None:
     if not all(SMALLEST <= side <= largest for side in size):
         raise GridLensError(
-            tr(
-                "Width and height must be from {low} to {high:,} pixels, not {width} × {height}.",
-                low=SMALLEST,
-                high=largest,
-                width=size[0],
-                height=size[1],
-            )
+            "Width and height must be from {low} to {high:,} pixels, not {width} × {height}.",
+            low=SMALLEST,
+            high=largest,
+            width=size[0],
+            height=size[1],
         )
     require_memory(size[0] * size[1] * bytes_per_pixel, tr("A picture of this size"))
 

@@ -11,7 +11,7 @@ import numpy as np
 
 from gridlens.engine.arrays import ByteArray, FloatArray, Int32Array
 from gridlens.engine.compute.memo import memoised
-from gridlens.engine.language import tr, tr_noop
+from gridlens.engine.language import tr
 from gridlens.engine.methods.marks import Layer, Marks, Shape
 from gridlens.engine.methods.trace import NOISE, UNASSIGNED
 from gridlens.engine.render.overlays import FILL_OPACITY, SHADE_OPACITY, count_of
@@ -29,44 +29,34 @@ _STROKES: dict[Shape, list[FloatArray]] = {
     "outline": [5.0 * _SQUARE],
 }
 
-POINTS = Layer("points", tr_noop("Points"), tr_noop("One dot for each row."), "dot", "strong")
+POINTS = Layer("points", "Points", "One dot for each row.", "dot", "strong")
 CLUSTERED = Layer(
     "points",
-    tr_noop("In clusters"),
-    tr_noop("Points in clusters. Neighbouring clusters have different colours."),
+    "In clusters",
+    "Points in clusters. Neighbouring clusters have different colours.",
     "dot",
     "strong",
 )
-NOISE_POINTS = Layer(
-    "noise", tr_noop("Noise"), tr_noop("Points that belong to no cluster."), "dot", "muted"
-)
-WAITING = Layer(
-    "waiting",
-    tr_noop("Not reached yet"),
-    tr_noop("Points that a later step decides."),
-    "dot",
-    "muted",
-)
+NOISE_POINTS = Layer("noise", "Noise", "Points that belong to no cluster.", "dot", "muted")
+WAITING = Layer("waiting", "Not reached yet", "Points that a later step decides.", "dot", "muted")
 OUTLINES = Layer(
     "outlines",
-    tr_noop("Outlines"),
-    tr_noop("The polygon around each cluster, from which its area comes."),
+    "Outlines",
+    "The polygon around each cluster, from which its area comes.",
     "line",
     "strong",
     on=False,
 )
-NAMES = Layer("names", tr_noop("Names"), tr_noop("The names given to clusters."), "dot", "strong")
+NAMES = Layer("names", "Names", "The names given to clusters.", "dot", "strong")
 NUMBERS = Layer(
     "numbers",
-    tr_noop("Cluster numbers"),
-    tr_noop("The numbers of the largest clusters, as in the table."),
+    "Cluster numbers",
+    "The numbers of the largest clusters, as in the table.",
     "dot",
     "strong",
     on=False,
 )
-SELECTION = Layer(
-    "selection", tr_noop("Selected"), tr_noop("The selected points. Others fade."), "ring", "strong"
-)
+SELECTION = Layer("selection", "Selected", "The selected points. Others fade.", "ring", "strong")
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from gridlens.engine.arrays import Int32Array, Int64Array
-from gridlens.engine.compute.progress import Progress
+from gridlens.engine.compute.progress import UNWATCHED, Progress
 from gridlens.engine.data.dataset import Dataset
 from gridlens.engine.language import tr
 from gridlens.engine.messages import GridLensError
@@ -32,10 +32,9 @@ class Comparison:
 
 
 def labelling_from_column(
-    dataset: Dataset, column: int | str, progress: Progress | None = None
+    dataset: Dataset, column: int | str, progress: Progress = UNWATCHED
 ) -> Labelling:
     """Each distinct text is a class, and an empty cell is left out."""
-    progress = progress or Progress()
     codes, names = dataset.column_categories(column, progress)
     label_of = np.r_[np.arange(len(names)), ABSENT].astype(np.int32)  # -1 reads the last one
     for block in progress.blocks(len(names), tr("Comparing labels"), 50_000):
@@ -48,16 +47,15 @@ def labelling_from_result(dataset: Dataset, other: Dataset, labels: Int32Array) 
     """Carry the labels of `other`, which may hold other rows of the same table, to `dataset`."""
     tables = (dataset.table, other.table)
     if len({(one.digest or one.name, one.reading.sheet, one.row_count) for one in tables}) > 1:
-        raise GridLensError(tr("Only results on the same table can be compared."))
+        raise GridLensError("Only results on the same table can be compared.")
     return Labelling(dataset.per_point(other.per_row(labels, ABSENT)))
 
 
-def compare(labels: Int32Array, other: Labelling, progress: Progress | None = None) -> Comparison:
-    progress = progress or Progress()
+def compare(labels: Int32Array, other: Labelling, progress: Progress = UNWATCHED) -> Comparison:
     overlap = find_overlap(labels, other.labels, progress)
     compared = int(overlap.first_sizes.sum())
     if not compared:
-        raise GridLensError(tr("No row has a label on both sides, so nothing can be compared."))
+        raise GridLensError("No row has a label on both sides, so nothing can be compared.")
     partners = overlap.partners(other.marks_noise)
     differs = np.empty(len(labels), np.bool_)
     for block in progress.blocks(len(labels), tr("Comparing labels")):

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from gridlens.engine.compute.progress import Progress
+from gridlens.engine.compute.progress import UNWATCHED, Progress
 from gridlens.engine.data.points import Points
 from gridlens.engine.language import tr
 from gridlens.engine.methods.gecm.method import GecmSettings
@@ -57,8 +57,7 @@ class SettingsMap:
         """Once the cell has been computed, these are its `MapCell.settings`."""
         return self._settings[column, row]
 
-    def compute(self, column: int, row: int, progress: Progress | None = None) -> MapCell:
-        progress = progress or Progress()
+    def compute(self, column: int, row: int, progress: Progress = UNWATCHED) -> MapCell:
         settings, context = self.settings_at(column, row), Context(progress=progress)
         run = method_of(settings).run
         if isinstance(settings, GrpcSettings) and settings.levels:

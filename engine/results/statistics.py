@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gridlens.engine.arrays import FloatArray, Int64Array
-from gridlens.engine.compute.progress import Progress
+from gridlens.engine.compute.progress import UNWATCHED, Progress
 from gridlens.engine.data.dataset import Dataset
 from gridlens.engine.data.sphere import EARTH_RADIUS
 from gridlens.engine.files.axes import on_the_sky
@@ -34,11 +34,10 @@ class Statistic:
 def cluster_table(
     dataset: Dataset,
     result: Result,
-    progress: Progress | None = None,
+    progress: Progress = UNWATCHED,
     outlines: Outlines | None = None,
 ) -> Iterator[Statistic]:
     """Every column, each computed when it is asked for. `outlines` are those on axes (0, 1)."""
-    progress = progress or Progress()
     yield from size_columns(result)
     yield from place_columns(dataset, result, progress)
     yield from extent_columns(dataset, result, progress, outlines)
@@ -153,7 +152,7 @@ def export_cluster_table(
     columns: Sequence[Statistic],
     path: Path,
     names: Mapping[int, str] | None = None,
-    progress: Progress | None = None,
+    progress: Progress = UNWATCHED,
 ) -> None:
     """Write one row for each cluster, as CSV, TSV, xlsx or Parquet by the suffix."""
     write_columns(path, cluster_columns(columns, names), progress)
@@ -174,7 +173,7 @@ def cluster_columns(
     return dict(zip(unique(keys), values, strict=True))
 
 
-def write_columns(path: Path, columns: dict[str, NDArray[Any]], progress: Progress | None) -> None:
+def write_columns(path: Path, columns: dict[str, NDArray[Any]], progress: Progress) -> None:
     from gridlens.engine.files.export import export_rows  # slow to import
     from gridlens.engine.files.read import table_from_columns
 

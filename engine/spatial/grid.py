@@ -13,7 +13,7 @@ import numpy as np
 from gridlens.engine.arrays import FloatArray, Int32Array, Int64Array
 from gridlens.engine.compute.kernel import kernel
 from gridlens.engine.compute.parallel import GRAIN, WORKERS
-from gridlens.engine.compute.progress import Progress
+from gridlens.engine.compute.progress import UNWATCHED, Progress
 from gridlens.engine.data.points import Points
 from gridlens.engine.data.sphere import to_globe
 from gridlens.engine.spatial import binning
@@ -34,7 +34,7 @@ class Grid(NamedTuple):
     outside: int  # how many cells lie outside the frame
 
 
-def build_grid(points: Points, frame: GridFrame, progress: Progress | None = None) -> Grid:
+def build_grid(points: Points, frame: GridFrame, progress: Progress = UNWATCHED) -> Grid:
     return bin_places(places_of(points, frame), points.weights, frame, progress)
 
 
@@ -58,10 +58,9 @@ def bin_places(
     places: FloatArray,
     weights: FloatArray | None,
     frame: GridFrame,
-    progress: Progress | None = None,
+    progress: Progress = UNWATCHED,
 ) -> Grid:
     """Build the grid over any C-contiguous (n, axes) array."""
-    progress = progress or Progress()
     slots = np.empty(len(places), np.int32)
     tabled = fits_table(frame, len(places))
     if tabled:

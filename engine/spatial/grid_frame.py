@@ -12,7 +12,6 @@ from gridlens.engine.compute.kernel import inline, kernel
 from gridlens.engine.data.far import Bulk
 from gridlens.engine.data.points import Points
 from gridlens.engine.data.sphere import EARTH_RADIUS
-from gridlens.engine.language import tr
 from gridlens.engine.messages import GridLensError
 
 
@@ -108,7 +107,7 @@ def frame_by_cells(points: Points, cells: int | Sequence[int]) -> GridFrame:
     lengths = extents(points)
     if not isinstance(cells, int) and len(cells) != len(lengths):
         raise GridLensError(
-            tr("Give cells as one number, or one for each of the {n} axes.", n=len(lengths))
+            "Give cells as one number, or one for each of the {n} axes.", n=len(lengths)
         )
     widths = lengths / cells
     # A constant column has one cell, which is as wide as the others for a far point's sake.
@@ -122,7 +121,7 @@ def frame_by_width(points: Points, width: ArrayLike) -> GridFrame:
         return flat_frame(points.bulk, widths)
     count = max(round(MERIDIAN / widths[1]), 1)
     if count > MAX_RINGS:
-        raise GridLensError(tr("The globe can be cut into at most {n:,} rings.", n=MAX_RINGS))
+        raise GridLensError("The globe can be cut into at most {n:,} rings.", n=MAX_RINGS)
     rings = cut_globe(count, points.space.meridian - 180)
     shape = np.array([count, rings.columns.max()])
     low, high, far = points.bulk
@@ -149,10 +148,8 @@ def flat_frame(bulk: Bulk, width: ArrayLike, shift: float = 0.0) -> GridFrame:
 def _check_size(size: float) -> None:
     if size > MAX_CELLS:
         raise GridLensError(
-            tr(
-                "That grid would have {size:.1e} cells, and the limit is {limit:.1e}."
-                " Use fewer cells per axis.",
-                size=size,
-                limit=MAX_CELLS,
-            )
+            "That grid would have {size:.1e} cells, and the limit is {limit:.1e}."
+            " Use fewer cells per axis.",
+            size=size,
+            limit=MAX_CELLS,
         )

@@ -6,7 +6,7 @@ import numpy as np
 
 from gridlens.engine.arrays import FloatArray, Int64Array
 from gridlens.engine.compute.parallel import WORKERS
-from gridlens.engine.compute.progress import Progress
+from gridlens.engine.compute.progress import UNWATCHED, Progress
 from gridlens.engine.data.points import Points
 from gridlens.engine.data.ranges import some_rows
 from gridlens.engine.data.sphere import METRES_PER_DEGREE
@@ -72,7 +72,7 @@ def finest_side(lengths: FloatArray) -> float:
     return max(even_side(lengths, _MOST_CELLS), float(lengths.max()) / MAX_PER_AXIS)
 
 
-def typical_spacing(points: Points, progress: Progress | None = None) -> float:
+def typical_spacing(points: Points, progress: Progress = UNWATCHED) -> float:
     """The side of the cube that a typical point has to itself."""
     lengths = extents(points)
     if not lengths.any():
@@ -81,7 +81,7 @@ def typical_spacing(points: Points, progress: Progress | None = None) -> float:
     def crowd_in(widths: FloatArray) -> int:
         widths = np.maximum(widths, points.space.globe * MERIDIAN / MAX_RINGS)
         frame = frame_by_width(points, widths)
-        return median_crowd(places_of(points, frame), frame, len(points), progress or Progress())
+        return median_crowd(places_of(points, frame), frame, len(points), progress)
 
     return side_holding(1, crowd_in, len(points), lengths, np.zeros(len(lengths)))
 

@@ -3,6 +3,7 @@ import pickle
 import subprocess
 import sys
 from dataclasses import replace
+from importlib import import_module
 
 import numpy as np
 import pandas as pd
@@ -45,10 +46,8 @@ def test_scikit_learns_checks_pass_but_for_those_listed(kind):
 
 @pytest.mark.parametrize("kind", ALL)
 def test_every_setting_and_geometry_choice_is_a_parameter(kind):
-    assert list(inspect.signature(kind).parameters) == [
-        *kind._method().settings.kinds(),
-        *Geometry.kinds(),
-    ]
+    settings = import_module(f"gridlens.engine.methods.{kind._module}").METHOD.settings
+    assert list(inspect.signature(kind).parameters) == [*settings.kinds(), *Geometry.kinds()]
 
 
 @pytest.mark.parametrize("kind", ALL)

@@ -34,7 +34,7 @@ from gridlens.engine.project.store import (
     save_project,
 )
 from gridlens.engine.recipe import Recipe
-from gridlens.engine.reproduce import NeedsFile, as_command, as_python, save_source
+from gridlens.engine.reproduce import as_command, as_python, save_source
 from gridlens.engine.results.tags import Tag
 
 PROJECTS = Path(__file__).with_name("projects")
@@ -113,7 +113,7 @@ def test_everything_comes_back_after_the_folder_has_moved(survey, tmp_path):
     for recipe in (project.recipe, project.saved.resolved):
         assert np.array_equal(labels_of(reopened, recipe), labels_of(table, RECIPE))
     answer = retrace(find_answer(reopened, project, Progress()), Progress())
-    result, (scene, shown) = answer.result, saved_scene(answer, project, None)
+    result, (scene, shown) = answer.result, saved_scene(answer, project)
     assert (scene.names, scene.hidden) == ({0: "<b>南</b>"}, {1})
     assert (scene.stepping, scene.step, scene.colouring.title) == (result.boundary, 1, "level")
     assert scene.outlines.axes == (1, 0) and shown.x1 == 1.5 and len(scene.selection) > 200
@@ -134,7 +134,7 @@ def test_a_moved_source_can_be_located(survey, tmp_path):
     moved = survey.rename(tmp_path / "moved.csv")
     with pytest.raises(SourceMoved, match=r"survey\.csv") as refusal:
         open_project(tmp_path / "a.gridlens")
-    assert refusal.value.path == survey
+    assert str(survey) in str(refusal.value)
     assert open_project(tmp_path / "a.gridlens", source=moved)[0].source == moved
 
 
@@ -316,7 +316,7 @@ def opens_or_explains(path):
     try:
         analyse(path, rerun=True).close()
         with analyse(path) as done:
-            saved_scene(done.answer, done.project, None)
+            saved_scene(done.answer, done.project)
             done.save_project(path.with_name("again.gridlens"))
     except GridLensError as error:
         assert str(error) and "\n" not in str(error)
@@ -410,7 +410,7 @@ class TestCopies:
     @pytest.mark.parametrize("table", made_tables())
     def test_data_with_no_file_is_saved_first(self, table, tmp_path):
         dataset, result = work(table, Recipe())
-        with pytest.raises(NeedsFile):
+        with pytest.raises(GridLensError, match="in no file yet"):
             as_python(dataset, result)
         save_source(table, tmp_path / "data.csv")
         copies_agree(dataset, result, tmp_path / "data.csv")

@@ -7,7 +7,6 @@ from gridlens.engine.files.csv.tokenizer import split
 from gridlens.engine.files.options import DETECTED_ENCODINGS, SEPARATORS, Ambiguous, ReadOptions
 from gridlens.engine.files.sniffing import LONGEST_TITLE, FirstLines, is_comment
 from gridlens.engine.files.source import BLOCK_BYTES, Source
-from gridlens.engine.language import tr
 
 _PREFERENCE = ("tab", "semicolon", "bar", "comma", "spaces")
 _FIRST_LOOK = 1 << 13  # bytes; more are read only if these hold too few rows of numbers
@@ -46,7 +45,7 @@ def detect_encoding(source: Source) -> str:
     choices = ("ascii", *DETECTED_ENCODINGS)
     found = chardet.detect(sample, max_bytes=2 * BLOCK_BYTES, include_encodings=choices)["encoding"]
     if found is None:
-        raise Ambiguous(tr("The file is not text. Save it as CSV, xlsx or Parquet."))
+        raise Ambiguous("The file is not text. Save it as CSV, xlsx or Parquet.")
     return "utf-8" if found == "ascii" else found
 
 
@@ -56,7 +55,7 @@ def codec_name(encoding: str) -> str:
         return codecs.lookup(encoding).name
     except (LookupError, ValueError):
         raise Ambiguous(
-            tr("{name} is not an encoding. Try utf-8 or cp1252.", name=repr(encoding))
+            "{name} is not an encoding. Try utf-8 or cp1252.", name=repr(encoding)
         ) from None
 
 
@@ -72,9 +71,7 @@ def as_utf8(chunks: Iterable[bytes], encoding: str, final: bool = True) -> Itera
         if isinstance(error, UnicodeDecodeError):
             line += error.object[: error.start].count(b"\n")
         raise Ambiguous(
-            tr(
-                "Line {line:,} is not {encoding} text. Choose another encoding.",
-                line=line,
-                encoding=encoding,
-            )
+            "Line {line:,} is not {encoding} text. Choose another encoding.",
+            line=line,
+            encoding=encoding,
         ) from None

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from gridlens.engine.arrays import BoolArray, Int32Array, Int64Array
-from gridlens.engine.compute.progress import Progress
+from gridlens.engine.compute.progress import UNWATCHED, Progress
 from gridlens.engine.files.csv.column import CsvColumn
 from gridlens.engine.files.csv.dialect import as_utf8, codec_name, detect_encoding, sniff_separator
 from gridlens.engine.files.csv.tokenizer import OPEN_QUOTE, SMALL, SPACE, Cells, split
@@ -111,8 +111,8 @@ class CsvTable(Table):
         rewritten = ".tsv" in map(str.lower, path.suffixes[-2:]) and self.separator != "\t"
         return [tr("its separator and any comments")] if rewritten else []
 
-    def to_csv(self, progress: Progress | None = None) -> str:
-        return b"".join(self._text.chunks(tr("Saving the rows"), progress or Progress())).decode()
+    def to_csv(self, progress: Progress = UNWATCHED) -> str:
+        return b"".join(self._text.chunks(tr("Saving the rows"), progress)).decode()
 
     def close(self) -> None:
         self._text.close()
@@ -159,12 +159,10 @@ class _Indexer:
                 return cells
             if size >= MAX_ROW_BYTES:
                 raise Ambiguous(
-                    tr(
-                        "Line {line:,} starts a row longer than {limit} MB, which is the limit. "
-                        "Look for a quote that is never closed.",
-                        line=line + len(cells.widths),
-                        limit=MAX_ROW_BYTES >> 20,
-                    )
+                    "Line {line:,} starts a row longer than {limit} MB, which is the limit. "
+                    "Look for a quote that is never closed.",
+                    line=line + len(cells.widths),
+                    limit=MAX_ROW_BYTES >> 20,
                 )
             size *= 2
 
@@ -210,10 +208,8 @@ class _Indexer:
         for record in self._each(np.flatnonzero(rows & (cells.records.breaks != 0))):
             if self._has_stray_quote(cells, record):
                 raise Ambiguous(
-                    tr(
-                        "Line {line:,} opens a quote that it does not close. Correct the line.",
-                        line=lines[record],
-                    )
+                    "Line {line:,} opens a quote that it does not close. Correct the line.",
+                    line=lines[record],
                 )
         for record in self._each(np.flatnonzero(rows & (widths > header.width))):
             extra = cells.spans.pick(cells.cells_of(record)).pick(slice(header.width, None))
@@ -239,11 +235,9 @@ class _Indexer:
 
     def _uneven(self, line: int, width: int) -> Ambiguous:
         return Ambiguous(
-            tr(
-                "Line {line:,} does not fit a table of {width:,} columns: it has {cells:,}. "
-                "Correct the line, or change the separator or the lines to skip.",
-                line=line,
-                cells=width,
-                width=self._header.width,
-            )
+            "Line {line:,} does not fit a table of {width:,} columns: it has {cells:,}. "
+            "Correct the line, or change the separator or the lines to skip.",
+            line=line,
+            cells=width,
+            width=self._header.width,
         )

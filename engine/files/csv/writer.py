@@ -112,12 +112,10 @@ def _encoded(chunks: Iterable[bytes], encoding: str) -> Iterator[bytes]:
         yield encoder.encode("", True)
     except UnicodeEncodeError as error:
         raise GridLensError(
-            tr(
-                "{text} cannot be written in {encoding}, the table's encoding. "
-                "Change that name, or export as xlsx or Parquet.",
-                text=repr(error.object[error.start : error.end]),
-                encoding=encoding,
-            )
+            "{text} cannot be written in {encoding}, the table's encoding. "
+            "Change that name, or export as xlsx or Parquet.",
+            text=repr(error.object[error.start : error.end]),
+            encoding=encoding,
         ) from None
 
 

@@ -36,8 +36,8 @@ class BgnSettings(Settings):
     cells: int | tuple[int, ...] | None = setting(
         None,
         Number(
-            tr_noop("Cells per axis"),
-            tr_noop("More cells give a thinner boundary, and mark smaller gaps."),
+            "Cells per axis",
+            "More cells give a thinner boundary, and mark smaller gaps.",
             1,
             2**30,
             whole=True,
@@ -49,8 +49,8 @@ class BgnSettings(Settings):
     reach: int | None = setting(
         None,
         Number(
-            tr_noop("Reach"),
-            tr_noop("How many cells away a neighbour may lie. Higher values bridge wider gaps."),
+            "Reach",
+            "How many cells away a neighbour may lie. Higher values bridge wider gaps.",
             1,
             1000,
             whole=True,
@@ -61,8 +61,8 @@ class BgnSettings(Settings):
     threshold: float | None = setting(
         None,
         Number(
-            tr_noop("Threshold"),
-            tr_noop("Higher values need a sharper change in density to open a cell's side."),
+            "Threshold",
+            "Higher values need a sharper change in density to open a cell's side.",
             0,
             1,
             exclusive=True,

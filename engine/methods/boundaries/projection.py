@@ -18,7 +18,6 @@ from gridlens.engine.compute.progress import Progress
 from gridlens.engine.data.far import Bulk, find_bulk
 from gridlens.engine.data.points import Points
 from gridlens.engine.data.sphere import EARTH_RADIUS, Chart, from_globe
-from gridlens.engine.language import tr
 from gridlens.engine.messages import GridLensError
 
 CHARTS = (Chart(0, 0), Chart(180, 0), Chart(90, 0), Chart(-90, 0), Chart(0, 90), Chart(0, -90))
@@ -163,7 +162,7 @@ def flatten(points: Points, progress: Progress) -> FlatPoints:
 def _flatten_globe(points: Points, progress: Progress) -> FlatPoints:
     if points.shown.shape[1] > 2:
         raise GridLensError(
-            tr("Boundaries across the globe need longitude and latitude alone. Use two columns.")
+            "Boundaries across the globe need longitude and latitude alone. Use two columns."
         )
     if chart := _regional_chart(points.coords, points.bulk):
         places = chart.project(points.coords)

@@ -7,7 +7,6 @@ import numpy as np
 from gridlens.engine.arrays import FloatArray, Int64Array
 from gridlens.engine.compute.parallel import WORKERS
 from gridlens.engine.compute.progress import Progress
-from gridlens.engine.language import tr
 from gridlens.engine.messages import GridLensError
 from gridlens.engine.methods.boundaries.projection import FlatPoints
 from gridlens.engine.spatial.grid_frame import flat_frame
@@ -87,10 +86,8 @@ def side_for(
         blurred = crowd > max(_BLURRED * distinct.in_bulk, 4 * PROBE)
         if blurred and widths.max() <= finest_side(lengths):
             raise GridLensError(
-                tr(
-                    "The groups are too small, for the distance between them, to find their "
-                    "boundaries on one grid. Take one group at a time."
-                )
+                "The groups are too small, for the distance between them, to find their "
+                "boundaries on one grid. Take one group at a time."
             )
         return crowd
 

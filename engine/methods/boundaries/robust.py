@@ -38,8 +38,8 @@ class RobustSettings(Settings):
     contrast: float = setting(
         0.45,
         Number(
-            tr_noop("Contrast"),
-            tr_noop("Higher values need a sharper drop in density to mark a boundary."),
+            "Contrast",
+            "Higher values need a sharper drop in density to mark a boundary.",
             0,
             1,
             exclusive=True,
@@ -50,8 +50,8 @@ class RobustSettings(Settings):
     significance: float = setting(
         4.0,
         Number(
-            tr_noop("Significance"),
-            tr_noop("Higher values need more evidence that a drop in density is not chance."),
+            "Significance",
+            "Higher values need more evidence that a drop in density is not chance.",
             0,
             exclusive=True,
             usual=(2, 8),

@@ -8,7 +8,7 @@ import numpy as np
 
 from gridlens.engine.arrays import BoolArray, FloatArray, Int32Array, Int64Array
 from gridlens.engine.compute.progress import Progress
-from gridlens.engine.language import tr, tr_noop
+from gridlens.engine.language import tr
 from gridlens.engine.messages import Notice
 from gridlens.engine.methods.boundaries.projection import FlatPoints
 from gridlens.engine.methods.boundaries.refine import INNER, ISOLATED, LEVEL, BoundaryCells, refine
@@ -20,50 +20,42 @@ from gridlens.engine.spatial.binning import indices_outside
 
 CELLS = Layer(
     "boundary_cells",
-    tr_noop("Boundary cells"),
-    tr_noop("Cells with an open side that are not noise."),
+    "Boundary cells",
+    "Cells with an open side that are not noise.",
     "outline",
     "muted",
 )
 SIDES = Layer(
     "boundary_sides",
-    tr_noop("Open sides"),
-    tr_noop("The sides of a boundary cell beyond which the points stop or thin out."),
+    "Open sides",
+    "The sides of a boundary cell beyond which the points stop or thin out.",
     "sides",
     "strong",
 )
 COARSE = Layer(
-    "boundary_coarse",
-    tr_noop("Coarse points"),
-    tr_noop("All the points of boundary cells."),
-    "dot",
-    "orange",
+    "boundary_coarse", "Coarse points", "All the points of boundary cells.", "dot", "orange"
 )
 FINE = Layer(
     "boundary_fine",
-    tr_noop("Fine points"),
-    tr_noop("Coarse points level with or beyond their cell's centroid, towards an open side."),
+    "Fine points",
+    "Coarse points level with or beyond their cell's centroid, towards an open side.",
     "dot",
     "red",
 )
 NOISE_POINTS = Layer(
     "boundary_noise",
-    tr_noop("Boundary noise"),
-    tr_noop("Points too isolated to lie in any shape or on its boundary."),
+    "Boundary noise",
+    "Points too isolated to lie in any shape or on its boundary.",
     "cross",
     "muted",
 )
 ACTIVE = Layer(
-    "boundary_active",
-    tr_noop("Cell under test"),
-    tr_noop("The cell that the caption describes."),
-    "fill",
-    "yellow",
+    "boundary_active", "Cell under test", "The cell that the caption describes.", "fill", "yellow"
 )
 COMPARED = Layer(
     "boundary_compared",
-    tr_noop("Compared region"),
-    tr_noop("The cells whose points are counted for the test."),
+    "Compared region",
+    "The cells whose points are counted for the test.",
     "outline",
     "blue",
 )

@@ -43,8 +43,8 @@ class GecmSettings(Settings):
     ddt: float | None = setting(
         None,
         Number(
-            tr_noop("Density ratio"),
-            tr_noop("Higher values stop a cluster at gentler drops in density."),
+            "Density ratio",
+            "Higher values stop a cluster at gentler drops in density.",
             symbol="DDT",
             low=0,
             high=1,
@@ -54,8 +54,8 @@ class GecmSettings(Settings):
     epsilon: float | None = setting(
         None,
         Number(
-            tr_noop("Border tolerance"),
-            tr_noop("Higher values let a cluster take in border points that lie further out."),
+            "Border tolerance",
+            "Higher values let a cluster take in border points that lie further out.",
             symbol="ε",
             low=1,
             exclusive=True,

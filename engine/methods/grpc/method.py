@@ -37,8 +37,8 @@ class GrpcSettings(Settings):
     levels: int | tuple[int, ...] | None = setting(
         None,
         Number(
-            tr_noop("Rungs"),
-            tr_noop("The rungs of the ladder to cut at, from 0. Higher rungs keep denser cells."),
+            "Rungs",
+            "The rungs of the ladder to cut at, from 0. Higher rungs keep denser cells.",
             many=True,
             low=0,
             high=10_000,
@@ -48,10 +48,8 @@ class GrpcSettings(Settings):
     thresholds: float | tuple[float, ...] | None = setting(
         None,
         Number(
-            tr_noop("Density thresholds"),
-            tr_noop(
-                "Points per cell to cut at, in place of rungs. Higher values keep denser cells."
-            ),
+            "Density thresholds",
+            "Points per cell to cut at, in place of rungs. Higher values keep denser cells.",
             symbol="T",
             counts_points=True,
             many=True,
@@ -64,7 +62,7 @@ class GrpcSettings(Settings):
     def __post_init__(self) -> None:
         super().__post_init__()
         if self.levels is not None and self.thresholds is not None:
-            raise GridLensError(tr("Give either levels or thresholds, not both."))
+            raise GridLensError("Give either levels or thresholds, not both.")
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -112,8 +110,11 @@ def _cuts(settings: GrpcSettings, ladder: FloatArray) -> tuple[float, ...]:
         return tuple(np.unique(settings.thresholds).tolist())
     levels = np.array(settings.levels, np.int64, ndmin=1)
     if levels.max() >= len(ladder):
-        text = tr_noop("On this grid the ladder has rungs 0 to {last}, and no rung {level}.")
-        raise GridLensError(tr(text, last=len(ladder) - 1, level=int(levels.max())))
+        raise GridLensError(
+            "On this grid the ladder has rungs 0 to {last}, and no rung {level}.",
+            last=len(ladder) - 1,
+            level=int(levels.max()),
+        )
     return tuple(np.unique(ladder[levels]).tolist())
 
 

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from gridlens.engine.arrays import BoolArray, FloatArray, Int32Array, Int64Array
-from gridlens.engine.language import tr, tr_noop
+from gridlens.engine.language import tr
 from gridlens.engine.methods.captions import cell_name, figure, result_caption, verdict
 from gridlens.engine.methods.grid_view import OCCUPIED, GridTrace, GridView
 from gridlens.engine.methods.grpc.bands import NEAR, Bands
@@ -17,51 +17,47 @@ from gridlens.engine.spatial.grid import NO_CELL
 
 DENSITY = Layer(
     "grpc-density",
-    tr_noop("Cell density"),
-    tr_noop("Each cell's density, in one shade for each band between the thresholds."),
+    "Cell density",
+    "Each cell's density, in one shade for each band between the thresholds.",
     "shade",
     "blue",
     on=False,
 )
 ON_RUNG = Layer(
     "grpc-rung",
-    tr_noop("Cells on the rung"),
-    tr_noop("Cells at or above this rung. Their mean density is the next rung."),
+    "Cells on the rung",
+    "Cells at or above this rung. Their mean density is the next rung.",
     "fill",
     "orange",
 )
 DENSE = Layer(
     "grpc-dense",
-    tr_noop("Dense cells"),
-    tr_noop("Cells at or above the lowest threshold, in one shade for each band."),
+    "Dense cells",
+    "Cells at or above the lowest threshold, in one shade for each band.",
     "shade",
     "green",
 )
 THIN = Layer(
     "grpc-thin",
-    tr_noop("Rims and specks"),
-    tr_noop("Thin or small components of a band, which join the cluster beside them."),
+    "Rims and specks",
+    "Thin or small components of a band, which join the cluster beside them.",
     "outline",
     "purple",
 )
 ATTACHED = Layer(
     "grpc-attached",
-    tr_noop("Sparse cells that join"),
-    tr_noop("Sparse cells whose centroid is within 1.5 cells of a dense neighbour's."),
+    "Sparse cells that join",
+    "Sparse cells whose centroid is within 1.5 cells of a dense neighbour's.",
     "outline",
     "orange",
 )
 OWN_CELL = Layer(
-    "grpc-own",
-    tr_noop("The point's cell"),
-    tr_noop("The cell of the chosen point."),
-    "outline",
-    "strong",
+    "grpc-own", "The point's cell", "The cell of the chosen point.", "outline", "strong"
 )
 HOST = Layer(
     "grpc-host",
-    tr_noop("Deciding neighbour"),
-    tr_noop("The cell beside it that settled the chosen point's cluster."),
+    "Deciding neighbour",
+    "The cell beside it that settled the chosen point's cluster.",
     "outline",
     "green",
 )

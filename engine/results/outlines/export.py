@@ -11,7 +11,7 @@ import shapely
 from numpy.typing import NDArray
 
 from gridlens.engine.atomic import atomic_file
-from gridlens.engine.compute.progress import Progress
+from gridlens.engine.compute.progress import UNWATCHED, Progress
 from gridlens.engine.data.dataset import Dataset
 from gridlens.engine.data.space import Space
 from gridlens.engine.files.formats import WRITE_SUFFIXES, require_suffix
@@ -40,10 +40,9 @@ def export_outlines(
     outlines: Outlines,
     path: Path,
     names: Mapping[int, str] | None = None,
-    progress: Progress | None = None,
+    progress: Progress = UNWATCHED,
 ) -> None:
     """Write GeoJSON, or a table if the suffix is that of one."""
-    progress = progress or Progress()
     require_suffix(path, (*GEOJSON_SUFFIXES, *WRITE_SUFFIXES))
     on_earth = dataset.points.space.geographic and set(outlines.axes) == {0, 1}
     axes = (0, 1) if on_earth else outlines.axes

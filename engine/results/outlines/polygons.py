@@ -7,13 +7,13 @@ import numpy as np
 import shapely
 
 from gridlens.engine.arrays import FloatArray, Int64Array
-from gridlens.engine.compute.progress import Progress
+from gridlens.engine.compute.progress import UNWATCHED, Progress
 from gridlens.engine.language import tr
 from gridlens.engine.memory import require_memory
-from gridlens.engine.results.members import find_members
 from gridlens.engine.results.outlines.hulls import Shapes, concave_hull, convex_hulls, thin
 from gridlens.engine.results.outlines.projection import choose_projection
 from gridlens.engine.results.result import Result
+from gridlens.engine.spatial.counting_sort import find_members
 
 # The work is bounded by these counts of points to triangulate.
 IN_ALL = 300_000
@@ -48,13 +48,13 @@ class Outlines:
 
 
 def trace_outlines(
-    result: Result, axes: tuple[int, int] = (0, 1), progress: Progress | None = None
+    result: Result, axes: tuple[int, int] = (0, 1), progress: Progress = UNWATCHED
 ) -> Outlines:
     """Outline the clusters as they look on two of the shown axes."""
-    progress = progress or Progress()
     found, stage = result.clustering, tr("Tracing outlines")
     assert found is not None
     require_memory(20 * int(found.sizes.sum()) + 500 * len(found.sizes), stage)
+    progress.report(stage)
     members = find_members(found.labels, len(found.sizes), progress)
     projection = choose_projection(result.points, found, members, axes, progress)
     flat = np.empty((len(members.points), 2))

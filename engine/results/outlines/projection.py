@@ -12,9 +12,9 @@ from gridlens.engine.compute.progress import Progress
 from gridlens.engine.data.points import Points
 from gridlens.engine.data.sphere import EARTH_RADIUS, Chart, from_globe, to_globe
 from gridlens.engine.methods.method import Clustering
-from gridlens.engine.results.members import Members
 from gridlens.engine.results.moments import cluster_moments
 from gridlens.engine.results.outlines.hulls import Shapes, grow, repair
+from gridlens.engine.spatial.counting_sort import Members
 
 MIN_MARGIN = 1e-5  # of the data's extent: half the width of the outline of a point or a line
 Place = Callable[[FloatArray, Int64Array], FloatArray]  # corners and their shapes, to degrees

@@ -177,7 +177,8 @@ def test_points_can_be_coloured_by_density_role_or_any_column(user):
 
 def test_outlines_are_drawn_when_their_layer_is_switched_on(user):
     assert user.shown.outlines is None
-    user.press("Outlines")
+    legend = user.canvas.cards.legend
+    user.click_cell(legend, [entry.title for entry in legend.entries].index("Outlines"), 0)
     assert len(user.shown.outlines.areas) == 3
 
 
