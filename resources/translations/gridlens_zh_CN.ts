@@ -1924,10 +1924,6 @@
       <translation>GridLens 内部出错。您的工作仍处于打开状态，可以保存。</translation>
     </message>
     <message>
-      <source>Sorting points by cluster</source>
-      <translation>正在按簇排序</translation>
-    </message>
-    <message>
       <source>Sorting the points into cells</source>
       <translation>正在把点分入单元</translation>
     </message>
