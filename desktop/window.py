@@ -11,6 +11,7 @@ from gridlens.desktop.commands.saving import Saver
 from gridlens.desktop.dialogs.about import MethodsDialog
 from gridlens.desktop.dialogs.report import ReportDialog
 from gridlens.desktop.menus import Menus
+from gridlens.desktop.model.assessment import Assessment
 from gridlens.desktop.model.document import Document
 from gridlens.desktop.model.jobs import Jobs
 from gridlens.desktop.model.presentation import Presentation
@@ -58,7 +59,8 @@ class Window(QMainWindow):
         self.exporter = Exporter(self, presentation, self._writing, view)
         self.timeline = Timeline(presentation)
         self.messages = MessageBar(presentation)
-        self.status = StatusBar(self.document, self.jobs)
+        self.assessment = Assessment(self.document, self.jobs)
+        self.status = StatusBar(self.document, self.jobs, self.assessment)
         self.sidebar = Sidebar()
         self.menus = Menus(presentation, self.opener, self.saver, self.exporter, self)
         self.report: ReportDialog | None = None
@@ -152,6 +154,9 @@ class Window(QMainWindow):
         self.boundary.explain_requested.connect(self.explain)
         self.menus.explain_requested.connect(self.explain)
         self.canvas_area.canvas.frame_shown.connect(self.timeline.show_caption)
+        self.canvas_area.canvas.frame_shown.connect(self._assess)
+        self.document.stale_changed.connect(self._assess)
+        self.assessment.changed.connect(lambda: self.clustering.mark_levels(self.assessment))
         self.timeline.follow_toggled.connect(self.canvas_area.canvas.set_follow)
         self.timeline.followed_to_the_end.connect(self.canvas_area.canvas.fit)
         self.canvas_area.point_clicked.connect(self._show_point)
@@ -168,6 +173,11 @@ class Window(QMainWindow):
         self._work.setSizes(USUAL_WIDTHS)
         self._work.restoreState(self.preferences.get("widths", QByteArray()))
         self.sidebar.open(self.preferences.get("sidebar", ""))
+
+    def _assess(self) -> None:
+        picture = self.canvas_area.canvas.plot.picture
+        if picture and picture.scene.result is self.document.result:
+            self.assessment.start()
 
     def _follow_theme(self) -> None:
         self.presentation.set_dark(self.theme.dark)

@@ -5,14 +5,16 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
+import numpy as np
 from numpy.typing import NDArray
 
-from gridlens.engine.arrays import BoolArray, Int32Array
+from gridlens.engine.arrays import BoolArray, FloatArray, Int32Array
+from gridlens.engine.compute.memo import once
 from gridlens.engine.compute.progress import UNWATCHED, Progress
 from gridlens.engine.data.dataset import Dataset
 from gridlens.engine.files.table import Table
 from gridlens.engine.messages import GridLensError
-from gridlens.engine.methods.method import Boundary, Clustering
+from gridlens.engine.methods.method import Boundary, Clustering, Level
 from gridlens.engine.pipeline import export_labels
 from gridlens.engine.project.answer import Answer, find_answer, retrace
 from gridlens.engine.project.contents import Project
@@ -20,6 +22,14 @@ from gridlens.engine.project.store import Seen, is_project, open_project, save_p
 from gridlens.engine.recipe import Recipe, choices_of, recipe_from_choices, resolved_recipe
 from gridlens.engine.results.overlap import ABSENT
 from gridlens.engine.results.result import Result
+from gridlens.engine.results.stability import is_unsteady
+from gridlens.engine.results.strength import (
+    STRENGTHS,
+    Membership,
+    core_of,
+    percents_of,
+    require_strength,
+)
 from gridlens.engine.results.tags import Placement
 
 if TYPE_CHECKING:  # these need shapely, which a plain run never imports
@@ -46,17 +56,19 @@ def analyse(
         Names, or indices from 0.
     within
         A `Region` or several. Only the rows inside all of them take part.
+    min_strength, strength
+        Show and export only the members that are at least so strong, and export their strength.
     geographic, scale, transforms
         How columns become distances.
     encoding, separator, decimal, skip, header, sheet
         How the file is read.
     rerun
-        Label a project's rows afresh, also if its source has changed. Any choice does so too, on
-        an unchanged source. Otherwise a project gives the labels that it saved.
+        Label a project's rows afresh, also if its source has changed. So does any choice that
+        bears on labels, on an unchanged source. Otherwise a project gives the labels that it saved.
     """
     seen: Seen = {}
     table, project = open_source(path, choices, rerun, progress, seen)
-    return Analysis.of(table, project, progress, seen)
+    return Analysis.of(table, project, progress, seen, choices)
 
 
 def open_source(
@@ -65,13 +77,17 @@ def open_source(
     """The table, and the choices laid over those of the project, if the path is one."""
     from gridlens.engine.files.read import read_table, table_from_frame  # slow to import
 
+    choices = dict(choices)
+    members = {name: choices.pop(name) for name in Membership.kinds() if name in choices}
+    membership = Membership(**members)
     on_disk = isinstance(path, str | PathLike)
     if not on_disk or not is_project(path := Path(path)):
         recipe = recipe_from_choices(choices)
         reading = recipe.reading
         table = read_table(path, reading, progress) if on_disk else table_from_frame(path, reading)
-        return table, Project(recipe)
+        return table, Project(recipe, membership=membership)
     table, project = open_project(path, None, rerun, progress, seen)
+    project = replace(project, membership=replace(project.membership, **members))
     if not choices:
         return table, replace(project, saved=None) if rerun else project
     try:
@@ -79,7 +95,7 @@ def open_source(
     except GridLensError:
         table.close()
         raise
-    return table, Project(recipe, project.tags)
+    return table, Project(recipe, project.tags, membership=project.membership)
 
 
 def _overridden(recipe: Recipe, choices: dict[str, Any]) -> Recipe:
@@ -102,10 +118,14 @@ class Analysis:
     seen: Seen
 
     @classmethod
-    def of(cls, table: Table, project: Project, progress: Progress, seen: Seen) -> Self:
+    def of(
+        cls, table: Table, project: Project, progress: Progress, seen: Seen, choices: dict[str, Any]
+    ) -> Self:
         """Find a project's labels, and take charge of the table."""
         try:
             answer = find_answer(table, project, progress)
+            if any(choices.get(name) for name in Membership.kinds()):
+                require_strength(answer.result.clustering)
         except BaseException:
             table.close()
             raise
@@ -135,6 +155,45 @@ class Analysis:
         return self.dataset.per_row(self._clustering().labels, ABSENT)
 
     @property
+    def strength(self) -> FloatArray:
+        """From 0 for noise to 1, in hundredths. NaN for a row that took no part."""
+        percents = percents_of(require_strength(self.result.clustering), UNWATCHED)
+        return self.dataset.per_row(STRENGTHS[percents], np.nan)
+
+    @property
+    def core(self) -> BoolArray:
+        """The rows that are in a cluster, and no weaker than any `min_strength`."""
+        found, least = self._clustering(), self.membership.min_strength
+        core = core_of(found, least, UNWATCHED) if least else found.labels >= 0
+        return self.dataset.per_row(core, False)
+
+    @property
+    def membership(self) -> Membership:
+        return self.project.membership.on(self.result.clustering)
+
+    @property
+    def finding(self) -> str:
+        """The kind of structure that the method saw, if it tells."""
+        return self._clustering().finding
+
+    @property
+    def levels(self) -> tuple[Level, ...]:
+        """The values of `detail` at which Auto sees structure, with their numbers of clusters."""
+        return self.find_levels(UNWATCHED)
+
+    @property
+    def unsteady(self) -> bool:
+        """Whether the method finds other clusters on subsamples. This reruns it."""
+        return self.test_unsteady(UNWATCHED)
+
+    def find_levels(self, progress: Progress) -> tuple[Level, ...]:
+        found = self._clustering(progress)
+        return found.levels(progress) if found.levels else ()
+
+    def test_unsteady(self, progress: Progress) -> bool:
+        return is_unsteady(self.result.points, self._clustering(progress), progress)
+
+    @property
     def coarse(self) -> BoolArray:
         return self.dataset.per_row(self._boundary().coarse, False)
 
@@ -150,7 +209,7 @@ class Analysis:
     @property
     def choices(self) -> dict[str, Any]:
         """Every choice, resolved: `analyse(path, **choices)` gives the same labels."""
-        return choices_of(resolved_recipe(self.dataset, self.result))
+        return choices_of(resolved_recipe(self.dataset, self.result)) | self.membership.given()
 
     @property
     def notices(self) -> tuple[str, ...]:
@@ -171,9 +230,11 @@ class Analysis:
     def export(
         self, path: AnyPath, progress: Progress = UNWATCHED, *, overwrite_source: bool = False
     ) -> list[str]:
-        """Write every row with its labels, and return the names of the new columns."""
+        """Write every row, or the core members, with labels. Return the new columns' names."""
         target = Path(path) if overwrite_source else self._target(path)
-        return export_labels(self.dataset, self.result, target, None, self.names, progress)
+        return export_labels(
+            self.dataset, self.result, target, None, self.names, progress, self.membership
+        )
 
     def export_summary(self, path: AnyPath, progress: Progress = UNWATCHED) -> None:
         from gridlens.engine.results.statistics import export_cluster_table
@@ -193,12 +254,11 @@ class Analysis:
         """PNG, SVG or PDF, by the suffix. A project is drawn as it was last seen."""
         from gridlens.engine.render.figure import save_figure
 
-        answer = retrace(self.answer, progress)
-        scene, view = saved_scene(answer, self.project, progress)
+        scene, view = saved_scene(self._retraced(progress), self.project, progress)
         save_figure(scene, self._target(path), view, size, progress)
 
     def save_project(self, path: AnyPath, progress: Progress = UNWATCHED) -> None:
-        project = self.answer.as_project(self.project, self.project.view)
+        project = self.answer.as_project(self.project, self.project.view, progress)
         save_project(Path(path), self.dataset.table, project, progress, self.seen)
 
     def close(self) -> None:
@@ -214,10 +274,15 @@ class Analysis:
         spare_source(self.dataset.table, Path(path))
         return Path(path)
 
-    def _clustering(self) -> Clustering:
-        if self.result.clustering is None:
+    def _retraced(self, progress: Progress) -> Answer:
+        return once(self, "retraced", lambda: retrace(self.answer, progress), progress)
+
+    def _clustering(self, tracing: Progress | None = None) -> Clustering:
+        """With `tracing`, a project's saved labels regain all that a run gives."""
+        found = (self._retraced(tracing) if tracing else self.answer).result.clustering
+        if found is None:
             raise GridLensError("There are no clusters, because no clustering method was run.")
-        return self.result.clustering
+        return found
 
     def _boundary(self) -> Boundary:
         if self.result.boundary is None:
@@ -227,8 +292,8 @@ class Analysis:
     def _statistics(self, progress: Progress) -> "list[Statistic]":
         from gridlens.engine.results.statistics import cluster_table
 
-        self._clustering()
-        return list(cluster_table(self.dataset, self.result, progress))
+        result = replace(self.result, clustering=self._clustering(progress))
+        return cluster_table(self.dataset, result, progress)
 
     def _outlines(self, progress: Progress) -> "Outlines":
         from gridlens.engine.results.outlines.polygons import trace_outlines
@@ -274,6 +339,7 @@ def saved_scene(
         layers=view.layers,
         names=tags.names,
         hidden=tags.hidden,
+        min_strength=project.membership.min_strength,
         selection=dataset.select(project.selection, progress) if project.selection else None,
         outlines=trace_outlines(result, view.axes, progress) if outlined else None,
     )

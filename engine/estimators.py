@@ -1,8 +1,9 @@
 """The methods as estimators, by scikit-learn's conventions and without needing it."""
 
 import inspect
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from importlib import import_module
 from typing import Any, ClassVar, Self
 
@@ -10,11 +11,13 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from gridlens.engine.arrays import FloatArray, Int32Array
+from gridlens.engine.compute.progress import UNWATCHED
 from gridlens.engine.data.geometry import MIN_COLUMNS, Geometry
 from gridlens.engine.data.points import make_points
 from gridlens.engine.language import tr
 from gridlens.engine.messages import GridLensError
-from gridlens.engine.methods.method import Context, Method
+from gridlens.engine.methods.method import Context, Level, Method
+from gridlens.engine.results.strength import STRENGTHS, as_percents
 from gridlens.engine.settings import Settings
 
 CellCounts = int | Sequence[int] | None
@@ -107,8 +110,27 @@ class Estimator:
         raise NotImplementedError
 
 
+class _Deferred:
+    """A value that is computed when it is first read, or else when it is pickled."""
+
+    def __init__(self, compute: Callable[[], Any]) -> None:
+        self._state: dict[str, Any] = {"compute": compute}
+
+    def get(self) -> Any:
+        if compute := self._state.get("compute"):
+            self._state = {"value": compute()}
+        return self._state["value"]
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {"_state": {"value": self.get()}}
+
+
 class Clusterer(Estimator):
-    """After `fit`, `labels_` numbers the clusters from 0 by falling size, with -1 for noise."""
+    """After `fit`, `labels_` numbers the clusters from 0 by falling size, with -1 for noise.
+
+    `finding_` is the kind of structure that the method saw, if it tells. `strength_` and `levels_`
+    are computed when they are first read, so leave X as it is until then.
+    """
 
     _estimator_type = "clusterer"
     labels_: Int32Array
@@ -118,7 +140,28 @@ class Clusterer(Estimator):
     ) -> Int32Array:
         return self.fit(X, y, sample_weight).labels_
 
+    @property
+    def strength_(self) -> FloatArray:
+        """For each row, from 0 for noise to 1, in hundredths. Only Auto and Hot spots have it."""
+        return np.asarray(self._computed("strength_"))
+
+    @property
+    def levels_(self) -> tuple[Level, ...]:
+        """The values of `detail` at which Auto sees structure, with their numbers of clusters."""
+        return tuple(self._computed("levels_"))
+
+    def _computed(self, name: str) -> Any:
+        if name not in vars(self).get("_deferred", ()):
+            raise AttributeError(f"{self!r} has no {name}, or has not been fitted")
+        return self._deferred[name].get()
+
     def _keep(self, outcome: Any) -> None:
+        strength, self._deferred = outcome.strength, dict[str, _Deferred]()
+        if strength:
+            self._deferred["strength_"] = _Deferred(lambda: STRENGTHS[as_percents(strength())])
+        if outcome.levels:
+            self._deferred["levels_"] = _Deferred(partial(outcome.levels, UNWATCHED))
+        self.finding_ = outcome.finding
         self.labels_ = outcome.labels
         self.cluster_sizes_ = outcome.sizes
         self.n_clusters_ = len(outcome.sizes)

@@ -1,7 +1,7 @@
 """The one way from a table to labelled rows: `prepare`, `run`, `export_labels`."""
 
 import time
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -27,6 +27,7 @@ from gridlens.engine.methods.method import Boundary, Context, Outcome
 from gridlens.engine.methods.registry import method_of
 from gridlens.engine.recipe import Recipe
 from gridlens.engine.results.result import Result
+from gridlens.engine.results.strength import EVERY_ROW, STRENGTHS, Membership, core_of, percents_of
 from gridlens.engine.settings import Settings
 
 BYTES_PER_POINT, BYTES_PER_COORDINATE = 40, 12  # what a method needs, with its trace
@@ -174,6 +175,7 @@ def export_labels(
     points: Int64Array | None = None,
     names: Mapping[int, str] | None = None,
     progress: Progress = UNWATCHED,
+    membership: Membership = EVERY_ROW,
 ) -> list[str]:
     """Write all the table's rows, or those of `points`, with what the result says about each.
 
@@ -184,8 +186,8 @@ def export_labels(
     assert result.points is dataset.points, "the result belongs to other points"
     added = []
 
-    def add(name: str, codes: Int32Array, texts: tuple[str, ...] | None = None) -> None:
-        added.append(AddedColumn(name, dataset.per_row(codes, EMPTY), texts))
+    def add(name: str, codes: Int32Array, values: Sequence[Any] | None = None) -> None:
+        added.append(AddedColumn(name, dataset.per_row(codes, EMPTY), values))
 
     if found := result.clustering:
         add("cluster", found.labels)
@@ -197,6 +199,11 @@ def export_labels(
             codes = np.full(count + 1, EMPTY, np.int32)  # noise, -1, reads the last one
             codes[list(named)] = range(len(named))
             add("cluster_name", codes[found.labels], tuple(named.values()))
+        if membership.on(found).strength:
+            add("strength", percents_of(found, progress).astype(np.int32), STRENGTHS.tolist())
+        if least := membership.on(found).min_strength:
+            core = core_of(found, least, progress)
+            points = np.flatnonzero(core) if points is None else points[core[points]]
     if result.boundary:
         add("boundary", _roles(result.boundary, EMPTY), ROLES)
     rows = None if points is None else dataset.rows_of(points)

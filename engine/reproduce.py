@@ -26,6 +26,7 @@ from gridlens.engine.recipe import (
     resolved_recipe,
 )
 from gridlens.engine.results.result import Result
+from gridlens.engine.results.strength import EVERY_ROW, Membership
 
 POWERSHELL = sys.platform == "win32"
 
@@ -39,30 +40,37 @@ def save_source(table: Table, path: Path, progress: Progress = UNWATCHED) -> Non
             file.write(text[block].encode())
 
 
-def as_python(dataset: Dataset, result: Result, source: Path | None = None) -> str:
+def as_python(
+    dataset: Dataset, result: Result, source: Path | None = None, membership: Membership = EVERY_ROW
+) -> str:
     """A script that leaves the labels of the rows in `labels`, or their boundary in `fine`."""
     path, recipe = _job(dataset, result, source)
+    members = membership.on(result.clustering).given()
     lines = [
         f"from gridlens.engine import {'Region, ' if recipe.within else ''}analyse",
         "",
         "analysis = analyse(",
         f"    {str(path)!r},",
-        *(f"    {name}={value!r}," for name, value in choices_of(recipe).items()),
+        *(f"    {name}={value!r}," for name, value in (choices_of(recipe) | members).items()),
         ")",
     ]
     if recipe.clustering:
         lines.append("labels = analysis.labels  # -1 is noise, and -2 a row that took no part")
+    if members:
+        lines.append("strength, core = analysis.strength, analysis.core")
     if recipe.boundary:
         lines.append("coarse, fine, noise = analysis.coarse, analysis.fine, analysis.noise")
     return "\n".join(lines) + "\n"
 
 
-def as_command(dataset: Dataset, result: Result, source: Path | None = None) -> str:
+def as_command(
+    dataset: Dataset, result: Result, source: Path | None = None, membership: Membership = EVERY_ROW
+) -> str:
     """A line for a POSIX shell, or on Windows for PowerShell, that writes NAME-clustered.csv."""
     path, recipe = _job(dataset, result, source)
     recipe = map_columns(recipe, partial(column_word, names=dataset.table.names))
     words = ["gridlens-batch", str(path)]
-    for name, value in choices_of(recipe).items():
+    for name, value in (choices_of(recipe) | membership.on(result.clustering).given()).items():
         words += _flag_words(name, value)
     words += _flag_words("out", f"{path.stem}-clustered.csv")
     return " ".join(map(_powershell_quote if POWERSHELL else shlex.quote, words))

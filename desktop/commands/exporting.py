@@ -68,7 +68,7 @@ class Exporter(QObject):
         (dataset, result), names = self._current(), self._document.names
 
         def write(path: Path, progress: Progress) -> None:
-            columns = list(cluster_table(dataset, result, progress))
+            columns = cluster_table(dataset, result, progress)
             export_cluster_table(columns, path, names, progress)
 
         self._write(self._ask(tr("Export the cluster table"), "-clusters.csv", _tables()), write)
@@ -143,13 +143,16 @@ class Exporter(QObject):
         source = dataset.table.source
         own = source.suffix.lower() if source else ""
         suffix = own if own in WRITE_SUFFIXES and own != ".gz" else ".csv"
-        path = self._ask(title, ending + suffix, _tables(), rows=True)
+        members = self._document.edits.membership.on(result.clustering)
+        if members.min_strength:
+            title, ending = tr("Export the core members"), ending + "-core"
         self._write(
-            path, lambda to, task: export_labels(dataset, result, to, points(), names, task)
+            self._ask(title, ending + suffix, _tables(), rows=True),
+            lambda to, task: export_labels(dataset, result, to, points(), names, task, members),
         )
 
-    def _copy_text(self, spell: Callable[[Dataset, Result, Path | None], str], news: str) -> None:
-        dataset, result = self._current()
+    def _copy_text(self, spell: Callable[..., str], news: str) -> None:
+        (dataset, result), membership = self._current(), self._document.edits.membership
         path = None
         if dataset.table.source is None:
             title = tr("Save the data, for the copy to read")
@@ -159,7 +162,7 @@ class Exporter(QObject):
         def write(progress: Progress) -> str:
             if path:
                 save_source(dataset.table, path, progress)
-            return spell(dataset, result, path)
+            return spell(dataset, result, path, membership)
 
         def put(text: str) -> None:
             QApplication.clipboard().setText(text)

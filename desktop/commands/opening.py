@@ -78,7 +78,9 @@ def load(request: Request, progress: Progress) -> Loaded:
             columns = (saved.resolved if saved else project.recipe).columns or guess_columns(table)
             recipe = replace(project.recipe, columns=columns)
             saved = replace(saved, recipe=recipe) if saved else None
-            edits = Edits(recipe, project.tags, project.selection, saved)
+            edits = Edits(
+                recipe, project.tags, project.selection, saved, membership=project.membership
+            )
             loaded = replace(loaded, table=table, edits=edits, view=project.view)
         else:
             table = _read(request, progress)
@@ -222,7 +224,9 @@ class Opener(QObject):
             self.done.emit(tr("{name} has not changed", name=new.name))
             return
         finish_typing()
-        edits = replace(loaded.edits, tags=document.edits.tags)
+        edits = replace(
+            loaded.edits, tags=document.edits.tags, membership=document.edits.membership
+        )
         if region := document.edits.selection:
             with suppress(GridLensError):  # its columns are gone
                 region = region.map_columns(lambda one: new.column(name_or_index(old, one)))

@@ -41,6 +41,7 @@ class Document(QObject):
     result_changed = Signal()
     stale_changed = Signal()
     tags_changed = Signal()
+    membership_changed = Signal()
 
     def __init__(self, jobs: Jobs) -> None:
         super().__init__(jobs)
@@ -126,11 +127,12 @@ class Document(QObject):
 
         def make(progress: Progress) -> Project:
             if answer and not stale:
-                return answer.as_project(edits, view)
+                return answer.as_project(edits, view, progress)
             if table and running:
                 with suppress(GridLensError):  # the settings and names are saved all the same
-                    return find_answer(table, edits, progress, answer).as_project(edits, view)
-            return Project(edits.recipe, edits.tags, edits.selection)
+                    found = find_answer(table, edits, progress, answer)
+                    return found.as_project(edits, view, progress)
+            return Project(edits.recipe, edits.tags, edits.selection, membership=edits.membership)
 
         return make
 
@@ -161,6 +163,10 @@ class Document(QObject):
     def change(self, text: str, gesture: str = "", **recipe: Any) -> None:
         """Change fields of the recipe. `text` names the change in the Edit menu."""
         self._push(text, replace(self.edits, recipe=replace(self.recipe, **recipe)), gesture)
+
+    def change_membership(self, name: str, value: Any) -> None:
+        membership = replace(self.edits.membership, **{name: value or None})
+        self._push(tr("Core members"), replace(self.edits, membership=membership), name)
 
     def select(self, region: Region | None) -> None:
         self._push(tr("Selection"), replace(self.edits, selection=region))
@@ -247,6 +253,8 @@ class Document(QObject):
         if edits.tags != before.tags:
             self._place_tags()
             self.tags_changed.emit()
+        if edits.membership != before.membership:
+            self.membership_changed.emit()
         if edits.selection != before.selection:
             self._select_points()
             self.selection.changed.emit()

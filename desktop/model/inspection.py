@@ -1,6 +1,7 @@
 """One point's row, and why it got its label."""
 
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 
 from PySide6.QtCore import QObject, Signal
 
@@ -10,6 +11,7 @@ from gridlens.engine.compute.progress import Progress
 from gridlens.engine.data.dataset import Dataset
 from gridlens.engine.methods.method import Outcome
 from gridlens.engine.methods.trace import Explanation
+from gridlens.engine.results.strength import percents_of
 
 
 @dataclass(frozen=True)
@@ -17,6 +19,7 @@ class Findings:
     line: int
     cells: list[str]
     explanations: tuple[tuple[Outcome, Explanation], ...]
+    strength: float | None = None
 
 
 class Inspection(QObject):
@@ -32,7 +35,7 @@ class Inspection(QObject):
 
     @property
     def findings(self) -> Findings | None:
-        return self._findings.value
+        return self._findings.items[-1] if self._findings.items else None
 
     def inspect(self, point: int | None) -> None:
         self.point, self._dataset = point, self._document.dataset
@@ -48,9 +51,12 @@ class Inspection(QObject):
             self._findings.drop()
             return
 
-        def work(progress: Progress) -> Findings:
+        def work(progress: Progress) -> Iterator[Findings]:
             rows = dataset.rows_of([point])
             explanations = tuple((one, one.trace.explain(point)) for one in result.outcomes)
-            return Findings(dataset.table.lines(rows)[0], dataset.table.rows(rows)[0], explanations)
+            told = Findings(dataset.table.lines(rows)[0], dataset.table.rows(rows)[0], explanations)
+            yield told  # the strength may take much longer
+            if (found := result.clustering) and found.strength and found.labels[point] >= 0:
+                yield replace(told, strength=int(percents_of(found, progress)[point]) / 100)
 
-        self._findings.want((result, point), work)
+        self._findings.want_each((result, point), work)

@@ -1,6 +1,6 @@
 """How the document is shown: everything that goes into the scene, and is not undone."""
 
-from typing import Literal
+from typing import Literal, get_args
 
 import numpy as np
 from PySide6.QtCore import QObject, Signal
@@ -21,9 +21,9 @@ from gridlens.engine.render.view import View
 from gridlens.engine.results.outlines.polygons import Outlines, trace_outlines
 from gridlens.engine.results.result import Result
 
-ColourBy = Literal["cluster", "density", "boundary"] | int  # a number is a column
+ColourBy = Literal["cluster", "density", "strength", "boundary"] | int  # a number is a column
 
-COLOURINGS = {one.kind: one for one in (Colouring(), Colouring("density"), Colouring("boundary"))}
+COLOURINGS = {kind: Colouring(kind) for kind in get_args(ColouringKind)}
 INSPECTED = Layer("inspected", "Inspected point", "The point that you clicked.", "ring", "strong")
 NOTICED = Layer("noticed", "Rows in the notice", "The rows that a notice names.", "ring", "red")
 DIFFERING = Layer(
@@ -61,6 +61,7 @@ class Presentation(QObject):
         document.opened.connect(self._stop_comparing)
         document.result_changed.connect(self._follow_result)
         document.tags_changed.connect(self.changed)
+        document.membership_changed.connect(self.changed)
         parts = (self.playback, self.inspection, self.comparing)
         for part in (*parts, document.selection, self._column_colouring, self._outlines):
             part.changed.connect(self.changed)
@@ -81,6 +82,7 @@ class Presentation(QObject):
             layers=dict(self.layers),
             names=document.names,
             hidden=document.placement.hidden,
+            min_strength=document.edits.membership.min_strength,
             highlighted=self.highlighted,
             selection=document.selection.value,
             extra=self._extra_marks(),
@@ -125,7 +127,11 @@ class Presentation(QObject):
         """Call it just after the project is opened. Its step waits for a result with steps."""
         self.axes, self._restoring = state.axes, state
         self.layers = {**state.layers, "outlines": state.outlines}
-        if state.colouring == "density" or state.colouring == "boundary":
+        if (
+            state.colouring == "density"
+            or state.colouring == "strength"
+            or state.colouring == "boundary"
+        ):
             self.colour_by = state.colouring
         elif isinstance(state.colour_column, int):
             self.colour_by = state.colour_column
@@ -180,6 +186,9 @@ class Presentation(QObject):
         if dataset and max(self.axes) >= len(dataset.columns):
             self.axes = (0, 1)
         if self.colour_by == "boundary" and self.document.recipe.boundary is None:
+            self.colour_by = "cluster"
+        found = self.document.clustering
+        if self.colour_by == "strength" and not (self.document.stale or (found and found.strength)):
             self.colour_by = "cluster"
         self.highlighted = self._noticed = None
         self.playback.reset()

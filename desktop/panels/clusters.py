@@ -4,7 +4,6 @@ import math
 from bisect import bisect
 from collections.abc import Sequence
 from functools import partial
-from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -49,11 +48,22 @@ from gridlens.desktop.widgets.tables import (
     table_view,
 )
 from gridlens.engine.language import tr
-from gridlens.engine.results.statistics import Statistic, cluster_table, size_columns
+from gridlens.engine.results.statistics import Statistic, size_columns, slow_columns
 
 NAME_CHARACTERS = 200
 UNPLACED_SHOWN = 4  # more of them scroll
-FOREMOST = ("size", "weight", "area", "volume", "stability", "density")  # few fit in the panel
+# Few columns fit in the panel.
+FOREMOST: tuple[str, ...] = (
+    "size",
+    "ratio",
+    "p-value",
+    "observed",
+    "expected",
+    "weight",
+    "area",
+    "volume",
+)
+FOREMOST += ("stability", "density")
 _RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 NAME_MARGIN = 80  # for the switch, the colour and the number
 
@@ -72,7 +82,7 @@ class ClusterTable(QAbstractTableModel):
 
     def start(self, statistics: Sequence[Statistic]) -> None:
         self.beginResetModel()
-        self.statistics = list(statistics)
+        self.statistics = sorted(statistics, key=_rank)
         self._order()
         self.endResetModel()
 
@@ -189,7 +199,9 @@ def spell(statistic: Statistic, label: int) -> str:
         return percent(value)
     if key == "stability":
         return f"{value:.2f}"
-    digits = 6 if key.startswith("centre") else 4
+    if key == "p-value":
+        return "<0.001" if value < 0.001 else f"{value:.3f}"
+    digits = 6 if key.startswith("centre") else 3 if key in ("ratio", "expected") else 4
     if isinstance(value, int) or 10 ** (digits - 1) <= abs(value) < 1e10:
         return f"{value:,.0f}"
     return f"{value:,.{digits}g}"
@@ -299,13 +311,10 @@ class ClustersPanel(QWidget):
             self._compute()
 
     def _compute(self) -> None:
-        dataset, result, skip = self._document.dataset, self._document.result, self._quick_count
+        dataset, result = self._document.dataset, self._document.result
         if dataset and result and self.model.rowCount():
             self._fit()
-            self._slow.want_each(
-                result,
-                lambda progress: islice(cluster_table(dataset, result, progress), skip, None),
-            )
+            self._slow.want_each(result, partial(slow_columns, dataset, result))
 
     def _add_columns(self) -> None:
         self.model.extend(self._slow.items[len(self.model.statistics) - self._quick_count :])

@@ -51,6 +51,8 @@ class InspectorPanel(QWidget):
         parts = [tr("Line {line:,}", line=findings.line)]
         if found := document.clustering:
             parts.append(document.cluster_title(int(found.labels[inspection.point])))
+        if findings.strength is not None:
+            parts.append(tr("Strength {value:.2f}", value=findings.strength))
         self.title.setText("  ·  ".join(parts))
         for outcome, explanation in findings.explanations:
             self._reasons.addWidget(self._why(outcome, explanation))

@@ -8,6 +8,7 @@ from typing import Any, Literal
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
+from gridlens.desktop.model.assessment import Assessment
 from gridlens.desktop.model.document import Document
 from gridlens.desktop.widgets.basic import (
     STRETCH,
@@ -23,9 +24,11 @@ from gridlens.desktop.widgets.setting_field import SettingField
 from gridlens.engine.language import tr, tr_noop
 from gridlens.engine.methods.method import Method
 from gridlens.engine.methods.registry import method_of
+from gridlens.engine.results.statistics import length_unit
 from gridlens.engine.settings import Settings
 
 SLIDER_ENDS = {"detail": (tr_noop("Fewer"), tr_noop("More"))}
+LENGTHS = ("radius",)
 REPLACES = {"levels": "thresholds", "thresholds": "levels"}  # only one of a pair can be given
 
 
@@ -59,6 +62,18 @@ class MethodPanel(QWidget):
 
     def use(self, key: str | None) -> None:
         self._apply(key and (self._remembered.get(key) or self._methods[key].settings()))
+
+    def mark_levels(self, assessment: Assessment) -> None:
+        """A lone level is no choice, and is not marked."""
+        levels, found = assessment.levels, self._document.clustering
+        meaning = tr_noop("The data has structure at this level. Clusters: {count:,}")
+        marks = [
+            (one.detail, f"{one.clusters:,}", tr(meaning, count=one.clusters)) for one in levels
+        ]
+        current = f"{len(found.sizes):,}" if found else ""
+        for fields in self.fields.values():
+            if "detail" in fields:
+                fields["detail"].marks.show_marks(marks if len(marks) > 1 else [], current)
 
     @property
     def _settings(self) -> Settings | None:
@@ -123,3 +138,5 @@ class MethodPanel(QWidget):
             for name, field in self.fields[key].items():
                 chosen = getattr(resolved, name) if type(resolved) is type(settings) else None
                 field.show_value(getattr(settings, name), chosen)
+                if name in LENGTHS and (dataset := self._document.dataset):
+                    field.symbol.setText(length_unit(dataset))

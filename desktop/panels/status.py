@@ -3,6 +3,7 @@
 from PySide6.QtCore import QTimer, Signal
 from PySide6.QtWidgets import QProgressBar, QStatusBar
 
+from gridlens.desktop.model.assessment import Assessment
 from gridlens.desktop.model.document import Document
 from gridlens.desktop.model.jobs import Jobs
 from gridlens.desktop.widgets.basic import (
@@ -13,9 +14,11 @@ from gridlens.desktop.widgets.basic import (
     menu_text,
     percent,
     row,
+    tip,
 )
 from gridlens.engine.compute.compiling import COMPILATIONS
 from gridlens.engine.language import tr
+from gridlens.engine.methods.method import Clustering
 from gridlens.engine.results.result import Result
 from gridlens.engine.results.stored import is_stored
 
@@ -27,9 +30,9 @@ BAR_STEPS = 200
 class StatusBar(QStatusBar):
     reading_requested = Signal()
 
-    def __init__(self, document: Document, jobs: Jobs) -> None:
+    def __init__(self, document: Document, jobs: Jobs, assessment: Assessment) -> None:
         super().__init__(sizeGripEnabled=False)
-        self._document, self._jobs = document, jobs
+        self._document, self._jobs, self._assessment = document, jobs, assessment
         self.reading = button("", self.reading_requested.emit, "link")
         self.reading.setToolTip(tr("See or change how the file is read"))
         self.summary = ElidedLabel("muted")
@@ -51,6 +54,7 @@ class StatusBar(QStatusBar):
         self._poll.timeout.connect(self._show_progress)
         self._poll.start()
         document.result_changed.connect(self._show_summary)
+        assessment.changed.connect(self._show_assessment)
         self._show_summary()
         self._show_progress()
 
@@ -58,6 +62,10 @@ class StatusBar(QStatusBar):
         """Say for a moment that something was done."""
         self.summary.setText(text)
         self._news.start()
+
+    def _show_assessment(self) -> None:
+        if not self._news.isActive():
+            self._show_summary()
 
     def _show_summary(self) -> None:
         table, dataset, result = self._document.table, self._document.dataset, self._document.result
@@ -69,7 +77,16 @@ class StatusBar(QStatusBar):
             parts.append(tr("{count:,} rows", count=table.row_count))
         if dataset and dataset.skipped:
             parts.append(tr("{count:,} skipped", count=dataset.skipped))
-        self.summary.setText("  ·  ".join([*parts, *(_findings(result) if result else ())]))
+        unsteady = self._assessment.unsteady
+        self.summary.setText(
+            "  ·  ".join([*parts, *(_findings(result, unsteady) if result else ())])
+        )
+        if unsteady:
+            why = tr(
+                "Unsteady: other clusters appear when some of the points are left out. "
+                "The cluster table shows which ones come back."
+            )
+            self.summary.setToolTip(self.summary.toolTip() + tip(why))
 
     def _show_progress(self) -> None:
         runner = self._jobs.foremost
@@ -84,13 +101,23 @@ class StatusBar(QStatusBar):
         self._bar.setValue(round(BAR_STEPS * (fraction or 0)))
 
 
-def _findings(result: Result) -> list[str]:
+def _count(found: Clustering) -> str:
+    """Where the count says little, the finding leads."""
+    count, finding = len(found.sizes), tr(found.finding)
+    text = tr("1 cluster") if count == 1 else tr("{count:,} clusters", count=count)
+    if not (finding and count):
+        return finding.capitalize() or text
+    first, second = (finding.capitalize(), text) if found.undivided else (text, finding)
+    return tr("{first} ({second})", first=first, second=second)
+
+
+def _findings(result: Result, unsteady: bool) -> list[str]:
     parts = []
     if found := result.clustering:
-        count = len(found.sizes)
-        parts.append(tr("1 cluster") if count == 1 else tr("{count:,} clusters", count=count))
-        share = percent(1 - found.sizes.sum() / len(result.points))
-        parts.append(tr("{share} noise", share=share))
+        parts.append(tr("{count}, unsteady", count=_count(found)) if unsteady else _count(found))
+        if len(found.sizes) or not found.finding:
+            share = percent(1 - found.sizes.sum() / len(result.points))
+            parts.append(tr("{share} noise", share=share))
     if any(map(is_stored, result.outcomes)):
         parts.append(tr("as saved"))
     elif result.outcomes:

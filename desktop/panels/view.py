@@ -1,13 +1,15 @@
-"""Which two columns are shown, and what the colours stand for."""
+"""Which two columns are shown, what the colours stand for, and which members are core ones."""
 
 from functools import partial
 from typing import Any
 
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QCheckBox, QWidget
 
 from gridlens.desktop.model.presentation import Presentation
-from gridlens.desktop.widgets.basic import Chooser, column, holder, label, row
+from gridlens.desktop.widgets.basic import STRETCH, Chooser, button, column, holder, label, row, tip
+from gridlens.desktop.widgets.setting_field import SettingField
 from gridlens.engine.language import tr
+from gridlens.engine.results.strength import EVERY_ROW, Membership
 
 
 class ViewPanel(QWidget):
@@ -25,8 +27,19 @@ class ViewPanel(QWidget):
             title.setFixedWidth(max(one.sizeHint().width() for one in titles))
         colour, *axes = map(row, titles, choosers)
         self._axes = holder(column(*axes))
-        heading = label(tr("View"), "heading")
-        self.setLayout(column(heading, colour, self._axes))
+        document, kinds = presentation.document, Membership.kinds()
+        self.core = button(tr("Core members…"), self._unfold, "link")
+        self.core.setToolTip(tip(tr("Show and export only the strongest members of each cluster.")))
+        self.least = SettingField(kinds["min_strength"], blank=tr("Off"))
+        self.least.edited.connect(partial(document.change_membership, "min_strength"))
+        self.column = QCheckBox(tr(kinds["strength"].label))
+        self.column.setToolTip(tip(tr(kinds["strength"].help)))
+        self.column.clicked.connect(lambda on: document.change_membership("strength", on))
+        self._members, self._unfolded = holder(column(self.least, self.column, gap=4)), False
+        heading = row(label(tr("View"), "heading"), STRETCH, self.core)
+        self.setLayout(column(heading, colour, self._axes, self._members))
+        document.opened.connect(partial(self._unfold, False))
+        document.membership_changed.connect(self._refresh)
         presentation.options_changed.connect(self._refresh)
         presentation.result_changed.connect(self._refresh)
 
@@ -37,12 +50,31 @@ class ViewPanel(QWidget):
         axes[side] = chosen
         self._presentation.set_axes((axes[0], axes[1]))
 
+    def _unfold(self, unfolded: bool = True) -> None:
+        self._unfolded = unfolded
+        self._show_members()
+
+    def _show_members(self) -> None:
+        """They take no room until they are asked for, and never apply unseen."""
+        document = self._presentation.document
+        found, membership = document.clustering, document.edits.membership
+        offered = bool(found and found.strength)
+        self._unfolded |= membership != EVERY_ROW
+        shown = self._unfolded or self._presentation.colour_by == "strength"
+        self.core.setVisible(offered and not shown)
+        self._members.setVisible(offered and shown)
+        self.least.show_value(membership.min_strength, 0)
+        self.column.setChecked(bool(membership.strength))
+
     def _refresh(self) -> None:
         dataset, result = self._presentation.document.dataset, self._presentation.document.result
         self.setEnabled(dataset is not None)
+        self._show_members()
         if dataset is None or result is None:
             return
         options: list[tuple[str, Any]] = [(tr("Cluster"), "cluster"), (tr("Density"), "density")]
+        if result.clustering and result.clustering.strength:
+            options.append((tr("Strength"), "strength"))
         if result.boundary:
             options.append((tr("Boundary role"), "boundary"))
         options += [(name, index) for index, name in enumerate(dataset.table.names)]

@@ -8,6 +8,7 @@ from PySide6.QtGui import QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QLineEdit, QWidget
 
 from gridlens.desktop.widgets.basic import STRETCH, Slider, column, label, row, tip
+from gridlens.desktop.widgets.slider_marks import SliderMarks
 from gridlens.engine.language import tr
 from gridlens.engine.messages import GridLensError
 from gridlens.engine.settings import Kind, Number
@@ -24,9 +25,10 @@ class SettingField(QWidget):
 
     edited = Signal(object)  # a checked value, or None
 
-    def __init__(self, kind: Kind, ends: tuple[str, str] | None = None) -> None:
+    def __init__(self, kind: Kind, ends: tuple[str, str] | None = None, blank: str = "") -> None:
+        """`blank` names what an empty field means, where that is no choice from the data."""
         super().__init__()
-        self._kind = kind
+        self._kind, self._blank = kind, blank
         self._value: Any = None
         title = tr(kind.label)
         self.field = _Field(alignment=Qt.AlignmentFlag.AlignRight)
@@ -34,7 +36,8 @@ class SettingField(QWidget):
         self.field.setAccessibleDescription(tr(kind.help))
         self.field.setFixedWidth(self.fontMetrics().horizontalAdvance("Auto 000, 000") + PADDING)
         self.problem = label(role="problem", wrap=True)
-        heading = row(label(title), label(kind.symbol, "muted"), STRETCH, self.field, gap=4)
+        self.symbol = label(kind.symbol, "muted")
+        heading = row(label(title), self.symbol, STRETCH, self.field, gap=4)
         layout = column(heading, self.problem, gap=2)
         self.setLayout(layout)
         self.setToolTip(tip(tr(kind.help)))
@@ -55,6 +58,8 @@ class SettingField(QWidget):
             self.slider.actionTriggered.connect(self._slider_moved)
             parts = (label(ends[0], "muted"), self.slider, label(ends[1], "muted")) if ends else ()
             layout.addLayout(row(*parts or [self.slider]))
+            self.marks = SliderMarks(self.slider, self.edited.emit)
+            layout.addWidget(self.marks)
 
     def show_value(self, value: Any, resolved: Any) -> None:
         if value != self._value:
@@ -76,7 +81,7 @@ class SettingField(QWidget):
         self.field.setCursorPosition(0)  # a long list shows its start
 
     def _show_choice(self, choice: str) -> None:
-        whole = tr("Auto {value}", value=choice).strip()
+        whole = self._blank or tr("Auto {value}", value=choice).strip()
         fits = self.fontMetrics().horizontalAdvance(whole) <= self.field.width() - PADDING
         self.field.setPlaceholderText(whole if fits else choice)
         self.field.setToolTip("" if fits else tip(whole))

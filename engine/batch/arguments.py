@@ -10,6 +10,7 @@ from gridlens.engine.files.options import DECIMALS, SEPARATORS, ReadOptions
 from gridlens.engine.messages import GridLensError
 from gridlens.engine.methods.registry import BOUNDARY_FINDERS, CLUSTERERS
 from gridlens.engine.recipe import BOUNDARY_PREFIX, flag_of, method_settings, parse_region
+from gridlens.engine.results.strength import Membership
 from gridlens.engine.settings import Choice, Kind, Number, Switch
 
 _SPELLINGS = {  # a mark may be typed in place of its name
@@ -34,7 +35,7 @@ def parse_arguments(words: list[str] | None) -> tuple[argparse.Namespace, dict[s
     own = _parser().parse_args(words)
     Number("", "", 16, 20_000, many=True).check("--figure-size", own.figure_size)
     names = {"method", "boundary", "columns", "weight", "within", *method_settings()}
-    names |= Geometry.kinds().keys() | ReadOptions.kinds().keys()
+    names |= Geometry.kinds().keys() | ReadOptions.kinds().keys() | Membership.kinds().keys()
     choices = {name: value for name, value in vars(own).items() if name in names}
     for name, value in choices.items():
         if name == "within":
@@ -113,6 +114,10 @@ def _parser() -> argparse.ArgumentParser:
     for name, methods in method_settings().items():
         kind = methods[0].settings.kinds()[name.removeprefix(BOUNDARY_PREFIX)]
         _add_setting(group, name, kind, f" [{', '.join(method.key for method in methods)}]")
+
+    group = parser.add_argument_group("strength (Auto and Hot spots)")
+    for name, kind in Membership.kinds().items():
+        _add_setting(group, name, kind)
 
     group = parser.add_argument_group("reading")
     for name, kind in ReadOptions.kinds().items():

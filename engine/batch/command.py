@@ -7,9 +7,10 @@ import os
 import signal
 import sys
 import threading
+from argparse import Namespace
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor, wait
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -26,11 +27,13 @@ from gridlens.engine.messages import GridLensError
 from gridlens.engine.methods.registry import method_of
 from gridlens.engine.project.store import Seen, SourceChanged, SourceMoved, is_project
 from gridlens.engine.recipe import find_column, map_columns, recipe_from_choices
+from gridlens.engine.results.strength import Membership
 from gridlens.engine.settings import Settings
 
 T = TypeVar("T")
 
 DONE, FAILED, MISUSED, INTERRUPTED = 0, 1, 2, 130
+QUICK = 250_000  # points: on more, the summary says nothing that needs another run
 TICK = 0.1  # seconds between looks at the progress
 
 
@@ -42,8 +45,12 @@ def main(words: list[str] | None = None) -> int:
         own, choices = parse_arguments(words)
         asked = {key: path for key in OUTPUTS if (path := getattr(own, key)) is not None}
         jobs = plan_jobs(own.files, asked, own.overwrite_source)
+        members = {name: choices[name] for name in Membership.kinds() if name in choices}
+        Membership(**members)
         if not any(is_project(job.source) for job in jobs):  # which would add choices of its own
-            clustering = recipe_from_choices(choices).clustering
+            clustering = recipe_from_choices(
+                {k: choices[k] for k in choices if k not in members}
+            ).clustering
             if clustering is None and asked.keys() & {"summary", "outlines"}:
                 raise GridLensError("--summary and --outlines need a clustering method.")
     except GridLensError as error:
@@ -54,8 +61,7 @@ def main(words: list[str] | None = None) -> int:
     with _cancelled_by_signals(progress):
         for job in jobs:
             name, notices = str(job.source), list[str]()
-            size = tuple(own.figure_size)
-            work = partial(run_job, job, choices, own.rerun, size, notices.append, progress)
+            work = partial(run_job, job, choices, own, notices.append, progress)
             lines = []
             try:
                 lines = _watch(work, progress, name, sys.stderr.isatty() and not own.quiet)
@@ -67,7 +73,7 @@ def main(words: list[str] | None = None) -> int:
                 notices.append(_cause(error))
             for notice in notices:
                 _warn(name, notice)
-            if lines and not own.quiet:
+            if lines:
                 _summarise(job, lines)
     return status
 
@@ -150,37 +156,38 @@ def _printable(text: str) -> str:
 def run_job(
     job: Job,
     choices: dict[str, Any],
-    rerun: bool,
-    figure_size: tuple[int, int],
+    own: Namespace,
     notify: Callable[[str], None],
     progress: Progress,
 ) -> list[str]:
     """Return the lines of a summary."""
     seen: Seen = {}
-    table, project = open_source(job.source, choices, rerun, progress, seen)
+    table, project = open_source(job.source, choices, own.rerun, progress, seen)
     recipe = map_columns(project.recipe, lambda column: _column(table, column))
-    with Analysis.of(table, replace(project, recipe=recipe), progress, seen) as done:
+    with Analysis.of(table, replace(project, recipe=recipe), progress, seen, choices) as done:
         for notice in done.notices:
             notify(notice)
         writers: dict[str, Callable[[Path, Progress], object]] = {
             "out": partial(done.export, overwrite_source=True),  # the plan has checked that
             "summary": done.export_summary,
             "outlines": done.export_outlines,
-            "figure": lambda path, progress: done.save_figure(path, figure_size, progress),
+            "figure": lambda path, progress: done.save_figure(
+                path, tuple(own.figure_size), progress
+            ),
             "project": done.save_project,
         }
         for key, target in job.targets.items():
             target.parent.mkdir(parents=True, exist_ok=True)
             writers[key](target, progress)
         written = ", ".join(map(str, job.targets.values()))
-        return [*_describe(done), f"Wrote {written}"]
+        return [] if own.quiet else [*_describe(done, job, progress), f"Wrote {written}"]
 
 
 def _column(table: Table, column: int | str) -> int | str:
     return find_column(column, table.names) if isinstance(column, str) else column
 
 
-def _describe(done: Analysis) -> list[str]:
+def _describe(done: Analysis, job: Job, progress: Progress) -> list[str]:
     dataset, count, table = done.dataset, len(done.dataset.points), done.dataset.table
     geometry = " (degrees on a sphere)" if dataset.geometry.geographic else ""
     geometry += " (scaled independently)" if dataset.geometry.scale else ""
@@ -192,7 +199,13 @@ def _describe(done: Analysis) -> list[str]:
         lines.append("The labels are the project's own. Add --rerun to find them afresh.")
     if found := done.result.clustering:
         share, method = 1 - found.sizes.sum() / count, _method(found.settings)
+        lines += [f"Found: {found.finding}"] if found.finding else []
         lines.append(f"Clusters: {len(found.sizes):,}, with {share:.1%} noise ({method})")
+        if count <= QUICK or "summary" in job.targets:
+            lines += _assess(done, progress)
+        if least := done.membership.min_strength:
+            core = np.count_nonzero(done.core)
+            lines.append(f"Core members: {core:,}, with a strength of at least {least:g}")
     if boundary := done.result.boundary:
         fine, coarse, noise = map(
             np.count_nonzero, (boundary.fine, boundary.coarse, boundary.noise)
@@ -200,6 +213,15 @@ def _describe(done: Analysis) -> list[str]:
         counts = f"{fine:,} fine, {coarse - fine:,} coarse, {noise:,} noise"
         lines.append(f"Boundary points: {counts} ({_method(boundary.settings)})")
     return lines
+
+
+def _assess(done: Analysis, progress: Progress) -> Iterator[str]:
+    with suppress(GridLensError, MemoryError):  # the outputs are written, and stand
+        if done.test_unsteady(progress):
+            yield "Unsteady: other clusters appear when some of the points are left out."
+        if len(levels := done.find_levels(progress)) > 1:
+            marks = (f"{one.clusters:,} at --detail {one.detail:g}" for one in levels)
+            yield f"Levels: {'; '.join(marks)}"
 
 
 def _method(settings: Settings) -> str:

@@ -12,6 +12,22 @@ P = ParamSpec("P")
 T = TypeVar("T")
 
 _PLAIN = (int, float, str, bytes, tuple, frozenset, type(None))
+_ONCE: weakref.WeakKeyDictionary[Any, dict[Hashable, tuple[threading.Lock, list[Any]]]]
+_ONCE = weakref.WeakKeyDictionary()
+
+
+def once(owner: object, key: Hashable, work: Callable[[], T], progress: Progress) -> T:
+    """Do slow work once for its owner, however many threads ask. Waiting can be cancelled."""
+    lock, done = _ONCE.setdefault(owner, {}).setdefault(key, (threading.Lock(), []))
+    while not lock.acquire(timeout=0.05):
+        progress.check()
+    try:
+        if not done:
+            done.append(work())
+        value: T = done[0]
+        return value
+    finally:
+        lock.release()
 
 
 def memoised(most: int) -> Callable[[Callable[P, T]], Callable[P, T]]:

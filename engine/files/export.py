@@ -27,7 +27,11 @@ EMPTY = -(2**31)
 class AddedColumn:
     name: str
     codes: Int32Array  # one for each row of the table; EMPTY leaves the cell empty
-    texts: Sequence[str] | None = None  # what each code stands for; None writes the code itself
+    values: Sequence[str] | Sequence[float] | None = None  # by code; None writes the code itself
+
+    def texts(self, mark: str) -> list[str]:
+        """The values, with that decimal mark."""
+        return [v if isinstance(v, str) else f"{v:g}".replace(".", mark) for v in self.values or ()]
 
 
 class Export:
@@ -42,7 +46,7 @@ class Export:
         progress: Progress,
     ) -> None:
         for column in added:
-            known = column.texts is None or column.codes.max(initial=-1) < len(column.texts)
+            known = column.values is None or column.codes.max(initial=-1) < len(column.values)
             if len(column.codes) != table.row_count or not known:
                 raise ValueError(f"the codes of {column.name!r} do not fit the table")
         self.table, self.path, self.added, self.progress = table, path, added, progress
@@ -73,7 +77,7 @@ class Export:
         codes = np.empty((len(self.added), rows.stop - rows.start), np.int32)
         for own, column in zip(codes, self.added, strict=True):
             own[:] = column.codes[rows]
-            if column.texts is not None:
+            if column.values is not None:
                 own[own < 0] = EMPTY
         return codes if self.wanted is None else np.ascontiguousarray(codes[:, self.wanted[rows]])
 

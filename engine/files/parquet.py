@@ -147,9 +147,9 @@ def write(export: Export, file: BinaryIO) -> None:
         schema = table.schema
     else:
         schema = pa.schema(zip(names, _number_types(table, export), strict=True))
-    texts = [None if c.texts is None else pa.array(c.texts, pa.string()) for c in export.added]
+    texts = [None if c.values is None else pa.array(c.values or [""]) for c in export.added]
     for name, own in zip(export.names, texts, strict=True):
-        schema = schema.append(pa.field(name, pa.int32() if own is None else pa.string()))
+        schema = schema.append(pa.field(name, pa.int32() if own is None else own.type))
     types = schema.types
 
     def batch(columns: list[Column], codes: Int32Array) -> Any:

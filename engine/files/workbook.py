@@ -254,7 +254,7 @@ def write(export: Export, file: BinaryIO) -> None:
         values = [column.values() for column in columns]
         for own, added in zip(codes.tolist(), export.added, strict=True):
             values.append(
-                [None if c == EMPTY else added.texts[c] if added.texts else c for c in own]
+                [None if c == EMPTY else added.values[c] if added.values else c for c in own]
             )
         yield from zip(*values, strict=True)
 

@@ -12,6 +12,8 @@ from gridlens.engine.methods.marks import Layer
 from gridlens.engine.methods.trace import Trace
 from gridlens.engine.settings import Settings
 
+STRAYS = 0.05  # of the points
+
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Outcome:
@@ -48,11 +50,16 @@ class Clustering(Outcome):
     sizes: Int64Array  # the number of points in each cluster
     groups: Int32Array  # for each point
     group_labels: Int32Array  # labels == group_labels[groups]
-    finding: str = ""  # what kind of structure the method saw, in a few words
+    finding: str = ""  # what kind of structure the method saw, in a few words marked with tr_noop
     excess: Excess | None = None
     # These two may take as long as the run, so they are computed on request, once.
     strength: Callable[[], Float32Array] | None = None  # for each point, 0 to 1; noise has 0
     levels: Callable[[Progress], tuple[Level, ...]] | None = None  # by rising detail
+
+    @property
+    def undivided(self) -> bool:
+        """Whether it is one cluster of everything, a few strays apart."""
+        return len(self.sizes) == 1 and bool(self.sizes[0] > (1 - STRAYS) * len(self.labels))
 
     @property
     def portable_settings(self) -> Settings:

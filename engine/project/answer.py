@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from gridlens.engine.compute.progress import Progress
+from gridlens.engine.compute.progress import UNWATCHED, Progress
 from gridlens.engine.data.dataset import Dataset
 from gridlens.engine.files.table import Table
 from gridlens.engine.messages import GridLensError
@@ -15,7 +15,13 @@ from gridlens.engine.pipeline import prepare, run
 from gridlens.engine.project.contents import Edits, Project, SavedResult, ViewState
 from gridlens.engine.recipe import Recipe, resolved_recipe
 from gridlens.engine.results.result import Result
-from gridlens.engine.results.stored import arrays_of, is_stored, stored_boundary, stored_clustering
+from gridlens.engine.results.stored import (
+    arrays_of,
+    is_stored,
+    labels_of,
+    stored_boundary,
+    stored_clustering,
+)
 from gridlens.engine.results.tags import Match, Matcher, Placement
 
 PARTS = ("clustering", "boundary")  # of a recipe, and of a result
@@ -39,14 +45,20 @@ class Answer:
             return Placement(unplaced=dict.fromkeys(edits.tags))
         return self.matcher.place(edits.tags)
 
-    def as_project(self, edits: Edits, view: ViewState) -> Project:
+    def as_project(self, edits: Edits, view: ViewState, progress: Progress = UNWATCHED) -> Project:
         dataset, result = self.dataset, self.result
         arrays = {"rows": dataset.per_row(np.ones(len(dataset.points), np.bool_), False)}
         for outcome in result.outcomes:
-            arrays |= arrays_of(outcome)
+            arrays |= arrays_of(outcome, progress)
         resolved, tags = resolved_recipe(dataset, result), self.placement(edits)
-        saved = SavedResult(edits.recipe, resolved, arrays, tags.placed, tuple(tags.unplaced))
-        return Project(edits.recipe, edits.tags, edits.selection, saved, view)
+        finding, unplaced = (
+            result.clustering.finding if result.clustering else "",
+            (*tags.unplaced,),
+        )
+        saved = SavedResult(edits.recipe, resolved, arrays, tags.placed, unplaced, finding)
+        return Project(
+            edits.recipe, edits.tags, edits.selection, saved, view, membership=edits.membership
+        )
 
 
 def find_answer(
@@ -91,6 +103,9 @@ def retrace(answer: Answer, progress: Progress) -> Answer:
                 again = run(restored.points, clustering, boundary, progress)
                 fresh = getattr(again, part)
                 if _same_labels(stored, fresh):
+                    if part == "clustering":  # whatever was saved stands
+                        strength, excess = stored.strength or fresh.strength, stored.excess
+                        fresh = replace(fresh, strength=strength, excess=excess or fresh.excess)
                     restored = replace(restored, **{part: fresh})
                     if getattr(result, part) is stored:
                         result = replace(
@@ -111,7 +126,9 @@ def find_points(table: Table, edits: Edits, progress: Progress) -> Answer:
         raise GridLensError("Some rows with saved labels cannot be read now. Run it again.")
     restored = Result(
         dataset.points,
-        stored_clustering(resolved.clustering, arrays) if resolved.clustering else None,
+        stored_clustering(resolved.clustering, arrays, saved.finding)
+        if resolved.clustering
+        else None,
         stored_boundary(resolved.boundary, arrays) if resolved.boundary else None,
     )
     return Answer(edits, dataset, Result(dataset.points), restored=restored)
@@ -122,5 +139,5 @@ def _same_points(first: Recipe, second: Recipe) -> bool:
 
 
 def _same_labels(stored: Outcome, fresh: Outcome) -> bool:
-    pairs = ((array, getattr(fresh, name)) for name, array in arrays_of(stored).items())
+    pairs = ((array, getattr(fresh, name)) for name, array in labels_of(stored).items())
     return all(np.array_equal(*pair) for pair in pairs)

@@ -7,9 +7,10 @@ from typing import Literal
 from gridlens.engine.data.region import Region
 from gridlens.engine.recipe import Recipe, map_columns
 from gridlens.engine.results.stored import Arrays
+from gridlens.engine.results.strength import EVERY_ROW, Membership
 from gridlens.engine.results.tags import Tag
 
-ColouringKind = Literal["cluster", "density", "boundary", "numbers", "categories"]
+ColouringKind = Literal["cluster", "density", "strength", "boundary", "numbers", "categories"]
 Stepping = Literal["clustering", "boundary"]
 
 
@@ -34,6 +35,7 @@ class SavedResult:
     arrays: Arrays  # of its outcomes, and as "rows" the mask of the table's rows that are points
     placed: Mapping[int, Tag]  # by cluster
     unplaced: tuple[Tag, ...]
+    finding: str = ""
 
 
 @dataclass(frozen=True)
@@ -44,6 +46,7 @@ class Edits:
     tags: tuple[Tag, ...] = ()
     selection: Region | None = None
     saved: SavedResult | None = None  # stands in for a run while the recipe is its own
+    membership: Membership = field(default=EVERY_ROW, kw_only=True)
 
     def with_tag(self, new: Tag, *replaced: Tag | None) -> "Edits":
         tags = (*(tag for tag in self.tags if tag not in replaced), new)

@@ -32,7 +32,8 @@ from gridlens.engine.project.contents import (
     ViewState,
 )
 from gridlens.engine.recipe import Recipe
-from gridlens.engine.results.stored import Arrays
+from gridlens.engine.results.stored import EXCESS_FIELDS, Arrays
+from gridlens.engine.results.strength import Membership
 from gridlens.engine.results.tags import NEIGHBOURS, SAMPLED, Fingerprint, Tag
 from gridlens.engine.settings import Choice, Number, Settings
 
@@ -42,6 +43,7 @@ FORMAT = "gridlens-project"
 VERSION = 2
 DTYPES = ("|b1", "|i1", "<i2", "<i4", "<f2", "<f4", "<f8")
 PIECE = 1 << 20  # characters of embedded data: other threads get a turn between pieces
+FINDING_LETTERS = 80
 _INDEX = Number("", "", 0, 2**31 - 1, whole=True)
 
 
@@ -56,6 +58,8 @@ def write_project(path: Path, source: Source, project: Project, progress: Progre
         "source": {"name": source.name, **where},
         "recipe": _recipe_to_json(project.recipe),
         "resolved": _recipe_to_json(saved.resolved),
+        "finding": saved.finding,
+        "membership": project.membership.given(),
         "names": {str(label): tag.name for label, tag in tags if tag.name},
         "hidden": [label for label, tag in tags if tag.hidden],
         "selection": asdict(project.selection) if project.selection else None,
@@ -205,9 +209,13 @@ def _project(document: dict[str, Any]) -> Project:
         view = _view(_as(dict, "view", document.get("view")), len(resolved.columns or ()))
     except GridLensError:  # no reason to refuse the rest of the work
         view = ViewState()
-    saved = SavedResult(recipe, resolved, arrays, placed, unplaced)
+    finding = " ".join((_field(document, "finding", _text) or "").split())[:FINDING_LETTERS]
+    saved = SavedResult(recipe, resolved, arrays, placed, unplaced, finding)
+    membership = _settings(Membership, "membership", document.get("membership") or {})
     selection = _field(document, "selection", _region)
-    return Project(recipe, (*unplaced, *placed.values()), selection, saved, view)
+    return Project(
+        recipe, (*unplaced, *placed.values()), selection, saved, view, membership=membership
+    )
 
 
 def _placed(document: dict[str, Any]) -> dict[int, Tag]:
@@ -270,17 +278,27 @@ def _arrays(held: dict[str, Any], resolved: Recipe) -> Arrays:
     arrays = {name: _array(name, value) for name, value in held.items()}
     needed = {"rows": "b"} | ({"labels": "i"} if resolved.clustering else {})
     needed |= dict.fromkeys(("coarse", "fine", "noise") if resolved.boundary else (), "b")
-    for name, kind in needed.items() if arrays else ():
+    needed |= {"strength": "i"} if "strength" in arrays else {}
+    excess = dict.fromkeys(EXCESS_FIELDS if arrays.keys() & EXCESS_FIELDS else (), "f")
+    for name, kind in (needed | excess).items() if arrays else ():
         if name not in arrays or arrays[name].dtype.kind != kind:
             raise _refuse(name)
     for name, array in arrays.items():
-        if name != "rows" and len(array) != np.count_nonzero(arrays["rows"]):
+        if name not in ("rows", *excess) and len(array) != np.count_nonzero(arrays["rows"]):
             raise _refuse(name)
     if arrays and resolved.clustering:
         labels = arrays["labels"]
         numbered = -1 <= labels.min() <= labels.max() < len(labels)
         if not (numbered and np.bincount(labels + 1)[1:].all()):
             raise _refuse("labels")
+        for name in excess:
+            if len(arrays[name]) != labels.max() + 1:
+                raise _refuse(name)
+    if (
+        "strength" in arrays
+        and not 0 <= arrays["strength"].min() <= arrays["strength"].max() <= 100
+    ):
+        raise _refuse("strength")
     return arrays
 
 

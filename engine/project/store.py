@@ -145,7 +145,7 @@ def _completed(project: Project, table: Table, progress: Progress) -> Project:
             del placed[label]
     unplaced = (*saved.unplaced, *(tag for at, tag in saved.placed.items() if at not in placed))
     edits = replace(project, tags=(*unplaced, *placed.values()))
-    return answer.as_project(edits, project.view)
+    return answer.as_project(edits, project.view, progress)
 
 
 def _without_lost_columns(project: Project, table: Table) -> Project:

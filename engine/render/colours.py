@@ -1,18 +1,25 @@
-"""The colour of each point: by cluster, density, boundary role or column; faded or hidden."""
+"""The colour of each point: by cluster, density, strength, role or column; faded or hidden."""
 
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from gridlens.engine.arrays import ByteArray, Float32Array, FloatArray, Int32Array, Int64Array
+from gridlens.engine.arrays import (
+    BoolArray,
+    ByteArray,
+    Float32Array,
+    FloatArray,
+    Int32Array,
+    Int64Array,
+)
 from gridlens.engine.compute.memo import memoised
 from gridlens.engine.compute.progress import Progress
 from gridlens.engine.data.points import Points
 from gridlens.engine.language import tr
-from gridlens.engine.methods.method import Boundary
+from gridlens.engine.methods.method import Boundary, Clustering
 from gridlens.engine.render import legend
-from gridlens.engine.render.legend import ColourKey, Entry, more
+from gridlens.engine.render.legend import FADE, ColourKey, Entry, more
 from gridlens.engine.render.palette import (
     COLOURS,
     assign_colours,
@@ -31,15 +38,15 @@ from gridlens.engine.render.points import (
 from gridlens.engine.render.scene import Scene
 from gridlens.engine.render.theme import Theme, blend, theme_of
 from gridlens.engine.render.view import Axes, home_view, range_labels, units_of
+from gridlens.engine.results.strength import STRENGTHS, core_of, percents_of
 from gridlens.engine.spatial.binning import count_in_table
 from gridlens.engine.spatial.grid_frame import GridFrame
 
 CODES = 256  # colours in a colour map; a point's code is its place among them
 MISSING = CODES - 1
-# The table has five blocks of colours. A label and a selection can each move a point one block
-# on, to a faded one, and a hidden label starts from the fourth.
+# The table has seven blocks of colours. Its label and its own code can each move a point one block
+# on, to a faded one, or three, to a hidden one.
 FADED, HIDDEN = CODES, 3 * CODES
-FADE = 0.8
 SOFTEN = 0.42  # under a boundary's marks
 _WAITING, _PLAIN = COLOURS, COLOURS + 1
 _ONE_GROUP = np.zeros(1, np.int32)
@@ -60,6 +67,7 @@ def point_colours(
     colour_map: ColourMap | None,
     theme: Theme,
     soft: bool,
+    weak: BoolArray | None,
 ) -> PointColours:
     """`labels` are those of the clustering's groups at the step shown."""
     clustering, count = scene.result.clustering, len(index.order)
@@ -91,8 +99,10 @@ def point_colours(
     selection = scene.selection if scene.shows(legend.SELECTION) else None
     if selection is not None and len(selection) > 1:  # a single point is ringed instead
         codes = _fade_others(index, selection, colour_map.codes if colour_map else None)
-    faded, row = theme.faded(colours, FADE), np.arange(5 * CODES)
-    table = colour_table(np.vstack([colours, *[faded] * 4]), row % CODES == MISSING, row < HIDDEN)
+    if weak is not None:
+        codes = _move_on(index, weak, codes, FADED if scene.shows(legend.WEAK) else HIDDEN)
+    faded, row = theme.faded(colours, FADE), np.arange(7 * CODES)
+    table = colour_table(np.vstack([colours, *[faded] * 6]), row % CODES == MISSING, row < HIDDEN)
     found = PointColours(groups, np.require(labels, np.int32, ["C", "W"]), rows, codes, table)
     transient = clustering is not None and labels is not clustering.group_labels
     return found if transient or count <= MOST_DISCS else with_bundles(found)
@@ -112,6 +122,28 @@ def _fade_others(index: PointIndex, selection: Int64Array, codes: Codes | None) 
     return fades if codes is None else fades + codes
 
 
+@memoised(2)
+def _move_on(index: PointIndex, chosen: BoolArray, codes: Codes, block: int) -> Codes:
+    return np.where(index.sort(chosen), codes % CODES + block, codes)
+
+
+def weak_members(scene: Scene, progress: Progress) -> BoolArray | None:
+    found, least = scene.result.clustering, scene.min_strength
+    return _weak(found, least, progress) if least and found and found.strength else None
+
+
+@memoised(2)
+def _weak(found: Clustering, least: float, progress: Progress) -> BoolArray:
+    return ~core_of(found, least, progress) & (found.labels >= 0)
+
+
+@memoised(2)
+def _strengths(index: PointIndex, found: Clustering, progress: Progress) -> Codes:
+    codes = np.rint(STRENGTHS * (MISSING - 1)).astype(np.uint16)
+    codes[0] = MISSING
+    return codes[index.sort(percents_of(found, progress))]
+
+
 def colour_map_of(scene: Scene, index: PointIndex, progress: Progress) -> ColourMap | None:
     """None when the points take their clusters' colours."""
     colouring, title, boundary = scene.colouring, scene.colouring.title, scene.result.boundary
@@ -121,6 +153,9 @@ def colour_map_of(scene: Scene, index: PointIndex, progress: Progress) -> Colour
         codes, ratio = _densities(index, scene.result.points, scene.axes, progress)
         ends = tr("sparse"), tr("{ratio:,.0f} × as dense", ratio=ratio)
         return ColourMap(codes, ramp, ColourKey(title or tr("Density"), theme.scale, ends))
+    if colouring.kind == "strength" and (found := scene.result.clustering) and found.strength:
+        key = ColourKey(tr("Strength"), theme.scale, ("0", "1"))
+        return ColourMap(_strengths(index, found, progress), ramp, key)
     if colouring.kind == "boundary" and boundary:
         codes, counts = _roles(index, boundary)
         titles = tr("Inside"), tr("Coarse only"), tr("Fine"), tr("Boundary noise")

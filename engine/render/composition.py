@@ -12,7 +12,7 @@ from gridlens.engine.methods.marks import Marks, PointMarks
 from gridlens.engine.methods.method import Outcome
 from gridlens.engine.methods.trace import Frame, Trace
 from gridlens.engine.render import legend
-from gridlens.engine.render.colours import colour_map_of, point_colours
+from gridlens.engine.render.colours import colour_map_of, point_colours, weak_members
 from gridlens.engine.render.overlays import (
     Label,
     LineOverlay,
@@ -92,16 +92,20 @@ def compose(scene: Scene, progress: Progress) -> Composition:
     settled = clustering is None or midway is not clustering
     if not settled and frame.labels is not None:
         labels = frame.labels
+    weak = weak_members(scene, progress) if settled else None
+    soft, weak_count = soft and colour_map is None, 0 if weak is None else np.count_nonzero(weak)
     overlays = [part for one in drawn for part in overlays_of(one, points, axes, theme, progress)]
     x_limit, y_limit = (90 if points.space.geographic and axis == 1 else np.inf for axis in axes)
     return Composition(
         index=index,
-        colours=point_colours(scene, index, labels, colour_map, theme, soft and colour_map is None),
+        colours=point_colours(scene, index, labels, colour_map, theme, soft, weak),
         theme=theme,
         overlays=tuple(overlays),
         outlines=_outlines(scene) if settled else np.empty((0, 2, 2)),
         labels=_labels(scene, index) if settled else (),
-        entries=legend.entries_of(scene, marks, labels, settled, colour_map is not None),
+        entries=legend.entries_of(
+            scene, marks, labels, settled, colour_map is not None, int(weak_count)
+        ),
         key=colour_map.key if colour_map else None,
         cluster_colours=cluster_colours(scene),
         home=home_view(points, axes),

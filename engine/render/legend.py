@@ -19,6 +19,7 @@ from gridlens.engine.render.palette import COLOURS
 from gridlens.engine.render.scene import Scene
 from gridlens.engine.render.theme import Colour, as_colour, blend, theme_of
 
+FADE = 0.8
 _CIRCLE = np.exp(2j * np.pi * np.arange(25) / 24).view(np.float64).reshape(-1, 2)
 _SQUARE = np.array([(-1, 1), (-1, -1), (1, -1), (1, 1), (-1, 1)])
 _STROKES: dict[Shape, list[FloatArray]] = {
@@ -37,7 +38,17 @@ CLUSTERED = Layer(
     "dot",
     "strong",
 )
+CORE = Layer(
+    "points", "Core members", "Members that are strong enough to be exported.", "dot", "strong"
+)
 NOISE_POINTS = Layer("noise", "Noise", "Points that belong to no cluster.", "dot", "muted")
+WEAK = Layer(
+    "weak",
+    "Weaker members",
+    "Members below the least strength, which are not exported.",
+    "dot",
+    "muted",
+)
 WAITING = Layer("waiting", "Not reached yet", "Points that a later step decides.", "dot", "muted")
 OUTLINES = Layer(
     "outlines",
@@ -110,6 +121,7 @@ def entries_of(
     labels: Int32Array | None,
     settled: bool,
     mapped: bool,
+    weak: int,
 ) -> tuple[Entry, ...]:
     """`settled` says that `labels` are the final ones, and `mapped` that they give no colours."""
     theme, clustering = theme_of(scene.dark), scene.result.clustering
@@ -133,11 +145,15 @@ def entries_of(
             noise, waiting = (
                 int(np.einsum("i,i", sizes, labels == k)) for k in (NOISE, UNASSIGNED)
             )
-        add(CLUSTERED, count - noise - waiting, *(scale if mapped else theme.clusters[:3]))
+        inks = scale if mapped else theme.clusters[:3]
+        add(CORE if weak else CLUSTERED, count - noise - waiting - weak, *inks)
+        if weak:
+            add(WEAK, weak, *(as_colour(theme.faded(ink, FADE)) for ink in inks))
         if not settled:
             add(WAITING, waiting, *(scale if mapped else [theme.waiting]))
         if noise or not settled:
-            add(NOISE_POINTS, noise, *(scale if mapped else [theme.noise]))
+            grey = not mapped or scene.colouring.kind == "strength"
+            add(NOISE_POINTS, noise, *([theme.noise] if grey else scale))
 
     layers = {one.layer.key: one.layer for one in marks if one.layer is not SELECTION}
     for key, layer in layers.items():

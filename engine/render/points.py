@@ -288,13 +288,13 @@ def _nearest(
 ) -> int:
     """Count the shown points within a pixel of the box's middle; insertion-sort the nearest."""
     xs, ys, _, _ = points
-    groups, labels, rows, _, table, _ = colours
+    groups, labels, rows, codes, table, _ = colours
     total, distances = 0, np.full(len(found), np.inf)
     for chunk in chunks:
         for place in range(chunk * CHUNK, min(chunk * CHUNK + CHUNK, len(xs))):
             x, y = (xs[place] - box.left) * box.across - 1, (box.top - ys[place]) * box.down - 1
             distance = x * x + y * y
-            if distance <= 1 and table[rows[labels[groups[place]] + 2], 1]:
+            if distance <= 1 and table[rows[labels[groups[place]] + 2] + codes[place], 1]:
                 total, at = total + 1, len(found) - 1
                 if distance < distances[at]:
                     while at and distance < distances[at - 1]:

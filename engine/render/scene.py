@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, eq=False)
 class Colouring:
-    kind: Literal["cluster", "density", "boundary", "numbers", "categories"] = "cluster"
+    kind: Literal["cluster", "density", "strength", "boundary", "numbers", "categories"] = "cluster"
     title: str = ""
     values: FloatArray | Int32Array | None = None  # for each point; NaN or -1 where it has none
     names: tuple[str, ...] = ()  # of the categories
@@ -35,6 +35,7 @@ class Scene:
     layers: Mapping[str, bool] = field(default_factory=dict)  # overrides of `Layer.on`, by key
     names: Mapping[int, str] = field(default_factory=dict)
     hidden: frozenset[int] = frozenset()
+    min_strength: float | None = None  # weaker members fade, if there are strengths
     highlighted: int | None = None
     selection: Int64Array | None = None
     extra: tuple[Marks, ...] = ()  # drawn last: an explanation, differing points, far points

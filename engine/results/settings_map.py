@@ -69,7 +69,7 @@ class SettingsMap:
                 self._settings[column, row] = settings
             context = replace(context, previous=lowest)
         found = run(self.points, settings, context)
-        scores, members = stability_of(self.points, found, progress).clusters, found.sizes.sum()
+        scores, members = stability_of(self.points, found, progress), found.sizes.sum()
         stability = float((scores * found.sizes).sum() / max(members, 1))
         noise = float(1 - members / len(self.points))
         return MapCell(column, row, settings, len(found.sizes), noise, stability)

@@ -1,15 +1,16 @@
 """Whether the clusters come back when the method runs again on subsamples of the points."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
-from threading import Lock
-from weakref import WeakKeyDictionary
+from dataclasses import replace
+from functools import cache, partial
+from typing import NamedTuple
 
 import numpy as np
 
 from gridlens.engine.arrays import FloatArray, Int32Array, Int64Array
+from gridlens.engine.compute.memo import once
 from gridlens.engine.compute.parallel import GRAIN, unless_cancelled
-from gridlens.engine.compute.progress import Progress
+from gridlens.engine.compute.progress import UNWATCHED, Progress
 from gridlens.engine.data.points import Points
 from gridlens.engine.language import tr
 from gridlens.engine.memory import require_memory
@@ -22,68 +23,68 @@ from gridlens.engine.spatial.hashing import hash_places
 FOLDS = 4  # each rerun leaves out one
 # An answer is unsteady when the reruns agree less than this, and more than a few points move.
 STEADY_AGREEMENT, FEW_MOVED = 0.7, 0.1
+HARDLY_MOVED = 0.03  # after such a first rerun, the verdict needs no more
 
 
-@dataclass(frozen=True, eq=False)
-class Stability:
-    """Means over the reruns. Both scores are 1 for the same clusters, and 0 for mere chance."""
+class Rerun(NamedTuple):
+    """Both scores are 1 for the same clusters, and 0 for mere chance."""
 
-    clusters: FloatArray  # each one's adjusted Jaccard index with its closest match
+    clusters: (
+        FloatArray  # each one's adjusted Jaccard index with its closest match; NaN if left out
+    )
     agreement: float  # the adjusted Rand index of the whole answer
     moved: float  # of the points in a cluster on either side, the share that changed cluster
 
-    @property
-    def unsteady(self) -> bool:
-        return self.agreement < STEADY_AGREEMENT and self.moved > FEW_MOVED
+
+def stability_of(points: Points, found: Clustering, progress: Progress = UNWATCHED) -> FloatArray:
+    """Each cluster's mean score. One of everything has 0: no rerun could fail to find it."""
+    totals, seen = np.zeros((2, len(found.sizes)))
+    for rerun in () if found.undivided else _reruns(points, found, progress):
+        totals += np.nan_to_num(rerun.clusters)
+        seen += np.isfinite(rerun.clusters)
+    return np.asarray(totals / np.maximum(seen, 1))
 
 
-_LOCKS: WeakKeyDictionary[Clustering, Lock] = WeakKeyDictionary()
-_KNOWN: WeakKeyDictionary[Clustering, Stability] = WeakKeyDictionary()
+def is_unsteady(points: Points, found: Clustering, progress: Progress = UNWATCHED) -> bool:
+    """Whether the answer as a whole changes."""
+    scores: list[tuple[float, float]] = []
+    for _, agreement, moved in _reruns(points, found, progress):
+        if not scores and moved < HARDLY_MOVED:
+            break
+        scores.append((agreement, moved))
+    agreement, moved = np.mean(scores or [(1, 0)], axis=0).tolist()
+    return bool(agreement < STEADY_AGREEMENT and moved > FEW_MOVED)
 
 
-def stability_of(points: Points, found: Clustering, progress: Progress | None = None) -> Stability:
-    """Measured once for each clustering, however many threads ask."""
-    progress, lock = progress or Progress(), _LOCKS.setdefault(found, Lock())
-    progress.report(tr("Testing stability"))
-    while not lock.acquire(timeout=0.05):
-        progress.check()
-    try:
-        if found not in _KNOWN:
-            _KNOWN[found] = _measure(points, found, progress)
-        return _KNOWN[found]
-    finally:
-        lock.release()
-
-
-def _measure(points: Points, found: Clustering, progress: Progress) -> Stability:
+def _reruns(points: Points, found: Clustering, progress: Progress) -> Iterator[Rerun]:
+    """Each is made once for a clustering, however many threads ask."""
     quiet = Progress()  # shares the cancel flag, and keeps its stages to itself
     quiet.flag = progress.flag
-    totals, seen = np.zeros((2, len(found.sizes)))
-    scores: list[tuple[float, float]] = []
-    for rows, labels in _reruns(points, found, quiet) if len(found.sizes) else ():
-        overlap = find_overlap(found.labels[rows], labels, quiet)
-        present = np.flatnonzero(overlap.first_sizes[1:])
-        totals[present] += overlap.best_jaccard()[present]
-        seen[present] += 1
-        divided = int(np.count_nonzero(overlap.first_sizes)) > 1
-        scores.append((divided * overlap.adjusted_rand_index(), overlap.share_moved()))
-        progress.fraction = len(scores) / FOLDS
-    agreement, moved = np.mean(scores or [(0, 0)], axis=0).tolist()
-    return Stability(totals / np.maximum(seen, 1), agreement, moved)
+    deal = cache(partial(_deal, points))
+
+    def rerun(fold: int) -> Rerun | None:
+        needed = 3 * points.coords.nbytes + 64 * len(points)
+        require_memory(needed, tr("Testing stability"))
+        return _rerun(points, found, np.flatnonzero(deal() != fold), quiet)
+
+    for fold in range(FOLDS if len(found.sizes) else 0):
+        progress.report(tr("Testing stability"), fold / FOLDS)
+        work = partial(unless_cancelled, partial(rerun, fold), quiet, len(points) > GRAIN)
+        if scores := once(found, ("rerun", fold), work, progress):
+            yield scores
 
 
-def _reruns(
-    points: Points, found: Clustering, progress: Progress
-) -> Iterator[tuple[Int64Array, Int32Array]]:
-    """The rows of each subsample, and their labels."""
-    require_memory(2 * points.coords.nbytes + 24 * len(points), tr("Testing stability"))
-    folds = unless_cancelled(lambda: _deal(points), progress, long=len(points) > GRAIN)
-    for fold in range(FOLDS):
-        rows = np.flatnonzero(folds != fold)
-        if len(rows) and (points.weights is None or points.weights[rows].any()):
-            settings = _scaled(found.portable_settings, len(rows) / len(points))
-            run = method_of(settings).run
-            yield rows, run(points.subset(rows), settings, Context(progress=progress)).labels
+def _rerun(points: Points, found: Clustering, rows: Int64Array, progress: Progress) -> Rerun | None:
+    if not len(rows) or (points.weights is not None and not points.weights[rows].any()):
+        return None
+    settings = _scaled(found.portable_settings, len(rows) / len(points))
+    again = method_of(settings).run(points.subset(rows), settings, Context(progress=progress))
+    overlap = find_overlap(found.labels[rows], again.labels, progress)
+    present, scores = np.flatnonzero(overlap.first_sizes[1:]), np.full(len(found.sizes), np.nan)
+    scores[present] = overlap.best_jaccard()[present]
+    return Rerun(
+        scores, (not found.undivided) * overlap.adjusted_rand_index(), overlap.share_moved()
+    )
 
 
 def _deal(points: Points) -> Int32Array:

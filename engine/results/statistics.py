@@ -16,7 +16,7 @@ from gridlens.engine.data.sphere import EARTH_RADIUS
 from gridlens.engine.files.axes import on_the_sky
 from gridlens.engine.files.names import UNITS, unique, unit_of
 from gridlens.engine.language import tr
-from gridlens.engine.methods.method import Clustering
+from gridlens.engine.methods.method import Clustering, Excess
 from gridlens.engine.results.moments import cluster_moments
 from gridlens.engine.results.outlines.polygons import Outlines, trace_outlines
 from gridlens.engine.results.result import Result
@@ -32,22 +32,24 @@ class Statistic:
 
 
 def cluster_table(
-    dataset: Dataset,
-    result: Result,
-    progress: Progress = UNWATCHED,
-    outlines: Outlines | None = None,
-) -> Iterator[Statistic]:
-    """Every column, each computed when it is asked for. `outlines` are those on axes (0, 1)."""
-    yield from size_columns(result)
+    dataset: Dataset, result: Result, progress: Progress = UNWATCHED
+) -> list[Statistic]:
+    """Every column, with the means last."""
+    columns = [*size_columns(result), *slow_columns(dataset, result, progress)]
+    return sorted(columns, key=lambda column: column.key.startswith("mean "))
+
+
+def slow_columns(dataset: Dataset, result: Result, progress: Progress) -> Iterator[Statistic]:
+    """Each is computed when it is asked for, and none waits for the reruns."""
     yield from place_columns(dataset, result, progress)
-    yield from extent_columns(dataset, result, progress, outlines)
-    yield stability_column(result, progress)
+    yield from extent_columns(dataset, result, progress)
     yield from mean_columns(dataset, result, progress)
+    yield stability_column(result, progress)
 
 
 def size_columns(result: Result) -> list[Statistic]:
     """These need no pass over the points."""
-    sizes = _clustering(result).sizes
+    sizes, excess = _clustering(result).sizes, _clustering(result).excess
     return [
         Statistic("size", tr("Size"), sizes, tr("The number of points.")),
         Statistic(
@@ -56,7 +58,20 @@ def size_columns(result: Result) -> list[Statistic]:
             sizes / len(result.points),
             tr("The cluster's part of all points, noise included."),
         ),
+        *(_excess_columns(excess) if excess else ()),
     ]
+
+
+def _excess_columns(excess: Excess) -> Iterator[Statistic]:
+    observed, expected = excess.observed, excess.expected
+    meaning = tr("The points in the spot, or their weight.")
+    yield Statistic("observed", tr("Observed"), observed, meaning)
+    meaning = tr("How many the surroundings explain.")
+    yield Statistic("expected", tr("Expected"), expected, meaning)
+    ratio = observed / np.where(expected > 0, expected, np.nan)
+    yield Statistic("ratio", tr("Ratio"), ratio, tr("Observed over expected."))
+    meaning = tr("The chance that random points would show as strong a spot anywhere.")
+    yield Statistic("p-value", tr("p-value"), excess.p_values, meaning)
 
 
 def place_columns(dataset: Dataset, result: Result, progress: Progress) -> list[Statistic]:
@@ -129,7 +144,7 @@ def extent_columns(
 
 def stability_column(result: Result, progress: Progress) -> Statistic:
     assert result.clustering is not None
-    scores = stability_of(result.points, result.clustering, progress).clusters
+    scores = stability_of(result.points, result.clustering, progress)
     meaning = tr(
         "How well the cluster comes back when a quarter of the points is left out:"
         " 1 is exactly, and 0 is no better than chance."
@@ -178,6 +193,13 @@ def write_columns(path: Path, columns: dict[str, NDArray[Any]], progress: Progre
     from gridlens.engine.files.read import table_from_columns
 
     export_rows(table_from_columns(path.name, columns), path, (), None, progress)
+
+
+def length_unit(dataset: Dataset) -> str:
+    """Of the distances that a method measures, where it is known."""
+    if dataset.points.space.geographic:
+        return "m"
+    return "" if dataset.geometry.scale else _stated_unit(dataset)
 
 
 def _stated_unit(dataset: Dataset) -> str:

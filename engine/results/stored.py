@@ -1,23 +1,25 @@
 """A result as the arrays that a project stores, and back. It comes back without its steps."""
 
 from collections.abc import Mapping
+from dataclasses import asdict, fields
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from gridlens.engine.arrays import Int32Array, Int64Array
+from gridlens.engine.compute.progress import Progress
 from gridlens.engine.language import tr
 from gridlens.engine.methods.boundaries.trace import COARSE, FINE, NOISE_POINTS
 from gridlens.engine.methods.marks import Marks, PointMarks
-from gridlens.engine.methods.method import Boundary, Clustering, Outcome
+from gridlens.engine.methods.method import Boundary, Clustering, Excess, Outcome
 from gridlens.engine.methods.trace import Explanation, Frame, Trace
+from gridlens.engine.results.strength import percents_of
 from gridlens.engine.settings import Settings
 
-Arrays = Mapping[str, NDArray[Any]]  # by the name of the outcome's field; an entry for each point
+Arrays = Mapping[str, NDArray[Any]]  # by the name of the outcome's field
 
-# To store another field, list it here. It may be None, and is absent from older projects.
-CLUSTERING_FIELDS = ("labels",)
+EXCESS_FIELDS = tuple(one.name for one in fields(Excess))  # for each cluster; the rest, each point
 BOUNDARY_FIELDS = ("coarse", "fine", "noise")
 
 
@@ -50,24 +52,41 @@ def is_stored(outcome: Outcome | None) -> bool:
     return outcome is not None and isinstance(outcome.trace, StoredTrace)
 
 
-def arrays_of(outcome: Outcome) -> Arrays:
-    names = CLUSTERING_FIELDS if isinstance(outcome, Clustering) else BOUNDARY_FIELDS
-    return {name: array for name in names if (array := getattr(outcome, name)) is not None}
+def labels_of(outcome: Outcome) -> Arrays:
+    names = ("labels",) if isinstance(outcome, Clustering) else BOUNDARY_FIELDS
+    return {name: getattr(outcome, name) for name in names}
 
 
-def stored_clustering(settings: Settings, arrays: Arrays) -> Clustering:
-    fields: dict[str, Any] = {name: arrays[name] for name in CLUSTERING_FIELDS if name in arrays}
-    groups = fields["labels"] + 1  # a group for noise, and one for each cluster
+def arrays_of(outcome: Outcome, progress: Progress) -> Arrays:
+    arrays = dict(labels_of(outcome))
+    if isinstance(outcome, Clustering):
+        if outcome.strength:
+            arrays["strength"] = percents_of(outcome, progress)
+        if outcome.excess and len(outcome.sizes):
+            arrays |= {name: one.astype(float) for name, one in asdict(outcome.excess).items()}
+    return arrays
+
+
+def stored_clustering(settings: Settings, arrays: Arrays, finding: str) -> Clustering:
+    groups = arrays["labels"] + 1  # a group for noise, and one for each cluster
     sizes = np.bincount(groups)[1:]
     labels = np.arange(-1, len(sizes), dtype=np.int32)
-    trace = StoredTrace(labels=labels)
+    percents, excess = arrays.get("strength"), [arrays[k] for k in EXCESS_FIELDS if k in arrays]
     return Clustering(
-        settings=settings, trace=trace, sizes=sizes, groups=groups, group_labels=labels, **fields
+        settings=settings,
+        trace=StoredTrace(labels=labels),
+        labels=arrays["labels"],
+        sizes=sizes,
+        groups=groups,
+        group_labels=labels,
+        finding=finding,
+        excess=Excess(*excess) if excess else None,
+        strength=None if percents is None else lambda: np.divide(percents, 100, dtype=np.float32),
     )
 
 
 def stored_boundary(settings: Settings, arrays: Arrays) -> Boundary:
-    fields: dict[str, Any] = {name: arrays[name] for name in BOUNDARY_FIELDS if name in arrays}
+    roles: dict[str, Any] = {name: arrays[name] for name in BOUNDARY_FIELDS}
     layers = ((NOISE_POINTS, "noise"), (COARSE, "coarse"), (FINE, "fine"))
     marks = tuple(PointMarks(layer, np.flatnonzero(arrays[name])) for layer, name in layers)
-    return Boundary(settings=settings, trace=StoredTrace(marks), **fields)
+    return Boundary(settings=settings, trace=StoredTrace(marks), **roles)

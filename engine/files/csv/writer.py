@@ -73,7 +73,7 @@ def _top_verbatim(export: Export) -> bytes:
 
 def _rows(export: Export, separator: str, guard: int, verbatim: bool) -> Iterator[bytes]:
     table, width, every = export.table, export.table.header.width, export.wanted is None
-    added = (column.texts for column in export.added)
+    added = (None if c.values is None else c.texts(table.convention.mark) for c in export.added)
     texts = Texts.of([None if t is None else _written(t, separator, ALL_CELLS) for t in added])
 
     def finish(cells: Cells, records: Int64Array, codes: Int32Array) -> bytes:

@@ -1,0 +1,69 @@
+"""What is found out about a clustering once its picture is on show: its levels and steadiness."""
+
+from contextlib import suppress
+from functools import partial
+
+from PySide6.QtCore import QObject, Signal
+
+from gridlens.desktop.model.document import Document
+from gridlens.desktop.model.jobs import Derived, Jobs
+from gridlens.engine.compute.parallel import unless_cancelled
+from gridlens.engine.compute.progress import Progress
+from gridlens.engine.data.points import Points
+from gridlens.engine.messages import GridLensError
+from gridlens.engine.methods.method import Clustering, Level
+from gridlens.engine.results.stability import is_unsteady
+
+
+class Assessment(QObject):
+    changed = Signal()
+
+    def __init__(self, document: Document, jobs: Jobs) -> None:
+        super().__init__(document)
+        self._document = document
+        self._levels: Derived[tuple[Level, ...]] = Derived(jobs)
+        self._unsteady: Derived[bool] = Derived(jobs)
+        self._tree: object = None  # all that the levels depend on, which Detail is not
+        self._found: Clustering | None = None
+        self._levels.changed.connect(self.changed)
+        self._unsteady.changed.connect(self.changed)
+        document.stale_changed.connect(self._drop_outdated)
+
+    @property
+    def levels(self) -> tuple[Level, ...]:
+        return self._levels.value or ()
+
+    @property
+    def unsteady(self) -> bool:
+        return self._found is self._document.clustering and bool(self._unsteady.value)
+
+    def start(self) -> None:
+        document, found = self._document, self._document.clustering
+        if found is None or document.result is None or document.stale or document.retracing:
+            return
+        if levels := found.levels:
+            self._levels.want(
+                self._tree, lambda task: unless_cancelled(partial(levels, task), task)
+            )
+        if found is not self._found:  # once, so that a cancel stands
+            self._found = found
+            self._unsteady.want(found, partial(_test, document.result.points, found))
+
+    def _drop_outdated(self) -> None:
+        """A new run gets the processor to itself."""
+        document, settings = self._document, self._document.recipe.clustering
+        given = settings.given() | {"detail": None} if settings else None
+        tree = document.current_dataset, type(settings), given
+        if tree != self._tree:
+            self._tree = tree
+            self._levels.drop()
+        if document.stale or document.clustering is not self._found:
+            self._found = None
+            self._unsteady.drop()
+        self.changed.emit()
+
+
+def _test(points: Points, found: Clustering, progress: Progress) -> bool:
+    with suppress(GridLensError, MemoryError):  # nobody asked; the cluster table gives the cause
+        return is_unsteady(points, found, progress)
+    return False
