@@ -44,7 +44,7 @@ class SettingsMapPanel(QWidget):
         self.grid.cellClicked.connect(self._apply)
         self.grid.cellActivated.connect(self._apply)
         shadings = [
-            ("stability", tr("Stability"), tr("Darker cells survive a disturbed grid better.")),
+            ("stability", tr("Stability"), tr("Darker cells come back better on subsamples.")),
             ("clusters", tr("Cluster count"), tr("Darker cells have more clusters.")),
         ]
         self.shading = Segments(tr("Shade by"), shadings, self._shade)

@@ -67,7 +67,7 @@ def arrays_of(outcome: Outcome, progress: Progress) -> Arrays:
     return arrays
 
 
-def stored_clustering(settings: Settings, arrays: Arrays, finding: str) -> Clustering:
+def stored_clustering(settings: Settings, arrays: Arrays, finding: str = "") -> Clustering:
     groups = arrays["labels"] + 1  # a group for noise, and one for each cluster
     sizes = np.bincount(groups)[1:]
     labels = np.arange(-1, len(sizes), dtype=np.int32)

@@ -13,6 +13,7 @@ from user import read_rows
 
 from gridlens.engine import GECM, AutoCluster, GridLensError, analyse
 from gridlens.engine.batch import command
+from gridlens.engine.files.read import read_table
 from gridlens.engine.reproduce import as_command, as_python
 
 XY = {"columns": ["x", "y"]}
@@ -55,13 +56,15 @@ def test_the_default_export_neither_computes_nor_holds_strengths(calls, survey, 
     assert not calls["strength"]
 
 
-@pytest.mark.parametrize("read", [pd.read_csv, pd.read_parquet, pd.read_excel])
-def test_the_strength_is_exported_as_numbers(calls, survey, tmp_path, read):
-    suffix = read.__name__.removeprefix("read_").replace("excel", "xlsx")
+@pytest.mark.parametrize("suffix", ["csv", "parquet", "xlsx"])
+def test_the_strength_is_exported_as_numbers(calls, survey, tmp_path, suffix):
     done, out = analyse(survey, strength=True, **XY), tmp_path / f"out.{suffix}"
     assert done.export(out) == ["cluster", "strength"] and np.isnan(done.strength[5])
-    written = read(out)["strength"]
+    table = read_table(out)
+    assert table.names[-1] == "strength" and table.column("strength") in table.numeric
+    written = table.numbers([table.column("strength")])[:, 0]
     assert np.array_equal(written, done.strength, equal_nan=True)
+    assert suffix != "parquet" or pd.read_parquet(out)["strength"].dtype == float
 
 
 def test_the_strength_takes_the_files_decimal_mark(calls, survey, tmp_path):

@@ -114,7 +114,13 @@ def test_an_unsteady_answer_says_so_beside_its_count(user):
 
 def test_the_picture_and_the_table_never_wait_for_the_reruns(user, monkeypatch):
     go, rerun = Event(), stability._rerun
-    monkeypatch.setattr(stability, "_rerun", lambda *given: go.wait(120) and rerun(*given))
+
+    def slow(points, found, rows, progress):
+        while not go.wait(0.01):
+            progress.check()
+        return rerun(points, found, rows, progress)
+
+    monkeypatch.setattr(stability, "_rerun", slow)
     model = user.window.clusters.model
     user.window.sidebar.open("clusters")
     user.window.clustering.use("grpc")
