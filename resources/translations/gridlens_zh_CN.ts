@@ -208,6 +208,10 @@
       <translation>添加一列</translation>
     </message>
     <message>
+      <source>Add each row's strength, from 0 to 1, as a column.</source>
+      <translation>将每行的强度（0 到 1）添加为一列。</translation>
+    </message>
+    <message>
       <source>Add weights</source>
       <translation>添加权重</translation>
     </message>
@@ -660,6 +664,14 @@
       <translation>核心单元</translation>
     </message>
     <message>
+      <source>Core members</source>
+      <translation>核心成员</translation>
+    </message>
+    <message>
+      <source>Core members…</source>
+      <translation>核心成员…</translation>
+    </message>
+    <message>
       <source>Counting the points in each cell</source>
       <translation>正在统计每个单元的点数</translation>
     </message>
@@ -680,12 +692,12 @@
       <translation>深色</translation>
     </message>
     <message>
-      <source>Darker cells have more clusters.</source>
-      <translation>颜色越深，簇越多。</translation>
+      <source>Darker cells come back better on subsamples.</source>
+      <translation>颜色越深，在子样本上的重现性越好。</translation>
     </message>
     <message>
-      <source>Darker cells survive a disturbed grid better.</source>
-      <translation>颜色越深，越能经受网格的扰动。</translation>
+      <source>Darker cells have more clusters.</source>
+      <translation>颜色越深，簇越多。</translation>
     </message>
     <message>
       <source>Data</source>
@@ -832,6 +844,10 @@
       <translation>Excel 工作簿</translation>
     </message>
     <message>
+      <source>Expected</source>
+      <translation>期望值</translation>
+    </message>
+    <message>
       <source>Export</source>
       <translation>导出</translation>
     </message>
@@ -842,6 +858,10 @@
     <message>
       <source>Export the cluster table</source>
       <translation>导出簇表</translation>
+    </message>
+    <message>
+      <source>Export the core members</source>
+      <translation>导出核心成员</translation>
     </message>
     <message>
       <source>Export the outlines</source>
@@ -858,6 +878,10 @@
     <message>
       <source>Export the step-through</source>
       <translation>导出分步演示</translation>
+    </message>
+    <message>
+      <source>Export the strength</source>
+      <translation>导出强度</translation>
     </message>
     <message>
       <source>Exported {name}</source>
@@ -1040,6 +1064,10 @@
       <translation>各密度下的单元数。单击一条线可启用或停用，也可拖到任意密度。按键：左右键选择线，空格键切换，上下键移动。</translation>
     </message>
     <message>
+      <source>How many the surroundings explain.</source>
+      <translation>周围环境所能解释的数量。</translation>
+    </message>
+    <message>
       <source>How the &amp;methods work</source>
       <translation>方法原理(&amp;M)</translation>
     </message>
@@ -1170,6 +1198,10 @@
     <message>
       <source>Leaf</source>
       <translation>叶</translation>
+    </message>
+    <message>
+      <source>Least strength</source>
+      <translation>最低强度</translation>
     </message>
     <message>
       <source>Leave this out.</source>
@@ -1304,6 +1336,10 @@
       <translation>正在测量密度</translation>
     </message>
     <message>
+      <source>Measuring strengths</source>
+      <translation>正在计算强度</translation>
+    </message>
+    <message>
       <source>Measuring the background</source>
       <translation>正在测量背景</translation>
     </message>
@@ -1316,8 +1352,16 @@
       <translation>正在测量间距</translation>
     </message>
     <message>
+      <source>Members below the least strength, which are not exported.</source>
+      <translation>低于最低强度的成员，不会被导出。</translation>
+    </message>
+    <message>
       <source>Members beside a free cell that was too sparse to join.</source>
       <translation>旁边有因过于稀疏而未能加入的空闲单元的成员。</translation>
+    </message>
+    <message>
+      <source>Members that are strong enough to be exported.</source>
+      <translation>强度足够、会被导出的成员。</translation>
     </message>
     <message>
       <source>Members that refused none of their free neighbours.</source>
@@ -1436,6 +1480,14 @@
       <translation>提示</translation>
     </message>
     <message>
+      <source>Observed</source>
+      <translation>观测值</translation>
+    </message>
+    <message>
+      <source>Observed over expected.</source>
+      <translation>观测值除以期望值。</translation>
+    </message>
+    <message>
       <source>Occupied cells</source>
       <translation>非空单元</translation>
     </message>
@@ -1458,6 +1510,14 @@
     <message>
       <source>One has too few cells to test: {cells:.0f} &lt; {fewest:.0f}.</source>
       <translation>其中一组的单元太少，无法检验：{cells:.0f} &lt; {fewest:.0f}。</translation>
+    </message>
+    <message>
+      <source>Only Auto and Hot spots give each point a strength.</source>
+      <translation>只有“自动”和“热点”方法会给出每个点的强度。</translation>
+    </message>
+    <message>
+      <source>Only core members, which are at least this strong, are shown in full and exported.</source>
+      <translation>只有强度不低于此值的核心成员才会完整显示并导出。</translation>
     </message>
     <message>
       <source>Only one column varies. A line has no inside to put a boundary around.</source>
@@ -1646,6 +1706,10 @@
     <message>
       <source>Progress</source>
       <translation>进度</translation>
+    </message>
+    <message>
+      <source>Ratio</source>
+      <translation>比值</translation>
     </message>
     <message>
       <source>Re&amp;load the file</source>
@@ -1904,6 +1968,10 @@
       <translation>请告诉 GridLens 它现在的位置。</translation>
     </message>
     <message>
+      <source>Show and export only the strongest members of each cluster.</source>
+      <translation>只显示并导出每个簇中最强的成员。</translation>
+    </message>
+    <message>
       <source>Significance</source>
       <translation>显著性</translation>
     </message>
@@ -1984,6 +2052,14 @@
       <translation>停止比较</translation>
     </message>
     <message>
+      <source>Strength</source>
+      <translation>强度</translation>
+    </message>
+    <message>
+      <source>Strength {value:.2f}</source>
+      <translation>强度 {value:.2f}</translation>
+    </message>
+    <message>
       <source>Tab</source>
       <translation>制表符</translation>
     </message>
@@ -2052,6 +2128,10 @@
       <translation>检验时计入点数的单元。</translation>
     </message>
     <message>
+      <source>The chance that random points would show as strong a spot anywhere.</source>
+      <translation>随机点在任意位置出现同样强的热点的概率。</translation>
+    </message>
+    <message>
       <source>The chosen cluster</source>
       <translation>所选的簇</translation>
     </message>
@@ -2066,6 +2146,10 @@
     <message>
       <source>The columns were swapped, because longitude comes first.</source>
       <translation>经度应排在前面，因此已交换各列。</translation>
+    </message>
+    <message>
+      <source>The data has structure at this level. Clusters: {count:,}</source>
+      <translation>数据在此层级上有结构。簇数：{count:,}</translation>
     </message>
     <message>
       <source>The densest free cell, from which the cluster grows.</source>
@@ -2174,6 +2258,10 @@
     <message>
       <source>The points contain masked values. Leave those rows out.</source>
       <translation>点数据含有被掩码的值。请去掉这些行。</translation>
+    </message>
+    <message>
+      <source>The points in the spot, or their weight.</source>
+      <translation>热点中的点数或其权重。</translation>
     </message>
     <message>
       <source>The points of cell {cell} are coarse: {count:,} more, {total:,} so far.</source>
@@ -2400,6 +2488,10 @@
       <translation>未放置的名称</translation>
     </message>
     <message>
+      <source>Unsteady: other clusters appear when some of the points are left out. The cluster table shows which ones come back.</source>
+      <translation>不稳定：去掉部分点后会出现不同的簇。簇表显示哪些簇能够重现。</translation>
+    </message>
+    <message>
       <source>Up</source>
       <translation>纵轴</translation>
     </message>
@@ -2418,6 +2510,10 @@
     <message>
       <source>Way to the peak</source>
       <translation>通向峰的路径</translation>
+    </message>
+    <message>
+      <source>Weaker members</source>
+      <translation>较弱成员</translation>
     </message>
     <message>
       <source>Weight</source>
@@ -2588,6 +2684,10 @@
       <translation>{options} 之一</translation>
     </message>
     <message>
+      <source>p-value</source>
+      <translation>p 值</translation>
+    </message>
+    <message>
       <source>rows are missing</source>
       <translation>缺少部分行</translation>
     </message>
@@ -2642,6 +2742,14 @@
     <message>
       <source>{count} header lines</source>
       <translation>{count} 行表头</translation>
+    </message>
+    <message>
+      <source>{count}, unsteady</source>
+      <translation>{count}，不稳定</translation>
+    </message>
+    <message>
+      <source>{first} ({second})</source>
+      <translation>{first}（{second}）</translation>
     </message>
     <message>
       <source>{line}, in use</source>
