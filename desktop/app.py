@@ -41,8 +41,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
         return self_test()
 
-    from gridlens.desktop.preferences import Preferences
-    from gridlens.desktop.translation import install_translators
+    from gridlens.desktop.preferences import Preferences, install_translators
 
     gc.disable()  # importing makes many objects and no garbage
     from gridlens.desktop.window import Window

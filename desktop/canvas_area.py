@@ -11,7 +11,8 @@ from gridlens.desktop.canvas.canvas import Canvas
 from gridlens.desktop.canvas.gestures import Tool
 from gridlens.desktop.model.comparison import describe
 from gridlens.desktop.model.presentation import Presentation
-from gridlens.desktop.widgets.basic import ElidedLabel, column, holder, row
+from gridlens.desktop.widgets.layouts import column, holder, row
+from gridlens.desktop.widgets.text import ElidedLabel
 from gridlens.engine.arrays import FloatArray, Int64Array
 from gridlens.engine.language import tr
 from gridlens.engine.methods.grpc.method import GrpcSettings

@@ -2,30 +2,29 @@
 
 from collections.abc import Callable, Iterable
 from functools import partial
-from typing import Any
 
-from PySide6.QtCore import QObject, QSize, Signal
-from PySide6.QtGui import QAction, QActionGroup, QKeySequence
+from PySide6.QtCore import QObject, QSize
+from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QMainWindow, QMenu, QSizePolicy, QToolBar, QToolButton, QWidget
 
 from gridlens.desktop.canvas_area import CanvasArea
 from gridlens.desktop.commands.exporting import Exporter
 from gridlens.desktop.commands.opening import Opener
 from gridlens.desktop.commands.saving import Saver
-from gridlens.desktop.dialogs.about import show_about
+from gridlens.desktop.dialogs.help import MethodsDialog, show_about
 from gridlens.desktop.model.presentation import Presentation
 from gridlens.desktop.panels.timeline import Timeline
-from gridlens.desktop.preferences import Preferences
+from gridlens.desktop.preferences import LANGUAGES, Preferences
 from gridlens.desktop.sidebar import Sidebar
 from gridlens.desktop.theme import Theme
-from gridlens.desktop.translation import LANGUAGES
-from gridlens.desktop.widgets.basic import (
+from gridlens.desktop.widgets.controls import (
     action_button,
     command,
     drop_down,
-    menu_text,
+    one_of,
     set_keys_and_icon,
 )
+from gridlens.desktop.widgets.text import menu_text
 from gridlens.engine.language import tr
 from gridlens.engine.methods.registry import method_of
 from gridlens.resources.samples import SAMPLES
@@ -35,9 +34,6 @@ SEPARATOR = None
 
 
 class Menus(QObject):
-    explain_requested = Signal(str)
-    news = Signal(str)
-
     def __init__(
         self,
         presentation: Presentation,
@@ -115,17 +111,17 @@ class Menus(QObject):
         )
 
         tools = {"pan": tr("Pan and inspect"), "rectangle": tr("Rectangle"), "lasso": tr("Lasso")}
-        self.tools = self._one_of(tools, "pan", canvas_area.set_tool)
+        self.tools = one_of(self, tools, "pan", canvas_area.set_tool)
         for (tool, action), key in zip(self.tools.items(), "123", strict=True):
             set_keys_and_icon(action, f"Alt+{key}", tool)
         canvas_area.region_selected.connect(self.tools["pan"].trigger)
         self.fit = new(tr("&Fit the data"), canvas_area.canvas.fit, "Ctrl+0", "fit")
         self.select_view = new(tr("Select what is in &view"), canvas_area.select_view, "Ctrl+A")
         looks = {"system": tr("As the system"), "light": tr("Light"), "dark": tr("Dark")}
-        self.themes = self._one_of(looks, theme.choice, partial(self._choose_theme, theme))
+        self.themes = one_of(self, looks, theme.choice, partial(self._choose_theme, theme))
         tongues = {"system": tr("As the system"), **LANGUAGES}
         chosen = preferences.get("language", "system")
-        self.languages = self._one_of(tongues, chosen, self._choose_language)
+        self.languages = one_of(self, tongues, chosen, self._choose_language)
         pages = tuple(sidebar.switches.values())
         _menu(
             bar.addMenu(tr("&View")),
@@ -141,7 +137,7 @@ class Menus(QObject):
         )
         about = new(tr("&About GridLens"), partial(show_about, window))
         about.setMenuRole(QAction.MenuRole.AboutRole)
-        explain = new(tr("How the &methods work"), self._explain, Key.HelpContents)
+        explain = new(tr("How the &methods work"), partial(self._explain, window), Key.HelpContents)
         _menu(bar.addMenu(tr("&Help")), (explain, about))
 
         self._with_data += [*self.tools.values(), self.fit, self.select_view]
@@ -174,16 +170,6 @@ class Menus(QObject):
         for page in pages:
             toolbar.addWidget(action_button(page, text=True))
         return toolbar
-
-    def _one_of(
-        self, titles: dict[str, str], current: str, choose: Callable[[Any], object]
-    ) -> dict[str, QAction]:
-        group = QActionGroup(self)
-        actions = {key: command(group, text, partial(choose, key)) for key, text in titles.items()}
-        for key, action in actions.items():
-            action.setCheckable(True)
-            action.setChecked(key == current)
-        return actions
 
     def _refresh(self) -> None:
         document, history = self._document, self._document.history
@@ -231,9 +217,9 @@ class Menus(QObject):
         self._presentation.point_out(None)
         self._presentation.inspection.inspect(None)
 
-    def _explain(self) -> None:
+    def _explain(self, window: QWidget) -> None:
         settings = self._document.recipe.clustering or self._document.recipe.boundary
-        self.explain_requested.emit(method_of(settings).key if settings else "auto")
+        MethodsDialog(window, method_of(settings).key if settings else "auto").show()
 
     def _choose_theme(self, theme: Theme, choice: str) -> None:
         self._preferences.put("theme", choice)
@@ -241,7 +227,7 @@ class Menus(QObject):
 
     def _choose_language(self, choice: str) -> None:
         self._preferences.put("language", choice)
-        self.news.emit(tr("The language changes when GridLens is next opened"))
+        self._document.news.emit(tr("The language changes when GridLens is next opened"))
 
 
 def _menu(menu: QMenu, *groups: Iterable[QAction | QMenu | None]) -> QMenu:

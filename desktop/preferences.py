@@ -1,13 +1,19 @@
-"""What is remembered between launches. A damaged value reads as its default."""
+"""What is remembered between launches, and the language. A damaged value reads as its default."""
 
 from pathlib import Path
 from typing import TypeVar
 
-from PySide6.QtCore import QSettings
+from PySide6.QtCore import QCoreApplication, QLibraryInfo, QLocale, QSettings, QTranslator
+
+from gridlens.engine.language import use_translator
+from gridlens.resources import FOLDER
 
 T = TypeVar("T")
 
 RECENT_FILES = 10
+
+CONTEXT = "GridLens"
+LANGUAGES = {"en": "English", "zh_CN": "简体中文（模型翻译）"}
 
 
 class Preferences:
@@ -39,3 +45,19 @@ class Preferences:
         for place, path in enumerate(paths[:RECENT_FILES]):
             self._store.setValue(f"recent/{place}", str(path))
         self._store.sync()
+
+
+def install_translators(application: QCoreApplication, choice: str) -> list[QTranslator]:
+    """`choice` is one of LANGUAGES; anything else follows the system."""
+    locale = QLocale(choice) if choice in LANGUAGES else QLocale.system()
+    if locale.language() != QLocale.Language.Chinese:
+        return []
+    qt_folder = QLibraryInfo.path(QLibraryInfo.LibraryPath.TranslationsPath)
+    translators = []
+    for name, folder in (("qtbase", qt_folder), ("gridlens", str(FOLDER / "translations"))):
+        translator = QTranslator(application)
+        if translator.load(f"{name}_zh_CN", folder):
+            application.installTranslator(translator)
+            translators.append(translator)
+    use_translator(lambda text: QCoreApplication.translate(CONTEXT, text))
+    return translators

@@ -19,7 +19,7 @@ from gridlens.desktop.window import Window
 from gridlens.engine.analysis import analyse
 from gridlens.engine.arrays import FloatArray
 from gridlens.engine.atomic import scratch_folder
-from gridlens.engine.compute.compiling import COMPILATIONS
+from gridlens.engine.compute.kernel import COMPILATIONS
 from gridlens.engine.files.formats import WRITE_SUFFIXES
 from gridlens.engine.methods.gecm.method import GecmSettings
 from gridlens.engine.methods.grpc.method import GrpcSettings
@@ -132,7 +132,7 @@ class _SelfTest:
             presentation.inspection.inspect(step % 3_000)
             self._settle()
             _expect(self.window.timeline.caption.text(), "a caption")
-            _expect(presentation.inspection.findings, "an explanation")
+            _expect(presentation.inspection.value, "an explanation")
 
     def _inspect(self) -> None:
         window, presentation = self.window, self.window.presentation

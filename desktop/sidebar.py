@@ -3,7 +3,9 @@
 from PySide6.QtGui import QAction, QActionGroup
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
-from gridlens.desktop.widgets.basic import MARGIN, STRETCH, column, command, icon_button, label, row
+from gridlens.desktop.widgets.controls import command, icon_button
+from gridlens.desktop.widgets.layouts import MARGIN, STRETCH, column, row
+from gridlens.desktop.widgets.text import label
 from gridlens.engine.language import tr
 
 

@@ -8,30 +8,29 @@ from gridlens.desktop.canvas_area import CanvasArea
 from gridlens.desktop.commands.exporting import Exporter
 from gridlens.desktop.commands.opening import Opener
 from gridlens.desktop.commands.saving import Saver
-from gridlens.desktop.dialogs.about import MethodsDialog
-from gridlens.desktop.dialogs.report import ReportDialog
+from gridlens.desktop.dialogs.help import MethodsDialog, ReportDialog
 from gridlens.desktop.menus import Menus
 from gridlens.desktop.model.assessment import Assessment
 from gridlens.desktop.model.document import Document
-from gridlens.desktop.model.jobs import Jobs
 from gridlens.desktop.model.presentation import Presentation
+from gridlens.desktop.panels.bars import MessageBar, SelectionBar
 from gridlens.desktop.panels.clusters import ClustersPanel
 from gridlens.desktop.panels.compare import ComparePanel
 from gridlens.desktop.panels.data import DataPanel
 from gridlens.desktop.panels.inspector import InspectorPanel
-from gridlens.desktop.panels.messages import MessageBar
 from gridlens.desktop.panels.method import MethodPanel
 from gridlens.desktop.panels.rows import RowsPanel
-from gridlens.desktop.panels.selection import SelectionBar
 from gridlens.desktop.panels.settings_map import SettingsMapPanel
 from gridlens.desktop.panels.status import StatusBar
 from gridlens.desktop.panels.timeline import Timeline
 from gridlens.desktop.panels.view import ViewPanel
 from gridlens.desktop.panels.welcome import Welcome
 from gridlens.desktop.preferences import Preferences
+from gridlens.desktop.runner import Jobs
 from gridlens.desktop.sidebar import Sidebar
 from gridlens.desktop.theme import Theme
-from gridlens.desktop.widgets.basic import MARGIN, STRETCH, column, finish_typing, holder
+from gridlens.desktop.widgets.controls import finish_typing
+from gridlens.desktop.widgets.layouts import MARGIN, STRETCH, column, holder
 from gridlens.engine.language import tr
 from gridlens.engine.messages import GridLensError
 from gridlens.engine.methods.registry import BOUNDARY_FINDERS, CLUSTERERS
@@ -141,18 +140,14 @@ class Window(QMainWindow):
         self.jobs.failed.connect(self.show_error)
         self.canvas_area.failed.connect(self.show_error)
         self.opener.refused.connect(self.messages.show_problem)
-        self.opener.done.connect(self.status.announce)
         self.saver.failed.connect(self.show_error)
         self.messages.names_requested.connect(lambda: self.sidebar.open("clusters"))
-        self.exporter.done.connect(self.status.announce)
-        self.saver.saved.connect(self.status.announce)
-        self.saver.saved.connect(self._show_title)
-        self.menus.news.connect(self.status.announce)
+        self.document.news.connect(self._show_title)  # it may have been saved under a new name
+        self.document.news.connect(self.status.announce)
         self.status.reading_requested.connect(self.menus.change_reading.trigger)
         self.welcome.sample_chosen.connect(self.opener.open_sample)
         self.clustering.explain_requested.connect(self.explain)
         self.boundary.explain_requested.connect(self.explain)
-        self.menus.explain_requested.connect(self.explain)
         self.canvas_area.canvas.frame_shown.connect(self.timeline.show_caption)
         self.canvas_area.canvas.frame_shown.connect(self._assess)
         self.document.stale_changed.connect(self._assess)
@@ -160,7 +155,7 @@ class Window(QMainWindow):
         self.timeline.follow_toggled.connect(self.canvas_area.canvas.set_follow)
         self.timeline.followed_to_the_end.connect(self.canvas_area.canvas.fit)
         self.canvas_area.point_clicked.connect(self._show_point)
-        self.canvas_area.region_selected.connect(self._show_rows)
+        self.canvas_area.region_selected.connect(lambda: self.sidebar.open("rows"))
         self.document.opened.connect(self._show_work)
         self.document.history.cleanChanged.connect(self._show_title)
         self.theme.changed.connect(self._follow_theme)
@@ -192,9 +187,6 @@ class Window(QMainWindow):
     def _show_point(self) -> None:
         if self.sidebar.current != "rows":
             self.sidebar.open("point")
-
-    def _show_rows(self) -> None:
-        self.sidebar.open("rows")
 
     def _show_title(self) -> None:
         named = self.document.project_path or self.document.table

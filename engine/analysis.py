@@ -16,8 +16,7 @@ from gridlens.engine.files.table import Table
 from gridlens.engine.messages import GridLensError
 from gridlens.engine.methods.method import Boundary, Clustering, Level
 from gridlens.engine.pipeline import export_labels
-from gridlens.engine.project.answer import Answer, find_answer, retrace
-from gridlens.engine.project.contents import Project
+from gridlens.engine.project.edits import Answer, Project, find_answer, retrace
 from gridlens.engine.project.store import Seen, is_project, open_project, save_project, spare_source
 from gridlens.engine.recipe import Recipe, choices_of, recipe_from_choices, resolved_recipe
 from gridlens.engine.results.overlap import ABSENT
@@ -36,7 +35,6 @@ if TYPE_CHECKING:  # these need shapely, which a plain run never imports
     from gridlens.engine.render.scene import Scene
     from gridlens.engine.render.view import View
     from gridlens.engine.results.outlines.polygons import Outlines
-    from gridlens.engine.results.statistics import Statistic
 
 AnyPath = str | PathLike[str]
 
@@ -219,9 +217,10 @@ class Analysis:
 
     def summary(self, progress: Progress = UNWATCHED) -> dict[str, NDArray[Any]]:
         """The cluster table, as a column for each header."""
-        from gridlens.engine.results.statistics import cluster_columns
+        from gridlens.engine.results.statistics import cluster_columns, cluster_table
 
-        return cluster_columns(self._statistics(progress), self.names)
+        result = replace(self.result, clustering=self._clustering(progress))
+        return cluster_columns(cluster_table(self.dataset, result, progress), self.names)
 
     def outlines(self, progress: Progress = UNWATCHED) -> list[Any]:
         """A shapely MultiPolygon for each cluster."""
@@ -237,10 +236,9 @@ class Analysis:
         )
 
     def export_summary(self, path: AnyPath, progress: Progress = UNWATCHED) -> None:
-        from gridlens.engine.results.statistics import export_cluster_table
+        from gridlens.engine.results.statistics import write_columns
 
-        columns = self._statistics(progress)
-        export_cluster_table(columns, self._target(path), self.names, progress)
+        write_columns(self._target(path), self.summary(progress), progress)
 
     def export_outlines(self, path: AnyPath, progress: Progress = UNWATCHED) -> None:
         from gridlens.engine.results.outlines.export import export_outlines
@@ -289,12 +287,6 @@ class Analysis:
             raise GridLensError("There are no boundaries, because no boundary method was run.")
         return self.result.boundary
 
-    def _statistics(self, progress: Progress) -> "list[Statistic]":
-        from gridlens.engine.results.statistics import cluster_table
-
-        result = replace(self.result, clustering=self._clustering(progress))
-        return cluster_table(self.dataset, result, progress)
-
     def _outlines(self, progress: Progress) -> "Outlines":
         from gridlens.engine.results.outlines.polygons import trace_outlines
 
@@ -306,26 +298,16 @@ def saved_scene(
     answer: Answer, project: Project, progress: Progress = UNWATCHED
 ) -> "tuple[Scene, View | None]":
     """The picture that a project's view describes."""
-    from gridlens.engine.render.scene import Colouring, Scene
+    from gridlens.engine.render.scene import Colouring, Scene, column_colouring
     from gridlens.engine.render.view import View
     from gridlens.engine.results.outlines.polygons import trace_outlines
 
-    dataset, result, view, tags = (
-        answer.dataset,
-        answer.result,
-        project.view,
-        answer.placement(project),
-    )
+    dataset, result, view = answer.dataset, answer.result, project.view
+    tags = answer.placement(project)
     colouring = Colouring(view.colouring)
     if view.colour_column is not None and view.colouring in ("numbers", "categories"):
-        title = dataset.table.names[dataset.table.column(view.colour_column)]
-        if view.colouring == "numbers":
-            colouring = Colouring(
-                "numbers", title, dataset.column_values(view.colour_column, progress)
-            )
-        else:
-            codes, names = dataset.column_categories(view.colour_column, progress)
-            colouring = Colouring("categories", title, codes, names)
+        numbers = view.colouring == "numbers"
+        colouring = column_colouring(dataset, view.colour_column, numbers, progress)
     stepped = getattr(result, view.stepping or "clustering") or next(iter(result.outcomes), None)
     earlier = stepped and view.step is not None and view.step < stepped.trace.steps
     outlined = view.outlines and result.clustering

@@ -12,8 +12,7 @@ import numpy as np
 from gridlens.engine.arrays import BoolArray, FloatArray, Int32Array, Int64Array
 from gridlens.engine.compute.parallel import unless_cancelled
 from gridlens.engine.compute.progress import BLOCK, UNWATCHED, Progress
-from gridlens.engine.data.checks import CellChecks, far_notice, skipped_notice
-from gridlens.engine.data.dataset import Dataset
+from gridlens.engine.data.dataset import CellChecks, Dataset, far_notice, skipped_notice
 from gridlens.engine.data.geometry import MAX_COLUMNS, MIN_COLUMNS
 from gridlens.engine.data.guess_geometry import resolve_geometry
 from gridlens.engine.data.points import Points, make_points
@@ -162,10 +161,10 @@ def run(
         return unless_cancelled(work, progress, long=len(points) > BLOCK)
 
     clusters = find(clustering, previous.clustering, previous.boundary)
-    edges = find(boundary, previous.boundary, clusters)
+    boundaries = find(boundary, previous.boundary, clusters)
     progress.check()
     asked = tuple(settings for settings in (clustering, boundary) if settings)
-    return Result(points, clusters, edges, time.perf_counter() - start, asked)
+    return Result(points, clusters, boundaries, time.perf_counter() - start, asked)
 
 
 def export_labels(

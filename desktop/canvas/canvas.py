@@ -7,16 +7,16 @@ import numpy as np
 from PySide6.QtCore import QEvent, QPoint, QPointF, QSize, Signal
 from PySide6.QtWidgets import QWidget
 
+from gridlens.desktop.canvas.cards import Cards
 from gridlens.desktop.canvas.gestures import Gestures, Tool
-from gridlens.desktop.canvas.picture import (
+from gridlens.desktop.canvas.plot import (
     Picture,
+    Plot,
     draw_picture,
     framed,
     view_of_cluster,
     view_of_points,
 )
-from gridlens.desktop.canvas.placement import Cards
-from gridlens.desktop.canvas.plot import Plot
 from gridlens.desktop.runner import Runner
 from gridlens.engine.arrays import ByteArray, Int32Array, Int64Array
 from gridlens.engine.compute.progress import Progress

@@ -9,13 +9,14 @@ from PySide6.QtCore import QEvent, QLineF, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QFontMetrics, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QWidget
 
-from gridlens.desktop.canvas.card import PAD, RIGHT, small_font, small_painter
-from gridlens.desktop.widgets.basic import tip
+from gridlens.desktop.widgets.text import RIGHT, small_font, small_painter, tip
 from gridlens.engine.arrays import FloatArray, Int64Array
 from gridlens.engine.compute.memo import memoised
 from gridlens.engine.language import tr
+from gridlens.engine.methods.captions import amount
 
 BARS = 56
+PAD = 8
 _REACH = 7  # pixels within which a line can be caught
 _NUDGE = 1.05  # for a key
 _CENTRED, _Key = Qt.AlignmentFlag.AlignCenter, Qt.Key
@@ -36,10 +37,6 @@ def density_bars(densities: FloatArray) -> Bars:
     margin = max((high - low) / 25, 0.1)
     counts, edges = np.histogram(logs, BARS, (low - margin, high + margin))
     return Bars(np.exp(edges), counts)
-
-
-def _short(value: float) -> str:
-    return f"{value:,.0f}" if value >= 100 else f"{value:.3g}"
 
 
 class Histogram(QWidget):
@@ -102,9 +99,9 @@ class Histogram(QWidget):
 
     def _name(self, line: float, in_full: bool) -> str:
         if line not in self.ladder:
-            return _short(line)
+            return amount(line)
         rung = f"T{self.ladder.index(line)}"
-        return f"{rung} = {_short(line)}" if in_full else rung
+        return f"{rung} = {amount(line)}" if in_full else rung
 
     def _choose(self, line: float | None) -> None:
         self._current = line
@@ -205,9 +202,9 @@ class Histogram(QWidget):
         digits, free = (1, 2, 5) if high / low < 300 else (1,), 0.0
         for power in range(math.floor(math.log10(low)), math.ceil(math.log10(high))):
             for value in (digit * 10.0**power for digit in digits):
-                box = self._box(painter, value, _short(value), area.bottom() + 2)
+                box = self._box(painter, value, amount(value), area.bottom() + 2)
                 if low <= value <= high and box.left() >= free:
-                    painter.drawText(box, _CENTRED, _short(value))
+                    painter.drawText(box, _CENTRED, amount(value))
                     free = box.right()
 
     def _draw_lines(self, painter: QPainter) -> None:

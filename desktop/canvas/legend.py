@@ -14,8 +14,7 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QHeaderView, QTableWidget, QTableWidgetItem
 
-from gridlens.desktop.canvas.card import RIGHT, small_font
-from gridlens.desktop.widgets.basic import tip
+from gridlens.desktop.widgets.text import RIGHT, small_font, tip
 from gridlens.engine.language import tr
 from gridlens.engine.render.legend import ColourKey, Entry
 

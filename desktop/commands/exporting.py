@@ -1,30 +1,30 @@
 """Write rows, tables, outlines and pictures, and copy the result for use elsewhere."""
 
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
+from typing import Any
 
 import numpy as np
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import QObject
 from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QApplication, QWidget
 
 from gridlens.desktop.dialogs import questions
+from gridlens.desktop.dialogs.questions import FileTypes
 from gridlens.desktop.model.presentation import Presentation
 from gridlens.desktop.runner import Runner
-from gridlens.desktop.widgets.basic import finish_typing
+from gridlens.desktop.widgets.controls import finish_typing
+from gridlens.engine.analysis import Analysis
 from gridlens.engine.arrays import ByteArray, Int64Array
 from gridlens.engine.compute.progress import Progress
-from gridlens.engine.data.dataset import Dataset
 from gridlens.engine.files.formats import WRITE_SUFFIXES
 from gridlens.engine.language import tr
-from gridlens.engine.messages import GridLensError
 from gridlens.engine.pipeline import export_labels
+from gridlens.engine.recipe import as_command, as_python, save_source
+from gridlens.engine.render.animation import save_animation
 from gridlens.engine.render.scene import Scene
-from gridlens.engine.render.view import View
-from gridlens.engine.reproduce import as_command, as_python, save_source
-from gridlens.engine.results.outlines.polygons import trace_outlines
-from gridlens.engine.results.result import Result
-from gridlens.engine.results.statistics import cluster_table, export_cluster_table
+from gridlens.engine.render.view import Size, View
 
 FIGURE_SIZE = (1600, 1200)
 ANIMATION_SIZE = (880, 660)
@@ -33,15 +33,13 @@ ANIMATION_SIZE = (880, 660)
 class Exporter(QObject):
     """Each command takes the result as it stands when the command is given."""
 
-    done = Signal(str)  # a line for the status bar
-
     def __init__(
         self, window: QWidget, presentation: Presentation, runner: Runner, view: Callable[[], View]
     ) -> None:
         super().__init__(window)
         self._window, self._runner, self._view = window, runner, view
         self._presentation, self._document = presentation, presentation.document
-        self._sizes = {"figure": FIGURE_SIZE, "animation": ANIMATION_SIZE}  # as last chosen
+        self._sizes: dict[str, Size] = {}  # as last chosen, by the command's title
         self._waiting: Callable[[], object] | None = None
         self._document.runner.busy_changed.connect(self._resume)
 
@@ -65,50 +63,25 @@ class Exporter(QObject):
             self._rows(tr("Export the rows"), ending, lambda: np.flatnonzero(found.labels == label))
 
     def cluster_table(self) -> None:
-        (dataset, result), names = self._current(), self._document.names
-
-        def write(path: Path, progress: Progress) -> None:
-            columns = cluster_table(dataset, result, progress)
-            export_cluster_table(columns, path, names, progress)
-
+        write = self._current().export_summary
         self._write(self._ask(tr("Export the cluster table"), "-clusters.csv", _tables()), write)
 
     def outlines(self) -> None:
-        (dataset, result), names = self._current(), self._document.names
-        axes = self._presentation.axes
-
-        def write(path: Path, progress: Progress) -> None:
-            from gridlens.engine.results.outlines.export import export_outlines  # slow to import
-
-            outlines = trace_outlines(result, axes, progress)
-            export_outlines(dataset, result, outlines, path, names, progress)
-
-        types = {"GeoJSON": (".geojson",), "CSV": (".csv",)}
+        write, types = self._current().export_outlines, {"GeoJSON": (".geojson",), "CSV": (".csv",)}
         self._write(self._ask(tr("Export the outlines"), "-outlines.geojson", types), write)
 
     def figure(self) -> None:
-        title, scene, view = tr("Export a figure"), self._scene(), self._view()
-        path = self._ask(title, ".png", {"PNG": (".png",), "SVG": (".svg",), "PDF": (".pdf",)})
-        if path and (pixels := self._ask_size(title, "figure")):
+        def save(*arguments: Any) -> None:
+            from gridlens.engine.render.figure import save_figure  # slow to import
 
-            def write(path: Path, progress: Progress) -> None:
-                from gridlens.engine.render.figure import save_figure  # slow to import
+            save_figure(*arguments)
 
-                save_figure(scene, path, view, pixels, progress)
-
-            self._write(path, write)
+        types = {"PNG": (".png",), "SVG": (".svg",), "PDF": (".pdf",)}
+        self._picture(tr("Export a figure"), ".png", types, FIGURE_SIZE, save)
 
     def animation(self) -> None:
-        title, scene, view = tr("Export the step-through"), self._scene(), self._view()
-        path = self._ask(title, "-steps.gif", {"GIF": (".gif",), "WebP": (".webp",)})
-        if path and (pixels := self._ask_size(title, "animation")):
-
-            def write(path: Path, progress: Progress) -> None:
-                from gridlens.engine.render.animation import save_animation  # slow to import
-
-                save_animation(scene, path, view, pixels, progress)
-
-            self._write(path, write)
+        title, types = tr("Export the step-through"), {"GIF": (".gif",), "WebP": (".webp",)}
+        self._picture(title, "-steps.gif", types, ANIMATION_SIZE, save_animation)
 
     def copy_picture(self) -> None:
         scene, view = self._scene(), self._view()
@@ -133,40 +106,42 @@ class Exporter(QObject):
             if not document.stale:  # otherwise the run failed or was cancelled, and says so
                 export()
 
-    def _ask_size(self, title: str, kind: str) -> tuple[int, int] | None:
-        if pixels := questions.ask_size(self._window, title, self._sizes[kind]):
-            self._sizes[kind] = pixels
-        return pixels
+    def _picture(
+        self, title: str, ending: str, types: FileTypes, usual: Size, save: Callable[..., None]
+    ) -> None:
+        scene, view = self._scene(), self._view()
+        path = self._ask(title, ending, types)
+        if path and (
+            size := questions.ask_size(self._window, title, self._sizes.get(title, usual))
+        ):
+            self._sizes[title] = size
+            self._write(path, lambda to, progress: save(scene, to, view, size, progress))
 
     def _rows(self, title: str, ending: str, points: Callable[[], Int64Array | None]) -> None:
-        (dataset, result), names = self._current(), self._document.names
-        source = dataset.table.source
+        done = self._current()
+        source, write = done.dataset.table.source, partial(export_labels, done.dataset, done.result)
         own = source.suffix.lower() if source else ""
         suffix = own if own in WRITE_SUFFIXES and own != ".gz" else ".csv"
-        members = self._document.edits.membership.on(result.clustering)
-        if members.min_strength:
+        if done.membership.min_strength:
             title, ending = tr("Export the core members"), ending + "-core"
-        self._write(
-            self._ask(title, ending + suffix, _tables(), rows=True),
-            lambda to, task: export_labels(dataset, result, to, points(), names, task, members),
-        )
+        path = self._ask(title, ending + suffix, _tables(), rows=True)
+        self._write(path, lambda to, task: write(to, points(), done.names, task, done.membership))
 
     def _copy_text(self, spell: Callable[..., str], news: str) -> None:
-        (dataset, result), membership = self._current(), self._document.edits.membership
-        path = None
-        if dataset.table.source is None:
+        done, path = self._current(), None
+        if done.dataset.table.source is None:
             title = tr("Save the data, for the copy to read")
             if not (path := self._ask(title, ".csv", {"CSV": (".csv",)})):
                 return
 
         def write(progress: Progress) -> str:
             if path:
-                save_source(dataset.table, path, progress)
-            return spell(dataset, result, path, membership)
+                save_source(done.dataset.table, path, progress)
+            return spell(done.dataset, done.result, path, done.project.membership)
 
         def put(text: str) -> None:
             QApplication.clipboard().setText(text)
-            self.done.emit(news)
+            self._document.news.emit(news)
 
         self._runner.append(write, put)
 
@@ -174,13 +149,10 @@ class Exporter(QObject):
         height, width, _ = pixels.shape
         image = QImage(pixels.tobytes(), width, height, QImage.Format.Format_RGBA8888)
         QApplication.clipboard().setImage(image.copy())
-        self.done.emit(tr("Copied the picture"))
+        self._document.news.emit(tr("Copied the picture"))
 
-    def _current(self) -> tuple[Dataset, Result]:
-        document = self._document
-        if document.stale or document.dataset is None or document.result is None:
-            raise GridLensError("The result is out of date. Export it once the run has finished.")
-        return document.dataset, document.result
+    def _current(self) -> Analysis:
+        return self._document.analysis(self._presentation.view_state())
 
     def _scene(self) -> Scene:
         self._current()
@@ -188,9 +160,7 @@ class Exporter(QObject):
         assert scene
         return scene
 
-    def _ask(
-        self, title: str, ending: str, types: questions.FileTypes, rows: bool = False
-    ) -> Path | None:
+    def _ask(self, title: str, ending: str, types: FileTypes, rows: bool = False) -> Path | None:
         """Only the table's own `rows` may replace its source."""
         table = self._document.table
         assert table
@@ -212,8 +182,10 @@ class Exporter(QObject):
         if path:
             self._document.export_folder = path.parent
             news = tr("Exported {name}", name=path.name)
-            self._runner.append(lambda task: write(path, task), lambda _: self.done.emit(news))
+            self._runner.append(
+                lambda task: write(path, task), lambda _: self._document.news.emit(news)
+            )
 
 
-def _tables() -> questions.FileTypes:
+def _tables() -> FileTypes:
     return {tr(title): (suffix,) for suffix, title in WRITE_SUFFIXES.items()}

@@ -10,11 +10,11 @@ from PySide6.QtCore import QMimeData, QObject, Signal
 from PySide6.QtWidgets import QApplication, QWidget
 
 from gridlens.desktop.dialogs import questions
-from gridlens.desktop.dialogs.reading import ReadingDialog
+from gridlens.desktop.dialogs.read_options import ReadingDialog
 from gridlens.desktop.model.presentation import Presentation
 from gridlens.desktop.preferences import Preferences
 from gridlens.desktop.runner import Runner
-from gridlens.desktop.widgets.basic import finish_typing
+from gridlens.desktop.widgets.controls import finish_typing
 from gridlens.engine.compute.progress import Progress
 from gridlens.engine.data.geometry import Geometry
 from gridlens.engine.files.formats import READ_SUFFIXES
@@ -25,8 +25,7 @@ from gridlens.engine.files.table import Table
 from gridlens.engine.language import tr
 from gridlens.engine.messages import GridLensError
 from gridlens.engine.methods.registry import BOUNDARY_FINDERS, CLUSTERERS
-from gridlens.engine.project.answer import Answer, find_points
-from gridlens.engine.project.contents import Edits, ViewState
+from gridlens.engine.project.edits import Answer, Edits, ViewState, find_points
 from gridlens.engine.project.store import (
     PROJECT_SUFFIX,
     Seen,
@@ -112,7 +111,6 @@ def _fitted(recipe: Recipe, table: Table) -> Recipe:
 
 class Opener(QObject):
     refused = Signal(str, object)  # the cause, and remedies for the message bar
-    done = Signal(str)  # a line for the status bar
 
     def __init__(
         self,
@@ -221,7 +219,7 @@ class Opener(QObject):
         document, old, new = self._document, self._document.table, loaded.table
         assert old and new
         if (old.digest, old.reading) == (new.digest, new.reading):
-            self.done.emit(tr("{name} has not changed", name=new.name))
+            self._document.news.emit(tr("{name} has not changed", name=new.name))
             return
         finish_typing()
         edits = replace(

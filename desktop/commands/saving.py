@@ -10,7 +10,7 @@ from gridlens.desktop.dialogs import questions
 from gridlens.desktop.model.presentation import Presentation
 from gridlens.desktop.preferences import Preferences
 from gridlens.desktop.runner import Runner
-from gridlens.desktop.widgets.basic import finish_typing
+from gridlens.desktop.widgets.controls import finish_typing
 from gridlens.engine.compute.progress import Progress
 from gridlens.engine.files.table import Table
 from gridlens.engine.language import tr
@@ -19,7 +19,6 @@ from gridlens.engine.render.view import View
 
 
 class Saver(QObject):
-    saved = Signal(str)  # a line for the status bar
     failed = Signal(object)
 
     def __init__(
@@ -67,10 +66,8 @@ class Saver(QObject):
     def _write(self, path: Path, then: Callable[[], object] | None) -> None:
         document, table, edits = self._document, self._document.table, self._document.edits
         assert table
-        make, seen = (
-            document.project_maker(self._presentation.view_state(self._view())),
-            document.seen,
-        )
+        make = document.project_maker(self._presentation.view_state(self._view()))
+        seen = document.seen
 
         def write(progress: Progress) -> ProjectChanged | None:
             try:
@@ -88,7 +85,7 @@ class Saver(QObject):
                 document.project_path = path
                 if (document.table, document.edits) == (table, edits):
                     document.history.setClean()
-            self.saved.emit(tr("Saved {name}", name=path.name))
+            self._document.news.emit(tr("Saved {name}", name=path.name))
             if then:
                 self.once_work_is_safe(then)
 

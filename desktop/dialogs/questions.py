@@ -6,7 +6,9 @@ from pathlib import Path
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QFileDialog, QMessageBox, QSpinBox, QWidget
 
-from gridlens.desktop.widgets.basic import STRETCH, button, column, label, named, row
+from gridlens.desktop.widgets.controls import button, named
+from gridlens.desktop.widgets.layouts import STRETCH, column, row
+from gridlens.desktop.widgets.text import label
 from gridlens.engine.files.formats import names_a_format
 from gridlens.engine.language import tr
 

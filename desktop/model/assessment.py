@@ -6,7 +6,7 @@ from functools import partial
 from PySide6.QtCore import QObject, Signal
 
 from gridlens.desktop.model.document import Document
-from gridlens.desktop.model.jobs import Derived, Jobs
+from gridlens.desktop.runner import Derived, Jobs
 from gridlens.engine.compute.parallel import unless_cancelled
 from gridlens.engine.compute.progress import Progress
 from gridlens.engine.data.points import Points

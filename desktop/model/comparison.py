@@ -2,16 +2,14 @@
 
 from dataclasses import dataclass
 
-from PySide6.QtCore import QObject, Signal
-
 from gridlens.desktop.model.document import Document
-from gridlens.desktop.model.jobs import Derived, Jobs
+from gridlens.desktop.runner import Derived, Jobs
 from gridlens.engine.compute.progress import Progress
 from gridlens.engine.data.dataset import Dataset
 from gridlens.engine.language import tr
 from gridlens.engine.methods.method import Clustering
 from gridlens.engine.methods.registry import method_of
-from gridlens.engine.render.scene import Colouring
+from gridlens.engine.render.scene import Colouring, column_colouring
 from gridlens.engine.results.compare import (
     Comparison,
     compare,
@@ -36,19 +34,11 @@ class OtherSide:
     colouring: Colouring
 
 
-class Comparing(QObject):
-    changed = Signal()
-
+class Comparing(Derived[OtherSide]):
     def __init__(self, document: Document, jobs: Jobs) -> None:
-        super().__init__(document)
+        super().__init__(jobs)
         self._document = document
         self.against: Pin | int | None = None  # a number is a column
-        self._other: Derived[OtherSide] = Derived(jobs)
-        self._other.changed.connect(self.changed)
-
-    @property
-    def other(self) -> OtherSide | None:
-        return self._other.value
 
     @property
     def title(self) -> str:
@@ -71,15 +61,14 @@ class Comparing(QObject):
         """Follow a new result. The caller announces it."""
         dataset, found, against = self._document.dataset, self._document.clustering, self.against
         if dataset is None or found is None or against is None:
-            self._other.drop()
+            self.drop()
             return
 
         def work(progress: Progress) -> OtherSide:
             shown = Result(dataset.points)
             if isinstance(against, int):
                 labelling = labelling_from_column(dataset, against, progress)
-                codes, names = dataset.column_categories(against, progress)
-                colouring = Colouring("categories", dataset.table.names[against], codes, names)
+                colouring = column_colouring(dataset, against, False, progress)
             else:
                 pinned = against.clustering
                 labelling = labelling_from_result(dataset, against.dataset, pinned.labels)
@@ -91,7 +80,7 @@ class Comparing(QObject):
                     colouring = Colouring("categories", tr("Cluster"), codes, names)
             return OtherSide(compare(found.labels, labelling, progress), shown, colouring)
 
-        self._other.want((found, against), work)
+        self.want((found, against), work)
 
 
 def describe(found: Clustering) -> str:

@@ -12,7 +12,8 @@ from typing import Any
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QUndoCommand, QUndoStack
 
-from gridlens.desktop.model.jobs import Derived, Jobs
+from gridlens.desktop.runner import Derived, Jobs
+from gridlens.engine.analysis import Analysis
 from gridlens.engine.arrays import Int64Array
 from gridlens.engine.compute.progress import Progress
 from gridlens.engine.data.dataset import Dataset
@@ -21,8 +22,7 @@ from gridlens.engine.files.table import Table
 from gridlens.engine.language import tr
 from gridlens.engine.messages import GridLensError
 from gridlens.engine.methods.method import Clustering
-from gridlens.engine.project.answer import Answer, find_answer, retrace
-from gridlens.engine.project.contents import Edits, Project, ViewState
+from gridlens.engine.project.edits import Answer, Edits, Project, ViewState, find_answer, retrace
 from gridlens.engine.project.store import Seen
 from gridlens.engine.recipe import Recipe
 from gridlens.engine.results.result import Result
@@ -42,6 +42,7 @@ class Document(QObject):
     stale_changed = Signal()
     tags_changed = Signal()
     membership_changed = Signal()
+    news = Signal(str)  # a line for the status bar
 
     def __init__(self, jobs: Jobs) -> None:
         super().__init__(jobs)
@@ -135,6 +136,12 @@ class Document(QObject):
             return Project(edits.recipe, edits.tags, edits.selection, membership=edits.membership)
 
         return make
+
+    def analysis(self, view: ViewState) -> Analysis:
+        """The result as it stands, for another thread to export."""
+        if self.stale or self._answer is None:
+            raise GridLensError("The result is out of date. Export it once the run has finished.")
+        return Analysis(self._answer, Project(**vars(self.edits), view=view), self.placement, {})
 
     def start(self, table: Table, edits: Edits, points: Answer | None) -> None:
         """Replace the open work. Without points, the user has yet to choose columns."""

@@ -3,10 +3,8 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from PySide6.QtCore import QObject, Signal
-
 from gridlens.desktop.model.document import Document
-from gridlens.desktop.model.jobs import Derived, Jobs
+from gridlens.desktop.runner import Derived, Jobs
 from gridlens.engine.compute.progress import Progress
 from gridlens.engine.data.dataset import Dataset
 from gridlens.engine.methods.method import Outcome
@@ -22,20 +20,12 @@ class Findings:
     strength: float | None = None
 
 
-class Inspection(QObject):
-    changed = Signal()
-
+class Inspection(Derived[Findings]):
     def __init__(self, document: Document, jobs: Jobs) -> None:
-        super().__init__(document)
+        super().__init__(jobs)
         self._document = document
         self._dataset: Dataset | None = None
         self.point: int | None = None
-        self._findings: Derived[Findings] = Derived(jobs)
-        self._findings.changed.connect(self.changed)
-
-    @property
-    def findings(self) -> Findings | None:
-        return self._findings.items[-1] if self._findings.items else None
 
     def inspect(self, point: int | None) -> None:
         self.point, self._dataset = point, self._document.dataset
@@ -48,7 +38,7 @@ class Inspection(QObject):
         point = self.point = self.point if dataset is self._dataset else None
         if point is None or dataset is None or result is None:
             self._dataset = None
-            self._findings.drop()
+            self.drop()
             return
 
         def work(progress: Progress) -> Iterator[Findings]:
@@ -59,4 +49,4 @@ class Inspection(QObject):
             if (found := result.clustering) and found.strength and found.labels[point] >= 0:
                 yield replace(told, strength=int(percents_of(found, progress)[point]) / 100)
 
-        self._findings.want_each((result, point), work)
+        self.want_each((result, point), work)

@@ -1,5 +1,6 @@
 """How the document is shown: everything that goes into the scene, and is not undone."""
 
+from functools import partial
 from typing import Literal, get_args
 
 import numpy as np
@@ -8,15 +9,13 @@ from PySide6.QtCore import QObject, Signal
 from gridlens.desktop.model.comparison import Comparing
 from gridlens.desktop.model.document import Document
 from gridlens.desktop.model.inspection import Inspection
-from gridlens.desktop.model.jobs import Derived, Jobs
 from gridlens.desktop.model.playback import Playback
+from gridlens.desktop.runner import Derived, Jobs
 from gridlens.engine.arrays import ByteArray, Int64Array
-from gridlens.engine.compute.progress import Progress
-from gridlens.engine.data.dataset import Dataset
 from gridlens.engine.methods.marks import Layer, Marks, PointMarks
 from gridlens.engine.methods.method import Boundary
-from gridlens.engine.project.contents import ColouringKind, ViewState
-from gridlens.engine.render.scene import Colouring, Scene
+from gridlens.engine.project.edits import ColouringKind, ViewState
+from gridlens.engine.render.scene import Colouring, Scene, column_colouring
 from gridlens.engine.render.view import View
 from gridlens.engine.results.outlines.polygons import Outlines, trace_outlines
 from gridlens.engine.results.result import Result
@@ -92,7 +91,7 @@ class Presentation(QObject):
 
     def other_scene(self) -> Scene | None:
         """The other side of a comparison."""
-        other, dataset = self.comparing.other, self.document.dataset
+        other, dataset = self.comparing.value, self.document.dataset
         if other is None or dataset is None:
             return None
         return Scene(
@@ -213,7 +212,8 @@ class Presentation(QObject):
         dataset, found = self.document.dataset, self.document.clustering
         by, axes = self.colour_by, self.axes
         if dataset and isinstance(by, int):
-            self._column_colouring.want((dataset, by), lambda task: _colouring(dataset, by, task))
+            work = partial(column_colouring, dataset, by, by in dataset.table.numeric)
+            self._column_colouring.want((dataset, by), work)
         else:
             self._column_colouring.drop()
         if dataset and found and self.layers.get("outlines"):
@@ -224,19 +224,12 @@ class Presentation(QObject):
 
     def _extra_marks(self) -> tuple[Marks, ...]:
         marks: list[Marks] = []
-        if other := self.comparing.other:
+        if other := self.comparing.value:
             marks.append(PointMarks(DIFFERING, other.comparison.differing))
         if self._noticed is not None:
             marks.append(PointMarks(NOTICED, self._noticed))
-        if findings := self.inspection.findings:
+        if findings := self.inspection.value:
             marks.extend(mark for _, why in findings.explanations for mark in why.marks)
         if self.inspection.point is not None:
             marks.append(PointMarks(INSPECTED, np.array([self.inspection.point])))
         return tuple(marks)
-
-
-def _colouring(dataset: Dataset, column: int, progress: Progress) -> Colouring:
-    title = dataset.table.names[column]
-    if column in dataset.table.numeric:
-        return Colouring("numbers", title, dataset.column_values(column, progress))
-    return Colouring("categories", title, *dataset.column_categories(column, progress))

@@ -20,24 +20,10 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from gridlens.desktop.model.jobs import Derived, Jobs
 from gridlens.desktop.model.presentation import Presentation
-from gridlens.desktop.widgets.basic import (
-    STRETCH,
-    ElidedLabel,
-    button,
-    clear,
-    column,
-    command,
-    drop_down,
-    holder,
-    icon_button,
-    label,
-    named,
-    percent,
-    row,
-    tip,
-)
+from gridlens.desktop.runner import Derived, Jobs
+from gridlens.desktop.widgets.controls import button, command, drop_down, icon_button, named
+from gridlens.desktop.widgets.layouts import STRETCH, clear, column, holder, row
 from gridlens.desktop.widgets.tables import (
     ROOT,
     WIDEST_COLUMN,
@@ -47,24 +33,16 @@ from gridlens.desktop.widgets.tables import (
     fit_columns,
     table_view,
 )
+from gridlens.desktop.widgets.text import RIGHT, ElidedLabel, label, percent, tip
 from gridlens.engine.language import tr
 from gridlens.engine.results.statistics import Statistic, size_columns, slow_columns
 
 NAME_CHARACTERS = 200
 UNPLACED_SHOWN = 4  # more of them scroll
-# Few columns fit in the panel.
-FOREMOST: tuple[str, ...] = (
-    "size",
-    "ratio",
-    "p-value",
-    "observed",
-    "expected",
-    "weight",
-    "area",
-    "volume",
+FOREMOST = (  # few columns fit in the panel
+    *("size", "ratio", "p-value", "observed", "expected"),
+    *("weight", "area", "volume", "stability", "density"),
 )
-FOREMOST += ("stability", "density")
-_RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 NAME_MARGIN = 80  # for the switch, the colour and the number
 
 
@@ -131,7 +109,7 @@ class ClusterTable(QAbstractTableModel):
             return self._cluster_data(int(self.labels[index.row()]), role)
         if role == Role.DisplayRole:
             return spell(self.statistics[index.column() - 1], self.labels[index.row()])
-        return _RIGHT if role == Role.TextAlignmentRole else None
+        return RIGHT if role == Role.TextAlignmentRole else None
 
     def setData(self, index: Index, value: Any, role: int = Role.EditRole) -> bool:
         label = int(self.labels[index.row()])
@@ -144,10 +122,8 @@ class ClusterTable(QAbstractTableModel):
         return True
 
     def _cluster_data(self, label: int, role: int) -> Any:
-        tag, colours = (
-            self._document.placement.placed.get(label),
-            self._presentation.cluster_colours,
-        )
+        tag = self._document.placement.placed.get(label)
+        colours = self._presentation.cluster_colours
         if role == Role.DisplayRole:
             return f"{label}  {tag.name}" if tag and tag.name else str(label)
         if role == Role.EditRole:

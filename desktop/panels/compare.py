@@ -3,7 +3,9 @@
 from PySide6.QtWidgets import QWidget
 
 from gridlens.desktop.model.presentation import Presentation
-from gridlens.desktop.widgets.basic import STRETCH, Chooser, button, column, label, row
+from gridlens.desktop.widgets.controls import Chooser, button
+from gridlens.desktop.widgets.layouts import STRETCH, column, row
+from gridlens.desktop.widgets.text import label
 from gridlens.engine.language import tr
 
 
@@ -37,7 +39,7 @@ class ComparePanel(QWidget):
         self._refresh()
 
     def _refresh(self) -> None:
-        table, other = self._document.table, self._comparing.other
+        table, other = self._document.table, self._comparing.value
         names = table.names if table else ()
         self.column.offer(zip(names, range(len(names)), strict=True), self._comparing.against)
         for control in (self.pin, self.column):

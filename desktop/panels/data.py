@@ -4,22 +4,12 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from PySide6.QtGui import QActionGroup
 from PySide6.QtWidgets import QGridLayout, QMenu, QToolButton, QWidget
 
 from gridlens.desktop.model.document import Document
-from gridlens.desktop.widgets.basic import (
-    GAP,
-    STRETCH,
-    Chooser,
-    ElidedLabel,
-    button,
-    column,
-    holder,
-    label,
-    row,
-    tip,
-)
+from gridlens.desktop.widgets.controls import Chooser, button, one_of
+from gridlens.desktop.widgets.layouts import GAP, STRETCH, column, holder, row
+from gridlens.desktop.widgets.text import ElidedLabel, label, tip
 from gridlens.engine.data.geometry import MAX_COLUMNS, MIN_COLUMNS, Geometry, transform_names
 from gridlens.engine.language import tr, tr_noop
 
@@ -45,7 +35,8 @@ class DataPanel(QWidget):
         self.weight = Chooser(tr("Weight"), self._set_weight)
         self.weight.setToolTip(tip(tr("A row counts as often as this column says.")))
         self.distance = Chooser(tr("Distance"), self._set_distance)
-        self.distance.setToolTip(tip("\n".join(tr(kind.help) for kind in _switches())))
+        helps = (tr(Geometry.kinds()[name].help) for name in ("scale", "geographic"))
+        self.distance.setToolTip(tip("\n".join(helps)))
         self._weight_title = label(tr("Weight"))
         options = QGridLayout()
         options.setSpacing(GAP)
@@ -160,10 +151,6 @@ class DataPanel(QWidget):
         self.distance.offer([(tr(title), key) for key, title in DISTANCES.items()], current)
 
 
-def _switches() -> list[Any]:
-    return [Geometry.kinds()[name] for name in ("scale", "geographic")]
-
-
 class _Coordinate:
     """The controls for one axis."""
 
@@ -176,13 +163,9 @@ class _Coordinate:
         self.options.setMinimumWidth(self.options.fontMetrics().horizontalAdvance("linear ▾") + 14)
         menu = QMenu(self.options)
         self.options.setMenu(menu)
-        group = QActionGroup(menu)
-        self.transforms = {}
-        for key, title in TRANSFORM_TITLES.items():
-            action = self.transforms[key] = menu.addAction(tr(title))
-            action.setCheckable(True)
-            action.triggered.connect(lambda _=False, key=key: panel.set_transform(axis, key))
-            group.addAction(action)
+        titles = {key: tr(title) for key, title in TRANSFORM_TITLES.items()}
+        self.transforms = one_of(menu, titles, "none", partial(panel.set_transform, axis))
+        menu.addActions(list(self.transforms.values()))
         menu.addSeparator()
         self.remove = menu.addAction(tr("Remove this column"))
         self.remove.triggered.connect(lambda: panel.remove_column(axis))

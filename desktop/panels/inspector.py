@@ -6,8 +6,10 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QScrollArea, QSizePolicy, QSplitter, QWidget
 
 from gridlens.desktop.model.presentation import Presentation
-from gridlens.desktop.widgets.basic import STRETCH, button, clear, column, holder, label, named, row
+from gridlens.desktop.widgets.controls import button, named
+from gridlens.desktop.widgets.layouts import STRETCH, clear, column, holder, row
 from gridlens.desktop.widgets.tables import TextTable, fit_columns, table_view
+from gridlens.desktop.widgets.text import label
 from gridlens.engine.language import tr
 from gridlens.engine.methods.method import Outcome
 from gridlens.engine.methods.registry import method_of
@@ -39,7 +41,7 @@ class InspectorPanel(QWidget):
 
     def _refresh(self) -> None:
         document, inspection = self._presentation.document, self._presentation.inspection
-        findings = inspection.findings
+        findings = inspection.value
         clear(self._reasons)
         self._view.setVisible(findings is not None)
         self.title.setVisible(findings is not None)

@@ -10,17 +10,10 @@ from PySide6.QtWidgets import QWidget
 
 from gridlens.desktop.model.assessment import Assessment
 from gridlens.desktop.model.document import Document
-from gridlens.desktop.widgets.basic import (
-    STRETCH,
-    Segments,
-    button,
-    column,
-    holder,
-    icon_button,
-    label,
-    row,
-)
+from gridlens.desktop.widgets.controls import Segments, button, icon_button
+from gridlens.desktop.widgets.layouts import STRETCH, column, holder, row
 from gridlens.desktop.widgets.setting_field import SettingField
+from gridlens.desktop.widgets.text import label
 from gridlens.engine.language import tr, tr_noop
 from gridlens.engine.methods.method import Method
 from gridlens.engine.methods.registry import method_of

@@ -4,10 +4,11 @@ import numpy as np
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
 
-from gridlens.desktop.model.jobs import Derived, Jobs
 from gridlens.desktop.model.presentation import Presentation
-from gridlens.desktop.widgets.basic import column, label
-from gridlens.desktop.widgets.tables import ROOT, Index, TextTable, fit_columns, table_view
+from gridlens.desktop.runner import Derived, Jobs
+from gridlens.desktop.widgets.layouts import column
+from gridlens.desktop.widgets.tables import Index, TextTable, fit_columns, table_view
+from gridlens.desktop.widgets.text import label
 from gridlens.engine.arrays import Int64Array
 from gridlens.engine.compute.progress import Progress
 from gridlens.engine.language import tr
@@ -20,11 +21,11 @@ class RowsPanel(QWidget):
     def __init__(self, presentation: Presentation, jobs: Jobs) -> None:
         super().__init__()
         self._presentation, self._document = presentation, presentation.document
-        self._page: Derived[dict[int, list[str]]] = Derived(jobs)
+        self._page: Derived[tuple[int, list[list[str]]]] = Derived(jobs)
         self._points: Int64Array = np.empty(0, np.int64)
         self._fitted = False
         self.note = label(role="muted", wrap=True)
-        self.model = _Rows()
+        self.model = TextTable()
         self.view = table_view(tr("Rows"), self.model)
         self.setLayout(column(self.note, self.view))
         self.view.verticalScrollBar().valueChanged.connect(self._fetch)
@@ -41,7 +42,7 @@ class RowsPanel(QWidget):
         dataset, selected = self._document.dataset, self._document.selection.value
         self._page.drop()
         if dataset is None or not self.isVisible():
-            self.model.start((), 0)
+            self.model.fill((), ())
             return
         count = len(dataset.points if selected is None else selected)
         self._points = np.arange(min(count, LISTED)) if selected is None else selected[:LISTED]
@@ -49,7 +50,7 @@ class RowsPanel(QWidget):
         if selected is None:
             notes.append(tr("Draw a rectangle or a lasso to list only its rows."))
         self.note.setText(" ".join(notes) or tr("The selected rows."))
-        self.model.start((tr("Line"), tr("Cluster"), *dataset.table.names), len(self._points))
+        self.model.fill((tr("Line"), tr("Cluster"), *dataset.table.names), [()] * len(self._points))
         self.view.setColumnHidden(1, self._document.clustering is None)
         self._fitted = False
         self._fetch()
@@ -63,17 +64,16 @@ class RowsPanel(QWidget):
         points = self._points[first : first + 3 * PAGE]
         labels = found.labels[points] if found else np.zeros(len(points), np.int32)
 
-        def read(progress: Progress) -> dict[int, list[str]]:
+        def read(progress: Progress) -> tuple[int, list[list[str]]]:
             rows = dataset.rows_of(points)
             parts = zip(dataset.table.lines(rows), labels, dataset.table.rows(rows), strict=True)
-            listed = ([f"{line:,}", str(label), *cells] for line, label, cells in parts)
-            return dict(enumerate(listed, first))
+            return first, [[f"{line:,}", str(label), *cells] for line, label, cells in parts]
 
         self._page.want(first, read)
 
     def _show_page(self) -> None:
         if self._page.value:
-            self.model.show_page(self._page.value)
+            self.model.show_page(*self._page.value)
             if not self._fitted:
                 self._fitted = True
                 fit_columns(self.view)
@@ -89,28 +89,3 @@ class RowsPanel(QWidget):
             place = int(np.searchsorted(self._points, point))
             if place < len(self._points) and self._points[place] == point:
                 self.view.selectRow(place)
-
-
-class _Rows(TextTable):
-    def __init__(self) -> None:
-        super().__init__()
-        self._page: dict[int, list[str]] = {}
-        self._count = 0
-
-    def start(self, headers: tuple[str, ...], count: int) -> None:
-        self.beginResetModel()
-        self.headers, self._count, self._page = headers, count, {}
-        self.endResetModel()
-
-    def show_page(self, page: dict[int, list[str]]) -> None:
-        self._page = page
-        self.dataChanged.emit(
-            self.index(min(page), 0), self.index(max(page), len(self.headers) - 1)
-        )
-
-    def cell(self, row: int, column: int) -> str:
-        cells = self._page.get(row, [])
-        return cells[column] if column < len(cells) else ""
-
-    def rowCount(self, parent: Index = ROOT) -> int:
-        return self._count

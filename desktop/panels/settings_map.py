@@ -1,23 +1,17 @@
 """How the result changes over two settings. Clicking a cell applies its settings."""
 
+import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QHideEvent, QShowEvent
 from PySide6.QtWidgets import QHeaderView, QTableWidget, QTableWidgetItem, QWidget
 
-from gridlens.desktop.model.jobs import Derived, Jobs
 from gridlens.desktop.model.presentation import Presentation
-from gridlens.desktop.widgets.basic import (
-    STRETCH,
-    Segments,
-    button,
-    column,
-    holder,
-    label,
-    named,
-    row,
-    tip,
-)
+from gridlens.desktop.runner import Derived, Jobs
+from gridlens.desktop.widgets.controls import Segments, button, named
+from gridlens.desktop.widgets.layouts import STRETCH, column, holder, row
+from gridlens.desktop.widgets.text import label, tip
 from gridlens.engine.language import tr
+from gridlens.engine.render.theme import blend
 from gridlens.engine.results.settings_map import MapCell, SettingsMap, plan_settings_map
 from gridlens.engine.results.stored import is_stored
 
@@ -139,7 +133,7 @@ class SettingsMapPanel(QWidget):
             count = f"[{cell.clusters:,}]" if chosen else f"{cell.clusters:,}"
             item = QTableWidgetItem(f"{count}\n{cell.stability:.2f}")
             item.setTextAlignment(Qt.AlignmentFlag.AlignCenter)
-            item.setBackground(_blend(share))
+            item.setBackground(QColor(*blend((LOW, HIGH), np.array([share]))[0].tolist()))
             item.setForeground(QColor("white" if share > 0.55 else "black"))
             font = item.font()
             font.setBold(chosen)
@@ -156,10 +150,3 @@ class SettingsMapPanel(QWidget):
     def _apply(self, line: int, place: int) -> None:
         if self.plan:
             self._document.change(tr("Settings map"), clustering=self.plan.settings_at(line, place))
-
-
-def _blend(share: float) -> QColor:
-    red, green, blue = (
-        round(low + (high - low) * share) for low, high in zip(LOW, HIGH, strict=True)
-    )
-    return QColor(red, green, blue)

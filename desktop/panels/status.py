@@ -5,18 +5,11 @@ from PySide6.QtWidgets import QProgressBar, QStatusBar
 
 from gridlens.desktop.model.assessment import Assessment
 from gridlens.desktop.model.document import Document
-from gridlens.desktop.model.jobs import Jobs
-from gridlens.desktop.widgets.basic import (
-    ElidedLabel,
-    button,
-    holder,
-    label,
-    menu_text,
-    percent,
-    row,
-    tip,
-)
-from gridlens.engine.compute.compiling import COMPILATIONS
+from gridlens.desktop.runner import Jobs
+from gridlens.desktop.widgets.controls import button
+from gridlens.desktop.widgets.layouts import holder, row
+from gridlens.desktop.widgets.text import ElidedLabel, label, menu_text, percent, tip
+from gridlens.engine.compute.kernel import COMPILATIONS
 from gridlens.engine.language import tr
 from gridlens.engine.methods.method import Clustering
 from gridlens.engine.results.result import Result

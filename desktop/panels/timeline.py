@@ -9,17 +9,9 @@ from PySide6.QtWidgets import QFrame, QSizePolicy
 
 from gridlens.desktop.model.presentation import Presentation
 from gridlens.desktop.theme import set_icon
-from gridlens.desktop.widgets.basic import (
-    STRETCH,
-    Chooser,
-    Slider,
-    action_button,
-    column,
-    command,
-    label,
-    row,
-    tip,
-)
+from gridlens.desktop.widgets.controls import Chooser, Slider, action_button, command
+from gridlens.desktop.widgets.layouts import STRETCH, column, row
+from gridlens.desktop.widgets.text import label, tip
 from gridlens.engine.language import tr
 from gridlens.engine.methods.method import Outcome
 from gridlens.engine.methods.registry import method_of

@@ -6,8 +6,10 @@ from typing import Any
 from PySide6.QtWidgets import QCheckBox, QWidget
 
 from gridlens.desktop.model.presentation import Presentation
-from gridlens.desktop.widgets.basic import STRETCH, Chooser, button, column, holder, label, row, tip
+from gridlens.desktop.widgets.controls import Chooser, button
+from gridlens.desktop.widgets.layouts import STRETCH, column, holder, row
 from gridlens.desktop.widgets.setting_field import SettingField
+from gridlens.desktop.widgets.text import label, tip
 from gridlens.engine.language import tr
 from gridlens.engine.results.strength import EVERY_ROW, Membership
 

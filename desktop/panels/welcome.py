@@ -7,7 +7,9 @@ from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtGui import QAction, QIcon, QImage, QPixmap
 from PySide6.QtWidgets import QFrame, QLabel, QToolButton, QWidget
 
-from gridlens.desktop.widgets.basic import STRETCH, button, column, label, row
+from gridlens.desktop.widgets.controls import button
+from gridlens.desktop.widgets.layouts import STRETCH, column, row
+from gridlens.desktop.widgets.text import label
 from gridlens.engine.language import tr
 from gridlens.resources import icon_path
 from gridlens.resources.samples import SAMPLES, Sample

@@ -7,8 +7,10 @@ from PySide6.QtCore import QEvent, Qt, QTimer, Signal
 from PySide6.QtGui import QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QLineEdit, QWidget
 
-from gridlens.desktop.widgets.basic import STRETCH, Slider, column, label, row, tip
+from gridlens.desktop.widgets.controls import Slider
+from gridlens.desktop.widgets.layouts import STRETCH, column, row
 from gridlens.desktop.widgets.slider_marks import SliderMarks
+from gridlens.desktop.widgets.text import label, tip
 from gridlens.engine.language import tr
 from gridlens.engine.messages import GridLensError
 from gridlens.engine.settings import Kind, Number

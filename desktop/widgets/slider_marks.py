@@ -7,7 +7,8 @@ from PySide6.QtCore import QPoint, QPointF
 from PySide6.QtGui import QPainter, QPaintEvent, QPen, QResizeEvent
 from PySide6.QtWidgets import QPushButton, QWidget
 
-from gridlens.desktop.widgets.basic import HANDLE, Slider, button, named, tip
+from gridlens.desktop.widgets.controls import HANDLE, Slider, button, named
+from gridlens.desktop.widgets.text import tip
 
 TICK = 5  # pixels from the slider to the buttons
 

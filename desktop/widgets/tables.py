@@ -6,7 +6,7 @@ from typing import Any
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
 from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QTableView
 
-from gridlens.desktop.widgets.basic import tip
+from gridlens.desktop.widgets.text import tip
 
 Index = QModelIndex | QPersistentModelIndex
 Role = Qt.ItemDataRole
@@ -53,12 +53,18 @@ class TextTable(QAbstractTableModel):
     def __init__(self) -> None:
         super().__init__()
         self.headers: Sequence[str] = ()
-        self.rows: Sequence[Sequence[str]] = ()
+        self.rows: list[Sequence[str]] = []
 
     def fill(self, headers: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
         self.beginResetModel()
-        self.headers, self.rows = headers, rows
+        self.headers, self.rows = headers, list(rows)
         self.endResetModel()
+
+    def show_page(self, first: int, rows: Sequence[Sequence[str]]) -> None:
+        """Fill in some rows of a table that is read a page at a time, and forget the others."""
+        last, self.rows = first + len(rows) - 1, [()] * len(self.rows)
+        self.rows[first : last + 1] = rows
+        self.dataChanged.emit(self.index(first, 0), self.index(last, len(self.headers) - 1))
 
     def cell(self, row: int, column: int) -> str:
         return self.rows[row][column] if column < len(self.rows[row]) else ""

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
 import numba
+from numba.core.event import Listener, register
 
 from gridlens.engine.compute.cache import KernelCache
 
@@ -31,3 +32,21 @@ def lean_kernel(function: F, **options: bool) -> F:
 
 # In a kernel, a literal or a 32-bit argument would compile its callee a second time.
 as_int64 = cast(Callable[[Any], int], numba.int64)
+
+
+class _Compilations(Listener):  # type: ignore[misc]
+    """Whether a kernel is being compiled just now, so that a first run can say why it is slow."""
+
+    running = 0
+    started = 0
+
+    def on_start(self, event: Any) -> None:
+        self.running += 1
+        self.started += 1
+
+    def on_end(self, event: Any) -> None:
+        self.running -= 1
+
+
+COMPILATIONS = _Compilations()
+register("numba:compile", COMPILATIONS)

@@ -9,7 +9,7 @@ from gridlens.engine.arrays import BoolArray, FloatArray
 from gridlens.engine.compute.parallel import WORKERS
 from gridlens.engine.compute.progress import Progress
 from gridlens.engine.data.geometry import TRANSFORMS
-from gridlens.engine.data.space import Space
+from gridlens.engine.data.points import Space
 from gridlens.engine.language import tr
 from gridlens.engine.messages import GridLensError
 

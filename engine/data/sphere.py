@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -92,3 +93,8 @@ class Chart:
         shrink = np.sqrt(np.maximum(1 - squared / 4, 0))
         local = np.column_stack([flat * shrink[:, None], EARTH_RADIUS * (1 - squared / 2)])
         return np.asarray(np.einsum("ni,ij->nj", local, self._axes()))
+
+
+def wrapped(longitudes: Any, meridian: Any) -> Any:
+    """The same longitudes, within 180 degrees of a meridian."""
+    return longitudes - 360 * np.round((longitudes - meridian) / 360)

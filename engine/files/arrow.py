@@ -14,8 +14,7 @@ from numpy.typing import NDArray
 from gridlens.engine.arrays import FloatArray, Int32Array, Int64Array
 from gridlens.engine.compute.progress import UNWATCHED, Progress
 from gridlens.engine.files.columns import Column, ColumnType, text_of
-from gridlens.engine.files.csv.column import CsvColumn, plain_numbers
-from gridlens.engine.files.csv.tokenizer import Spans
+from gridlens.engine.files.csv.parser import CsvColumn, Spans, plain_numbers
 from gridlens.engine.files.options import ReadOptions
 from gridlens.engine.files.source import PACKED_FRAME, ReadRequest
 from gridlens.engine.files.table import Block, Header, Table, block_rows

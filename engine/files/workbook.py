@@ -15,15 +15,8 @@ from pathlib import Path
 from typing import Any, BinaryIO
 
 import numpy as np
+import python_calamine as calamine
 import xlsxwriter
-from python_calamine import (
-    CalamineError,
-    CalamineSheet,
-    CalamineWorkbook,
-    CellError,
-    SheetTypeEnum,
-    SheetVisibleEnum,
-)
 
 from gridlens.engine.arrays import Int32Array
 from gridlens.engine.atomic import scratch_folder
@@ -84,7 +77,7 @@ def read(source: Source, request: ReadRequest) -> Table:
     try:
         sheet = _choose(_open(source, request), request)
         cells = _cells(sheet, request)
-    except (CalamineError, zipfile.BadZipFile, NotImplementedError) as error:
+    except (calamine.CalamineError, zipfile.BadZipFile, NotImplementedError) as error:
         raise request.damaged(error) from error
     options = request.options = replace(
         request.options, encoding=None, separator=None, sheet=sheet.name
@@ -102,19 +95,19 @@ def read(source: Source, request: ReadRequest) -> Table:
     return table
 
 
-def _open(source: Source, request: ReadRequest) -> CalamineWorkbook:
+def _open(source: Source, request: ReadRequest) -> calamine.CalamineWorkbook:
     if zipfile.is_zipfile(source.file):
         size = sum(entry.file_size for entry in zipfile.ZipFile(source.file).infolist())
         require_memory(3 * size, tr("Reading {name}", name=request.name))
     source.file.seek(0)
-    book = CalamineWorkbook.from_filelike(source.file)
-    sheets = [s for s in book.sheets_metadata if s.typ == SheetTypeEnum.WorkSheet]
-    sheets.sort(key=lambda sheet: sheet.visible != SheetVisibleEnum.Visible)
+    book = calamine.CalamineWorkbook.from_filelike(source.file)
+    sheets = [s for s in book.sheets_metadata if s.typ == calamine.SheetTypeEnum.WorkSheet]
+    sheets.sort(key=lambda sheet: sheet.visible != calamine.SheetVisibleEnum.Visible)
     request.sheets = tuple(sheet.name for sheet in sheets)
     return book
 
 
-def _choose(book: CalamineWorkbook, request: ReadRequest) -> CalamineSheet:
+def _choose(book: calamine.CalamineWorkbook, request: ReadRequest) -> calamine.CalamineSheet:
     """The sheet asked for, or else the first that is full of points, or the fullest."""
     wanted = request.options.sheet
     if wanted is not None and wanted not in request.sheets:
@@ -140,22 +133,22 @@ def _choose(book: CalamineWorkbook, request: ReadRequest) -> CalamineSheet:
 def _plain(value: object) -> object:
     if isinstance(value, float) and value.is_integer() and abs(value) < 1e15:
         return int(value)
-    return value.value if isinstance(value, CellError) else value
+    return value.value if isinstance(value, calamine.CellError) else value
 
 
-def _rows(sheet: CalamineSheet) -> Iterator[list[object]]:
+def _rows(sheet: calamine.CalamineSheet) -> Iterator[list[object]]:
     """The rows from cell A1 on, so that lines and columns are numbered as in the sheet."""
     if sheet.start and sheet.end:
         for row in sheet.iter_rows(preserve_errors=True):
             yield [""] * (sheet.end[1] + 1 - len(row)) + [_plain(value) for value in row]
 
 
-def _points_in(sheet: CalamineSheet) -> int:
+def _points_in(sheet: calamine.CalamineSheet) -> int:
     rows = islice(_rows(sheet), _LOOKED_AT)
     return sum(sum(is_number(str(value)) for value in row[:_LOOKED_AT]) > 1 for row in rows)
 
 
-def _cells(sheet: CalamineSheet, request: ReadRequest) -> Any:
+def _cells(sheet: calamine.CalamineSheet, request: ReadRequest) -> Any:
     height, width = (last + 1 for last in sheet.end or (-1, -1))
     if request.brief:
         height = min(height, 2 * LONGEST_TITLE + (request.options.skip or 0))

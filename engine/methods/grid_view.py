@@ -7,6 +7,7 @@ import numpy as np
 from gridlens.engine.arrays import FloatArray, Int32Array, Int64Array
 from gridlens.engine.compute.progress import Progress
 from gridlens.engine.data.points import Points
+from gridlens.engine.data.sphere import wrapped
 from gridlens.engine.language import tr
 from gridlens.engine.methods.captions import figure
 from gridlens.engine.methods.marks import Boxes, CellMarks, Layer
@@ -75,7 +76,7 @@ class GridView:
         """Line segments through shown places. One that crosses the date line is not sent round."""
         segments = np.stack([stops[:-1], stops[1:]], axis=1)
         if self.points.space.geographic:
-            segments[:, 1, 0] -= 360 * np.round((segments[:, 1, 0] - segments[:, 0, 0]) / 360)
+            segments[:, 1, 0] = wrapped(segments[:, 1, 0], segments[:, 0, 0])
         return segments
 
     def caption(self) -> str:

@@ -23,11 +23,11 @@ from gridlens.engine.memory import require_memory
 from gridlens.engine.messages import GridLensError
 from gridlens.engine.methods.method import Method
 from gridlens.engine.methods.registry import BOUNDARY_FINDERS, CLUSTERERS, method_of
-from gridlens.engine.project.contents import (
+from gridlens.engine.project.edits import (
     ColouringKind,
+    Origin,
     Project,
     SavedResult,
-    Source,
     Stepping,
     ViewState,
 )
@@ -47,7 +47,7 @@ FINDING_LETTERS = 80
 _INDEX = Number("", "", 0, 2**31 - 1, whole=True)
 
 
-def write_project(path: Path, source: Source, project: Project, progress: Progress) -> None:
+def write_project(path: Path, source: Origin, project: Project, progress: Progress) -> None:
     where = {"path": source.path, "digest": source.digest} if source.text is None else {}
     saved = project.saved
     assert saved
@@ -121,7 +121,7 @@ def _recipe_to_json(recipe: Recipe) -> dict[str, Any]:
     }
 
 
-def read_project(path: Path, progress: Progress) -> tuple[int, Source, Project]:
+def read_project(path: Path, progress: Progress) -> tuple[int, Origin, Project]:
     """The format's version comes first. `saved` has no arrays if the file has no labels."""
     document = _load(path, progress)
     if not isinstance(document, dict) or document.get("format") != FORMAT:
@@ -183,16 +183,16 @@ def _items(holder: Mapping[str, Any], name: str, read: Callable[[str, Any], T]) 
     return tuple(read(name, item) for item in _as(list, name, holder.get(name) or []))
 
 
-def _source(document: dict[str, Any]) -> Source:
+def _source(document: dict[str, Any]) -> Origin:
     source = _as(dict, "source", document.get("source"))
     name = _text("name", source.get("name"))
     if "data" in document:
         pieces = _items(
             document, "data", lambda key, one: _text(key, _as(dict, key, one).get("text"))
         )
-        return Source(name=name, text="".join(pieces))
+        return Origin(name=name, text="".join(pieces))
     path, digest = (_as(str, key, source.get(key)) for key in ("path", "digest"))
-    return Source(name=name, path=path, digest=digest)
+    return Origin(name=name, path=path, digest=digest)
 
 
 def _project(document: dict[str, Any]) -> Project:

@@ -11,8 +11,7 @@ from gridlens.engine.files.table import Table
 from gridlens.engine.language import tr, tr_noop
 from gridlens.engine.messages import GridLensError
 from gridlens.engine.methods.registry import method_of
-from gridlens.engine.project.answer import find_answer
-from gridlens.engine.project.contents import Edits, Project, SavedResult, Source
+from gridlens.engine.project.edits import Edits, Origin, Project, SavedResult, find_answer
 from gridlens.engine.project.format import read_project, write_project
 from gridlens.engine.recipe import name_or_index
 
@@ -55,9 +54,9 @@ def save_project(
     spare_source(table, path)
     require_suffix(path, (PROJECT_SUFFIX, ".json"))
     if table.source is None:
-        source = Source(name=table.name, text=table.to_text(progress))
+        source = Origin(name=table.name, text=table.to_text(progress))
     else:
-        source = Source(name=table.name, path=_relative(table.source, path), digest=table.digest)
+        source = Origin(name=table.name, path=_relative(table.source, path), digest=table.digest)
     known = seen.get(path.resolve()) if seen else None
     if known and path.is_file() and file_digest(path, progress) != known:
         raise ProjectChanged("{name} was changed by another window or program.", name=path.name)
@@ -170,7 +169,7 @@ def _remember(path: Path, seen: Seen | None) -> None:
         seen[path.resolve()] = file_digest(path)
 
 
-def _absolute(saved: Source, project: Path) -> Path:
+def _absolute(saved: Origin, project: Path) -> Path:
     return Path(os.path.normpath(project.resolve().parent / saved.path))
 
 

@@ -12,7 +12,13 @@ from gridlens.engine.methods.marks import Marks, PointMarks
 from gridlens.engine.methods.method import Outcome
 from gridlens.engine.methods.trace import Frame, Trace
 from gridlens.engine.render import legend
-from gridlens.engine.render.colours import colour_map_of, point_colours, weak_members
+from gridlens.engine.render.colours import (
+    cluster_colours,
+    cluster_samples,
+    colour_map_of,
+    point_colours,
+    weak_members,
+)
 from gridlens.engine.render.overlays import (
     Label,
     LineOverlay,
@@ -22,9 +28,7 @@ from gridlens.engine.render.overlays import (
     draw_overlays,
     overlays_of,
 )
-from gridlens.engine.render.palette import cluster_colours, cluster_samples
-from gridlens.engine.render.point_index import PointIndex, index_points
-from gridlens.engine.render.points import PointColours, draw_points
+from gridlens.engine.render.points import PointColours, PointIndex, draw_points, index_points
 from gridlens.engine.render.raster import Pixels, packed, point_radius
 from gridlens.engine.render.scene import Scene
 from gridlens.engine.render.theme import Theme, theme_of

@@ -1,12 +1,13 @@
 """A scene as a figure to publish. It may be called from any thread.
 
 matplotlib lays out and draws the axes, legend, colour bar and text. The points are our own pixels.
+Sizes of text are in pixels at 96 dpi.
 """
 
 import threading
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from functools import partial
+from contextlib import contextmanager, suppress
+from functools import cache, lru_cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -17,10 +18,12 @@ from matplotlib.cm import ScalarMappable
 from matplotlib.collections import LineCollection
 from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
+from matplotlib.font_manager import FontProperties, findSystemFonts, fontManager, get_font
 from matplotlib.legend import Legend
 from matplotlib.offsetbox import DrawingArea, VPacker
 from matplotlib.patches import PathPatch
 from matplotlib.path import Path as Polyline
+from matplotlib.textpath import text_to_path
 from PIL import Image
 
 from gridlens.engine.arrays import ByteArray
@@ -30,7 +33,6 @@ from gridlens.engine.language import tr
 from gridlens.engine.memory import require_memory
 from gridlens.engine.messages import GridLensError
 from gridlens.engine.render.composition import OUTLINE_STROKE, Composition, compose, render
-from gridlens.engine.render.fonts import POINT, fitted, font_for, width_of
 from gridlens.engine.render.legend import OUTLINES, POINTS, ColourKey, Entry, cluster_key
 from gridlens.engine.render.overlays import place_labels
 from gridlens.engine.render.raster import as_bytes
@@ -46,6 +48,10 @@ CAPTION_LINES = 3
 _STRIP = 4_000_000  # pixels drawn at a time
 _UNDATED = {".svg": {"Date": None}, ".pdf": {"CreationDate": None}}  # same scene, same file
 _LOCK = threading.RLock()
+
+FAMILY = "DejaVu Sans"  # it comes with matplotlib
+POINT = 0.75  # typographic points to a pixel
+_UNKNOWN = "\N{WHITE SQUARE}"
 
 
 def save_figure(
@@ -305,3 +311,62 @@ class _Swatches:
 
 def _hex(colour: Colour, opacity: float = 1.0) -> str:
     return "#" + bytes([*colour, round(255 * opacity)]).hex()
+
+
+@cache
+def _add_new_fonts() -> None:
+    """matplotlib lists the system's fonts once, and would never see those installed later."""
+    for path in {*findSystemFonts()} - {font.fname for font in fontManager.ttflist}:
+        with suppress(OSError, RuntimeError):  # not scalable
+            fontManager.addfont(path)
+
+
+@cache
+def _family_of(character: str) -> str | None:
+    if not character.isascii():
+        _add_new_fonts()
+    plain = (font for font in fontManager.ttflist if font.style == "normal" and font.weight == 400)
+    for font in sorted(plain, key=lambda f: (f.name != FAMILY, "Sans" not in f.name, f.name)):
+        try:
+            held = get_font(font.fname).get_char_index(ord(character))
+        except (OSError, RuntimeError):  # removed since matplotlib listed it, or not scalable
+            continue
+        if held and not font.name.startswith("Last Resort"):
+            return font.name
+    return None
+
+
+def printable(text: str) -> str:
+    """One line, with a box for each character that no font on the system can draw."""
+    words = " ".join(text.split())
+    return "".join(one if one.isprintable() and _family_of(one) else _UNKNOWN for one in words)
+
+
+def font_for(text: str, size: float) -> FontProperties:
+    """matplotlib takes each character from the first family that has it."""
+    families = dict.fromkeys([FAMILY, *filter(None, map(_family_of, text)), "sans-serif"])
+    return FontProperties(family=list(families), size=size * POINT)
+
+
+@lru_cache(4096)
+def width_of(text: str, size: float) -> float:
+    width = text_to_path.get_text_width_height_descent(text, font_for(text, size), ismath=False)[0]
+    return float(width) / POINT
+
+
+def fitted(text: str, size: float, room: float, lines: int = 1) -> str:
+    """Make text printable, and wrap it to `room`. What is over `lines` becomes an ellipsis.
+
+    matplotlib wraps only at spaces, and Chinese has none.
+    """
+    text = printable(text[:2000])
+    count = min(len(text), 400)
+    while count > 1 and (width := width_of(text[:count], size)) > room:
+        count = max(min(int(count * room / width) + 1, count - 1), 1)
+    if count == len(text):
+        return text
+    if lines == 1:
+        return text[: max(count - 2, 1)].rstrip() + "…"
+    space = text.rfind(" ", count * 2 // 3, count + 1)
+    count = count if space < 0 else space
+    return f"{text[:count]}\n{fitted(text[count:], size, room, lines - 1)}"

@@ -15,9 +15,8 @@ from gridlens.engine.language import tr
 from gridlens.engine.methods.marks import Layer, Marks, Shape
 from gridlens.engine.methods.trace import NOISE, UNASSIGNED
 from gridlens.engine.render.overlays import FILL_OPACITY, SHADE_OPACITY, count_of
-from gridlens.engine.render.palette import COLOURS
 from gridlens.engine.render.scene import Scene
-from gridlens.engine.render.theme import Colour, as_colour, blend, theme_of
+from gridlens.engine.render.theme import COLOURS, Colour, as_colour, blend, theme_of
 
 FADE = 0.8
 _CIRCLE = np.exp(2j * np.pi * np.arange(25) / 24).view(np.float64).reshape(-1, 2)

@@ -13,19 +13,11 @@ from gridlens.engine.arrays import ByteArray, FloatArray, Int32Array, Int64Array
 from gridlens.engine.compute.memo import memoised
 from gridlens.engine.compute.progress import Progress
 from gridlens.engine.data.points import Points
+from gridlens.engine.data.sphere import wrapped
 from gridlens.engine.methods.marks import Boxes, CellMarks, Marks, PointMarks, Shape
-from gridlens.engine.render.point_index import DRAWING
-from gridlens.engine.render.raster import (
-    SOLID,
-    Pixels,
-    blend_mask,
-    marker,
-    packed,
-    paint_cells,
-    paint_lines,
-    paint_markers,
-    point_radius,
-)
+from gridlens.engine.render import raster
+from gridlens.engine.render.points import DRAWING
+from gridlens.engine.render.raster import Pixels
 from gridlens.engine.render.theme import Colour, Theme, blend
 from gridlens.engine.render.view import Axes, Screen
 
@@ -61,7 +53,7 @@ def draw_overlays(pixels: Pixels, overlays: "Sequence[Overlay]", surface: Surfac
 
     def mix_in(start: int, stop: int) -> None:
         for mask, inks in painted:
-            blend_mask(pixels.reshape(-1)[start:stop], mask[start:stop], inks)
+            raster.blend_mask(pixels.reshape(-1)[start:stop], mask[start:stop], inks)
 
     if overlays:
         painted = DRAWING.blocks(paint, len(overlays), Progress(), size=1)
@@ -69,7 +61,9 @@ def draw_overlays(pixels: Pixels, overlays: "Sequence[Overlay]", surface: Surfac
 
 
 def _rgba(colours: Colour | ByteArray, opacity: FloatArray) -> Pixels:
-    return np.asarray(packed(colours) & 0xFFFFFF | np.rint(opacity * 255).astype(np.uint32) << 24)
+    return np.asarray(
+        raster.packed(colours) & 0xFFFFFF | np.rint(opacity * 255).astype(np.uint32) << 24
+    )
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,7 +75,7 @@ class MarkerOverlay:
     def paint(self, mask: ByteArray, surface: Surface) -> Pixels:
         stride = len(self.places) // 2000 + 1
         visible = stride * surface.screen.holds(*self.places[::stride].T)
-        spaced = point_radius(visible * 8, mask.size / surface.ratio**2)
+        spaced = raster.point_radius(visible * 8, mask.size / surface.ratio**2)
         radius = max(surface.radius, (surface.radius + spaced) / 2) + (0.3 if spaced > 1 else 0)
         if len(self.places) <= _FEW:
             radius = 5.0
@@ -90,11 +84,13 @@ class MarkerOverlay:
             shape, radius = "dot", 0.75 if shape == "dot" else 0.5
         radius += {"ring": 1.5 * stroke, "cross": 0.7 * stroke}.get(shape, 0)
         halo = 1.0 if spaced >= 1.8 else 0.0
-        sprite = marker(shape, *(size * surface.ratio for size in (radius, stroke, halo)))
+        sprite = raster.marker(shape, *(size * surface.ratio for size in (radius, stroke, halo)))
         if visible > mask.size / 4:  # they cover the picture even at a pixel each
             sprite = np.full((1, 1, 1, 1), 255 if self.shape == "dot" else 200, np.uint8)
-        paint_markers(mask, surface.screen, self.places, sprite, np.zeros(mask.shape, np.uint8))
-        rising, none = np.linspace(0, 1, SOLID), np.zeros(SOLID)
+        raster.paint_markers(
+            mask, surface.screen, self.places, sprite, np.zeros(mask.shape, np.uint8)
+        )
+        rising, none = np.linspace(0, 1, raster.SOLID), np.zeros(raster.SOLID)
         if not halo:
             return _rgba(self.colour, np.r_[none, rising])
         colours = blend((surface.theme.background, self.colour), np.r_[none, rising])
@@ -109,7 +105,7 @@ class LineOverlay:
     shape: Shape = "line"
 
     def paint(self, mask: ByteArray, surface: Surface) -> Pixels:
-        paint_lines(mask, surface.screen, self.segments, self.stroke * surface.ratio)
+        raster.paint_lines(mask, surface.screen, self.segments, self.stroke * surface.ratio)
         return _rgba(self.colour, _RAMP * 0.9)
 
 
@@ -139,7 +135,9 @@ class CellOverlay:
             rows = np.arange(len(rows))
         stroke = float(stroke and max(round(stroke * surface.ratio), 1))
         shrink = 0.0 if stroke or size < 9 else 1 / size  # a seam tells large cells apart
-        paint_cells(mask, screen, corners, rows, self.values, stroke, shrink, np.empty((2, 4)))
+        raster.paint_cells(
+            mask, screen, corners, rows, self.values, stroke, shrink, np.empty((2, 4))
+        )
         if self.shape == "shade":
             return _rgba(self.colour, np.sign(_RAMP) * np.interp(_RAMP, (0, 1), SHADE_OPACITY))
         return _rgba(self.colour, _RAMP * opacity)
@@ -157,7 +155,8 @@ def overlays_of(
     if not isinstance(marks, CellMarks):
         segments = np.array(marks.segments[:, :, axes], np.float64, order="C")
         if points.space.geographic and 0 in axes:
-            _unwrap(segments[:, :, axes.index(0)], marks.segments[:, 0, 0])
+            longitudes = segments[:, :, axes.index(0)]
+            longitudes[:] = wrapped(longitudes, marks.segments[:, :1, 0])
         return [LineOverlay(segments, colour, 2.0 if len(segments) <= 300 else 1.0)]
     corners, rows = cell_corners(marks.boxes, marks.cells, axes, points.space.geographic, progress)
     values = np.full(len(rows), 255, np.uint8)
@@ -224,11 +223,7 @@ def _corners(
         for axis, up in zip(axes, at_high, strict=True):
             spot[:, axis] = (high if up else low)[:, axis]
         corners[:, corner] = boxes.to_shown(spot)[:, axes]
-    if geographic and 0 in axes:
-        _unwrap(corners[:, :, axes.index(0)], boxes.to_shown(low / 2 + high / 2)[:, 0])
+    if geographic and 0 in axes:  # a cell across the antimeridian would span the world
+        longitudes = corners[:, :, axes.index(0)]
+        longitudes[:] = wrapped(longitudes, boxes.to_shown(low / 2 + high / 2)[:, :1])
     return corners
-
-
-def _unwrap(longitudes: FloatArray, middles: FloatArray) -> None:
-    """Bring each row to its middle's side of the antimeridian, or it would span the world."""
-    longitudes -= 360 * np.round((longitudes - middles[:, None]) / 360)

@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Literal
 
 from gridlens.engine.arrays import FloatArray, Int32Array, Int64Array
+from gridlens.engine.compute.progress import Progress
+from gridlens.engine.data.dataset import Dataset
 from gridlens.engine.methods.marks import Layer, Marks
 from gridlens.engine.methods.method import Outcome
 from gridlens.engine.render.view import Axes
@@ -54,3 +56,13 @@ class Scene:
 
     def shows(self, layer: Layer) -> bool:
         return self.layers.get(layer.key, layer.on)
+
+
+def column_colouring(
+    dataset: Dataset, column: int | str, numbers: bool, progress: Progress
+) -> Colouring:
+    """By the column's numbers, or else by its distinct texts."""
+    title = dataset.table.names[dataset.table.column(column)]
+    if numbers:
+        return Colouring("numbers", title, dataset.column_values(column, progress))
+    return Colouring("categories", title, *dataset.column_categories(column, progress))

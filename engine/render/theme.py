@@ -58,6 +58,7 @@ DARK = Theme(
     clusters=_colours("4b82ff ffca2d 00bf75 ff780c 9355be 65d1ff ff91bb bb0612 a2f7a4 288866"),
     scale=_colours("5a3a9e 3f63ad 2a8fa3 27b585 86d549 fde725"),
 )
+COLOURS = len(LIGHT.clusters)
 
 
 def theme_of(dark: bool) -> Theme:

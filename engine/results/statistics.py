@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from gridlens.engine.arrays import FloatArray, Int64Array
 from gridlens.engine.compute.progress import UNWATCHED, Progress
 from gridlens.engine.data.dataset import Dataset
-from gridlens.engine.data.sphere import EARTH_RADIUS
+from gridlens.engine.data.sphere import EARTH_RADIUS, wrapped
 from gridlens.engine.files.axes import on_the_sky
 from gridlens.engine.files.names import UNITS, unique, unit_of
 from gridlens.engine.language import tr
@@ -84,7 +84,7 @@ def place_columns(dataset: Dataset, result: Result, progress: Progress) -> list[
         columns.append(Statistic("weight", tr("Weight"), moments.mass, meaning))
     centres = space.to_values(space.to_shown(moments.mean))
     if space.geographic and space.meridian < 180:  # otherwise the file counts from 0 to 360
-        centres[:, 0] -= 360 * np.round(centres[:, 0] / 360)
+        centres[:, 0] = wrapped(centres[:, 0], 0)
     for name, centre in zip(dataset.names, centres.T, strict=True):
         title = tr("Centre {name}", name=name)
         columns.append(Statistic(f"centre {name}", title, centre, tr("The mean position.")))
@@ -161,16 +161,6 @@ def mean_columns(dataset: Dataset, result: Result, progress: Progress) -> Iterat
         means = cluster_moments(_clustering(result), values, dataset.weights, progress).mean[:, 0]
         meaning = tr("The mean over the cluster's rows that have a number.")
         yield Statistic(f"mean {name}", tr("Mean {name}", name=name), means, meaning)
-
-
-def export_cluster_table(
-    columns: Sequence[Statistic],
-    path: Path,
-    names: Mapping[int, str] | None = None,
-    progress: Progress = UNWATCHED,
-) -> None:
-    """Write one row for each cluster, as CSV, TSV, xlsx or Parquet by the suffix."""
-    write_columns(path, cluster_columns(columns, names), progress)
 
 
 def cluster_columns(

@@ -11,15 +11,15 @@ from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from gridlens.engine.arrays import BoolArray, FloatArray, Int32Array, Int64Array
-from gridlens.engine.compute.kernel import kernel
+from gridlens.engine.arrays import BoolArray, FloatArray, Int64Array
 from gridlens.engine.compute.progress import Progress
 from gridlens.engine.data.dataset import Dataset
 from gridlens.engine.language import tr
 from gridlens.engine.messages import GridLensError, Notice
 from gridlens.engine.methods.method import Clustering
+from gridlens.engine.spatial.counting_sort import sample_members
+from gridlens.engine.spatial.hashing import hash_places
 
 SAMPLED, SAMPLED_IN_ALL = 256, 1 << 17  # points of one cluster, and roughly of all together
 NEIGHBOURS = 16  # the nearest other clusters, of which a tag also keeps a few points
@@ -95,6 +95,7 @@ class Matcher:
     def __init__(self, dataset: Dataset, found: Clustering, previous: "Matcher | None") -> None:
         self.matches: dict[Fingerprint, Match] = {}
         self._dataset, self._labels, self._sizes = dataset, found.labels, found.sizes
+        self._groups = found.groups, found.group_labels
         same = previous if previous and previous._dataset is dataset else None
         self._points: dict[Fingerprint, Int64Array] = same._points if same else {}
         self._columns: dict[tuple[str, ...], FloatArray] = same._columns if same else {}
@@ -106,7 +107,7 @@ class Matcher:
         share = np.maximum(1 / max(len(sizes), 1), sizes / len(self._labels))
         counts = np.minimum((SAMPLED_IN_ALL * share).astype(np.int64).clip(8, SAMPLED), sizes)
         starts = np.r_[0, np.cumsum(counts)]
-        return _draw(self._labels, sizes, starts), starts
+        return sample_members(*self._groups, sizes, starts), starts
 
     def fingerprint(self, label: int) -> Fingerprint:
         (points, starts), columns = self.sample, self._dataset.names
@@ -219,12 +220,12 @@ class Matcher:
         present = self._values(columns, self.sample[0][:: len(self.sample[0]) // 4096 + 1])
         rounded = np.column_stack(list(map(_rounded_like, values.T, present.T)))
         keys, places = np.unique(_keys(np.vstack([values, rounded])), return_inverse=True)
-        likely = np.zeros(1 << 20, np.bool_)  # a filter on the top bits spares most searches
+        likely = np.zeros(1 << 19, np.bool_)  # a filter on the top bits spares most searches
         likely[keys >> 44] = True
         points = np.full(len(keys), MISSING)
         for block in progress.blocks(len(self._labels), tr("Finding the named points"), 1 << 16):
             theirs = _keys(self._values(columns, block))
-            tried = np.flatnonzero(likely.take((theirs >> 44).view(np.int64)))
+            tried = np.flatnonzero(likely.take(theirs >> 44))
             at = np.searchsorted(keys, theirs[tried]).clip(max=len(keys) - 1)
             equal = keys[at] == theirs[tried]
             points[at[equal]] = block.start + tried[equal]
@@ -232,14 +233,10 @@ class Matcher:
         return np.asarray(np.where(exact == MISSING, shorter, exact), np.int64)
 
 
-def _keys(values: FloatArray) -> NDArray[np.uint64]:
+def _keys(values: FloatArray) -> Int64Array:
     """A hash of each row to 11 digits, which outlasts a log and its inverse."""
-    keys = np.zeros(len(values), np.uint64)
-    for column in values.T:
-        keys ^= keys >> 32
-        keys += ((column + 0.0).view(np.uint64) + (1 << 15)) >> 16  # -0.0 + 0.0 is 0.0
-        keys *= 0x9E3779B97F4A7C15
-    return keys
+    bits = np.add(values, 0.0, order="C").view(np.int64)  # -0.0 + 0.0 is 0.0
+    return hash_places(((bits + (1 << 15)) >> 16).view(np.float64))
 
 
 def _rounded_like(values: FloatArray, present: FloatArray) -> FloatArray:
@@ -269,27 +266,3 @@ def _covered(values: FloatArray, sample: FloatArray) -> BoolArray:
     reach = 4 * np.sort(squares(own), axis=1)[:, min(5, len(own) - 1)] + 1e-4
     reach = np.minimum(reach, np.quantile(reach, 0.9))  # an outlier would cover too much
     return np.asarray((squares(_standardised(values, sample)) <= reach).any(axis=1))
-
-
-@kernel
-def _draw(labels: Int32Array, sizes: Int64Array, starts: Int64Array) -> Int64Array:
-    """A stratified sample: one point from each of a cluster's equal runs of points.
-
-    The golden ratio picks the place in the run, which so keeps step with no pattern in the rows.
-    """
-    points = np.empty(starts[-1], np.int64)
-    drawn = np.zeros(len(sizes), np.int64)
-    waiting = np.zeros(len(sizes) + 1, np.int64)  # the points to pass over; noise is the first
-    waiting[0] = len(labels)
-    ranks = np.zeros(len(sizes), np.int64)
-    for point in range(len(labels)):
-        label = labels[point]
-        waiting[label + 1] -= 1
-        if waiting[label + 1] < 0:
-            points[starts[label] + drawn[label]] = point
-            drawn[label] += 1
-            run, runs = drawn[label], starts[label + 1] - starts[label]
-            first, end = run * sizes[label] // runs, (run + 1) * sizes[label] // runs
-            rank = first + int(run * 0.6180339887 % 1 * (end - first))
-            waiting[label + 1], ranks[label] = rank - ranks[label] - 1, rank
-    return points

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from gridlens.engine.arrays import FloatArray, Int64Array
 from gridlens.engine.compute.kernel import inline, kernel
-from gridlens.engine.data.far import Bulk
+from gridlens.engine.data.bulk import Bulk
 from gridlens.engine.data.points import Points
 from gridlens.engine.data.sphere import EARTH_RADIUS
 from gridlens.engine.messages import GridLensError

@@ -7,8 +7,8 @@ import numpy as np
 from gridlens.engine.arrays import FloatArray, Int64Array
 from gridlens.engine.compute.parallel import WORKERS
 from gridlens.engine.compute.progress import UNWATCHED, Progress
+from gridlens.engine.data.bulk import some_rows
 from gridlens.engine.data.points import Points
-from gridlens.engine.data.ranges import some_rows
 from gridlens.engine.data.sphere import METRES_PER_DEGREE
 from gridlens.engine.spatial.binning import count_in_table
 from gridlens.engine.spatial.grid import bin_places, fits_table, places_of

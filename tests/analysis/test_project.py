@@ -24,8 +24,7 @@ from gridlens.engine.methods.gecm.method import GecmSettings
 from gridlens.engine.methods.grpc.method import GrpcSettings
 from gridlens.engine.pipeline import prepare, run
 from gridlens.engine.project import format as project_file
-from gridlens.engine.project.answer import find_answer, retrace
-from gridlens.engine.project.contents import Edits, ViewState
+from gridlens.engine.project.edits import Edits, ViewState, find_answer, retrace
 from gridlens.engine.project.store import (
     ProjectChanged,
     SourceChanged,
@@ -33,8 +32,7 @@ from gridlens.engine.project.store import (
     open_project,
     save_project,
 )
-from gridlens.engine.recipe import Recipe
-from gridlens.engine.reproduce import as_command, as_python, save_source
+from gridlens.engine.recipe import Recipe, as_command, as_python, save_source
 from gridlens.engine.results.tags import Tag
 
 PROJECTS = Path(__file__).with_name("projects")
@@ -371,7 +369,7 @@ def copies_agree(dataset, result, source=None):
 @pytest.fixture
 def in_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr("gridlens.engine.reproduce.POWERSHELL", False)
+    monkeypatch.setattr("gridlens.engine.recipe.POWERSHELL", False)
 
 
 @pytest.mark.usefixtures("in_folder")
@@ -418,5 +416,5 @@ class TestCopies:
 
 def test_powershell_gets_its_own_quotes(tmp_path, monkeypatch):
     table = read_table(write_csv(tmp_path / "a.csv", "it's $x,y’", blobs()))
-    monkeypatch.setattr("gridlens.engine.reproduce.POWERSHELL", True)
+    monkeypatch.setattr("gridlens.engine.recipe.POWERSHELL", True)
     assert "--columns 'it''s $x' 'y’’' " in as_command(*work(table, Recipe()))

@@ -10,11 +10,11 @@ from gridlens.engine.pipeline import prepare
 from gridlens.engine.recipe import Recipe
 from gridlens.engine.results.statistics import (
     cluster_columns,
-    export_cluster_table,
     extent_columns,
     mean_columns,
     place_columns,
     size_columns,
+    write_columns,
 )
 
 
@@ -116,7 +116,8 @@ def test_volumes_of_a_box_a_ball_and_a_flat_sheet(rng):
 def test_the_export_has_a_row_per_cluster_and_keeps_names_as_text(tmp_path, suffix, read):
     columns = {"x": np.array([0.0, 1, 0, 9]), "y": np.array([0.0, 0, 1, 9])}
     path = tmp_path / f"clusters{suffix}"
-    export_cluster_table(statistics(columns, [0, 0, 0, 1]), path, {1: "=1+1", 7: "gone"})
+    table = cluster_columns(statistics(columns, [0, 0, 0, 1]), {1: "=1+1", 7: "gone"})
+    write_columns(path, table, Progress())
     table = read(path)
     assert table["size"].tolist() == [3, 1] and table["area"].tolist() == [0.5, 0]
     assert table["name"][1].endswith("=1+1") and not table["name"][1].startswith("=")

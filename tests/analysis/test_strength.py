@@ -14,7 +14,7 @@ from user import read_rows
 from gridlens.engine import GECM, AutoCluster, GridLensError, analyse
 from gridlens.engine.batch import command
 from gridlens.engine.files.read import read_table
-from gridlens.engine.reproduce import as_command, as_python
+from gridlens.engine.recipe import as_command, as_python
 
 XY = {"columns": ["x", "y"]}
 

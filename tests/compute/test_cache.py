@@ -10,7 +10,7 @@ from gridlens.engine.compute import cache
 
 PROGRAM = """
 import numpy as np
-from gridlens.engine.compute.compiling import COMPILATIONS
+from gridlens.engine.compute.kernel import COMPILATIONS
 from gridlens.engine.compute.progress import Progress
 from gridlens.engine.spatial.counting_sort import find_members
 

@@ -5,8 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from gridlens.engine.files.csv.column import _parse, _powers_of_ten
-from gridlens.engine.files.csv.tokenizer import split
+from gridlens.engine.files.csv.parser import _parse, _powers_of_ten, split
 from gridlens.engine.files.numerals import to_number
 from gridlens.engine.files.options import Ambiguous
 from gridlens.engine.files.read import table_from_columns, table_from_text

@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 
 from gridlens.engine.data.geometry import Geometry
 from gridlens.engine.data.guess_geometry import resolve_geometry
-from gridlens.engine.files.csv import column, tokenizer, writer
+from gridlens.engine.files.csv import parser, writer
 from gridlens.engine.files.guess import guess_columns
 from gridlens.engine.files.options import DECIMALS, SEPARATORS, ReadOptions
 from gridlens.engine.files.read import preview, read_table
@@ -33,7 +33,7 @@ PATIENT = settings(max_examples=60, suppress_health_check=list(HealthCheck))
 
 @pytest.fixture(params=["compiled", "interpreted"])
 def either_way(request, monkeypatch):
-    for module in (column, tokenizer, writer):
+    for module in (parser, writer):
         compiled = request.param == "compiled"
         monkeypatch.setattr(module, "sized", lambda f, _, c=compiled: f if c else f.py_func)
 

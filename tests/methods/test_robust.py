@@ -6,16 +6,20 @@ from reference.robust import judge
 
 from gridlens.engine.compute.progress import Progress
 from gridlens.engine.data.points import make_points
-from gridlens.engine.methods.boundaries.background import measure_chance
 from gridlens.engine.methods.boundaries.bgn import METHOD as BGN
 from gridlens.engine.methods.boundaries.bgn import BgnSettings
-from gridlens.engine.methods.boundaries.drop_test import make_test
+from gridlens.engine.methods.boundaries.drop_test import (
+    SIDE,
+    classify_points,
+    evidence_for,
+    lay_tiles,
+    make_test,
+)
 from gridlens.engine.methods.boundaries.projection import flatten
 from gridlens.engine.methods.boundaries.refine import ISOLATED
 from gridlens.engine.methods.boundaries.refine import refine as refine_cells
-from gridlens.engine.methods.boundaries.resolution import find_distinct
+from gridlens.engine.methods.boundaries.resolution import find_distinct, measure_chance
 from gridlens.engine.methods.boundaries.robust import METHOD, RobustSettings, marked_cells
-from gridlens.engine.methods.boundaries.tiles import SIDE, classify_points, evidence_for, lay_tiles
 from gridlens.engine.methods.method import Context
 from gridlens.engine.spatial.grid_frame import flat_frame
 

@@ -10,9 +10,9 @@ from render.scenes import at, blobs, clustering_of, drawn, result_of
 from scipy.spatial import Delaunay, KDTree
 
 from gridlens.engine.compute.progress import Progress
+from gridlens.engine.render.colours import cluster_colours, cluster_samples
 from gridlens.engine.render.composition import compose
 from gridlens.engine.render.legend import Entry, with_earlier
-from gridlens.engine.render.palette import cluster_colours, cluster_samples
 from gridlens.engine.render.scene import Colouring, Scene
 from gridlens.engine.render.theme import DARK, LIGHT
 

@@ -12,10 +12,9 @@ from render.scenes import blobs, result_of
 
 from gridlens.engine.compute.progress import Cancelled, Progress
 from gridlens.engine.messages import GridLensError
-from gridlens.engine.render import figure, fonts
+from gridlens.engine.render import figure
 from gridlens.engine.render.animation import save_animation
-from gridlens.engine.render.figure import figure_pixels, save_figure
-from gridlens.engine.render.fonts import fitted, printable, width_of
+from gridlens.engine.render.figure import figure_pixels, fitted, printable, save_figure, width_of
 from gridlens.engine.render.scene import Colouring, Scene
 from gridlens.engine.render.theme import DARK
 from gridlens.engine.results.outlines.polygons import trace_outlines
@@ -83,12 +82,14 @@ def test_a_pdf_takes_chinese_names_and_is_the_same_each_time(tmp_path):
 
 
 def test_a_font_installed_after_matplotlib_listed_them_is_found(monkeypatch):
-    listed = fonts.fontManager.ttflist
+    listed = figure.fontManager.ttflist
     paths = [font.fname for font in listed if font.name == "STIXGeneral"]
-    monkeypatch.setattr(fonts.fontManager, "ttflist", [f for f in listed if f.name == fonts.FAMILY])
-    monkeypatch.setattr(fonts, "findSystemFonts", lambda: paths)
+    monkeypatch.setattr(
+        figure.fontManager, "ttflist", [f for f in listed if f.name == figure.FAMILY]
+    )
+    monkeypatch.setattr(figure, "findSystemFonts", lambda: paths)
     for name in ("_add_new_fonts", "_family_of"):
-        monkeypatch.setattr(fonts, name, getattr(fonts, name).__wrapped__)
+        monkeypatch.setattr(figure, name, getattr(figure, name).__wrapped__)
     assert printable("\N{SCRIPT SMALL G}") == "\N{SCRIPT SMALL G}"
 
 

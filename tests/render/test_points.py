@@ -12,8 +12,7 @@ from render.scenes import SQUARE, at, blobs, drawn, result_of
 from gridlens.engine.compute.progress import Progress
 from gridlens.engine.render import points as drawing
 from gridlens.engine.render.composition import compose, render
-from gridlens.engine.render.point_index import DRAWING, index_points
-from gridlens.engine.render.points import pick
+from gridlens.engine.render.points import DRAWING, index_points, pick
 from gridlens.engine.render.raster import as_bytes, discs, point_radius
 from gridlens.engine.render.scene import Scene
 from gridlens.engine.render.theme import DARK, LIGHT

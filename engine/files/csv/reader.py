@@ -1,8 +1,8 @@
-"""Read delimited text. It stays in a private copy as UTF-8, with an index of its rows."""
+"""Read delimited text: sniff its dialect, and index its rows in a private copy as UTF-8."""
 
 import codecs
 from bisect import bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import accumulate
 from pathlib import Path
@@ -12,12 +12,16 @@ import numpy as np
 
 from gridlens.engine.arrays import BoolArray, Int32Array, Int64Array
 from gridlens.engine.compute.progress import UNWATCHED, Progress
-from gridlens.engine.files.csv.column import CsvColumn
-from gridlens.engine.files.csv.dialect import as_utf8, codec_name, detect_encoding, sniff_separator
-from gridlens.engine.files.csv.tokenizer import OPEN_QUOTE, SMALL, SPACE, Cells, split
+from gridlens.engine.files.csv.parser import OPEN_QUOTE, SMALL, SPACE, Cells, CsvColumn, split
 from gridlens.engine.files.numerals import is_number
-from gridlens.engine.files.options import CHOICE_LABELS, SEPARATORS, Ambiguous
-from gridlens.engine.files.sniffing import is_remark, review
+from gridlens.engine.files.options import (
+    CHOICE_LABELS,
+    DETECTED_ENCODINGS,
+    SEPARATORS,
+    Ambiguous,
+    ReadOptions,
+)
+from gridlens.engine.files.sniffing import LONGEST_TITLE, FirstLines, is_comment, is_remark, review
 from gridlens.engine.files.source import (
     BLOCK_BYTES,
     MAX_ROW_BYTES,
@@ -29,6 +33,11 @@ from gridlens.engine.files.table import Block, Header, Indices, Table
 from gridlens.engine.language import tr
 
 _MARKS_COMMENT = np.isin(np.arange(256), list(b"#%/"))
+
+_PREFERENCE = ("tab", "semicolon", "bar", "comma", "spaces")
+_FIRST_LOOK = 1 << 13  # bytes; more are read only if these hold too few rows of numbers
+_COMMENT_WEIGHT = 0.1  # comments run much longer than titles
+_MOST_LINES = 60_000  # that are looked at, below those that the options set aside
 
 
 def read(source: Source, request: ReadRequest) -> Table:
@@ -138,10 +147,8 @@ class _Indexer:
 
     def __init__(self, text: Source, header: Header, labelled: bool, request: ReadRequest) -> None:
         self._text, self._header, self._labelled, self._request = text, header, labelled, request
-        self._progress, self._separator = (
-            request.progress,
-            SEPARATORS[str(request.options.separator)],
-        )
+        self._progress = request.progress
+        self._separator = SEPARATORS[str(request.options.separator)]
         named = [at for at, name in enumerate(header.cells, 1) if name.strip()]
         self._named_width = max(named, default=header.width)
         self.short_rows = self.first_short = 0
@@ -241,3 +248,66 @@ class _Indexer:
             cells=width,
             width=self._header.width,
         )
+
+
+def sniff_separator(head: bytes, final: bool, options: ReadOptions) -> tuple[str, FirstLines]:
+    """The separator's name, and the lines under it. `final` says that `head` is the whole text."""
+    names, size = [options.separator] if options.separator else _PREFERENCE, _FIRST_LOOK
+    most = _MOST_LINES + (options.skip or 0)
+    while True:
+        part, whole = head[:size], size >= len(head)
+        present = [name for name in names if SEPARATORS[name].encode() in part]
+        found, inside_a_record = {}, False
+        for name in dict.fromkeys([*present, names[-1]]):
+            cells = split(part, SEPARATORS[name], final and whole)
+            lines = [cells.record(record) for record in range(min(len(cells.widths), most))]
+            found[name] = FirstLines(lines, options, name == "spaces")
+            # A long quoted cell must not pass for lines of a table under another separator.
+            inside_a_record |= not found[name].enough and cells.records.starts[-1] < size / 2
+        name = max(found, key=lambda name: found[name].score())
+        best = found[name]
+        seen = sum(_COMMENT_WEIGHT if is_comment(line) else 1 for line in best.lines[best.skip :])
+        if whole or (not inside_a_record and (best.enough or seen > LONGEST_TITLE)):
+            return name, best
+        size *= 4
+
+
+def detect_encoding(source: Source) -> str:
+    import chardet
+
+    # ASCII reads alike in most encodings, so the sample starts at the block where it ends.
+    plain = source.ascii == source.size
+    sample = source.read(0, 4096) if plain else source.read(source.ascii, 2 * BLOCK_BYTES)
+    choices = ("ascii", *DETECTED_ENCODINGS)
+    found = chardet.detect(sample, max_bytes=2 * BLOCK_BYTES, include_encodings=choices)["encoding"]
+    if found is None:
+        raise Ambiguous("The file is not text. Save it as CSV, xlsx or Parquet.")
+    return "utf-8" if found == "ascii" else found
+
+
+def codec_name(encoding: str) -> str:
+    try:
+        "1..2".encode(encoding)  # refuses codecs that are not for plain text, such as zip and idna
+        return codecs.lookup(encoding).name
+    except (LookupError, ValueError):
+        raise Ambiguous(
+            "{name} is not an encoding. Try utf-8 or cp1252.", name=repr(encoding)
+        ) from None
+
+
+def as_utf8(chunks: Iterable[bytes], encoding: str, final: bool = True) -> Iterator[bytes]:
+    decoder, line = codecs.getincrementaldecoder(encoding)(), 1
+    try:
+        for chunk in chunks:
+            text = decoder.decode(chunk)
+            line += text.count("\n")
+            yield text.encode()
+        yield decoder.decode(b"", final).encode()
+    except UnicodeError as error:
+        if isinstance(error, UnicodeDecodeError):
+            line += error.object[: error.start].count(b"\n")
+        raise Ambiguous(
+            "Line {line:,} is not {encoding} text. Choose another encoding.",
+            line=line,
+            encoding=encoding,
+        ) from None

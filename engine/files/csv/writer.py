@@ -13,25 +13,14 @@ import numpy as np
 from gridlens.engine.arrays import ByteArray, Int32Array, Int64Array
 from gridlens.engine.compute.kernel import kernel
 from gridlens.engine.files.columns import Column, csv_record, text_of
-from gridlens.engine.files.csv.column import LOWER_E, MINUS, NINE, PLUS, UPPER_E, ZERO
+from gridlens.engine.files.csv.parser import Cells, Records, Spans, sized, split
 from gridlens.engine.files.csv.reader import CsvTable
-from gridlens.engine.files.csv.tokenizer import (
-    CR,
-    LF,
-    QUOTE,
-    SPACE,
-    TAB,
-    Cells,
-    Records,
-    Spans,
-    sized,
-    split,
-)
 from gridlens.engine.files.export import EMPTY, Export
 from gridlens.engine.language import tr
 from gridlens.engine.messages import GridLensError
 
-EQUALS, AT_SIGN, APOSTROPHE, POINT, COMMA = b"=@'.,"
+TAB, LF, CR, SPACE, QUOTE, APOSTROPHE, EQUALS, AT_SIGN = b"\t\n\r \"'=@"
+PLUS, MINUS, ZERO, NINE, POINT, COMMA, LOWER_E, UPPER_E = b"+-09.,eE"
 NO_CELLS, QUOTED_CELLS, ALL_CELLS = range(3)  # which are guarded against running as formulas
 _LONGEST_CODE = len(str(EMPTY))
 

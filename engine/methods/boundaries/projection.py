@@ -15,7 +15,7 @@ from gridlens.engine.arrays import FloatArray, Int64Array
 from gridlens.engine.compute.kernel import inline, kernel
 from gridlens.engine.compute.parallel import WORKERS
 from gridlens.engine.compute.progress import Progress
-from gridlens.engine.data.far import Bulk, find_bulk
+from gridlens.engine.data.bulk import Bulk, find_bulk
 from gridlens.engine.data.points import Points
 from gridlens.engine.data.sphere import EARTH_RADIUS, Chart, from_globe
 from gridlens.engine.messages import GridLensError

@@ -31,10 +31,8 @@ def refine(
     leads = _find_leads(flat.places, np.empty(0) if flat.weights is None else flat.weights, marked)
     progress.check()
     own = slice(np.searchsorted(marked.members, len(flat.points)))
-    marked, leads = (
-        marked._replace(members=marked.members[own], cells=marked.cells[own]),
-        leads[own],
-    )
+    marked = marked._replace(members=marked.members[own], cells=marked.cells[own])
+    leads = leads[own]
     fine = np.zeros(len(flat.points), np.bool_)
     fine[marked.members] = leads >= -LEVEL
     return marked, leads, fine

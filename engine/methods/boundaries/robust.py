@@ -11,20 +11,17 @@ from gridlens.engine.compute.progress import Progress
 from gridlens.engine.data.points import Points
 from gridlens.engine.language import tr, tr_noop
 from gridlens.engine.messages import Notice
-from gridlens.engine.methods.boundaries.background import measure_chance
+from gridlens.engine.methods.boundaries import drop_test
 from gridlens.engine.methods.boundaries.bgn import BgnSettings, run_bgn
-from gridlens.engine.methods.boundaries.drop_test import (
-    DEEPEST,
-    Drop,
-    DropTest,
-    Evidence,
-    make_test,
-    volume,
-)
+from gridlens.engine.methods.boundaries.drop_test import Drop, DropTest, Evidence, Tiles
 from gridlens.engine.methods.boundaries.projection import FlatPoints, flatten
 from gridlens.engine.methods.boundaries.refine import INNER, BoundaryCells
-from gridlens.engine.methods.boundaries.resolution import find_distinct, flat_steps, side_for
-from gridlens.engine.methods.boundaries.tiles import Tiles, classify_points, evidence_for, lay_tiles
+from gridlens.engine.methods.boundaries.resolution import (
+    find_distinct,
+    flat_steps,
+    measure_chance,
+    side_for,
+)
 from gridlens.engine.methods.boundaries.trace import LAYERS, Finding, make_boundary, region
 from gridlens.engine.methods.captions import amount
 from gridlens.engine.methods.method import Boundary, Context, Method
@@ -64,7 +61,7 @@ def run_robust(points: Points, settings: RobustSettings, context: Context) -> Bo
     progress = context.progress
     progress.report(tr("Measuring the spacing"))
     flat = flatten(points, progress)
-    if flat.axes not in DEEPEST:
+    if flat.axes not in drop_test.DEEPEST:
         found = run_bgn(points, BgnSettings(), context)
         text = tr("The robust rule works on two or three columns, so BGN found this boundary.")
         return replace(found, settings=settings, notices=(Notice(text), *found.notices))
@@ -73,11 +70,11 @@ def run_robust(points: Points, settings: RobustSettings, context: Context) -> Bo
     progress.report(tr("Measuring the background"))
     chance = measure_chance(flat, distinct, cells, progress)
     del distinct
-    rule = make_test(settings.contrast, settings.significance, *chance, flat.axes)
+    rule = drop_test.make_test(settings.contrast, settings.significance, *chance, flat.axes)
     progress.report(tr("Testing the sides of cells"), 0.0)
     flat = flat.with_margin((rule.deepest + 1) * cells.width.max(), progress)
-    tiles = lay_tiles(flat, cells, progress)
-    verdicts = classify_points(tiles, rule, progress)
+    tiles = drop_test.lay_tiles(flat, cells, progress)
+    verdicts = drop_test.classify_points(tiles, rule, progress)
     marked = marked_cells(flat, cells, verdicts, progress)
     return make_boundary(flat, marked, verdicts, settings, RobustReasons(tiles, rule), progress)
 
@@ -119,11 +116,15 @@ class RobustReasons:
         )
 
     def finding(self, point: int, names: Sequence[str]) -> Finding:
-        evidence = evidence_for(self.tiles, self.rule, point)
+        evidence = drop_test.evidence_for(self.tiles, self.rule, point)
         drop = evidence.drop
         test = self._detection(drop, names[drop.side])
         details = [test]
-        if 0 < drop.expected == self.rule.background * volume(drop.depth, len(names) // 2):
+        if (
+            0
+            < drop.expected
+            == self.rule.background * drop_test.volume(drop.depth, len(names) // 2)
+        ):
             details.append(tr("The mass beyond is taken as the background's, which is no less."))
         details.append(self._location(evidence))
         if evidence.verdict <= INNER:

@@ -8,6 +8,7 @@ import numpy as np
 
 from gridlens.engine.arrays import BoolArray, FloatArray, Int32Array, Int64Array
 from gridlens.engine.compute.progress import Progress
+from gridlens.engine.data.sphere import wrapped
 from gridlens.engine.language import tr
 from gridlens.engine.messages import Notice
 from gridlens.engine.methods.boundaries.projection import FlatPoints
@@ -110,7 +111,7 @@ class BoundaryTrace(Trace):
         noise: BoolArray,
         reasons: Reasons,
     ) -> None:
-        self._sheet, self._marked, self._leads = flat, marked, leads
+        self._flat, self._marked, self._leads = flat, marked, leads
         self._noise, self._reasons = noise, reasons
         used = np.zeros(len(marked.indices), np.bool_)
         used[marked.cells] = True
@@ -125,7 +126,7 @@ class BoundaryTrace(Trace):
         coarse, kept = marked.members[order], self._leads[order] >= -LEVEL
         fine_ends = np.concatenate([[0], np.cumsum(kept)])[ends]
         sides = np.zeros(len(cells), np.int32)
-        for axis, column in enumerate(self._sheet.columns.tolist()):
+        for axis, column in enumerate(self._flat.columns.tolist()):
             sides |= (marked.verdicts[cells] >> 2 * axis & 3) << 2 * column
         indices = marked.indices.take(cells, axis=0)
         boxes, rows = self._boxes(indices, indices), np.arange(len(cells))
@@ -203,7 +204,7 @@ class BoundaryTrace(Trace):
     def explain(self, point: int) -> Explanation:
         marked = self._marked
         finding = self._reasons.finding(int(point), self._names)
-        index = indices_outside(self._sheet.places[point][None], marked.frame)[0]
+        index = indices_outside(self._flat.places[point][None], marked.frame)[0]
         active = CellMarks(ACTIVE, self._boxes(index[None], index[None]), np.arange(1))
         marks = (active, *self._compared(index, finding))
         at = int(np.searchsorted(marked.members, point))
@@ -235,7 +236,7 @@ class BoundaryTrace(Trace):
     def _opening(self) -> str:
         width = " × ".join(f"{width:.3g}" for width in self._marked.frame.width.tolist())
         rule = self._reasons.opening()
-        if self._sheet.points.space.geographic:
+        if self._flat.points.space.geographic:
             return tr("Cells measure {width} m. {rule}", width=width, rule=rule)
         return tr("Cells measure {width}. {rule}", width=width, rule=rule)
 
@@ -251,7 +252,7 @@ class BoundaryTrace(Trace):
         )
 
     def _boxes(self, first: Int64Array, last: Int64Array) -> Boxes:
-        frame, flat = self._marked.frame, self._sheet
+        frame, flat = self._marked.frame, self._flat
         low, high = (frame.origin + index * frame.width for index in (first, last + 1))
         return Boxes(flat.on_all_columns(low), flat.on_all_columns(high), flat.to_shown)
 
@@ -263,8 +264,8 @@ class BoundaryTrace(Trace):
     def _focus(self, cell: int) -> tuple[FloatArray, FloatArray]:
         boxes = self._ordered.boxes
         corners = boxes.to_shown(np.array([boxes.low[cell], boxes.high[cell]]))
-        if self._sheet.points.space.geographic:
-            corners[1, 0] -= 360 * round((corners[1, 0] - corners[0, 0]) / 360)
+        if self._flat.points.space.geographic:
+            corners[1, 0] = wrapped(corners[1, 0], corners[0, 0])
         return corners.min(axis=0), corners.max(axis=0)
 
     def _open_sides(self, cell: int) -> str:

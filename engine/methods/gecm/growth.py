@@ -13,7 +13,7 @@ from gridlens.engine.arrays import FloatArray, Int32Array, Int64Array, Records, 
 from gridlens.engine.compute.kernel import as_int64, inline, lean_kernel
 from gridlens.engine.compute.progress import Progress, stop_requested
 from gridlens.engine.language import tr
-from gridlens.engine.methods.gecm import border, cell_trees
+from gridlens.engine.methods.gecm import border
 from gridlens.engine.methods.numbering import Numbering, number_clusters
 from gridlens.engine.spatial.binning import look_up
 from gridlens.engine.spatial.counting_sort import Members, sort_members
@@ -61,7 +61,7 @@ class State(NamedTuple):
 
 
 class Workspace(NamedTuple):
-    trees: cell_trees.CellTrees
+    trees: border.CellTrees
     pairs: border.Pairs
     held: Records  # H as subsets: of the member, then of the neighbours that gave points
     free: Records  # one subset: the free points of the neighbour at hand
@@ -145,7 +145,7 @@ def _extract_from(state: State, work: Workspace, held: Records, size: int) -> in
         border.push_node(trees, pairs, subset, held[subset].cell, cell)
     while state.cells[cell].free and not stop_requested(state.flag):
         x, y = border.nearest_pair(trees, pairs, held, free)
-        distance = math.sqrt(cell_trees.squared_distance(trees, x, y))
+        distance = math.sqrt(border.squared_distance(trees, x, y))
         if distance > 0 or not stride:  # otherwise x is a copy of the point just taken
             stride = max(distance, 0.9 * stride)
             k = min(int(math.sqrt(state.densities[member])) + 1, size)
@@ -155,7 +155,7 @@ def _extract_from(state: State, work: Workspace, held: Records, size: int) -> in
             if not passed:
                 break
             done.groups += 1
-        count = cell_trees.take(trees, cell, x, done.groups)
+        count = border.take(trees, cell, x, done.groups)
         _add_points(state, cell, count)
         border.push_point(trees, pairs, x, cell)
         size += count
@@ -172,8 +172,8 @@ def _extract(state: State, work: Workspace, member: int, around: Int32Array) -> 
         cell = as_int64(around[at])
         if state.cells[cell].closed:
             continue
-        cell_trees.open_cell(work.trees, member)
-        cell_trees.open_cell(work.trees, cell)
+        border.open_cell(work.trees, member)
+        border.open_cell(work.trees, cell)
         held[subsets].cell, held[subsets].since, free.cell = cell, since, cell
         before, size = size, _extract_from(state, work, held[: subsets + 1], size)
         subsets += size > before
@@ -224,14 +224,14 @@ def _densest_first(densities: FloatArray) -> Int64Array:
 
 
 def _run(
-    grid: Grid, trees: cell_trees.CellTrees, ddt: float, epsilon: float, progress: Progress
+    grid: Grid, trees: border.CellTrees, ddt: float, epsilon: float, progress: Progress
 ) -> tuple[Records, Records, Int32Array, Int32Array]:
     """Return the steps, the cells, the members, and the group that took each position."""
     finder, seeds, count = make_finder(grid), _densest_first(grid.masses), len(grid.counts)
     around = min(len(finder.found), count)
     most = int(np.partition(grid.counts, -around)[-around:].sum()) + around  # steps of one member
-    subsets = np.zeros(around + 2, cell_trees.SUBSET)
-    subsets[:2] = 0, cell_trees.NEVER, True
+    subsets = np.zeros(around + 2, border.SUBSET)
+    subsets[:2] = 0, border.NEVER, True
     pairs = border.Pairs(np.empty(most + 1, border.PAIR), np.zeros(1, np.int64))
     work = Workspace(trees, pairs, subsets[1:], subsets[:1])
     steps, cells = np.empty(count * 5 // 4 + most + 2, STEP), np.zeros(count, CELL)
@@ -256,7 +256,7 @@ def grow_clusters(
 ) -> Growth:
     by_cell = sort_members(grid.cell_of, grid.counts, progress)
     steps, cells, members, taken = _run(
-        grid, cell_trees.make_trees(grid, coords, by_cell), float(ddt), float(epsilon), progress
+        grid, border.make_trees(grid, coords, by_cell), float(ddt), float(epsilon), progress
     )
     groups = look_up(cells["group"].copy(), grid.cell_of)
     _regroup(by_cell.points, taken, groups)

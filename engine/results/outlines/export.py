@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from gridlens.engine.atomic import atomic_file
 from gridlens.engine.compute.progress import UNWATCHED, Progress
 from gridlens.engine.data.dataset import Dataset
-from gridlens.engine.data.space import Space
+from gridlens.engine.data.points import Space
 from gridlens.engine.files.formats import WRITE_SUFFIXES, require_suffix
 from gridlens.engine.files.names import unique
 from gridlens.engine.language import tr

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from gridlens.engine.arrays import BoolArray, ByteArray, FloatArray, Int64Array
 from gridlens.engine.compute.kernel import inline, kernel
 from gridlens.engine.compute.progress import Progress
-from gridlens.engine.data.ranges import column_range
+from gridlens.engine.data.bulk import column_range
 
 Shapes = NDArray[np.object_]  # of shapely geometries
 

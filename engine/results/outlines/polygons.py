@@ -13,7 +13,7 @@ from gridlens.engine.memory import require_memory
 from gridlens.engine.results.outlines.hulls import Shapes, concave_hull, convex_hulls, thin
 from gridlens.engine.results.outlines.projection import choose_projection
 from gridlens.engine.results.result import Result
-from gridlens.engine.spatial.counting_sort import find_members
+from gridlens.engine.spatial.counting_sort import sort_members
 
 # The work is bounded by these counts of points to triangulate.
 IN_ALL = 300_000
@@ -55,7 +55,7 @@ def trace_outlines(
     assert found is not None
     require_memory(20 * int(found.sizes.sum()) + 500 * len(found.sizes), stage)
     progress.report(stage)
-    members = find_members(found.labels, len(found.sizes), progress)
+    members = sort_members(found.labels, found.sizes, progress)
     projection = choose_projection(result.points, found, members, axes, progress)
     flat = np.empty((len(members.points), 2))
     for block in progress.blocks(len(flat), stage, 100_000):

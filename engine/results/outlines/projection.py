@@ -10,7 +10,7 @@ from shapely.affinity import translate
 from gridlens.engine.arrays import FloatArray, Int32Array, Int64Array
 from gridlens.engine.compute.progress import Progress
 from gridlens.engine.data.points import Points
-from gridlens.engine.data.sphere import EARTH_RADIUS, Chart, from_globe, to_globe
+from gridlens.engine.data.sphere import EARTH_RADIUS, Chart, from_globe, to_globe, wrapped
 from gridlens.engine.methods.method import Clustering
 from gridlens.engine.results.moments import cluster_moments
 from gridlens.engine.results.outlines.hulls import Shapes, grow, repair
@@ -111,7 +111,7 @@ def to_degrees(shapes: Shapes, place: Place, meridian: float) -> Shapes:
     """The results lie within 180 degrees of the meridian."""
     flat, owners = shapely.get_coordinates(shapes, return_index=True)
     degrees = place(flat, owners)
-    degrees[:, 0] -= 360 * np.round((degrees[:, 0] - meridian) / 360)
+    degrees[:, 0] = wrapped(degrees[:, 0], meridian)
     shown = shapely.set_coordinates(shapes.copy(), degrees)
     # Most shapes have only short edges, and need no more than that.
     long = (np.abs(np.diff(degrees, axis=0)).max(axis=1) > STEP) & (np.diff(owners) == 0)
@@ -139,7 +139,7 @@ def _unproject(shape: Any, place: Place, owner: int, meridian: float) -> Any:
     if np.hypot(*shapely.get_coordinates(shape).T).max() > 0.99 * RIM:
         shape = shape.intersection(shapely.Point(0, 0).buffer(RIM * (1 - 1e-7), 512))
     antipode = degrees(np.array([[RIM, 0.0]]))[0]
-    antipode[0] -= 360 * np.round((antipode[0] - meridian) / 360)
+    antipode[0] = wrapped(antipode[0], meridian)
     parts = []
     for part in shapely.get_parts(_polygons(shape)):
         outside, *holes = (

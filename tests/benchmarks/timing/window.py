@@ -177,7 +177,7 @@ class _Trial:
         inspection, times, stalls = self.window.presentation.inspection, [], []
         for at in range(8):
             self.wait(partial(inspection.inspect, None))
-            took, stall = self.wait(partial(self.point, True, at), lambda: inspection.findings)
+            took, stall = self.wait(partial(self.point, True, at), lambda: inspection.value)
             times.append(took)
             stalls += [stall, self.wait(lambda: None)[1]]
         return f"{duration(sum(times) / len(times))} ({1000 * max(stalls):.0f})"

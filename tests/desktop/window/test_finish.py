@@ -17,8 +17,8 @@ from PySide6.QtWidgets import (
 )
 from user import write_blobs
 
-from gridlens.desktop.dialogs.about import MethodsDialog
-from gridlens.desktop.translation import install_translators
+from gridlens.desktop.dialogs.help import MethodsDialog
+from gridlens.desktop.preferences import install_translators
 from gridlens.engine.language import tr, use_translator
 
 CONTROLS = (QAbstractButton, QAbstractItemView, QAbstractSlider, QComboBox, QLineEdit)

@@ -138,8 +138,7 @@ def test_a_later_release_shows_the_saved_labels_until_run_again(user, monkeypatc
     assert user.presentation.playback.last == 0 and not user.menus.copy_python.isEnabled()
     user.click_point(0)
     assert (
-        "saved in the project"
-        in user.presentation.inspection.findings.explanations[0][1].reasons[0]
+        "saved in the project" in user.presentation.inspection.value.explanations[0][1].reasons[0]
     )
     for page in ("map", "clusters"):
         user.window.sidebar.open(page)

@@ -4,7 +4,7 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication
 from user import SIZES, write_blobs
 
-from gridlens.desktop.dialogs.reading import ReadingDialog
+from gridlens.desktop.dialogs.read_options import ReadingDialog
 from gridlens.resources.samples import SAMPLES
 
 

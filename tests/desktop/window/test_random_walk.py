@@ -19,7 +19,7 @@ from PySide6.QtWidgets import (
 from user import LEFT, write_blobs
 
 from gridlens.desktop.dialogs import questions
-from gridlens.desktop.dialogs.reading import ReadingDialog
+from gridlens.desktop.dialogs.read_options import ReadingDialog
 from gridlens.engine.pipeline import prepare, run
 from gridlens.resources.samples import SAMPLES
 

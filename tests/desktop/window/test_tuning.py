@@ -8,20 +8,20 @@ from PySide6.QtTest import QTest
 from user import LEFT, read_rows, write_blobs
 
 from gridlens.engine import GECM, GRPC, AutoCluster
-from gridlens.engine.project import answer
+from gridlens.engine.project import edits
 
 
 @pytest.fixture
 def held_runs(monkeypatch):
     """Runs wait until the event is set, or they are cancelled."""
-    release, run = threading.Event(), answer.run
+    release, run = threading.Event(), edits.run
 
     def held(points, clustering, boundary, progress, previous):
         while not release.wait(0.002):
             progress.check()
         return run(points, clustering, boundary, progress, previous)
 
-    monkeypatch.setattr(answer, "run", held)
+    monkeypatch.setattr(edits, "run", held)
     return release
 
 

@@ -8,8 +8,10 @@ from typing import Any
 from PySide6.QtWidgets import QDialog, QGridLayout, QSpinBox, QWidget
 
 from gridlens.desktop.runner import Runner
-from gridlens.desktop.widgets.basic import STRETCH, Chooser, button, column, label, named, row, tip
+from gridlens.desktop.widgets.controls import Chooser, button, named
+from gridlens.desktop.widgets.layouts import STRETCH, column, row
 from gridlens.desktop.widgets.tables import TextTable, fit_columns, table_view
+from gridlens.desktop.widgets.text import label, tip
 from gridlens.engine.files.options import CHOICE_LABELS, ENCODINGS, ReadOptions
 from gridlens.engine.files.read import Preview, preview
 from gridlens.engine.language import tr
@@ -28,7 +30,7 @@ class ReadingDialog(QDialog):
         self.resize(760, 520)
         self.reading, self._source, self._cause = reading, source, cause
         self.runner = Runner(self)
-        self.runner.failed.connect(self._show_failure)
+        self.runner.failed.connect(self._show_problem)
         self.problem = label(role="problem", wrap=True)
         self.controls: dict[str, Chooser | QSpinBox] = {}
         self._titles: dict[str, QWidget] = {}
@@ -98,9 +100,6 @@ class ReadingDialog(QDialog):
         for name in ("encoding", "separator"):
             self.controls[name].setEnabled(not found.sheets)
 
-    def _show_failure(self, error: Exception) -> None:
-        self._show_problem(str(error))
-
-    def _show_problem(self, text: str) -> None:
-        self.problem.setText(text)
-        self.problem.setVisible(bool(text))
+    def _show_problem(self, cause: Exception | str) -> None:
+        self.problem.setText(str(cause))
+        self.problem.setVisible(bool(cause))

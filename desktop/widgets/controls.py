@@ -1,22 +1,17 @@
-"""Labels, buttons, actions and layouts in the app's style. Text is always shown as plain text."""
+"""Buttons, choosers, sliders and actions in the app's style."""
 
 import re
 from collections.abc import Callable, Iterable
 from functools import partial
-from html import escape
 from typing import Any, TypeVar
 
 from PySide6.QtCore import QObject, QSize, Qt
-from PySide6.QtGui import QAction, QKeySequence, QMouseEvent, QPainter, QPaintEvent, QWheelEvent
+from PySide6.QtGui import QAction, QActionGroup, QKeySequence, QMouseEvent, QWheelEvent
 from PySide6.QtWidgets import (
     QAbstractButton,
     QApplication,
-    QBoxLayout,
     QComboBox,
     QFrame,
-    QHBoxLayout,
-    QLabel,
-    QLayout,
     QLineEdit,
     QMenu,
     QPushButton,
@@ -25,46 +20,23 @@ from PySide6.QtWidgets import (
     QStyle,
     QStyledItemDelegate,
     QToolButton,
-    QVBoxLayout,
     QWidget,
 )
 
 from gridlens.desktop.theme import set_icon
+from gridlens.desktop.widgets.layouts import row
+from gridlens.desktop.widgets.text import tip
 
 W = TypeVar("W", bound=QWidget)
 
-GAP = 6
-MARGIN = 12
 HANDLE = 16  # the width of a slider's, as in the style sheet
-STRETCH = None  # in `row` and `column`: the place that takes the spare room
 Keys = str | QKeySequence.StandardKey
-
-
-def tip(text: str) -> str:
-    """Tooltips guess whether they hold HTML, so hand them some that shows `text` as it is."""
-    return f'<p style="white-space: pre-wrap">{escape(text)}</p>'
-
-
-def menu_text(text: str) -> str:
-    return text.replace("&", "&&").replace("\t", " ")
-
-
-def percent(share: float) -> str:
-    """A few points must not read as none."""
-    return "<0.1%" if 0 < share < 0.0005 else f"{share:.1%}"
 
 
 def named(widget: W, name: str) -> W:
     """Name a widget for screen readers."""
     widget.setAccessibleName(name)
     return widget
-
-
-def label(text: str = "", role: str = "", *, wrap: bool = False) -> QLabel:
-    made = QLabel(textFormat=Qt.TextFormat.PlainText, wordWrap=wrap)
-    made.setText(text)
-    made.setProperty("role", role)
-    return made
 
 
 def button(text: str, press: Callable[[], object], role: str = "") -> QPushButton:
@@ -111,62 +83,6 @@ def action_button(action: QAction, *, text: bool = False) -> QToolButton:
     if text:
         made.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
     return made
-
-
-def row(*parts: QWidget | QLayout | None, margin: int = 0, gap: int = GAP) -> QBoxLayout:
-    return _fill(QHBoxLayout(), parts, margin, gap)
-
-
-def column(*parts: QWidget | QLayout | None, margin: int = 0, gap: int = GAP) -> QBoxLayout:
-    return _fill(QVBoxLayout(), parts, margin, gap)
-
-
-def holder(layout: QLayout) -> QWidget:
-    made = QWidget()
-    made.setLayout(layout)
-    return made
-
-
-def clear(layout: QLayout) -> None:
-    """Remove a layout's widgets."""
-    while item := layout.takeAt(0):
-        if widget := item.widget():
-            widget.hide()
-            widget.deleteLater()
-
-
-def _fill(
-    layout: QBoxLayout, parts: Iterable[QWidget | QLayout | None], margin: int, gap: int
-) -> QBoxLayout:
-    layout.setContentsMargins(margin, margin, margin, margin)
-    layout.setSpacing(gap)
-    for part in parts:
-        if part is None:
-            layout.addStretch()
-        elif isinstance(part, QLayout):
-            layout.addLayout(part)
-        else:
-            layout.addWidget(part)
-    return layout
-
-
-class ElidedLabel(QLabel):
-    """One line that gives way, with the whole text in its tooltip."""
-
-    def __init__(self, role: str = "") -> None:
-        super().__init__(textFormat=Qt.TextFormat.PlainText)
-        self.setProperty("role", role)
-        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-
-    def setText(self, text: str) -> None:
-        super().setText(" ".join(text.splitlines()))
-        self.setToolTip(tip(text) if text else "")
-
-    def paintEvent(self, event: QPaintEvent) -> None:
-        box = self.contentsRect()
-        text = self.fontMetrics().elidedText(self.text(), Qt.TextElideMode.ElideRight, box.width())
-        with QPainter(self) as painter:
-            painter.drawText(box, self.alignment(), text)
 
 
 class Chooser(QComboBox):
@@ -259,3 +175,15 @@ def set_keys_and_icon(action: QAction, keys: Keys, icon: str) -> QAction:
     if icon:
         set_icon(action, icon)
     return action
+
+
+def one_of(
+    parent: QObject, titles: dict[str, str], current: str, choose: Callable[[Any], object]
+) -> dict[str, QAction]:
+    """An action for each key, of which one is ticked at a time."""
+    group = QActionGroup(parent)
+    actions = {key: command(group, text, partial(choose, key)) for key, text in titles.items()}
+    for key, action in actions.items():
+        action.setCheckable(True)
+        action.setChecked(key == current)
+    return actions

@@ -1,12 +1,17 @@
-"""What each method does and where it comes from, and what GridLens is."""
+"""What the methods do, what GridLens is, and the report of an unexpected error."""
 
+import platform
+import traceback
 from html import escape
 from importlib.metadata import version
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDialog, QTextBrowser, QWidget
+from PySide6.QtGui import QFontDatabase
+from PySide6.QtWidgets import QApplication, QDialog, QPlainTextEdit, QTextBrowser, QWidget
 
-from gridlens.desktop.widgets.basic import STRETCH, Segments, button, column, label, named, row
+from gridlens.desktop.widgets.controls import Segments, button, named
+from gridlens.desktop.widgets.layouts import STRETCH, column, row
+from gridlens.desktop.widgets.text import label
 from gridlens.engine.language import tr
 from gridlens.engine.methods.registry import BOUNDARY_FINDERS, CLUSTERERS
 
@@ -61,3 +66,29 @@ def show_about(parent: QWidget) -> None:
         )
     )
     dialog.show()
+
+
+class ReportDialog(QDialog):
+    """For the user to copy. Nothing is sent anywhere."""
+
+    def __init__(self, parent: QWidget) -> None:
+        super().__init__(parent)
+        self.setWindowTitle(tr("Unexpected error"))
+        self.resize(680, 400)
+        self.report = named(QPlainTextEdit(readOnly=True), tr("Error report"))
+        self.report.setFont(QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont))
+        self.copy = button(tr("Copy the report"), self._copy)
+        words = tr(
+            "Something went wrong inside GridLens. Your work is still open, and can be saved."
+        )
+        buttons = row(self.copy, STRETCH, button(tr("Close"), self.accept, "primary"))
+        self.setLayout(column(label(words, wrap=True), self.report, buttons, margin=14, gap=10))
+
+    def show_error(self, error: BaseException) -> None:
+        where = f"GridLens {version('gridlens')}, Python {platform.python_version()}"
+        lines = [f"{where}, {platform.platform()}\n\n", *traceback.format_exception(error)]
+        self.report.setPlainText("".join(lines))
+        self.show()
+
+    def _copy(self) -> None:
+        QApplication.clipboard().setText(self.report.toPlainText())
