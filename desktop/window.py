@@ -109,7 +109,8 @@ class Window(QMainWindow):
         controls.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         controls.setWidget(holder(panels))
         controls.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        controls.setMinimumWidth(self.fontMetrics().horizontalAdvance("0" * 35))
+        methods = self.clustering.choice.minimumSizeHint().width() + 3 * MARGIN  # and a scroll bar
+        controls.setMinimumWidth(max(self.fontMetrics().horizontalAdvance("0" * 35), methods))
 
         self.clusters = ClustersPanel(presentation, jobs, self.menus.cluster_exports)
         self.inspector = InspectorPanel(presentation)

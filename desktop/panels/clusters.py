@@ -40,7 +40,7 @@ from gridlens.engine.results.statistics import Statistic, size_columns, slow_col
 NAME_CHARACTERS = 200
 UNPLACED_SHOWN = 4  # more of them scroll
 FOREMOST = (  # few columns fit in the panel
-    *("size", "ratio", "p-value", "observed", "expected"),
+    *("size", "ratio", "p-value", "expected", "observed"),
     *("weight", "area", "volume", "stability", "density"),
 )
 NAME_MARGIN = 80  # for the switch, the colour and the number

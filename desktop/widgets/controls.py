@@ -147,7 +147,7 @@ class Segments(QFrame):
             made = self.buttons[value] = button(title, partial(choose, value), "segment")
             made.setCheckable(True)
             made.setAutoExclusive(True)
-            made.setMinimumWidth(made.fontMetrics().horizontalAdvance(title) + 16)
+            made.setMinimumWidth(made.fontMetrics().horizontalAdvance(title) + 8)
             made.setToolTip(tip(hint))
         self.setLayout(row(*self.buttons.values(), margin=2, gap=0))
 

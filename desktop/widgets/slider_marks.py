@@ -49,6 +49,7 @@ class SliderMarks(QWidget):
     def _button(self, place: float, text: str, meaning: str) -> QPushButton:
         made = named(button(text, partial(self._choose, place), "mark"), meaning)
         made.setToolTip(tip(meaning))
+        made.clicked.connect(lambda: made.setDown(True))  # also if it was the current one
         made.setParent(self)
         made.show()
         made.adjustSize()

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import cache, partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -18,6 +18,7 @@ from gridlens.engine.methods.method import Clustering, Context
 from gridlens.engine.methods.registry import method_of
 from gridlens.engine.results.overlap import find_overlap
 from gridlens.engine.settings import Number, Settings
+from gridlens.engine.spatial.grid_frame import MAX_PER_AXIS
 from gridlens.engine.spatial.hashing import hash_places
 
 FOLDS = 4  # each rerun leaves out one
@@ -65,7 +66,7 @@ def _reruns(points: Points, found: Clustering, progress: Progress) -> Iterator[R
     def rerun(fold: int) -> Rerun | None:
         needed = 3 * points.coords.nbytes + 64 * len(points)
         require_memory(needed, tr("Testing stability"))
-        return _rerun(points, found, np.flatnonzero(deal() != fold), quiet)
+        return _rerun(points, found, np.flatnonzero(deal() != fold), (fold + 0.5) / FOLDS, quiet)
 
     for fold in range(FOLDS if len(found.sizes) else 0):
         progress.report(tr("Testing stability"), fold / FOLDS)
@@ -74,11 +75,14 @@ def _reruns(points: Points, found: Clustering, progress: Progress) -> Iterator[R
             yield scores
 
 
-def _rerun(points: Points, found: Clustering, rows: Int64Array, progress: Progress) -> Rerun | None:
+def _rerun(
+    points: Points, found: Clustering, rows: Int64Array, shift: float, progress: Progress
+) -> Rerun | None:
     if not len(rows) or (points.weights is not None and not points.weights[rows].any()):
         return None
     settings = _scaled(found.portable_settings, len(rows) / len(points))
-    again = method_of(settings).run(points.subset(rows), settings, Context(progress=progress))
+    sample, settings = _shifted(points.subset(rows), settings, shift)
+    again = method_of(settings).run(sample, settings, Context(progress=progress))
     overlap = find_overlap(found.labels[rows], again.labels, progress)
     present, scores = np.flatnonzero(overlap.first_sizes[1:]), np.full(len(found.sizes), np.nan)
     scores[present] = overlap.best_jaccard()[present]
@@ -99,6 +103,18 @@ def _deal(points: Points) -> Int32Array:
     for fold in range(FOLDS):
         folds[order[fold::FOLDS]] = fold
     return folds
+
+
+def _shifted(points: Points, settings: Settings, shift: float) -> tuple[Points, Settings]:
+    """Move a flat grid by that part of a cell: the same cells would keep their chance clumps."""
+    cells = np.array(getattr(settings, "cells", MAX_PER_AXIS))
+    if points.space.globe or cells.max() == MAX_PER_AXIS:
+        return points, settings
+    low, high, _ = points.bulk
+    width = (high - low) / cells
+    box = points.bulk._replace(low=low - shift * width, high=high + (1 - shift) * width)
+    wider: dict[str, Any] = {"cells": (cells + 1).tolist()}
+    return replace(points, bulk=box), replace(settings, **wider)
 
 
 def _scaled(settings: Settings, share: float) -> Settings:

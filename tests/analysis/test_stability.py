@@ -62,7 +62,7 @@ def test_well_separated_clusters_are_stable_with_every_method(key, geographic):
 )
 def test_chance_clumps_are_not_stable(settings):
     asked = cluster(UNIFORM, settings)
-    assert np.median(stability_of(*asked)) < 0.65 and is_unsteady(*asked)
+    assert np.median(stability_of(*asked)) < 0.5 and is_unsteady(*asked)
 
 
 @pytest.mark.parametrize("values", [UNIFORM, np.ones((50, 2)), [[1, 2]], [[1, 2], [1, 3]]])
@@ -98,7 +98,7 @@ def test_piles_are_thinned_evenly_and_counts_shrink_with_them(reruns):
     assert stability_of(*cluster(piles, settings)) == pytest.approx([1, 1, 1])
     for points, used in reruns:
         assert np.unique(points.shown, axis=0, return_counts=True)[1].tolist() == [30] * 3
-        assert used == GrpcSettings(cells=9, thresholds=(27,), min_cluster_size=30)
+        assert used == GrpcSettings(cells=10, thresholds=(27,), min_cluster_size=30)
 
 
 def test_a_rung_is_carried_as_its_density(reruns):

@@ -115,10 +115,10 @@ def test_an_unsteady_answer_says_so_beside_its_count(user):
 def test_the_picture_and_the_table_never_wait_for_the_reruns(user, monkeypatch):
     go, rerun = Event(), stability._rerun
 
-    def slow(points, found, rows, progress):
+    def slow(*given):
         while not go.wait(0.01):
-            progress.check()
-        return rerun(points, found, rows, progress)
+            given[-1].check()
+        return rerun(*given)
 
     monkeypatch.setattr(stability, "_rerun", slow)
     model = user.window.clusters.model
