@@ -1,5 +1,6 @@
 """Parquet, through pyarrow. Row groups are decoded when needed, and only the columns wanted."""
 
+import re
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
@@ -164,8 +165,8 @@ def write(export: Export, file: BinaryIO) -> None:
             arrays.append(numbers if words is None else words.take(numbers))
         return pa.RecordBatch.from_arrays(arrays, schema=schema)
 
-    # A dictionary only costs time on measurements and ids, which seldom repeat.
-    repeating = [f.name for f in schema if f.type not in (pa.float64(), pa.float32(), pa.int64())]
+    # A dictionary only costs time on measurements, moments and ids, which seldom repeat.
+    repeating = [f.name for f in schema if not re.match("double|float|int64|timest", str(f.type))]
     with (
         pq.ParquetWriter(
             file, schema, use_dictionary=repeating, write_statistics=export.names
