@@ -8,6 +8,7 @@ import ast
 import hashlib
 import os
 import pickle
+import re
 import shutil
 import time
 import zlib
@@ -41,16 +42,15 @@ def _source(module: str) -> bytes:
 @cache
 def _imports(module: str) -> list[str]:
     """The modules of the engine that a module imports, where its kernels can see them."""
-    names = []
-    for top in ast.parse(_source(module)).body:
-        for node in () if isinstance(top, ast.FunctionDef | ast.ClassDef) else ast.walk(top):
-            if isinstance(node, ast.Import):
-                names += [alias.name for alias in node.names]
-            elif isinstance(node, ast.ImportFrom):
-                base = resolve_name(
-                    "." * node.level + (node.module or ""), module.rpartition(".")[0]
-                )
-                names += [base] if _source(base) else [f"{base}.{one.name}" for one in node.names]
+    # Parsing whole files would delay every start by a fifth of a second.
+    head = re.split(rb"\n\r?\n(?:def |class |@)", _source(module), maxsplit=1)[0]
+    names, package = [], module.rpartition(".")[0]
+    for node in ast.walk(ast.parse(head)):
+        if isinstance(node, ast.Import):
+            names += [alias.name for alias in node.names]
+        elif isinstance(node, ast.ImportFrom):
+            base = resolve_name("." * node.level + (node.module or ""), package)
+            names += [base] if _source(base) else [f"{base}.{one.name}" for one in node.names]
     return [name for name in names if _source(name)]
 
 
