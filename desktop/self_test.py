@@ -145,6 +145,7 @@ class _SelfTest:
             partial(presentation.set_colour_by, weights),
             partial(presentation.set_colour_by, "cluster"),
             window.canvas_area.select_view,
+            partial(window.document.tag, 0, name="First"),
             partial(presentation.highlight, 0),
             partial(presentation.zoom_to_cluster.emit, 0),
             partial(presentation.comparing.compare_with, weights),
