@@ -9,24 +9,22 @@ from PySide6.QtWidgets import QWidget
 
 from gridlens.desktop.canvas.cards import Cards
 from gridlens.desktop.canvas.gestures import Gestures, Tool
-from gridlens.desktop.canvas.plot import (
-    Picture,
-    Plot,
-    draw_picture,
-    framed,
-    view_of_cluster,
-    view_of_points,
-)
+from gridlens.desktop.canvas.histogram import density_bars
+from gridlens.desktop.canvas.plot import Picture, Plot
 from gridlens.desktop.runner import Runner
 from gridlens.engine.arrays import ByteArray, Int32Array, Int64Array
 from gridlens.engine.compute.progress import Progress
 from gridlens.engine.language import tr
+from gridlens.engine.methods.grpc.method import GrpcClustering
+from gridlens.engine.render.composition import Composition, compose, render
+from gridlens.engine.render.overlays import positions_of
 from gridlens.engine.render.points import pick
 from gridlens.engine.render.scene import Scene
-from gridlens.engine.render.view import View
+from gridlens.engine.render.view import Size, View, around, following
 
 _RESHAPING = QEvent.Type.Resize, QEvent.Type.DevicePixelRatioChange, QEvent.Type.FontChange
 _REACH = 6  # pixels around the pointer
+_LEGEND_ROOM = 200, 150  # pixels
 _MOST = 8  # points reported under it
 _FARTHEST = 1e9  # zooming out stops at this many times the bulk
 
@@ -234,3 +232,43 @@ class Canvas(QWidget):
 
 def _same_plane(one: Scene, other: Scene) -> bool:
     return one.result.points is other.result.points and one.axes == other.axes
+
+
+def framed(composition: Composition, wanted: View | None, size: Size) -> View:
+    """The view that fills a plot of `size` and shows `wanted`, or else the bulk of the points."""
+    view = (wanted or composition.home).fitted(size, composition.units)
+    if wanted:
+        return view
+    spare = (1 - np.divide(composition.home.spans, view.spans)) / 2
+    # Make way for the legend where there is room to spare.
+    return view.moved(*np.clip(np.divide(_LEGEND_ROOM, size) - spare, 0, spare).tolist())
+
+
+def draw_picture(
+    scene: Scene, wanted: View | None, size: Size, ratio: float, follow: bool, progress: Progress
+) -> Picture:
+    composition, clustering = compose(scene, progress), scene.result.clustering
+    view = framed(composition, wanted, size)
+    if follow and composition.focus:
+        view = following(view, composition.focus).fitted(size, composition.units)
+    progress.check()
+    pixels = render(composition, view, (round(size[0] * ratio), round(size[1] * ratio)), ratio)
+    bars = density_bars(clustering.densities) if isinstance(clustering, GrpcClustering) else None
+    return Picture(scene, composition, pixels, view, bars, wanted is None and not follow)
+
+
+def view_of_points(scene: Scene, points: Int64Array, progress: Progress) -> View | None:
+    if not len(points):
+        return None
+    x, y = positions_of(scene.result.points, points, scene.axes).T
+    box = View(float(x.min()), float(x.max()), float(y.min()), float(y.max()))
+    if any(box.spans):
+        return box.scaled(1.25)
+    return around(*box.centre, *compose(scene, progress).home.scaled(0.1).spans)
+
+
+def view_of_cluster(scene: Scene, label: int, progress: Progress) -> View | None:
+    clustering = scene.result.clustering
+    if clustering is None:
+        return None
+    return view_of_points(scene, np.flatnonzero(clustering.labels == label), progress)

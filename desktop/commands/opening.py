@@ -255,11 +255,9 @@ class Opener(QObject):
 def _cause(loaded: Loaded) -> str:
     """The earlier work is still on show, so say which file the problem is in."""
     source, cause = loaded.request.source, str(loaded.problem)
-    return (
-        f"{source.name}: {cause}"
-        if isinstance(source, Path) and source.name not in cause
-        else cause
-    )
+    if isinstance(source, Path) and source.name not in cause:
+        return f"{source.name}: {cause}"
+    return cause
 
 
 def _has_preview(request: Request) -> bool:

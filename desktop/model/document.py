@@ -25,8 +25,7 @@ from gridlens.engine.methods.method import Clustering
 from gridlens.engine.project.edits import Answer, Edits, Project, ViewState, find_answer, retrace
 from gridlens.engine.project.store import Seen
 from gridlens.engine.recipe import Recipe
-from gridlens.engine.results.result import Result
-from gridlens.engine.results.stored import is_stored
+from gridlens.engine.results.result import Result, is_stored
 from gridlens.engine.results.tags import Placement, Tag
 
 GESTURE_SECONDS = 1.0  # changes of one control that follow this closely are undone together

@@ -1,7 +1,6 @@
 """How the document is shown: everything that goes into the scene, and is not undone."""
 
 from functools import partial
-from typing import Literal, get_args
 
 import numpy as np
 from PySide6.QtCore import QObject, Signal
@@ -14,15 +13,14 @@ from gridlens.desktop.runner import Derived, Jobs
 from gridlens.engine.arrays import ByteArray, Int64Array
 from gridlens.engine.methods.marks import Layer, Marks, PointMarks
 from gridlens.engine.methods.method import Boundary
-from gridlens.engine.project.edits import ColouringKind, ViewState
-from gridlens.engine.render.scene import Colouring, Scene, column_colouring
+from gridlens.engine.project.edits import ViewState
+from gridlens.engine.render.scene import Colouring, ColouringKind, Scene, column_colouring
 from gridlens.engine.render.view import View
 from gridlens.engine.results.outlines.polygons import Outlines, trace_outlines
 from gridlens.engine.results.result import Result
 
-ColourBy = Literal["cluster", "density", "strength", "boundary"] | int  # a number is a column
+ColourBy = ColouringKind | int  # a number is a column
 
-COLOURINGS = {kind: Colouring(kind) for kind in get_args(ColouringKind)}
 INSPECTED = Layer("inspected", "Inspected point", "The point that you clicked.", "ring", "strong")
 NOTICED = Layer("noticed", "Rows in the notice", "The rows that a notice names.", "ring", "red")
 DIFFERING = Layer(
@@ -47,15 +45,12 @@ class Presentation(QObject):
         self.inspection = Inspection(document, jobs)
         self.comparing = Comparing(document, jobs)
         self.dark = False
-        self.layers: dict[str, bool] = {}
         self.cluster_colours: ByteArray = np.empty((0, 3), np.uint8)  # as the canvas chose them
         self._column_colouring: Derived[Colouring] = Derived(jobs)
         self._outlines: Derived[Outlines] = Derived(jobs)
-        self.axes = (0, 1)
-        self.colour_by: ColourBy = "cluster"
         self.highlighted: int | None = None
         self._noticed: Int64Array | None = None
-        self._restoring: ViewState | None = None
+        self._start_afresh()
         document.started.connect(self._start_afresh)
         document.opened.connect(self._stop_comparing)
         document.result_changed.connect(self._follow_result)
@@ -65,19 +60,25 @@ class Presentation(QObject):
         for part in (*parts, document.selection, self._column_colouring, self._outlines):
             part.changed.connect(self.changed)
 
+    def _start_afresh(self) -> None:
+        self.axes = (0, 1)
+        self.colour_by: ColourBy = "cluster"
+        self.layers: dict[str, bool] = {}
+        self._restoring: ViewState | None = None
+
     def scene(self) -> Scene | None:
         document = self.document
         if document.dataset is None or document.result is None:
             return None
         by = self.colour_by
-        colouring = self._column_colouring.value if isinstance(by, int) else COLOURINGS[by]
+        colouring = self._column_colouring.value if isinstance(by, int) else Colouring(by)
         return Scene(
             result=document.result,
             axes=self.axes,
             titles=document.dataset.axis_titles,
             stepping=self.playback.outcome,
             step=self.playback.step if self.playback.step < self.playback.last else None,
-            colouring=colouring or COLOURINGS["cluster"],
+            colouring=colouring or Colouring(),
             layers=dict(self.layers),
             names=document.names,
             hidden=document.placement.hidden,
@@ -126,14 +127,9 @@ class Presentation(QObject):
         """Call it just after the project is opened. Its step waits for a result with steps."""
         self.axes, self._restoring = state.axes, state
         self.layers = {**state.layers, "outlines": state.outlines}
-        if (
-            state.colouring == "density"
-            or state.colouring == "strength"
-            or state.colouring == "boundary"
-        ):
-            self.colour_by = state.colouring
-        elif isinstance(state.colour_column, int):
-            self.colour_by = state.colour_column
+        by_column = state.colouring in ("numbers", "categories")
+        column = state.colour_column
+        self.colour_by = column if by_column and isinstance(column, int) else state.colouring
         self._options_changed()
         if state.range:
             self.zoom_to_view.emit(View(*state.range))
@@ -170,12 +166,6 @@ class Presentation(QObject):
         self.changed.emit()
         if points is not None:
             self.zoom_to_points.emit(points)
-
-    def _start_afresh(self) -> None:
-        self.axes = (0, 1)
-        self.colour_by = "cluster"
-        self.layers = {}
-        self._restoring = None
 
     def _stop_comparing(self) -> None:
         self.comparing.against = None

@@ -14,7 +14,7 @@ from gridlens.engine.language import tr
 from gridlens.engine.methods.method import Outcome
 from gridlens.engine.methods.registry import method_of
 from gridlens.engine.methods.trace import Explanation
-from gridlens.engine.results.stored import is_stored
+from gridlens.engine.results.result import is_stored
 
 
 class InspectorPanel(QWidget):

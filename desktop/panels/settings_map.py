@@ -12,8 +12,8 @@ from gridlens.desktop.widgets.layouts import STRETCH, column, holder, row
 from gridlens.desktop.widgets.text import label, tip
 from gridlens.engine.language import tr
 from gridlens.engine.render.theme import blend
+from gridlens.engine.results.result import is_stored
 from gridlens.engine.results.settings_map import MapCell, SettingsMap, plan_settings_map
-from gridlens.engine.results.stored import is_stored
 
 LOW, HIGH = (238, 243, 251), (23, 63, 143)
 

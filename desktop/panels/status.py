@@ -12,8 +12,7 @@ from gridlens.desktop.widgets.text import ElidedLabel, label, menu_text, percent
 from gridlens.engine.compute.kernel import COMPILATIONS
 from gridlens.engine.language import tr
 from gridlens.engine.methods.method import Clustering
-from gridlens.engine.results.result import Result
-from gridlens.engine.results.stored import is_stored
+from gridlens.engine.results.result import Result, is_stored
 
 POLL_MS = 150  # quicker work never shows a progress bar
 NEWS_MS = 8_000

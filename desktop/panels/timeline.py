@@ -1,10 +1,10 @@
 """Play, step and scrub through a run, with each step's reason."""
 
 import math
-from collections.abc import Callable
+from functools import partial
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QAction, QResizeEvent
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QFrame, QSizePolicy
 
 from gridlens.desktop.model.presentation import Presentation
@@ -30,23 +30,22 @@ class Timeline(QFrame):
         self._document = presentation.document
         playback = self._playback = presentation.playback
 
-        def transport(text: str, icon: str, key: str, act: Callable[[], object]) -> QAction:
-            return command(self, text, act, key, icon)
+        transport = partial(command, self)
 
         # As a shortcut, Space would be taken from the focused button. The window passes it on.
-        self.play = transport(tr("Play or pause") + "\t" + tr("Space"), "play", "", playback.toggle)
+        self.play = transport(tr("Play or pause") + "\t" + tr("Space"), playback.toggle, "", "play")
         self.transport = [
-            transport(tr("First step"), "first", "Home", lambda: playback.seek(0)),
+            transport(tr("First step"), lambda: playback.seek(0), "Home", "first"),
             transport(
-                tr("Previous cluster or stage"), "chapter-back", "[", playback.previous_chapter
+                tr("Previous cluster or stage"), playback.previous_chapter, "[", "chapter-back"
             ),
-            transport(tr("Step back"), "step-back", ",", lambda: playback.seek(playback.step - 1)),
+            transport(tr("Step back"), lambda: playback.seek(playback.step - 1), ",", "step-back"),
             self.play,
             transport(
-                tr("Step forward"), "step-forward", ".", lambda: playback.seek(playback.step + 1)
+                tr("Step forward"), lambda: playback.seek(playback.step + 1), ".", "step-forward"
             ),
-            transport(tr("Next cluster or stage"), "chapter-forward", "]", playback.next_chapter),
-            transport(tr("Last step"), "last", "End", lambda: playback.seek(playback.last)),
+            transport(tr("Next cluster or stage"), playback.next_chapter, "]", "chapter-forward"),
+            transport(tr("Last step"), lambda: playback.seek(playback.last), "End", "last"),
         ]
         self.follow = command(self, tr("Follow the active cell"), None, "Ctrl+L", "follow")
         self.follow.setCheckable(True)

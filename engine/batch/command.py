@@ -19,8 +19,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from gridlens.engine.analysis import Analysis, open_source
-from gridlens.engine.batch.arguments import parse_arguments
-from gridlens.engine.batch.outputs import OUTPUTS, Job, plan_jobs
+from gridlens.engine.batch.arguments import OUTPUTS, Job, parse_arguments, plan_jobs
 from gridlens.engine.compute.progress import Cancelled, Progress
 from gridlens.engine.files.table import Table
 from gridlens.engine.messages import GridLensError

@@ -64,14 +64,13 @@ class Dataset:
 
     def column_values(self, column: int | str, progress: Progress = UNWATCHED) -> FloatArray:
         """A number for each point; NaN where its cell holds none."""
-        index = self.table.column(column)
-        return self.per_point(self.table.numbers([index], progress, strict=False)[:, 0])
+        return self.per_point(self.table.numbers([column], progress, strict=False)[:, 0])
 
     def column_categories(
         self, column: int | str, progress: Progress = UNWATCHED
     ) -> tuple[Int32Array, tuple[str, ...]]:
         """A code for each point, -1 where its cell is empty, and the codes' names."""
-        codes, names = self.table.categories(self.table.column(column), progress)
+        codes, names = self.table.categories(column, progress)
         return self.per_point(codes), names
 
     def region(self, axes: tuple[int, int], shown_corners: ArrayLike) -> Region:
@@ -160,18 +159,12 @@ def far_notice(dataset: Dataset) -> tuple[Notice, ...]:
 def skipped_notice(dataset: Dataset, rows: Int64Array) -> tuple[Notice, ...]:
     if not len(rows):
         return ()
-    one, several = (
-        (
-            tr_noop("Line {lines} was skipped: a coordinate is missing."),
-            tr_noop("{count:,} rows with a missing coordinate were skipped (lines {lines})."),
+    one = tr_noop("Line {lines} was skipped: a coordinate is missing.")
+    several = tr_noop("{count:,} rows with a missing coordinate were skipped (lines {lines}).")
+    if dataset.weight is not None:
+        one = tr_noop("Line {lines} was skipped: a coordinate or the weight is missing.")
+        several = tr_noop(
+            "{count:,} rows with a missing coordinate or weight were skipped (lines {lines})."
         )
-        if dataset.weight is None
-        else (
-            tr_noop("Line {lines} was skipped: a coordinate or the weight is missing."),
-            tr_noop(
-                "{count:,} rows with a missing coordinate or weight were skipped (lines {lines})."
-            ),
-        )
-    )
     lines = _lines(dataset.table, rows)
     return (Notice(tr(one if len(rows) == 1 else several, count=len(rows), lines=lines)),)

@@ -219,11 +219,8 @@ class FirstLines:
             return range(skip, skip + count)
         found = self._header_lines(skip or 0, self._first_row(skip or 0))
         if skip is not None:
-            return (
-                range(max(skip, found.stop - MAX_HEADER), found.stop)
-                if found
-                else range(skip, skip)
-            )
+            stop = found.stop if found else skip
+            return range(max(skip, stop - MAX_HEADER), stop)
         if count is None:
             return found
         # Lines that were taken for titles join the header before any row does.

@@ -15,9 +15,10 @@ from gridlens.engine.messages import GridLensError
 from gridlens.engine.methods.method import Outcome
 from gridlens.engine.pipeline import prepare, run
 from gridlens.engine.recipe import Recipe, map_columns, resolved_recipe
-from gridlens.engine.results.result import Result
-from gridlens.engine.results.stored import (
+from gridlens.engine.render.scene import ColouringKind
+from gridlens.engine.results.result import (
     Arrays,
+    Result,
     arrays_of,
     is_stored,
     labels_of,
@@ -27,7 +28,6 @@ from gridlens.engine.results.stored import (
 from gridlens.engine.results.strength import EVERY_ROW, Membership
 from gridlens.engine.results.tags import Match, Matcher, Placement, Tag
 
-ColouringKind = Literal["cluster", "density", "strength", "boundary", "numbers", "categories"]
 Stepping = Literal["clustering", "boundary"]
 
 PARTS = ("clustering", "boundary")  # of a recipe, and of a result

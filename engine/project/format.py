@@ -23,16 +23,10 @@ from gridlens.engine.memory import require_memory
 from gridlens.engine.messages import GridLensError
 from gridlens.engine.methods.method import Method
 from gridlens.engine.methods.registry import BOUNDARY_FINDERS, CLUSTERERS, method_of
-from gridlens.engine.project.edits import (
-    ColouringKind,
-    Origin,
-    Project,
-    SavedResult,
-    Stepping,
-    ViewState,
-)
+from gridlens.engine.project.edits import Origin, Project, SavedResult, Stepping, ViewState
 from gridlens.engine.recipe import Recipe
-from gridlens.engine.results.stored import EXCESS_FIELDS, Arrays
+from gridlens.engine.render.scene import ColouringKind
+from gridlens.engine.results.result import EXCESS_FIELDS, Arrays
 from gridlens.engine.results.strength import Membership
 from gridlens.engine.results.tags import NEIGHBOURS, SAMPLED, Fingerprint, Tag
 from gridlens.engine.settings import Choice, Number, Settings

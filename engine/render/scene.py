@@ -15,10 +15,12 @@ from gridlens.engine.results.result import Result
 if TYPE_CHECKING:
     from gridlens.engine.results.outlines.polygons import Outlines
 
+ColouringKind = Literal["cluster", "density", "strength", "boundary", "numbers", "categories"]
+
 
 @dataclass(frozen=True, eq=False)
 class Colouring:
-    kind: Literal["cluster", "density", "strength", "boundary", "numbers", "categories"] = "cluster"
+    kind: ColouringKind = "cluster"
     title: str = ""
     values: FloatArray | Int32Array | None = None  # for each point; NaN or -1 where it has none
     names: tuple[str, ...] = ()  # of the categories

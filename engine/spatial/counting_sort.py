@@ -16,29 +16,13 @@ class Members(NamedTuple):
     points: Int32Array
 
 
-def find_members(labels: Int32Array, count: int, progress: Progress) -> Members:
-    """Sort the points by their labels, which are under `count`. Negative ones are left out."""
-    sizes = np.zeros(count, np.int64)
-    for block in progress.blocks(len(labels)):
-        _count(labels[block], sizes)
-    return sort_members(labels, sizes, progress)
-
-
 def sort_members(labels: Int32Array, sizes: Int64Array, progress: Progress) -> Members:
-    """`find_members`, where the number of points with each label is known."""
+    """`sizes` counts the points of each label. Those with a negative one are left out."""
     starts = np.concatenate([[0], np.cumsum(sizes)])
     points, free = np.empty(starts[-1], np.int32), starts.copy()
     for block in progress.blocks(len(labels)):
         _place(labels[block], block.start, free, points)
     return Members(starts, points)
-
-
-@kernel
-def _count(labels: Int32Array, sizes: Int64Array) -> None:
-    """Add to each label's size."""
-    for label in labels:
-        if label >= 0:
-            sizes[label] += 1
 
 
 @kernel

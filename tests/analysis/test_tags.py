@@ -11,7 +11,7 @@ from gridlens.engine.data.geometry import Geometry
 from gridlens.engine.files.read import table_from_columns
 from gridlens.engine.pipeline import prepare
 from gridlens.engine.recipe import Recipe
-from gridlens.engine.results.stored import stored_clustering
+from gridlens.engine.results.result import stored_clustering
 from gridlens.engine.results.tags import Matcher, Tag
 
 SIZES = (3000, 2800, 600, 60)

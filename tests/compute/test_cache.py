@@ -12,9 +12,9 @@ PROGRAM = """
 import numpy as np
 from gridlens.engine.compute.kernel import COMPILATIONS
 from gridlens.engine.compute.progress import Progress
-from gridlens.engine.spatial.counting_sort import find_members
+from gridlens.engine.spatial.counting_sort import sort_members
 
-members = find_members(np.array([1, 0, 1], np.int32), 2, Progress())
+members = sort_members(np.array([1, 0, 1], np.int32), np.array([1, 2]), Progress())
 assert members.points.tolist() == [1, 0, 2]
 print(COMPILATIONS.started)
 """

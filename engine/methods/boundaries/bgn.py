@@ -4,7 +4,7 @@ Side 2a is the low side of axis a, and 2a + 1 the high one.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -16,15 +16,23 @@ from gridlens.engine.compute.progress import Progress
 from gridlens.engine.data.points import Points
 from gridlens.engine.language import tr, tr_noop
 from gridlens.engine.methods.boundaries.projection import FlatPoints, flatten
-from gridlens.engine.methods.boundaries.refine import INNER, ISOLATED, BoundaryCells
 from gridlens.engine.methods.boundaries.resolution import (
     fills_lattice,
     find_distinct,
     flat_steps,
     side_for,
 )
-from gridlens.engine.methods.boundaries.trace import LAYERS, Finding, make_boundary, region
+from gridlens.engine.methods.boundaries.trace import (
+    INNER,
+    ISOLATED,
+    LAYERS,
+    BoundaryCells,
+    Finding,
+    make_boundary,
+    region,
+)
 from gridlens.engine.methods.captions import amount
+from gridlens.engine.methods.grid_view import cells_kind
 from gridlens.engine.methods.method import Boundary, Context, Method
 from gridlens.engine.settings import Number, Settings, setting
 from gridlens.engine.spatial.binning import look_up
@@ -36,6 +44,12 @@ _BLOCK = 60_000  # cells times reach, between two looks at the cancel flag
 
 CROWD = 6  # places in a suggested cell: by chance only one cell in 400 is then empty
 REACH, THRESHOLD = 3, 0.16
+CELLS = replace(
+    cells_kind("t"),
+    help=tr_noop("More cells give a thinner boundary, and mark smaller gaps."),
+    high=2**30,
+    usual=(5, 1000),
+)
 
 
 class Crosses(NamedTuple):
@@ -173,19 +187,7 @@ def _open_sides(
 
 @dataclass(frozen=True, kw_only=True)
 class BgnSettings(Settings):
-    cells: int | tuple[int, ...] | None = setting(
-        None,
-        Number(
-            "Cells per axis",
-            "More cells give a thinner boundary, and mark smaller gaps.",
-            1,
-            2**30,
-            whole=True,
-            usual=(5, 1000),
-            symbol="t",
-            many=True,
-        ),
-    )
+    cells: int | tuple[int, ...] | None = setting(None, CELLS)
     reach: int | None = setting(
         None,
         Number(
