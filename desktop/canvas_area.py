@@ -36,7 +36,7 @@ class CanvasArea(QWidget):
         self._title.hide()
         self._stale = QTimer(self, singleShot=True, interval=STALE_AFTER_MS)
         self._stale.timeout.connect(self._mark_stale)
-        self.canvas.thresholds_edited.connect(self._set_thresholds)
+        self.canvas.cards.histogram.edited.connect(self._set_thresholds)
         self.canvas.colours_changed.connect(self._share_colours)
         self._document.stale_changed.connect(self._show_staleness)
         presentation.changed.connect(self._show)
@@ -63,7 +63,7 @@ class CanvasArea(QWidget):
         canvas.hovered.connect(self._hover)
         canvas.clicked.connect(self._click)
         canvas.region_drawn.connect(self._select)
-        canvas.layer_toggled.connect(self._presentation.set_layer)
+        canvas.cards.legend.toggled.connect(self._presentation.set_layer)
         canvas.failed.connect(self.failed)
         return canvas, title, holder(column(title, canvas, gap=0))
 

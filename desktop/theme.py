@@ -85,13 +85,13 @@ def set_icon(target: QAction | QAbstractButton, name: str) -> None:
         (QIcon.Mode.Normal, QPalette.ColorGroup.Active),
         (QIcon.Mode.Disabled, QPalette.ColorGroup.Disabled),
     ):
-        icon.addPixmap(icon_pixmap(name, QApplication.palette().color(group, _Role.Text)), mode)
+        icon.addPixmap(_pixmap(name, QApplication.palette().color(group, _Role.Text)), mode)
     target.setIcon(icon)
 
 
-def icon_pixmap(name: str, colour: QColor, pixels: int = _ICON_PIXELS) -> QPixmap:
+def _pixmap(name: str, colour: QColor) -> QPixmap:
     drawing = icon_path(name).read_bytes().replace(b"currentColor", colour.name().encode())
-    image = QImage(pixels, pixels, QImage.Format.Format_ARGB32_Premultiplied)
+    image = QImage(_ICON_PIXELS, _ICON_PIXELS, QImage.Format.Format_ARGB32_Premultiplied)
     image.fill(Qt.GlobalColor.transparent)
     with QPainter(image) as painter:
         QSvgRenderer(drawing).render(painter)

@@ -1,6 +1,8 @@
 """A whole job on one file, as the window and the batch command do it."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
@@ -18,7 +20,13 @@ from gridlens.engine.methods.method import Boundary, Clustering, Level
 from gridlens.engine.pipeline import export_labels
 from gridlens.engine.project.edits import Answer, Project, find_answer, retrace
 from gridlens.engine.project.store import Seen, is_project, open_project, save_project, spare_source
-from gridlens.engine.recipe import Recipe, choices_of, recipe_from_choices, resolved_recipe
+from gridlens.engine.recipe import (
+    Recipe,
+    choices_of,
+    map_columns,
+    recipe_from_choices,
+    resolved_recipe,
+)
 from gridlens.engine.results.overlap import ABSENT
 from gridlens.engine.results.result import Result
 from gridlens.engine.results.stability import is_unsteady
@@ -64,36 +72,45 @@ def analyse(
         Label a project's rows afresh, also if its source has changed. So does any choice that
         bears on labels, on an unchanged source. Otherwise a project gives the labels that it saved.
     """
-    seen: Seen = {}
-    table, project = open_source(path, choices, rerun, progress, seen)
-    return Analysis.of(table, project, progress, seen, choices)
+    return open_analysis(path, choices, rerun, progress, lambda table, column: column)
 
 
-def open_source(
-    path: Any, choices: dict[str, Any], rerun: bool, progress: Progress, seen: Seen
-) -> tuple[Table, Project]:
-    """The table, and the choices laid over those of the project, if the path is one."""
+def open_analysis(
+    path: Any,
+    choices: dict[str, Any],
+    rerun: bool,
+    progress: Progress,
+    find: Callable[[Table, int | str], int | str],
+) -> "Analysis":
+    """The choices are laid over a project's own. `find` reads the way that they name columns."""
     from gridlens.engine.files.read import read_table, table_from_frame  # slow to import
 
-    choices = dict(choices)
+    choices, seen = dict(choices), Seen()
     members = {name: choices.pop(name) for name in Membership.kinds() if name in choices}
-    membership = Membership(**members)
-    on_disk = isinstance(path, str | PathLike)
-    if not on_disk or not is_project(path := Path(path)):
-        recipe = recipe_from_choices(choices)
-        reading = recipe.reading
+    membership, on_disk = Membership(**members), isinstance(path, str | PathLike)
+    if is_saved := on_disk and is_project(path := Path(path)):
+        table, project = open_project(path, None, rerun, progress, seen)
+    else:
+        project = Project(recipe_from_choices(choices), membership=membership)
+        reading = project.recipe.reading
         table = read_table(path, reading, progress) if on_disk else table_from_frame(path, reading)
-        return table, Project(recipe, membership=membership)
-    table, project = open_project(path, None, rerun, progress, seen)
-    project = replace(project, membership=replace(project.membership, **members))
-    if not choices:
-        return table, replace(project, saved=None) if rerun else project
     try:
-        recipe = _overridden(project.recipe, choices)
-    except GridLensError:
+        if is_saved and choices:
+            recipe = _overridden(project.recipe, choices)
+            project = Project(recipe, project.tags, membership=project.membership)
+        project = replace(
+            project,
+            recipe=map_columns(project.recipe, partial(find, table)),
+            saved=None if rerun else project.saved,
+            membership=replace(project.membership, **members),
+        )
+        answer = find_answer(table, project, progress)
+        if any(members.values()):
+            require_strength(answer.result.clustering)
+    except BaseException:
         table.close()
         raise
-    return table, Project(recipe, project.tags, membership=project.membership)
+    return Analysis(answer, project, answer.placement(project), seen)
 
 
 def _overridden(recipe: Recipe, choices: dict[str, Any]) -> Recipe:
@@ -114,20 +131,6 @@ class Analysis:
     project: Project
     placement: Placement
     seen: Seen
-
-    @classmethod
-    def of(
-        cls, table: Table, project: Project, progress: Progress, seen: Seen, choices: dict[str, Any]
-    ) -> Self:
-        """Find a project's labels, and take charge of the table."""
-        try:
-            answer = find_answer(table, project, progress)
-            if any(choices.get(name) for name in Membership.kinds()):
-                require_strength(answer.result.clustering)
-        except BaseException:
-            table.close()
-            raise
-        return cls(answer, project, answer.placement(project), seen)
 
     @property
     def dataset(self) -> Dataset:

@@ -33,8 +33,6 @@ class Canvas(QWidget):
     hovered = Signal(object, int, QPoint)  # nearest points first (none on leaving), total, where
     clicked = Signal(int)  # a point, or -1
     region_drawn = Signal(object)  # (m, 2) corners on the shown axes
-    layer_toggled = Signal(str, bool)
-    thresholds_edited = Signal(object)  # tuple[float, ...]
     frame_shown = Signal(int, str)  # step and caption
     colours_changed = Signal()  # of the clusters
     failed = Signal(object)  # the exception
@@ -59,8 +57,6 @@ class Canvas(QWidget):
         self._gestures.hovered.connect(self._hover)
         self._gestures.clicked.connect(self._click)
         self._gestures.region_drawn.connect(self.region_drawn)
-        self.cards.legend.toggled.connect(self.layer_toggled)
-        self.cards.histogram.edited.connect(self.thresholds_edited)
         self.setFocusProxy(self.plot)
         self.setMinimumSize(240, 180)
 
@@ -103,12 +99,14 @@ class Canvas(QWidget):
     def view(self) -> View:
         return self.plot.shown if self.plot.live else self._wanted or self.plot.shown
 
-    def set_view(self, view: View) -> None:
-        """Call it after `show_scene`, which frames new points afresh."""
-        self._want(view)
+    def set_view(self, view: View | None) -> None:
+        """None frames the bulk. Call it after `show_scene`, which does that for new points."""
+        self._move_to(view)
+        if self._linked:
+            self._linked._move_to(view)
 
     def fit(self) -> None:
-        self._want(None)
+        self.set_view(None)
 
     def zoom_to_points(self, points: Sequence[int] | Int32Array | Int64Array) -> None:
         if self._scene:
@@ -154,7 +152,7 @@ class Canvas(QWidget):
         assert self.plot.picture
         limit = max(self.plot.picture.composition.home.spans) * _FARTHEST
         if view is None or max(view.spans) <= max(limit, *self.plot.shown.spans):
-            self._want(view)
+            self.set_view(view)
 
     def _hover(self, spot: QPointF | None) -> None:
         if spot is not None:
@@ -177,12 +175,7 @@ class Canvas(QWidget):
         return lambda _: pick(composition.index, composition.colours, View(x0, x1, y0, y1), _MOST)
 
     def _zoom(self, find: Callable[[Progress], View | None]) -> None:
-        self._zoomer.replace(find, lambda view: self._want(view) if view else None)
-
-    def _want(self, view: View | None) -> None:
-        self._move_to(view)
-        if self._linked:
-            self._linked._move_to(view)
+        self._zoomer.replace(find, lambda view: self.set_view(view) if view else None)
 
     def _move_to(self, view: View | None) -> None:
         self._wanted, self._chasing = view, False

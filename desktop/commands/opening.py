@@ -60,12 +60,6 @@ class Loaded:
     problem: GridLensError | None = None
 
 
-def sample_request(sample: Sample) -> Request:
-    clustering = CLUSTERERS[sample.clustering].settings() if sample.clustering else None
-    boundary = BOUNDARY_FINDERS[sample.boundary].settings() if sample.boundary else None
-    return Request(sample, Recipe(clustering=clustering, boundary=boundary))
-
-
 def load(request: Request, progress: Progress) -> Loaded:
     loaded, source = Loaded(request), request.source
     try:
@@ -143,7 +137,9 @@ class Opener(QObject):
             self._load(Request(path.absolute()))
 
     def open_sample(self, sample: Sample) -> None:
-        self._load(sample_request(sample))
+        clustering = CLUSTERERS[sample.clustering].settings() if sample.clustering else None
+        boundary = BOUNDARY_FINDERS[sample.boundary].settings() if sample.boundary else None
+        self._load(Request(sample, Recipe(clustering=clustering, boundary=boundary)))
 
     def paste(self) -> None:
         self.open_mime(QApplication.clipboard().mimeData())

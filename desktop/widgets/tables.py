@@ -66,9 +66,6 @@ class TextTable(QAbstractTableModel):
         self.rows[first : last + 1] = rows
         self.dataChanged.emit(self.index(first, 0), self.index(last, len(self.headers) - 1))
 
-    def cell(self, row: int, column: int) -> str:
-        return self.rows[row][column] if column < len(self.rows[row]) else ""
-
     def rowCount(self, parent: Index = ROOT) -> int:
         return len(self.rows)
 
@@ -77,7 +74,8 @@ class TextTable(QAbstractTableModel):
 
     def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
         if role in (Role.DisplayRole, Role.ToolTipRole):
-            return _shown(self.cell(index.row(), index.column()), role)
+            cells, column = self.rows[index.row()], index.column()
+            return _shown(cells[column] if column < len(cells) else "", role)
         return None
 
     def headerData(self, section: int, side: Qt.Orientation, role: int = Role.DisplayRole) -> Any:

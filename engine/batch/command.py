@@ -11,21 +11,20 @@ from argparse import Namespace
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import contextmanager, suppress
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 
 import numpy as np
 
-from gridlens.engine.analysis import Analysis, open_source
+from gridlens.engine.analysis import Analysis, open_analysis
 from gridlens.engine.batch.arguments import OUTPUTS, Job, parse_arguments, plan_jobs
 from gridlens.engine.compute.progress import Cancelled, Progress
 from gridlens.engine.files.table import Table
 from gridlens.engine.messages import GridLensError
 from gridlens.engine.methods.registry import method_of
-from gridlens.engine.project.store import Seen, SourceChanged, SourceMoved, is_project
-from gridlens.engine.recipe import find_column, map_columns, recipe_from_choices
+from gridlens.engine.project.store import SourceChanged, SourceMoved, is_project
+from gridlens.engine.recipe import find_column, recipe_from_choices
 from gridlens.engine.results.strength import Membership
 from gridlens.engine.settings import Settings
 
@@ -160,10 +159,7 @@ def run_job(
     progress: Progress,
 ) -> list[str]:
     """Return the lines of a summary."""
-    seen: Seen = {}
-    table, project = open_source(job.source, choices, own.rerun, progress, seen)
-    recipe = map_columns(project.recipe, lambda column: _column(table, column))
-    with Analysis.of(table, replace(project, recipe=recipe), progress, seen, choices) as done:
+    with open_analysis(job.source, choices, own.rerun, progress, _column) as done:
         for notice in done.notices:
             notify(notice)
         writers: dict[str, Callable[[Path, Progress], object]] = {

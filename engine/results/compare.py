@@ -28,7 +28,6 @@ class Comparison:
     ari: float  # 1 for the same groups, about 0 for unrelated ones
     compared: int  # the points that both sides label
     differing: Int64Array  # those whose two clusters are not partners, ascending
-    partners: Int32Array  # for each cluster: the other side's label, or ABSENT
 
 
 def labelling_from_column(
@@ -61,9 +60,4 @@ def compare(labels: Int32Array, other: Labelling, progress: Progress = UNWATCHED
     for block in progress.blocks(len(labels), tr("Comparing labels")):
         theirs = other.labels[block]
         differs[block] = (theirs != ABSENT) & (theirs != partners[labels[block] + 1])
-    return Comparison(
-        overlap.adjusted_rand_index(),
-        compared,
-        np.flatnonzero(differs),
-        partners[1 : int(labels.max()) + 2],
-    )
+    return Comparison(overlap.adjusted_rand_index(), compared, np.flatnonzero(differs))

@@ -44,20 +44,21 @@ def slow_columns(dataset: Dataset, result: Result, progress: Progress) -> Iterat
     yield from place_columns(dataset, result, progress)
     yield from extent_columns(dataset, result, progress)
     yield from mean_columns(dataset, result, progress)
-    yield stability_column(result, progress)
+    scores = stability_of(result.points, _clustering(result), progress)
+    meaning = tr(
+        "How well the cluster comes back when a quarter of the points is left out:"
+        " 1 is exactly, and 0 is no better than chance."
+    )
+    yield Statistic("stability", tr("Stability"), scores, meaning)
 
 
 def size_columns(result: Result) -> list[Statistic]:
     """These need no pass over the points."""
     sizes, excess = _clustering(result).sizes, _clustering(result).excess
+    share = tr("The cluster's part of all points, noise included.")
     return [
         Statistic("size", tr("Size"), sizes, tr("The number of points.")),
-        Statistic(
-            "share",
-            tr("Share"),
-            sizes / len(result.points),
-            tr("The cluster's part of all points, noise included."),
-        ),
+        Statistic("share", tr("Share"), sizes / len(result.points), share),
         *(_excess_columns(excess) if excess else ()),
     ]
 
@@ -140,16 +141,6 @@ def extent_columns(
         key, title = f"density (per {unit}²)", tr("Density (per {unit}²)", unit=unit)
     meaning = tr("Points, or their weight, per unit of area or volume.")
     return [extent, Statistic(key, title, density, meaning)]
-
-
-def stability_column(result: Result, progress: Progress) -> Statistic:
-    assert result.clustering is not None
-    scores = stability_of(result.points, result.clustering, progress)
-    meaning = tr(
-        "How well the cluster comes back when a quarter of the points is left out:"
-        " 1 is exactly, and 0 is no better than chance."
-    )
-    return Statistic("stability", tr("Stability"), scores, meaning)
 
 
 def mean_columns(dataset: Dataset, result: Result, progress: Progress) -> Iterator[Statistic]:

@@ -46,7 +46,6 @@ def test_the_index_and_the_likenesses_equal_plain_ones(pairs):
 def test_only_points_that_changed_company_differ():
     found = compare(labels(0, 0, 0, 1, 1, 1, -1, -1), Labelling(labels(1, 1, 0, 0, 0, 0, -1, 1)))
     assert found.differing.tolist() == [2, 7]
-    assert found.partners.tolist() == [1, 0]
 
 
 def test_a_cluster_that_became_noise_differs():

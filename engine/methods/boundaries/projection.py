@@ -12,7 +12,7 @@ from itertools import chain
 import numpy as np
 
 from gridlens.engine.arrays import FloatArray, Int64Array
-from gridlens.engine.compute.kernel import inline, kernel
+from gridlens.engine.compute.kernel import kernel
 from gridlens.engine.compute.parallel import WORKERS
 from gridlens.engine.compute.progress import Progress
 from gridlens.engine.data.bulk import Bulk, find_bulk
@@ -73,11 +73,6 @@ def _on_chart(globe: FloatArray, face: int, lag: float) -> tuple[Int64Array, Flo
     return rows, places
 
 
-@inline
-def _height(globe: FloatArray, point: int, face: int) -> float:
-    return float(globe[point, face >> 1] * (1 - 2 * (face & 1)))
-
-
 @kernel
 def _select(globe: FloatArray, face: int, lag: float, rows: Int64Array) -> int:
     """List the points at home on a face, or given a `lag` of 0 or more, its visitors.
@@ -89,7 +84,7 @@ def _select(globe: FloatArray, face: int, lag: float, rows: Int64Array) -> int:
         x, y, z = abs(globe[point, 0]), abs(globe[point, 1]), abs(globe[point, 2])
         top = max(x, y, z)
         axis = (x < top) * (1 + (y < top))
-        height = _height(globe, point, face)
+        height = globe[point, face >> 1] * (1 - 2 * (face & 1))
         home = (axis == face >> 1) & (height > 0)
         # Further than 120 degrees from its centre, a chart would run into the next.
         visits = (not home) & (top - height <= lag) & (height > -EARTH_RADIUS / 2)

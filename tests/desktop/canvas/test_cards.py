@@ -29,7 +29,7 @@ def histogram(canvas, settle, banded):
     settle(canvas, Scene(banded))
     histogram = canvas.cards.histogram
     histogram.edits = []
-    canvas.thresholds_edited.connect(histogram.edits.append)
+    canvas.cards.histogram.edited.connect(histogram.edits.append)
     return histogram
 
 
@@ -39,7 +39,7 @@ def on_line(histogram, density):
 
 def test_a_layer_is_switched_by_mouse_or_by_keys(canvas, settle, qtbot):
     result, toggles = blobs(), []
-    canvas.layer_toggled.connect(lambda key, on: toggles.append((key, on)))
+    canvas.cards.legend.toggled.connect(lambda key, on: toggles.append((key, on)))
     settle(canvas, Scene(result))
     legend = canvas.cards.legend
     assert [legend.item(row, 0).text() for row in range(3)] == ["In clusters", "Noise", "Outlines"]
