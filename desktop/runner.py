@@ -106,7 +106,6 @@ class Runner(QObject):
 class Jobs(QObject):
     """Each kind of work has its own runner, so that an edit cannot cancel a save."""
 
-    busy_changed = Signal()
     failed = Signal(object)  # the exception
 
     def __init__(self, parent: QObject) -> None:
@@ -115,7 +114,6 @@ class Jobs(QObject):
 
     def runner(self) -> Runner:
         runner = Runner(self)
-        runner.busy_changed.connect(self.busy_changed)
         runner.failed.connect(self.failed)
         self._runners.append(runner)
         return runner

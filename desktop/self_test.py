@@ -76,10 +76,8 @@ class _SelfTest:
         }
         for name, (header, values) in tables.items():
             yield f"opening {name}", partial(self._open, name, header, values)
-            for key in CLUSTERERS:
-                yield f"{key} on {name}", partial(self._cluster, key)
-            for key in BOUNDARY_FINDERS:
-                yield f"{key} on {name}", partial(self._outline, key)
+            for key in (*CLUSTERERS, *BOUNDARY_FINDERS):
+                yield f"{key} on {name}", partial(self._run, key)
             yield f"inspecting {name}", self._inspect
         yield "a fine grid with many clusters", self._many_clusters
         yield "a large export", self._export_large
@@ -109,20 +107,14 @@ class _SelfTest:
         dataset = self.window.document.dataset
         _expect(dataset and dataset.points.shown.shape == values.shape, "every row and column")
 
-    def _cluster(self, key: str) -> None:
-        self.window.clustering.use(key)
-        self._settle()
-        found = self.window.document.clustering
-        _expect(found and len(found.sizes) >= len(BLOBS), "a cluster for each blob")
-        self._step_through(found)
-
-    def _outline(self, key: str) -> None:
-        self.window.boundary.use(key)
+    def _run(self, key: str) -> None:
+        (self.window.clustering if key in CLUSTERERS else self.window.boundary).use(key)
         self._settle()
         result = self.window.document.result
-        found = result.boundary if result else None
-        _expect(found and found.fine.any(), "a boundary")
-        self._step_through(found)
+        assert result and result.clustering
+        _expect(len(result.clustering.sizes) >= len(BLOBS), "a cluster for each blob")
+        _expect(key in CLUSTERERS or (result.boundary and result.boundary.fine.any()), "a boundary")
+        self._step_through(result.clustering if key in CLUSTERERS else result.boundary)
 
     def _step_through(self, outcome: Outcome | None) -> None:
         assert outcome

@@ -8,9 +8,9 @@ from PyInstaller.depend.bindepend import get_imports
 from PyInstaller.utils.hooks import collect_data_files, collect_submodules, copy_metadata
 
 ICON = os.environ["GRIDLENS_ICON"]
-UNUSED_MODULES = [
+UNUSED_MODULES = [  # not ssl, which pyarrow.parquet imports
     *("tkinter", "setuptools", "pkg_resources", "pydoc_data", "readline", "numba.cuda", "numba.tests"),
-    *("ssl", "_ssl", "numpy.f2py", "numba.np.ufunc.tbbpool", "numba.np.ufunc.omppool"),
+    *("numpy.f2py", "numba.np.ufunc.tbbpool", "numba.np.ufunc.omppool"),
     *(f"pyarrow.{name}" for name in ("flight", "_flight", "_s3fs", "_gcsfs", "_azurefs", "_hdfs", "tests")),
     *(f"pyarrow.{name}" for name in ("dataset", "_dataset", "acero", "substrait", "orc", "json", "cuda")),
     *("pyqtgraph.opengl", "pyqtgraph.examples", "PIL.AvifImagePlugin", "PIL._avif", "PIL.ImageTk"),

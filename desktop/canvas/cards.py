@@ -5,22 +5,22 @@ from collections.abc import Callable
 from itertools import permutations
 
 import numpy as np
-from PySide6.QtCore import QObject, QPointF, QRect, QRectF, QSize, Qt, Signal
-from PySide6.QtGui import QFont, QPaintEvent, QPen, QResizeEvent
-from PySide6.QtWidgets import QAbstractButton, QStyle, QWidget
+from PySide6.QtCore import QObject, QRect, QRectF, QSize, Qt, Signal
+from PySide6.QtGui import QPaintEvent
+from PySide6.QtWidgets import QStyle, QWidget
 
 from gridlens.desktop.canvas.histogram import Histogram
 from gridlens.desktop.canvas.legend import Legend
 from gridlens.desktop.canvas.plot import Picture, Plot
-from gridlens.desktop.widgets.text import LEFT, small_painter
+from gridlens.desktop.widgets.controls import button
+from gridlens.desktop.widgets.layouts import column
+from gridlens.desktop.widgets.text import small_font, small_painter
 from gridlens.engine.language import tr
 from gridlens.engine.methods.grpc.method import GrpcClustering
 from gridlens.engine.methods.method import Outcome
 from gridlens.engine.render.legend import SELECTION, Entry, with_earlier
 from gridlens.engine.render.raster import as_bytes
 from gridlens.engine.render.scene import Scene
-
-PAD = 8
 
 _GAP = 6
 _WORTH_MOVING = 0.01  # of the picture's ink, for each step away from the usual corners
@@ -32,27 +32,6 @@ _CORNERS = [
 ]
 
 
-class _Title(QAbstractButton):
-    def sizeHint(self) -> QSize:
-        metrics = self.fontMetrics()
-        return QSize(metrics.horizontalAdvance(self.text()) + 2 * PAD + 14, metrics.height() + 8)
-
-    def paintEvent(self, event: QPaintEvent) -> None:
-        with small_painter(self) as painter:
-            font = painter.font()
-            font.setWeight(QFont.Weight.DemiBold)
-            painter.setFont(font)
-            painter.setPen(QPen(self.palette().placeholderText(), 1.4))
-            painter.drawText(self.rect().adjusted(PAD, 0, 0, 0), LEFT, self.text())
-            x, y = self.width() - PAD - 4, self.height() / 2
-            tip = -2 if self.isChecked() else 2
-            ends = QPointF(x - 4, y - tip), QPointF(x + 4, y - tip)
-            painter.drawPolyline([ends[0], QPointF(x, y + tip), ends[1]])
-            if self.hasFocus():
-                painter.setPen(self.palette().highlight().color())
-                painter.drawRoundedRect(QRectF(self.rect()).adjusted(2.5, 0.5, -2.5, -0.5), 4, 4)
-
-
 class Card(QWidget):
     """It floats over the plot, and folds down to its title."""
 
@@ -62,27 +41,20 @@ class Card(QWidget):
         super().__init__(parent)
         self.setAccessibleName(title)
         self.setAttribute(Qt.WidgetAttribute.WA_NoMousePropagation)
-        self.title = _Title(self)
-        self.title.setText(title)
-        self.title.setAccessibleName(title)
-        self.title.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.title = button(title, self._fold, "fold")
         self.title.setCheckable(True)
         self.title.setChecked(True)
-        self.title.toggled.connect(self._fold)
+        self.title.setFont(small_font(self))
         self._body = body
-        body.setParent(self)
+        self.setLayout(column(self.title, body, gap=0))
         self.hide()
 
     def sizeHint(self) -> QSize:
+        """The layout's own would lag behind the body, which changes with every picture."""
         title, body = self.title.sizeHint(), self._body.sizeHint()
         if not self.title.isChecked():
             return title
         return QSize(max(title.width(), body.width()), title.height() + body.height() + 5)
-
-    def resizeEvent(self, event: QResizeEvent) -> None:
-        top = self.title.sizeHint().height()
-        self.title.setGeometry(0, 0, self.width(), top)
-        self._body.setGeometry(0, top, self.width(), max(self.height() - top - 5, 0))
 
     def paintEvent(self, event: QPaintEvent) -> None:
         paper = self.palette().base().color()
@@ -92,8 +64,8 @@ class Card(QWidget):
             painter.setBrush(paper)
             painter.drawRoundedRect(QRectF(self.rect()).adjusted(0.5, 0.5, -0.5, -0.5), 6, 6)
 
-    def _fold(self, open_: bool) -> None:
-        self._body.setVisible(open_)
+    def _fold(self) -> None:
+        self._body.setVisible(self.title.isChecked())
         self.reshaped.emit()
 
 

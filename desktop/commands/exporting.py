@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 from PySide6.QtCore import QObject
@@ -16,7 +16,7 @@ from gridlens.desktop.model.presentation import Presentation
 from gridlens.desktop.runner import Runner
 from gridlens.desktop.widgets.controls import finish_typing
 from gridlens.engine.analysis import Analysis
-from gridlens.engine.arrays import ByteArray, Int64Array
+from gridlens.engine.arrays import Int64Array
 from gridlens.engine.compute.progress import Progress
 from gridlens.engine.files.formats import WRITE_SUFFIXES
 from gridlens.engine.language import tr
@@ -25,6 +25,8 @@ from gridlens.engine.recipe import as_command, as_python, save_source
 from gridlens.engine.render.animation import save_animation
 from gridlens.engine.render.scene import Scene
 from gridlens.engine.render.view import Size, View
+
+T = TypeVar("T")
 
 FIGURE_SIZE = (1600, 1200)
 ANIMATION_SIZE = (880, 660)
@@ -86,12 +88,13 @@ class Exporter(QObject):
     def copy_picture(self) -> None:
         scene, view = self._scene(), self._view()
 
-        def draw(progress: Progress) -> ByteArray:
+        def draw(progress: Progress) -> QImage:
             from gridlens.engine.render.figure import figure_pixels  # slow to import
 
-            return figure_pixels(scene, view, FIGURE_SIZE)
+            pixels = figure_pixels(scene, view, FIGURE_SIZE)
+            return QImage(pixels.data, *FIGURE_SIZE, QImage.Format.Format_RGBA8888).copy()
 
-        self._runner.append(draw, self._put_picture)
+        self._finish(draw, QApplication.clipboard().setImage, tr("Copied the picture"))
 
     def copy_python(self) -> None:
         self._copy_text(as_python, tr("Copied a Python script that gives these labels"))
@@ -139,17 +142,12 @@ class Exporter(QObject):
                 save_source(done.dataset.table, path, progress)
             return spell(done.dataset, done.result, path, done.project.membership)
 
-        def put(text: str) -> None:
-            QApplication.clipboard().setText(text)
-            self._document.news.emit(news)
+        self._finish(write, QApplication.clipboard().setText, news)
 
-        self._runner.append(write, put)
-
-    def _put_picture(self, pixels: ByteArray) -> None:
-        height, width, _ = pixels.shape
-        image = QImage(pixels.tobytes(), width, height, QImage.Format.Format_RGBA8888)
-        QApplication.clipboard().setImage(image.copy())
-        self._document.news.emit(tr("Copied the picture"))
+    def _finish(
+        self, work: Callable[[Progress], T], then: Callable[[T], object], news: str
+    ) -> None:
+        self._runner.append(work, lambda made: (then(made), self._document.news.emit(news)))
 
     def _current(self) -> Analysis:
         return self._document.analysis(self._presentation.view_state())
@@ -182,9 +180,7 @@ class Exporter(QObject):
         if path:
             self._document.export_folder = path.parent
             news = tr("Exported {name}", name=path.name)
-            self._runner.append(
-                lambda task: write(path, task), lambda _: self._document.news.emit(news)
-            )
+            self._finish(partial(write, path), lambda _: None, news)
 
 
 def _tables() -> FileTypes:

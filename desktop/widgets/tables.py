@@ -6,7 +6,7 @@ from typing import Any
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
 from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QTableView
 
-from gridlens.desktop.widgets.text import tip
+from gridlens.desktop.widgets.text import LEFT, tip
 
 Index = QModelIndex | QPersistentModelIndex
 Role = Qt.ItemDataRole
@@ -82,7 +82,7 @@ class TextTable(QAbstractTableModel):
         if side == Qt.Orientation.Horizontal and role in (Role.DisplayRole, Role.ToolTipRole):
             return _shown(self.headers[section], role)
         if role == Role.TextAlignmentRole:
-            return Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
+            return LEFT
         return None
 
 

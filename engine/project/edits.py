@@ -12,7 +12,6 @@ from gridlens.engine.data.dataset import Dataset
 from gridlens.engine.data.region import Region
 from gridlens.engine.files.table import Table
 from gridlens.engine.messages import GridLensError
-from gridlens.engine.methods.method import Outcome
 from gridlens.engine.pipeline import prepare, run
 from gridlens.engine.recipe import Recipe, map_columns, resolved_recipe
 from gridlens.engine.render.scene import ColouringKind
@@ -175,7 +174,7 @@ def retrace(answer: Answer, progress: Progress) -> Answer:
                 clustering, boundary = (stored.settings if one == part else None for one in PARTS)
                 again = run(restored.points, clustering, boundary, progress)
                 fresh = getattr(again, part)
-                if _same_labels(stored, fresh):
+                if all(map(np.array_equal, labels_of(stored).values(), labels_of(fresh).values())):
                     if part == "clustering":  # whatever was saved stands
                         strength, excess = stored.strength or fresh.strength, stored.excess
                         fresh = replace(fresh, strength=strength, excess=excess or fresh.excess)
@@ -197,20 +196,13 @@ def find_points(table: Table, edits: Edits, progress: Progress) -> Answer:
     dataset = prepare(table, resolved, progress, only=arrays["rows"])
     if len(dataset.points) != np.count_nonzero(arrays["rows"]):
         raise GridLensError("Some rows with saved labels cannot be read now. Run it again.")
+    clustering, boundary = resolved.clustering, resolved.boundary
+    found = stored_clustering(clustering, arrays, saved.finding) if clustering else None
     restored = Result(
-        dataset.points,
-        stored_clustering(resolved.clustering, arrays, saved.finding)
-        if resolved.clustering
-        else None,
-        stored_boundary(resolved.boundary, arrays) if resolved.boundary else None,
+        dataset.points, found, stored_boundary(boundary, arrays) if boundary else None
     )
     return Answer(edits, dataset, Result(dataset.points), restored=restored)
 
 
 def _same_points(first: Recipe, second: Recipe) -> bool:
     return replace(first, clustering=second.clustering, boundary=second.boundary) == second
-
-
-def _same_labels(stored: Outcome, fresh: Outcome) -> bool:
-    pairs = ((array, getattr(fresh, name)) for name, array in labels_of(stored).items())
-    return all(np.array_equal(*pair) for pair in pairs)

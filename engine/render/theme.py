@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import get_args
 
 import numpy as np
 
@@ -16,9 +17,7 @@ def _colours(codes: str) -> tuple[Colour, ...]:
 
 
 def _inks(codes: str) -> dict[Ink, Colour]:
-    names: tuple[Ink, ...]
-    names = ("strong", "muted", "blue", "sky", "green", "yellow", "orange", "red", "purple")
-    return dict(zip(names, _colours(codes), strict=True))
+    return dict(zip(get_args(Ink), _colours(codes), strict=True))
 
 
 @dataclass(frozen=True)

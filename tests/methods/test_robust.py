@@ -16,10 +16,10 @@ from gridlens.engine.methods.boundaries.drop_test import (
     make_test,
 )
 from gridlens.engine.methods.boundaries.projection import flatten
+from gridlens.engine.methods.boundaries.refine import ISOLATED
+from gridlens.engine.methods.boundaries.refine import refine as refine_cells
 from gridlens.engine.methods.boundaries.resolution import find_distinct, measure_chance
 from gridlens.engine.methods.boundaries.robust import METHOD, RobustSettings, marked_cells
-from gridlens.engine.methods.boundaries.trace import ISOLATED
-from gridlens.engine.methods.boundaries.trace import refine as refine_cells
 from gridlens.engine.methods.method import Context
 from gridlens.engine.spatial.grid_frame import flat_frame
 

@@ -16,21 +16,14 @@ from gridlens.engine.compute.progress import Progress
 from gridlens.engine.data.points import Points
 from gridlens.engine.language import tr, tr_noop
 from gridlens.engine.methods.boundaries.projection import FlatPoints, flatten
+from gridlens.engine.methods.boundaries.refine import INNER, ISOLATED, BoundaryCells
 from gridlens.engine.methods.boundaries.resolution import (
     fills_lattice,
     find_distinct,
     flat_steps,
     side_for,
 )
-from gridlens.engine.methods.boundaries.trace import (
-    INNER,
-    ISOLATED,
-    LAYERS,
-    BoundaryCells,
-    Finding,
-    make_boundary,
-    region,
-)
+from gridlens.engine.methods.boundaries.trace import LAYERS, Finding, make_boundary, region
 from gridlens.engine.methods.captions import amount
 from gridlens.engine.methods.grid_view import cells_kind
 from gridlens.engine.methods.method import Boundary, Context, Method

@@ -19,7 +19,7 @@ from gridlens.engine.compute.kernel import inline, kernel, lean_kernel
 from gridlens.engine.compute.parallel import WORKERS
 from gridlens.engine.compute.progress import Progress
 from gridlens.engine.methods.boundaries.projection import FlatPoints
-from gridlens.engine.methods.boundaries.trace import INNER, ISOLATED
+from gridlens.engine.methods.boundaries.refine import INNER, ISOLATED
 from gridlens.engine.spatial.binning import cell_position, frame_axes, look_up
 from gridlens.engine.spatial.counting_sort import sort_members
 from gridlens.engine.spatial.grid import NO_CELL, bin_places

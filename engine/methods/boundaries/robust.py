@@ -15,20 +15,14 @@ from gridlens.engine.methods.boundaries import drop_test
 from gridlens.engine.methods.boundaries.bgn import BgnSettings, run_bgn
 from gridlens.engine.methods.boundaries.drop_test import Drop, DropTest, Evidence, Tiles
 from gridlens.engine.methods.boundaries.projection import FlatPoints, flatten
+from gridlens.engine.methods.boundaries.refine import INNER, BoundaryCells
 from gridlens.engine.methods.boundaries.resolution import (
     find_distinct,
     flat_steps,
     measure_chance,
     side_for,
 )
-from gridlens.engine.methods.boundaries.trace import (
-    INNER,
-    LAYERS,
-    BoundaryCells,
-    Finding,
-    make_boundary,
-    region,
-)
+from gridlens.engine.methods.boundaries.trace import LAYERS, Finding, make_boundary, region
 from gridlens.engine.methods.captions import amount
 from gridlens.engine.methods.method import Boundary, Context, Method
 from gridlens.engine.settings import Number, Settings, setting

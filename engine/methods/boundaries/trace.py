@@ -1,4 +1,4 @@
-"""From the open sides of cells to coarse and fine points, and the timeline of those stages."""
+"""The timeline of a boundary: the cells one by one, then their coarse and their fine points."""
 
 from collections.abc import Sequence
 from functools import cached_property
@@ -7,21 +7,17 @@ from typing import NamedTuple, Protocol
 import numpy as np
 
 from gridlens.engine.arrays import BoolArray, FloatArray, Int32Array, Int64Array
-from gridlens.engine.compute.kernel import kernel
 from gridlens.engine.compute.progress import Progress
 from gridlens.engine.data.sphere import wrapped
 from gridlens.engine.language import tr
 from gridlens.engine.messages import Notice
 from gridlens.engine.methods.boundaries.projection import FlatPoints
+from gridlens.engine.methods.boundaries.refine import INNER, ISOLATED, LEVEL, BoundaryCells, refine
 from gridlens.engine.methods.marks import Boxes, CellMarks, Layer, Marks, PointMarks
 from gridlens.engine.methods.method import Boundary
 from gridlens.engine.methods.trace import Explanation, Frame, Trace
 from gridlens.engine.settings import Settings
 from gridlens.engine.spatial.binning import indices_outside
-from gridlens.engine.spatial.grid_frame import GridFrame
-
-INNER, ISOLATED = 0, -1  # a cell's verdict; any other has a bit for each open side
-LEVEL = 1e-9  # of a cell: this close to the centroid is level with it
 
 CELLS = Layer(
     "boundary_cells",
@@ -68,58 +64,6 @@ COMPARED = Layer(
 LAYERS = (CELLS, SIDES, COARSE, FINE, NOISE_POINTS, ACTIVE, COMPARED)
 _AXES = ("x", "y", "z", "x4", "x5", "x6")
 _CELLS, _COARSE, _FINE = range(3)  # the stages, each with a step for every boundary cell
-
-
-class BoundaryCells(NamedTuple):
-    """The boundary cells and their points."""
-
-    frame: GridFrame
-    indices: Int64Array  # of each cell, ascending
-    verdicts: Int32Array  # for each cell
-    members: Int64Array  # rows of the flat places, ascending
-    cells: Int32Array  # for each member
-
-
-def refine(
-    flat: FlatPoints, marked: BoundaryCells, progress: Progress
-) -> tuple[BoundaryCells, FloatArray, BoolArray]:
-    """Return `marked` without a chart's copies, its members' leads, and which points are fine."""
-    leads = _find_leads(flat.places, np.empty(0) if flat.weights is None else flat.weights, marked)
-    progress.check()
-    own = slice(np.searchsorted(marked.members, len(flat.points)))
-    marked = marked._replace(members=marked.members[own], cells=marked.cells[own])
-    leads = leads[own]
-    fine = np.zeros(len(flat.points), np.bool_)
-    fine[marked.members] = leads >= -LEVEL
-    return marked, leads, fine
-
-
-@kernel
-def _find_leads(places: FloatArray, weights: FloatArray, marked: BoundaryCells) -> FloatArray:
-    """How far each member lies beyond its cell's centroid, in cells, on its best open side.
-
-    Offsets are taken from one of the cell's own points, so that a large origin costs no digits.
-    Empty `weights` count as ones.
-    """
-    anchors, masses = np.zeros(len(marked.indices), np.int64), np.zeros(len(marked.indices))
-    sums, leads = np.zeros(marked.indices.shape), np.empty(len(marked.members))
-    for at in range(len(marked.members)):
-        point, cell = marked.members[at], marked.cells[at]
-        weight = weights[point] if len(weights) else 1.0
-        if masses[cell] == 0:
-            anchors[cell] = point
-        masses[cell] += weight
-        for axis in range(places.shape[1]):
-            sums[cell, axis] += weight * (places[point, axis] - places[anchors[cell], axis])
-    for at in range(len(marked.members)):
-        point, cell, best = marked.members[at], marked.cells[at], -np.inf
-        for axis in range(places.shape[1]):
-            offset = places[point, axis] - places[anchors[cell], axis]
-            lead = (offset - sums[cell, axis] / masses[cell]) / marked.frame.width[axis]
-            sides = marked.verdicts[cell] >> 2 * axis
-            best = max(best, -lead if sides & 1 else best, lead if sides & 2 else best)
-        leads[at] = best
-    return leads
 
 
 class Finding(NamedTuple):
