@@ -22,7 +22,7 @@ from gridlens.engine.files.table import Table
 from gridlens.engine.language import tr
 from gridlens.engine.memory import require_memory
 from gridlens.engine.messages import GridLensError, Notice
-from gridlens.engine.methods.method import Boundary, Context, Outcome
+from gridlens.engine.methods.method import Context, Outcome
 from gridlens.engine.methods.registry import method_of
 from gridlens.engine.recipe import Recipe
 from gridlens.engine.results.result import Result
@@ -204,13 +204,9 @@ def export_labels(
             core = core_of(found, least, progress)
             points = np.flatnonzero(core) if points is None else points[core[points]]
     if result.boundary:
-        add("boundary", _roles(result.boundary, EMPTY), ROLES)
+        roles = np.full(len(dataset.points), EMPTY, np.int32)
+        for role in reversed(ROLES):  # a fine point is also coarse
+            np.putmask(roles, getattr(result.boundary, role), ROLES.index(role))
+        add("boundary", roles, ROLES)
     rows = None if points is None else dataset.rows_of(points)
     return export_rows(dataset.table, path, added, rows, progress)
-
-
-def _roles(boundary: Boundary, inner: int) -> Int32Array:
-    codes = np.full(len(boundary.fine), inner, np.int32)
-    for role in reversed(ROLES):  # a fine point is also coarse
-        np.putmask(codes, getattr(boundary, role), ROLES.index(role))
-    return codes

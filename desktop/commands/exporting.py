@@ -144,10 +144,12 @@ class Exporter(QObject):
 
         self._finish(write, QApplication.clipboard().setText, news)
 
-    def _finish(
-        self, work: Callable[[Progress], T], then: Callable[[T], object], news: str
-    ) -> None:
-        self._runner.append(work, lambda made: (then(made), self._document.news.emit(news)))
+    def _finish(self, work: Callable[[Progress], T], use: Callable[[T], object], news: str) -> None:
+        def done(made: T) -> None:
+            use(made)
+            self._document.news.emit(news)
+
+        self._runner.append(work, done)
 
     def _current(self) -> Analysis:
         return self._document.analysis(self._presentation.view_state())

@@ -10,12 +10,7 @@ from gridlens.engine.language import tr
 from gridlens.engine.methods.method import Clustering
 from gridlens.engine.methods.registry import method_of
 from gridlens.engine.render.scene import Colouring, column_colouring
-from gridlens.engine.results.compare import (
-    Comparison,
-    compare,
-    labelling_from_column,
-    labelling_from_result,
-)
+from gridlens.engine.results.compare import Comparison, Labelling, compare
 from gridlens.engine.results.result import Result
 
 
@@ -67,11 +62,11 @@ class Comparing(Derived[OtherSide]):
         def work(progress: Progress) -> OtherSide:
             shown = Result(dataset.points)
             if isinstance(against, int):
-                labelling = labelling_from_column(dataset, against, progress)
+                labelling = Labelling.of_column(dataset, against, progress)
                 colouring = column_colouring(dataset, against, False, progress)
             else:
                 pinned = against.clustering
-                labelling = labelling_from_result(dataset, against.dataset, pinned.labels)
+                labelling = Labelling.of_result(dataset, against.dataset, pinned.labels)
                 if against.dataset is dataset:
                     shown, colouring = Result(dataset.points, pinned), Colouring()
                 else:

@@ -22,13 +22,22 @@ class ColumnType(Enum):
     TIME = (date, datetime, time)
     DURATION = (timedelta,)
 
+    @classmethod
+    def of(cls, cell: object) -> "ColumnType":
+        return _OF_CELL.get(type(cell), cls.TEXT)
 
-TYPE_OF_CELL: dict[type, ColumnType] = {one: kind for kind in ColumnType for one in kind.value}
-TYPE_OF_DTYPE = dict.fromkeys("iuf", ColumnType.NUMBER) | {
-    "b": ColumnType.TRUTH,
-    "M": ColumnType.TIME,
-    "m": ColumnType.DURATION,
-}
+    @classmethod
+    def of_array(cls, array: NDArray[Any]) -> "ColumnType | None":
+        """None where only the cells can tell."""
+        kinds = dict.fromkeys("iuf", cls.NUMBER) | {
+            "b": cls.TRUTH,
+            "M": cls.TIME,
+            "m": cls.DURATION,
+        }
+        return kinds.get(array.dtype.kind)
+
+
+_OF_CELL: dict[type, ColumnType] = {one: kind for kind in ColumnType for one in kind.value}
 
 
 def text_of(value: object) -> str:
@@ -39,16 +48,13 @@ def text_of(value: object) -> str:
     return "" if value is None or value != value else str(value)
 
 
-def is_text(value: object) -> bool:
-    return TYPE_OF_CELL.get(type(value), ColumnType.TEXT) is ColumnType.TEXT
-
-
 def csv_record(values: Iterable[object]) -> str:
     """Comma-separated cells, with quotes around text."""
     cells = []
     for value in values:
         text = text_of(value)
-        cells.append('"' + text.replace('"', '""') + '"' if text and is_text(value) else text)
+        quoted = text and ColumnType.of(value) is ColumnType.TEXT
+        cells.append('"' + text.replace('"', '""') + '"' if quoted else text)
     return (",".join(cells) or '""') + "\n"
 
 

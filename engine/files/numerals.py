@@ -100,6 +100,30 @@ class Convention:
     def in_doubt(self, text: str, column: int, unit: str) -> bool:
         return any(mark in text for mark in self.doubts[column]) and could_be_either(text, unit)
 
+    @classmethod
+    def find(
+        cls, columns: Sequence[Sequence[str]], units: Sequence[str], separator: str
+    ) -> "Convention":
+        """Choose the mark that most cells call for. Columns that are not numeric come empty."""
+        votes = {
+            mark: [_votes(texts, unit, mark) for texts, unit in zip(columns, units, strict=True)]
+            for mark in ".,"
+        }
+        points, commas = sum(votes["."]), sum(votes[","])
+        # Semicolons are what spreadsheets write where the comma is the decimal mark.
+        hinted = separator == ";" and any("," in text for texts in columns for text in texts)
+        mark = "," if commas > points or (hinted and not points) else "."
+        doubts = []
+        for texts, own in zip(columns, votes[mark], strict=True):
+            if own or (separator == "," and mark == "." and points):
+                doubts.append("")
+            elif mark == ",":
+                doubts.append(".")
+            else:
+                whole = separator == ";" and not points and any(t.strip().isdigit() for t in texts)
+                doubts.append(".," if whole else ",")
+        return cls(mark, doubts)
+
 
 def _votes(texts: Sequence[str], unit: str, mark: str) -> int:
     """Count the cells that are numbers under this mark alone."""
@@ -109,27 +133,3 @@ def _votes(texts: Sequence[str], unit: str, mark: str) -> int:
         for text in texts
         if mark in text or other in text or not text.isascii()
     )
-
-
-def find_convention(
-    columns: Sequence[Sequence[str]], units: Sequence[str], separator: str
-) -> Convention:
-    """Choose the mark that most cells call for. Columns that are not numeric come empty."""
-    votes = {
-        mark: [_votes(texts, unit, mark) for texts, unit in zip(columns, units, strict=True)]
-        for mark in ".,"
-    }
-    points, commas = sum(votes["."]), sum(votes[","])
-    # Semicolons are what spreadsheets write where the comma is the decimal mark.
-    hinted = separator == ";" and any("," in text for texts in columns for text in texts)
-    mark = "," if commas > points or (hinted and not points) else "."
-    doubts = []
-    for texts, own in zip(columns, votes[mark], strict=True):
-        if own or (separator == "," and mark == "." and points):
-            doubts.append("")
-        elif mark == ",":
-            doubts.append(".")
-        else:
-            whole = separator == ";" and not points and any(t.strip().isdigit() for t in texts)
-            doubts.append(".," if whole else ",")
-    return Convention(mark, doubts)

@@ -15,7 +15,7 @@ import pyarrow.parquet as pq
 
 from gridlens.engine.arrays import Int32Array, Int64Array
 from gridlens.engine.files.arrow import ArrowColumn, ArrowTable, from_cells, from_numpy, from_text
-from gridlens.engine.files.columns import TYPE_OF_CELL, ArrayColumn, Column, text_of
+from gridlens.engine.files.columns import ArrayColumn, Column, ColumnType, text_of
 from gridlens.engine.files.export import EMPTY, Export
 from gridlens.engine.files.names import unique
 from gridlens.engine.files.numerals import exact_number
@@ -133,7 +133,7 @@ def _from_array(array: Any) -> Any:
     kinds = set(map(type, cells)) - {type(None)}
     if kinds == {date, datetime}:  # a sheet gives midnight as a date
         cells = [datetime(*c.timetuple()[:3]) if type(c) is date else c for c in cells]
-    elif not kinds or len({TYPE_OF_CELL.get(kind) for kind in kinds}) > 1:
+    elif not kinds or len({ColumnType.of(cell) for cell in cells if cell is not None}) > 1:
         return pa.array([text_of(cell) or None for cell in cells], pa.string())
     return from_cells(cells)
 

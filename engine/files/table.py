@@ -16,24 +16,10 @@ from numpy.typing import NDArray
 from gridlens.engine.arrays import FloatArray, Int32Array, Int64Array
 from gridlens.engine.compute.parallel import WORKERS
 from gridlens.engine.compute.progress import UNWATCHED, Progress
-from gridlens.engine.files.columns import (
-    TYPE_OF_CELL,
-    TYPE_OF_DTYPE,
-    ArrayColumn,
-    Column,
-    ColumnType,
-    csv_record,
-    text_of,
-)
+from gridlens.engine.files.columns import ArrayColumn, Column, ColumnType, csv_record, text_of
 from gridlens.engine.files.formats import Format
 from gridlens.engine.files.names import unique, unit_of
-from gridlens.engine.files.numerals import (
-    Convention,
-    find_convention,
-    is_number,
-    is_numeric,
-    to_number,
-)
+from gridlens.engine.files.numerals import Convention, is_number, is_numeric, to_number
 from gridlens.engine.files.options import DECIMALS, Ambiguous, ReadOptions
 from gridlens.engine.language import tr
 from gridlens.engine.memory import available_memory, require_memory
@@ -151,7 +137,7 @@ class Table(ABC):
         table.names += tuple(unique(list(columns), self.names))
         table.units += tuple(map(unit_of, columns))
         table._derived += tuple(columns.values())
-        table._declared += tuple(TYPE_OF_DTYPE.get(own.dtype.kind) for own in columns.values())
+        table._declared += tuple(map(ColumnType.of_array, columns.values()))
         return table
 
     def cells(self, rows: Indices) -> list[list[Any]]:
@@ -202,8 +188,8 @@ class Table(ABC):
         def judged(column: int) -> ColumnType:
             if is_numeric(self.sample[column], self.units[column]):
                 return ColumnType.NUMBER
-            kinds = Counter(type(cell) for cell in self._sampled[column] if text_of(cell))
-            return TYPE_OF_CELL.get(max(kinds, key=kinds.__getitem__, default=str), ColumnType.TEXT)
+            kinds = Counter(ColumnType.of(cell) for cell in self._sampled[column] if text_of(cell))
+            return max(kinds, key=kinds.__getitem__, default=ColumnType.TEXT)
 
         return tuple(kind or judged(at) for at, kind in enumerate(self._declared))
 
@@ -216,7 +202,7 @@ class Table(ABC):
         if self.given.decimal:
             return Convention(DECIMALS[self.given.decimal], [""] * len(self.names))
         columns = [self.written_numbers(at) for at in range(len(self.names))]
-        return find_convention(columns, self.units, self.separator)
+        return Convention.find(columns, self.units, self.separator)
 
     @property
     def reading(self) -> ReadOptions:
@@ -392,8 +378,7 @@ class ArrayTable(Table):
     ) -> None:
         [count] = {len(array) for array in arrays}
         bounds = [*range(0, count, block_rows(8 * len(arrays))), count]
-        declared = [TYPE_OF_DTYPE.get(array.dtype.kind) for array in arrays]
-        super().__init__(name, header, given, bounds, declared)
+        super().__init__(name, header, given, bounds, [*map(ColumnType.of_array, arrays)])
         self.arrays = arrays
 
     def blocks(self, part: int, columns: Sequence[int]) -> Iterator[Block]:

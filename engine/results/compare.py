@@ -22,32 +22,32 @@ class Labelling:
     labels: Int32Array  # for each point: from 0, NOISE or ABSENT
     marks_noise: bool = True  # if not, any one of its classes may stand for noise
 
+    @classmethod
+    def of_column(
+        cls, dataset: Dataset, column: int | str, progress: Progress = UNWATCHED
+    ) -> "Labelling":
+        """Each distinct text is a class, and an empty cell is left out."""
+        codes, names = dataset.column_categories(column, progress)
+        label_of = np.r_[np.arange(len(names)), ABSENT].astype(np.int32)  # -1 reads the last one
+        for block in progress.blocks(len(names), tr("Comparing labels"), 50_000):
+            noise = np.array([name.strip().lower() in NOISE_NAMES for name in names[block]])
+            label_of[block][noise] = NOISE
+        return cls(label_of[codes], bool((label_of == NOISE).any()))
+
+    @classmethod
+    def of_result(cls, dataset: Dataset, other: Dataset, labels: Int32Array) -> "Labelling":
+        """Carry the labels of `other`, perhaps of other rows of the same table, to `dataset`."""
+        tables = (dataset.table, other.table)
+        if len({(one.digest or one.name, one.reading.sheet, one.row_count) for one in tables}) > 1:
+            raise GridLensError("Only results on the same table can be compared.")
+        return cls(dataset.per_point(other.per_row(labels, ABSENT)))
+
 
 @dataclass(frozen=True, eq=False)
 class Comparison:
     ari: float  # 1 for the same groups, about 0 for unrelated ones
     compared: int  # the points that both sides label
     differing: Int64Array  # those whose two clusters are not partners, ascending
-
-
-def labelling_from_column(
-    dataset: Dataset, column: int | str, progress: Progress = UNWATCHED
-) -> Labelling:
-    """Each distinct text is a class, and an empty cell is left out."""
-    codes, names = dataset.column_categories(column, progress)
-    label_of = np.r_[np.arange(len(names)), ABSENT].astype(np.int32)  # -1 reads the last one
-    for block in progress.blocks(len(names), tr("Comparing labels"), 50_000):
-        noise = np.array([name.strip().lower() in NOISE_NAMES for name in names[block]])
-        label_of[block][noise] = NOISE
-    return Labelling(label_of[codes], bool((label_of == NOISE).any()))
-
-
-def labelling_from_result(dataset: Dataset, other: Dataset, labels: Int32Array) -> Labelling:
-    """Carry the labels of `other`, which may hold other rows of the same table, to `dataset`."""
-    tables = (dataset.table, other.table)
-    if len({(one.digest or one.name, one.reading.sheet, one.row_count) for one in tables}) > 1:
-        raise GridLensError("Only results on the same table can be compared.")
-    return Labelling(dataset.per_point(other.per_row(labels, ABSENT)))
 
 
 def compare(labels: Int32Array, other: Labelling, progress: Progress = UNWATCHED) -> Comparison:

@@ -19,12 +19,7 @@ from gridlens.engine.methods.gecm.method import GecmSettings
 from gridlens.engine.methods.grpc.method import GrpcSettings
 from gridlens.engine.pipeline import prepare, run
 from gridlens.engine.recipe import Recipe
-from gridlens.engine.results.compare import (
-    Labelling,
-    compare,
-    labelling_from_column,
-    labelling_from_result,
-)
+from gridlens.engine.results.compare import Labelling, compare
 from gridlens.engine.results.overlap import ABSENT, find_overlap
 from gridlens.engine.results.settings_map import plan_settings_map
 
@@ -63,7 +58,7 @@ def test_the_smaller_half_of_a_split_cluster_differs():
 def test_a_column_can_be_the_other_side(noise):
     text = f"x,y,kind\n1,1,b\n2,1,b\n,3,b\n4,2,a\n5,1,\n6,7,{noise}\n"
     dataset = prepare(table_from_text(text, "pasted"), Recipe())
-    found = compare(labels(0, 0, 1, 1, -1), labelling_from_column(dataset, "kind"))
+    found = compare(labels(0, 0, 1, 1, -1), Labelling.of_column(dataset, "kind"))
     assert (found.ari, found.compared, len(found.differing)) == (1, 4, 0)
 
 
@@ -73,13 +68,13 @@ def test_results_on_other_rows_are_compared_where_they_overlap():
         prepare(table, Recipe(within=(Region((0, 1), [(low, 0), (high, 2)]),)))
         for low, high in ((0, 3), (2, 5), (5, 5))
     )
-    carried = labelling_from_result(left, right, labels(7, -1, 3, 3))
+    carried = Labelling.of_result(left, right, labels(7, -1, 3, 3))
     assert carried.labels.tolist() == [ABSENT, ABSENT, 7, -1]
     with pytest.raises(GridLensError, match="both sides"):
-        compare(labels(0, 0, 0, 0), labelling_from_result(left, last, labels(0)))
+        compare(labels(0, 0, 0, 0), Labelling.of_result(left, last, labels(0)))
     stranger = prepare(table_from_text("x,y\n1,2\n3,4\n", "pasted"), Recipe())
     with pytest.raises(GridLensError, match="same table"):
-        labelling_from_result(left, stranger, labels(0, 0))
+        Labelling.of_result(left, stranger, labels(0, 0))
 
 
 @pytest.mark.parametrize(
