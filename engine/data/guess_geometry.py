@@ -8,7 +8,7 @@ import numpy as np
 
 from gridlens.engine.arrays import FloatArray
 from gridlens.engine.data.geometry import Geometry, transform_names
-from gridlens.engine.files.axes import FAMILIES, PLANE, SPHERES, groups, places, quantity_of
+from gridlens.engine.files.guess import FAMILIES, PLANE, SPHERES, groups, places, quantity_of
 from gridlens.engine.files.names import ANGLES, UNITS, unit_of, words
 
 _SAMPLED = 10_000

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
-from gridlens.engine.files.axes import names_an_axis
+from gridlens.engine.files.guess import names_an_axis
 from gridlens.engine.files.names import is_unit
 from gridlens.engine.files.numerals import is_missing, is_number, is_numeric
 from gridlens.engine.files.options import MAX_HEADER, Ambiguous, ReadOptions

@@ -13,7 +13,7 @@ from gridlens.engine.arrays import FloatArray, Int64Array
 from gridlens.engine.compute.progress import UNWATCHED, Progress
 from gridlens.engine.data.dataset import Dataset
 from gridlens.engine.data.sphere import EARTH_RADIUS, wrapped
-from gridlens.engine.files.axes import on_the_sky
+from gridlens.engine.files.guess import on_the_sky
 from gridlens.engine.files.names import UNITS, unique, unit_of
 from gridlens.engine.language import tr
 from gridlens.engine.methods.method import Clustering, Excess
