@@ -241,6 +241,11 @@ def _label_components(
     return count
 
 
+def find_pieces(grid: Grid, progress: Progress) -> Int32Array:
+    """Label the connected components of all occupied cells."""
+    return find_components(make_finder(grid), np.ones(len(grid.counts), np.int32), progress)[0]
+
+
 def find_components(finder: Finder, band: Int32Array, progress: Progress) -> tuple[Int32Array, int]:
     """Label and count the connected components of each band, by lowest cell. Band 0 gets -1."""
     labels = np.arange(len(band), dtype=np.int32)

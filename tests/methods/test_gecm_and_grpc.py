@@ -5,12 +5,14 @@ import pytest
 from sklearn.metrics import adjusted_rand_score
 
 from gridlens.engine.compute.parallel import WORKERS
-from gridlens.engine.compute.progress import Cancelled
+from gridlens.engine.compute.progress import UNWATCHED, Cancelled
 from gridlens.engine.data.geometry import Geometry
 from gridlens.engine.data.points import make_points
 from gridlens.engine.methods.gecm import method as gecm
 from gridlens.engine.methods.grpc import method as grpc
 from gridlens.engine.methods.method import Context
+from gridlens.engine.methods.suggest.islands import find_islands
+from gridlens.engine.methods.suggest.sample import draw_sample
 from gridlens.engine.methods.trace import UNASSIGNED
 from gridlens.engine.spatial.rand_index import agreements
 
@@ -119,6 +121,7 @@ ONE_CLUSTER = {
     "integers": lambda rng: rng.integers(12, size=(30_000, 3)),
     "one integer column": lambda rng: rng.uniform(0, 10, (3000, 2)) // [1, 1e-6] * [1, 1e-6],
     "repeated rows": lambda rng: rng.random((300, 2)).repeat(50, axis=0),
+    "near copies": lambda rng: rng.random((300, 2)).repeat(6, 0) + rng.normal(0, 1e-5, (1800, 2)),
     "500 copies": lambda rng: np.ones((500, 2)),
     "constant column": lambda rng: rng.random((1000, 2)) * [1, 0],
     "one row": lambda rng: [[1, 2]],
@@ -138,6 +141,78 @@ def test_stacks_neither_shatter_a_blob_nor_hide_a_sparse_one(method):
     stacks = [[0.3, 0.2]] * 200 + [[-0.6, 0.1]] * 200
     values = np.vstack([rng.normal(size=(600, 2)), stacks, rng.normal(25, 3, (100, 2))])
     assert adjusted_rand_score(np.arange(1100) < 1000, run(method, values).labels) > 0.95
+
+
+def small_clusters(count, size, axes=2, spacing=20):
+    rng = np.random.default_rng(count)
+    sites = lattice(*[int((3 * count) ** (1 / axes)) + 1] * axes)
+    centres = spacing * (rng.permutation(sites)[:count] + rng.uniform(-0.15, 0.15, (count, axes)))
+    truth = np.arange(count).repeat(size)
+    return centres[truth] + rng.normal(size=(len(truth), axes)), truth
+
+
+@pytest.mark.parametrize(
+    "shape",
+    [(100, 10), (2000, 50), (30_000, 10), (500, 1000), (3000, 30, 3), (2000, 30, 2, 10_000)],
+)
+def test_many_small_clusters_are_all_found_in_any_row_order(method, shape):
+    values, truth = small_clusters(*shape)
+    result = run(method, values)
+    assert len(result.sizes) == shape[0] and adjusted_rand_score(truth, result.labels) > 0.95
+    assert np.array_equal(run(method, values[::-1]).labels, result.labels[::-1])
+    assert np.array_equal(run(method, values, **result.settings.given()).labels, result.labels)
+
+
+def test_many_small_clusters_are_found_among_strays_and_on_the_globe(method):
+    values, truth = small_clusters(2000, 40)
+    strays = np.random.default_rng(0).uniform(0, values.max(), (4000, 2))
+    degrees = np.vstack([values, strays]) / 20 - 40
+    labels = run(method, degrees, Geometry(geographic=True)).labels
+    assert adjusted_rand_score(truth, labels[: len(truth)]) > 0.95
+    assert np.mean(labels[len(truth) :] < 0) > 0.75
+
+
+@pytest.mark.parametrize("error", [0, 1e-5])
+@pytest.mark.parametrize(("count", "height"), [(2, 30), (3, 20_000), (12, 10), (200, 30)])
+def test_piles_are_clusters_and_single_points_beside_them_are_noise(method, count, height, error):
+    values, truth = small_clusters(count, height, spacing=1e9)
+    centres = values[::height] / 1e9
+    values = centres[truth] + error * (values - values[::height][truth])
+    labels = run(method, np.vstack([values, centres[:2] + 0.5])).labels
+    assert adjusted_rand_score(truth, labels[:-2]) == 1 and labels.min() == labels[-2:].max() == -1
+
+
+@pytest.mark.parametrize(("times", "error"), [(5, 0), (5, 1e-4), (20, 1e-3), (10, 1e-2)])
+@pytest.mark.parametrize("count", [400, 4000])
+def test_repeated_measurements_do_not_shatter_their_blobs(method, count, times, error):
+    values, truth = (each.repeat(times, axis=0) for each in blobs(count, noise=0))
+    values += np.random.default_rng(0).normal(0, error, values.shape)
+    assert adjusted_rand_score(truth, run(method, values).labels) > 0.95
+
+
+def test_near_copies_of_a_few_points_do_not_shatter_a_blob(method):
+    rng = np.random.default_rng(0)
+    stacks = rng.normal(0, 0.6, (3, 2)).repeat(2000, axis=0) + rng.normal(0, 1e-4, (6000, 2))
+    values = np.vstack([rng.normal(size=(3000, 2)), stacks, rng.normal(25, 3, (1000, 2))])
+    assert adjusted_rand_score(np.arange(10_000) < 9000, run(method, values).labels) > 0.95
+
+
+@pytest.mark.parametrize("error", [0, 1e-4])
+@pytest.mark.parametrize(("count", "height"), [(1, 400), (5, 400), (5, 9000)])
+def test_piles_stand_out_from_an_even_background(method, count, height, error):
+    rng = np.random.default_rng(0)
+    piles = rng.random((count, 2)).repeat(height, axis=0)
+    piles += rng.normal(0, error, piles.shape)
+    result = run(method, np.vstack([piles, rng.random((height // 2, 2))]))
+    assert result.sizes == pytest.approx([height] * count, rel=0.01)
+
+
+def test_a_network_that_holds_together_at_every_scale_is_no_pile():
+    rng = np.random.default_rng(0)
+    along, street = rng.random(9000), rng.integers(3, size=9000) / 2
+    values = np.where(rng.random((9000, 1)) < 0.5, np.c_[along, street], np.c_[street, along])
+    points = make_points(np.vstack([values, rng.uniform(-3, 3, (100, 2))]))
+    assert find_islands(points, draw_sample(points, UNWATCHED), np.zeros(2), UNWATCHED) is None
 
 
 def test_the_background_of_a_lone_cluster_is_noise(method):

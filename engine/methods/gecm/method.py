@@ -19,7 +19,7 @@ from gridlens.engine.methods.suggest.search import GridSearch, Trial, Values, se
 from gridlens.engine.settings import Number, Settings, setting
 from gridlens.engine.spatial.grid import Grid, build_grid, cell_centres, fits_table
 from gridlens.engine.spatial.grid_frame import frame_by_cells
-from gridlens.engine.spatial.neighbours import find_components, make_finder
+from gridlens.engine.spatial.neighbours import find_pieces
 from gridlens.engine.spatial.rand_index import agreements
 
 # Pairs of DDT and ε. The first stops mainly at gaps, and only it carries over from a sample.
@@ -88,7 +88,7 @@ def _resolve(
     search = search_for(points, progress)
     if cells is None:
         best = _best_trial(search, given, progress)
-        side, pair = (best.side, best.values) if best else (search.undivided_side(), None)
+        side, pair = (best.side, best.values) if best else (search.touching_side(), None)
         if best and search.scale > 1 and search.lattice:
             side, pair = _fit_to_lattice(points, search, best, given, progress)
         elif best and search.scale > 1:
@@ -148,10 +148,9 @@ def _refined_side(
             if side == finest and highest < SAME / 2:
                 return side, chosen[1]
         grid = build_grid(points, frame, progress)
-        components, _ = find_components(
-            make_finder(grid), np.ones(len(grid.counts), np.int32), progress
-        )
-        labels = number_clusters(components, grid.counts, search.min_size).group_labels
+        labels = number_clusters(
+            find_pieces(grid, progress), grid.counts, search.min_size
+        ).group_labels
         labels = labels[grid.cell_of[search.probe_rows]]
         score = agreements([best.labels, labels])[0, 1]
         if score < highest - WORSE:
@@ -160,7 +159,7 @@ def _refined_side(
         same = score >= SAME and apart
         if same or score > highest:
             crowded = grid.counts[grid.counts > CROWD].sum() > CROWDED_SHARE * len(points)
-            chosen, highest = (side, bool(crowded)), score
+            chosen, highest = (side, bool(crowded and score >= SAME / 2)), score
         if same:
             break
     return chosen

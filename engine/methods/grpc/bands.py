@@ -130,11 +130,11 @@ def climb_ladder(densities: FloatArray) -> FloatArray:
     return np.array(rungs)
 
 
-def between_plateaus(grid: Grid) -> tuple[float, ...]:
+def between_plateaus(densities: FloatArray) -> tuple[float, ...]:
     """The densities that few points' cells are near, with a plateau below and above."""
-    if grid.masses.max() < 4:
+    if densities.max() < 4:
         return ()
-    masses = np.sort(grid.masses)
+    masses = np.sort(densities)
     levels: FloatArray = np.geomspace(2, masses[-1], 64)
     starts, stops = masses.searchsorted([levels / WINDOW, levels * WINDOW])
     running = np.append(0, np.cumsum(masses)) / masses.sum()

@@ -12,14 +12,21 @@ from gridlens.engine.data.points import Points
 from gridlens.engine.language import tr, tr_noop
 from gridlens.engine.messages import GridLensError
 from gridlens.engine.methods.grid_view import CellsPerAxis, GridView, cells_kind, view_of
-from gridlens.engine.methods.grpc.bands import between_plateaus, climb_ladder, cluster_cells
+from gridlens.engine.methods.grpc.bands import (
+    LEAST_SHARE,
+    between_plateaus,
+    climb_ladder,
+    cluster_cells,
+)
 from gridlens.engine.methods.grpc.trace import LAYERS, GrpcTrace
 from gridlens.engine.methods.method import Clustering, Context, Method
 from gridlens.engine.methods.numbering import MIN_CLUSTER_SIZE, number_clusters, spread_labels
 from gridlens.engine.methods.suggest.consensus import CONFIRMED, COVERED
 from gridlens.engine.methods.suggest.search import GridSearch, Trial, Values, search_for
 from gridlens.engine.settings import Number, Settings, setting
+from gridlens.engine.spatial.grid import Grid
 from gridlens.engine.spatial.grid_frame import extents, frame_by_cells
+from gridlens.engine.spatial.neighbours import find_pieces
 from gridlens.engine.spatial.rand_index import agreements
 from gridlens.engine.spatial.spacing import even_side
 
@@ -121,7 +128,7 @@ def _cuts(settings: GrpcSettings, ladder: FloatArray) -> tuple[float, ...]:
 def _suggest_cells(search: GridSearch, progress: Progress) -> CellsPerAxis:
     """The grid never depends on the thresholds, so it stays while a line is moved."""
     best = _best_trial(search, progress)
-    return search.cells(best.side if best else search.undivided_side())
+    return search.cells(best.side if best else search.touching_side())
 
 
 def _with_threshold(
@@ -170,6 +177,8 @@ def _best_trial(search: GridSearch, progress: Progress) -> Trial | None:
 
 def _banded(search: GridSearch, progress: Progress) -> Trial | None:
     """Thresholds between plateaus of density, if two grids agree that they part clusters."""
+    if search.islands:
+        return None
     before = None
     coarse = search.view(even_side(extents(search.sample), COARSE_CELLS), progress).grid
     if len(coarse.counts) > FILLED * coarse.frame.size:
@@ -177,7 +186,8 @@ def _banded(search: GridSearch, progress: Progress) -> Trial | None:
     for crowd in PLATEAU_CROWDS:
         side, trial = search.side_for(crowd), None
         view = search.view(side, progress)
-        if valleys := between_plateaus(view.grid):
+        valleys = between_plateaus(view.grid.masses)
+        if valleys and _within_a_piece(view.grid, progress):
             cuts, size = (0.5, *valleys), search.sample_min_size
             plain, banded = (
                 _labels(view, each, size, search.probes, progress) for each in (cuts[:1], cuts)
@@ -188,6 +198,14 @@ def _banded(search: GridSearch, progress: Progress) -> Trial | None:
             return before
         before = trial
     return None
+
+
+def _within_a_piece(grid: Grid, progress: Progress) -> bool:
+    """Whether touching cells hold two plateaus. A sparse cluster elsewhere only imitates one."""
+    pieces = find_pieces(grid, progress)
+    masses = np.bincount(pieces, grid.masses)
+    large = np.flatnonzero(masses > LEAST_SHARE * masses.sum())
+    return any(between_plateaus(grid.masses[pieces == one]) for one in large)
 
 
 def _labels(

@@ -18,6 +18,7 @@ SAMPLE_SIZE = 10_000
 _FINE_CELLS = 2**18
 _CROWDED = 8  # sample points in one fine cell, which hide its structure
 _USUAL = 0.98  # the share of the distinct points that say what is usual
+_GRAINY = 3  # times as dense in the fine cells as in blocks of about 256 of them
 _ZOOMS = (1, 16, 256)
 
 
@@ -27,12 +28,16 @@ class Sample(NamedTuple):
     repeats: Int64Array  # for each distinct point, how often it is in the sample
     copies: int  # the whole's points for each distinct one
     stacked: bool  # whether the whole has tall stacks of copies, which the sample leaves out
+    grainy: bool  # whether the whole may be clumped on a scale that the sample cannot show
+    piled: bool  # whether most of the whole lies at places that were drawn many times
 
 
 def draw_sample(points: Points, progress: Progress) -> Sample:
     """All of the bulk, if that is small."""
     whole = len(points) - len(points.bulk.far) <= SAMPLE_SIZE
-    rows, repeats, copies = _every_place(points) if whole else _some_places(points, progress)
+    rows, repeats, copies, grainy = (
+        (*_every_place(points), True) if whole else _some_places(points, progress)
+    )
     tall = copies > _CROWDED * _capped(copies)
     kept, weights = np.where(tall, _capped(repeats), repeats), None
     if whole:
@@ -44,7 +49,7 @@ def draw_sample(points: Points, progress: Progress) -> Sample:
     usual_copies = round(1 / np.average(1 / _capped(copies), weights=kept))
     rows = rows.repeat(kept)
     sample = replace(points.subset(rows), weights=weights)
-    return Sample(sample, rows, kept, usual_copies, bool(tall.any()))
+    return Sample(sample, rows, kept, usual_copies, bool(tall.any()), grainy, _piled(repeats))
 
 
 def typical_repeats(repeats: Int64Array) -> int:
@@ -67,11 +72,13 @@ def _every_place(points: Points) -> tuple[Int64Array, Int64Array, Int64Array]:
     return rows, runs, runs
 
 
-def _some_places(points: Points, progress: Progress) -> tuple[Int64Array, Int64Array, Int64Array]:
+def _some_places(
+    points: Points, progress: Progress
+) -> tuple[Int64Array, Int64Array, Int64Array, bool]:
     """Draw fine cells by their mass. Return a row of each, how often it came up, and its copies."""
     count = len(points) - len(points.bulk.far)
     ranks = np.sort(np.random.default_rng(0).choice(count, SAMPLE_SIZE, replace=False))
-    side, known = even_side(extents(points), _FINE_CELLS), 0
+    side, known, grainy = even_side(extents(points), _FINE_CELLS), 0, False
     for zoom in _ZOOMS:
         cells = square_cells(points, side / zoom, np.zeros(points.shown.shape[1]))
         grid = build_grid(points, frame_by_cells(points, cells), progress)
@@ -80,11 +87,27 @@ def _some_places(points: Points, progress: Progress) -> tuple[Int64Array, Int64A
         running = np.cumsum(masses if masses.any() else grid.counts)
         drawn = running.searchsorted((ranks + 0.5) * (running[-1] / count))
         chosen, times = np.unique(drawn, return_counts=True)
-        if 2 * times[times > _CROWDED].sum() < SAMPLE_SIZE or len(chosen) < 1.2 * known:
+        grainy = grainy or _grainy(grid, chosen, times)
+        if not _piled(times) or len(chosen) < 1.2 * known:
             break
         known = len(chosen)
     rows, copies = _one_point_of(points, grid, chosen)
-    return rows, times, copies
+    return rows, times, copies, grainy or _piled(times)
+
+
+def _piled(times: Int64Array) -> bool:
+    return bool(2 * times[times > _CROWDED].sum() >= times.sum())
+
+
+def _grainy(grid: Grid, cells: Int64Array, times: Int64Array) -> bool:
+    """Whether the other draws in a draw's block of cells crowd into its own cell."""
+    shape = grid.frame.shape
+    width = round(256 ** (1 / max(int(np.sum(shape > 1)), 1)))
+    blocks = -(-shape // width)
+    keys = np.ravel_multi_index(tuple((grid.indices[cells] // width).T), blocks, "clip")
+    block = np.unique(keys, return_inverse=True)[1]
+    shares = (times - 1) / np.maximum(np.bincount(block, times)[block] - 1, 1)
+    return bool(np.average(shares, weights=times) * np.prod(shape / blocks) > _GRAINY)
 
 
 @kernel

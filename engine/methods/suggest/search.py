@@ -8,14 +8,15 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from gridlens.engine.arrays import Int32Array
+from gridlens.engine.arrays import FloatArray, Int32Array
 from gridlens.engine.compute.parallel import WORKERS
 from gridlens.engine.compute.progress import Progress
 from gridlens.engine.data.points import Points
 from gridlens.engine.language import tr
 from gridlens.engine.methods.grid_view import CellsPerAxis, GridView
 from gridlens.engine.methods.suggest.consensus import DOMINANT, best_supported
-from gridlens.engine.methods.suggest.sample import SAMPLE_SIZE, draw_sample, typical_repeats
+from gridlens.engine.methods.suggest.islands import find_islands, with_exact_copies
+from gridlens.engine.methods.suggest.sample import SAMPLE_SIZE, Sample, draw_sample, typical_repeats
 from gridlens.engine.spatial.grid import bin_places, places_of
 from gridlens.engine.spatial.grid_frame import extents, frame_by_cells
 from gridlens.engine.spatial.spacing import square_cells, typical_spacing, value_steps, varying_axes
@@ -46,15 +47,21 @@ class GridSearch:
     """Holds no reference to the whole, so it is dropped with it."""
 
     def __init__(self, points: Points, progress: Progress) -> None:
-        self.sample, rows, self._repeats, copies, self.stacked = draw_sample(points, progress)
-        self.steps = value_steps(points, progress)
+        drawn = draw_sample(points, progress)
+        self.steps = _rounding(points, drawn, progress)
+        islands = find_islands(points, drawn, self.steps, progress)
+        if islands and islands.copies:
+            points = with_exact_copies(points, islands.side, self.steps, progress)
+            drawn, islands = draw_sample(points, progress), None
+        self.islands = islands  # the clusters, if no vote is needed
+        self.sample, rows, self._repeats, copies, self.stacked, *_ = drawn
         self.axes = varying_axes(points)
         self.probes = np.unique(np.linspace(0, len(rows) - 1, PROBES).astype(np.int64))
         self.probe_rows = rows[self.probes]
         self.copies = typical_repeats(self._repeats) if copies > 1 else 1  # in the sample
         count = len(points) - len(points.bulk.far)
         self.scale = max(count / SAMPLE_SIZE, 1.0)  # points of the whole for one of the sample
-        self.min_size = _smallest_cluster(count, copies)
+        self.min_size = islands.min_size if islands else _smallest_cluster(count, copies)
         self.sample_min_size = _smallest_cluster(len(rows), self.copies)
         self._spacing = typical_spacing(self.sample.subset(np.cumsum(self._repeats) - 1), progress)
         filled = self.copies > 1 and bool(self.steps.min() > FILLED * self._spacing)
@@ -68,8 +75,10 @@ class GridSearch:
     def view(self, side: float, progress: Progress) -> GridView:
         return GridView(self.sample, self.cells(side), progress)
 
-    def undivided_side(self) -> float:
-        """Of cells so full that chance leaves none empty in the midst of the points."""
+    def touching_side(self) -> float:
+        """Of cells for when all that touches is a cluster: chance leaves none empty within one."""
+        if self.islands:
+            return self.islands.side
         return self.side_for(2 * math.log(len(self._repeats) + 1))
 
     def side_for(self, crowd: float) -> float:
@@ -77,7 +86,9 @@ class GridSearch:
         return float(self._spacing * crowd ** (1 / self.axes))
 
     def choose(self, key: Hashable, tries: Tries, progress: Progress) -> Trial | None:
-        """The best trial, or None if all points are one cluster. It is remembered under `key`."""
+        """The best trial, or None if all that touches is a cluster. It is kept under `key`."""
+        if self.islands:
+            return None
         if key not in self._chosen:
             trials = self._run_trials(tries, progress)
             self._chosen[key] = self._divided(trials) or self._on_a_background(trials)
@@ -153,6 +164,15 @@ class GridSearch:
         others[:count] -= self._repeats.repeat(self._repeats)
         limit = min(HOLLOW, 1 - HOLLOW_ERROR / math.sqrt(len(self._repeats)))
         return bool(np.sqrt(others[count:]).mean() < limit * np.sqrt(others[:count]).mean())
+
+
+def _rounding(points: Points, sample: Sample, progress: Progress) -> FloatArray:
+    """The steps of the columns whose values repeat at different places, and not just in copies."""
+    steps = value_steps(points, progress)
+    for axis in np.flatnonzero(steps):
+        if 2 * len(np.unique(sample.points.shown[:, axis])) > len(sample.repeats):
+            steps[axis] = 0
+    return steps
 
 
 def _smallest_cluster(count: int, copies: int) -> int:
