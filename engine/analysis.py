@@ -64,7 +64,7 @@ def analyse(
         A `Region` or several. Only the rows inside all of them take part.
     min_strength, strength
         Show and export only the members that are at least so strong, and export their strength.
-    geographic, scale, transforms
+    geographic, scale, transforms, cofactor
         How columns become distances.
     encoding, separator, decimal, skip, header, sheet
         How the file is read.

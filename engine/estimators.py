@@ -36,6 +36,8 @@ class Estimator:
         Give every column the same spread.
     transforms
         "none", "log" or "asinh": one for all columns, or one for each.
+    cofactor
+        c in asinh(x / c): one, or one for each asinh column. None chooses it from the data.
 
     After `fit`, `settings_` holds the settings with every choice resolved, `far_` the rows that
     lie far from the rest, and `notices_` anything else worth knowing.
@@ -47,6 +49,7 @@ class Estimator:
     geographic: bool | None = None
     scale: bool | None = None
     transforms: str | Sequence[str] | None = None
+    cofactor: float | Sequence[float] | None = None
 
     def fit(self, X: ArrayLike, y: object = None, sample_weight: ArrayLike | None = None) -> Self:
         """Run on X, an array or data frame of 2 to 6 columns. `y` is ignored."""

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QGridLayout, QMenu, QToolButton, QWidget
 from gridlens.desktop.model.document import Document
 from gridlens.desktop.widgets.controls import Chooser, button, one_of
 from gridlens.desktop.widgets.layouts import GAP, STRETCH, column, holder, row
+from gridlens.desktop.widgets.setting_field import SettingField
 from gridlens.desktop.widgets.text import ElidedLabel, label, tip
 from gridlens.engine.data.geometry import MAX_COLUMNS, MIN_COLUMNS, Geometry, transform_names
 from gridlens.engine.language import tr, tr_noop
@@ -37,6 +38,8 @@ class DataPanel(QWidget):
         self.distance = Chooser(tr("Distance"), self._set_distance)
         helps = (tr(Geometry.kinds()[name].help) for name in ("scale", "geographic"))
         self.distance.setToolTip(tip("\n".join(helps)))
+        self.cofactor = SettingField(Geometry.kinds()["cofactor"])
+        self.cofactor.edited.connect(lambda one: self._set_geometry(tr("Cofactor"), cofactor=one))
         self._weight_title = label(tr("Weight"))
         options = QGridLayout()
         options.setSpacing(GAP)
@@ -48,6 +51,7 @@ class DataPanel(QWidget):
             column(
                 heading,
                 *(coordinate.row for coordinate in self.coordinates),
+                self.cofactor,
                 options,
                 row(self.add, self.add_weight, STRETCH),
             )
@@ -61,19 +65,36 @@ class DataPanel(QWidget):
         columns, transforms = self._columns(), self._transforms()
         if chosen == columns[axis]:
             return
-        if chosen in columns:  # choosing one that is in use swaps the two
-            other = columns.index(chosen)
-            columns[other] = columns[axis]
-            transforms[axis], transforms[other] = transforms[other], transforms[axis]
+        if chosen in columns:
+            self._swap(axis, columns.index(chosen))
         else:
-            transforms[axis] = "none"
-        columns[axis] = chosen
-        self._set_columns(columns, transforms)
+            columns[axis], transforms[axis] = chosen, "none"
+            self._set_columns(columns, transforms)
+
+    def _swap(self, first: int, second: int) -> None:
+        """The columns are the same, so the distance stays, and each keeps its transform."""
+        columns, transforms = self._columns(), self._transforms()
+        geometry = (self._document.current_dataset or self._document.recipe).geometry
+        order = list(range(len(columns)))
+        order[first], order[second] = second, first
+        cofactor = self._document.recipe.geometry.cofactor
+        if isinstance(cofactor, tuple):
+            owners = [at for at, name in enumerate(transforms) if name == "asinh"]
+            own = dict(zip(owners, cofactor, strict=False))
+            cofactor = tuple(own[at] for at in order if at in own)
+        moved = tuple(transforms[at] for at in order)
+        self._document.change(
+            tr("Columns"),
+            columns=tuple(columns[at] for at in order),
+            geometry=replace(geometry, transforms=moved, cofactor=cofactor),
+        )
 
     def set_transform(self, axis: int, name: str) -> None:
         transforms = self._transforms()
         transforms[axis] = name
-        self._set_geometry(tr("Transform"), transforms=tuple(transforms))
+        self._set_geometry(
+            tr("Transform"), transforms=tuple(transforms), cofactor=self._shared_cofactor()
+        )
 
     def remove_column(self, axis: int) -> None:
         columns, transforms = self._columns(), self._transforms()
@@ -87,8 +108,13 @@ class DataPanel(QWidget):
 
     def _set_columns(self, columns: list[int], transforms: list[str]) -> None:
         """Other columns get a fresh guess at their distance."""
-        geometry = Geometry(transforms=tuple(transforms))
+        geometry = Geometry(transforms=tuple(transforms), cofactor=self._shared_cofactor())
         self._document.change(tr("Columns"), columns=tuple(columns), geometry=geometry)
+
+    def _shared_cofactor(self) -> float | None:
+        """One typed for all asinh columns outlasts a change of which they are."""
+        typed = self._document.recipe.geometry.cofactor
+        return None if isinstance(typed, tuple) else typed
 
     def _set_weight(self, chosen: int | None) -> None:
         self._document.change(tr("Weight"), weight=chosen)
@@ -139,6 +165,8 @@ class DataPanel(QWidget):
             if axis < len(columns):
                 coordinate.chooser.offer(options, columns[axis])
                 coordinate.show_transform(transforms[axis], len(columns) > MIN_COLUMNS)
+        self.cofactor.setVisible("asinh" in transforms)
+        self.cofactor.show_value(recipe.geometry.cofactor, dataset and dataset.geometry.cofactor)
         weight = None if recipe.weight is None else table.column(recipe.weight)
         self.weight.offer([(tr("None"), None), *options], weight)
         weighted = weight is not None or self._weight_offered

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 from gridlens.engine.arrays import BoolArray, FloatArray, Int32Array, Int64Array
 from gridlens.engine.compute.progress import UNWATCHED, Progress
 from gridlens.engine.data.geometry import Geometry
-from gridlens.engine.data.points import Points, Space
+from gridlens.engine.data.points import Points
 from gridlens.engine.data.region import Region
 from gridlens.engine.files.table import Table
 from gridlens.engine.language import tr, tr_noop
@@ -17,7 +17,7 @@ from gridlens.engine.messages import GridLensError, Notice
 
 T = TypeVar("T", bound=np.generic)
 
-_OVERFLOW = {"log": 300.0, "asinh": 700.0}  # a corner further out has no value in the file's units
+_OVERFLOW = {"log": 300.0, "asinh": 450.0}  # a corner further out has no value in the file's units
 _TITLES = {"none": "{}", "log": "log10({})", "asinh": "asinh({})"}
 
 LINES_NAMED = 5
@@ -45,8 +45,13 @@ class Dataset:
 
     @property
     def axis_titles(self) -> tuple[str, ...]:
-        transforms = zip(self.points.space.transforms, self.names, strict=True)
-        return tuple(_TITLES[transform].format(name) for transform, name in transforms)
+        space = self.points.space
+        return tuple(
+            _TITLES[transform].format(name if cofactor == 1 else f"{name} / {cofactor:g}")
+            for name, transform, cofactor in zip(
+                self.names, space.transforms, space.cofactors, strict=True
+            )
+        )
 
     def rows_of(self, points: ArrayLike) -> Int64Array:
         indices = np.asarray(points, np.int64)
@@ -78,11 +83,13 @@ class Dataset:
         space, corners = self.points.space, np.array(shown_corners, np.float64)
         if space.geographic and axes[1] == 0:
             axes, corners = axes[::-1], corners[:, ::-1]
-        transforms, meridian = self._drawn_on(axes)
-        limits = np.array([_OVERFLOW.get(name, np.inf) for name in transforms])
-        values = Space(transforms, (1.0, 1.0)).to_values(corners.clip(-limits, limits))
-        columns = (self.columns[axes[0]], self.columns[axes[1]])
-        return Region(columns, tuple(values.tolist()), transforms, meridian)
+        x, y = axes
+        limits = np.array([_OVERFLOW.get(space.transforms[axis], np.inf) for axis in axes])
+        values = space.plane(x, y).to_values(corners.clip(-limits, limits))
+        transforms = space.transforms[x], space.transforms[y]
+        cofactors = space.cofactors[x], space.cofactors[y]
+        columns = self.columns[x], self.columns[y]
+        return Region(columns, tuple(values.tolist()), transforms, self._meridian(x), cofactors)
 
     def select(self, region: Region, progress: Progress = UNWATCHED) -> Int64Array:
         """The points inside a region, ascending. It may lie on any two columns."""
@@ -90,16 +97,16 @@ class Dataset:
         if x in self.columns and y in self.columns:
             axes = (self.columns.index(x), self.columns.index(y))
             wrapped = self.points.space.geographic and axes[1] == 0
-            if not wrapped and self._drawn_on(axes) == (region.transforms, region.meridian):
+            drawn_on = self.points.space.plane(*axes), self._meridian(axes[0])
+            if not wrapped and drawn_on == (region.plane, region.meridian):
                 first, second = (self.points.shown[:, axis] for axis in axes)
                 return np.flatnonzero(region.contains_shown(first, second, progress))
         values = self.column_values(x, progress), self.column_values(y, progress)
         return np.flatnonzero(region.contains(*values, progress))
 
-    def _drawn_on(self, axes: tuple[int, int]) -> tuple[tuple[str, str], float | None]:
+    def _meridian(self, across: int) -> float | None:
         space = self.points.space
-        meridian = space.meridian if space.geographic and axes[0] == 0 else None
-        return (space.transforms[axes[0]], space.transforms[axes[1]]), meridian
+        return space.meridian if space.geographic and across == 0 else None
 
 
 class CellChecks:

@@ -2,11 +2,15 @@
 
 from dataclasses import dataclass
 
+import numpy as np
+
+from gridlens.engine.arrays import FloatArray
 from gridlens.engine.messages import GridLensError
-from gridlens.engine.settings import Choice, Settings, Switch, setting
+from gridlens.engine.settings import Choice, Number, Settings, Switch, setting
 
 MIN_COLUMNS, MAX_COLUMNS = 2, 6
 TRANSFORMS = ("none", "log", "asinh")
+_FEWEST_NEGATIVES = 10
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -36,6 +40,17 @@ class Geometry(Settings):
             many=True,
         ),
     )
+    cofactor: float | tuple[float, ...] | None = setting(
+        None,
+        Number(
+            "Cofactor",
+            "asinh is linear below this value and like log above it. Raise it if a group splits "
+            "at zero. Give one, or one for each asinh column.",
+            low=0,
+            exclusive=True,
+            many=True,
+        ),
+    )
 
 
 def transform_names(geometry: Geometry, columns: int) -> tuple[str, ...]:
@@ -45,3 +60,31 @@ def transform_names(geometry: Geometry, columns: int) -> tuple[str, ...]:
     if len(names) not in (1, columns):
         raise GridLensError("Give one transform for each of the {n} columns.", n=columns)
     return names * (columns // len(names))
+
+
+def cofactors_of(geometry: Geometry, values: FloatArray) -> tuple[float, ...]:
+    """One for each asinh column, as given or else chosen from its values."""
+    names = transform_names(geometry, values.shape[1])
+    columns = [at for at, name in enumerate(names) if name == "asinh"]
+    if geometry.cofactor is None:
+        return tuple(_choose_cofactor(values[:, at]) for at in columns)
+    given = geometry.cofactor if isinstance(geometry.cofactor, tuple) else (geometry.cofactor,)
+    if columns and len(given) not in (1, len(columns)):
+        raise GridLensError(
+            "Give one cofactor, or one for each of the {n} asinh columns.", n=len(columns)
+        )
+    return given * (len(columns) // len(given))
+
+
+def _choose_cofactor(values: FloatArray) -> float:
+    """Wider than the noise about zero: asinh(x/c) splits a normal peak in two where c < sigma."""
+    negative, positive = -values[values < 0], values[values > 0]
+    if len(negative) >= min(_FEWEST_NEGATIVES, max(len(positive), 1)):
+        width = 4 * np.median(negative)  # 2.7 sigma, for noise that is centred on zero
+    elif len(positive):
+        width = np.quantile(positive, 0.1, method="lower")
+        if len(positive) < len(values) and (positive % 1 == 0).all():
+            width = max(width, 5)  # counts, whose first steps must not become gaps
+    else:
+        width = 1
+    return float(f"{min(width, 1e300):.2g}")

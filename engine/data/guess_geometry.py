@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import combinations
 
 import numpy as np
 
 from gridlens.engine.arrays import FloatArray
-from gridlens.engine.data.geometry import Geometry, transform_names
+from gridlens.engine.data.geometry import Geometry, cofactors_of, transform_names
 from gridlens.engine.files.guess import FAMILIES, PLANE, SPHERES, groups, places, quantity_of
 from gridlens.engine.files.names import ANGLES, UNITS, unit_of, words
 
@@ -19,6 +20,7 @@ def resolve_geometry(
     names: Sequence[str], values: FloatArray, asked: Geometry
 ) -> tuple[list[int], Geometry]:
     """Guess what was left open. Also give the columns' order: longitude and latitude go first."""
+    cofactor = cofactors_of(asked, values) or None
     values = values[:: len(values) // _SAMPLED + 1]
     values = values[np.isfinite(values).all(axis=1)]
     transforms = transform_names(asked, len(names))
@@ -30,7 +32,9 @@ def resolve_geometry(
     order = list(dict.fromkeys([*(degrees if geographic else ()), *range(len(names))]))
     scale = not geographic and _need_scaling(names, values) if asked.scale is None else asked.scale
     transforms = tuple(transforms[at] for at in order)
-    return order, Geometry(geographic=geographic, scale=scale, transforms=transforms)
+    return order, replace(
+        asked, geographic=geographic, scale=scale, transforms=transforms, cofactor=cofactor
+    )
 
 
 def _find_places(names: Sequence[str], values: FloatArray) -> tuple[int, ...]:

@@ -1,6 +1,5 @@
 """Points in their three forms: the file's values, the shown axes, and measured coordinates."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -10,17 +9,18 @@ from numpy.typing import ArrayLike
 from gridlens.engine.arrays import FloatArray, Int64Array
 from gridlens.engine.compute.parallel import WORKERS
 from gridlens.engine.data.bulk import Box, Bulk, column_quantiles, column_range, find_bulk
-from gridlens.engine.data.geometry import MAX_COLUMNS, MIN_COLUMNS, Geometry, transform_names
+from gridlens.engine.data.geometry import (
+    MAX_COLUMNS,
+    MIN_COLUMNS,
+    Geometry,
+    cofactors_of,
+    transform_names,
+)
 from gridlens.engine.data.sphere import EARTH_RADIUS, Chart, from_globe, to_globe, wrapped
 from gridlens.engine.messages import GridLensError
 
 LARGEST = 1e100
 CHART_DEGREES = 15  # this far from its centre, a chart's distances are right within 1%
-_FORWARD = {"log": np.log10, "asinh": np.arcsinh}
-_BACKWARD: dict[str, Callable[[FloatArray], FloatArray]] = {
-    "log": lambda shown: 10.0**shown,
-    "asinh": np.sinh,
-}
 
 MAX_POINTS = 500_000_000  # so that sums of weights stay exact, and 32 bits number any step
 WEIGHT_STEPS = 2.0**24
@@ -35,6 +35,12 @@ class Space:
     geographic: bool = False
     chart: Chart | None = None  # set when the places fit on one flat map
     meridian: float = 0.0  # shown longitudes lie within 180 degrees of it
+    cofactors: tuple[float, ...] = (1.0,) * MAX_COLUMNS  # per column: c in asinh(x / c)
+
+    def plane(self, x: int, y: int) -> "Space":
+        """The transforms of two of the columns."""
+        cofactors = self.cofactors[x], self.cofactors[y]
+        return Space((self.transforms[x], self.transforms[y]), (1.0, 1.0), cofactors=cofactors)
 
     @property
     def globe(self) -> bool:
@@ -42,20 +48,25 @@ class Space:
         return self.geographic and self.chart is None
 
     def show(self, values: FloatArray) -> FloatArray:
-        if not any(name in _FORWARD for name in self.transforms) and not self._needs_wrap(values):
+        if set(self.transforms) == {"none"} and not self._needs_wrap(values):
             return values
         shown = values.copy()
         for column, name in enumerate(self.transforms):
-            if name in _FORWARD:
-                shown[:, column] = _FORWARD[name](values[:, column])
+            if name == "log":
+                shown[:, column] = np.log10(values[:, column])
+            elif name == "asinh":
+                with np.errstate(over="ignore"):  # infinity is refused later, with a message
+                    shown[:, column] = np.arcsinh(values[:, column] / self.cofactors[column])
         return self._wrap(shown)
 
     def to_values(self, shown: FloatArray) -> FloatArray:
         """Undo log and asinh. Longitudes stay as shown."""
         values = shown.copy()
         for column, name in enumerate(self.transforms):
-            if name in _BACKWARD:
-                values[:, column] = _BACKWARD[name](shown[:, column])
+            if name == "log":
+                values[:, column] = 10.0 ** shown[:, column]
+            elif name == "asinh":
+                values[:, column] = np.sinh(shown[:, column]) * self.cofactors[column]
         return values
 
     def to_coords(self, shown: FloatArray) -> FloatArray:
@@ -94,7 +105,9 @@ def choose_space(
 ) -> tuple[Space, FloatArray, FloatArray]:
     """Return the space, and the values in it as shown and as measured. `whole` is their range."""
     columns = values.shape[1]
-    space = Space(_transforms(whole[0], geometry), (1.0,) * columns)
+    transforms, given = _transforms(whole[0], geometry), iter(cofactors_of(geometry, values))
+    cofactors = tuple(next(given) if name == "asinh" else 1.0 for name in transforms)
+    space = Space(transforms, (1.0,) * columns, cofactors=cofactors)
     check_magnitude(space.show(np.array(whole)))
     if not geometry.geographic:
         shown = space.show(values)

@@ -24,16 +24,19 @@ class Region:
     corners: tuple[tuple[float, float], ...]  # in the file's own values
     transforms: tuple[str, str] = ("none", "none")  # the axes on which its edges are straight
     meridian: float | None = None  # if the first column is a longitude: the middle of the map
+    cofactors: tuple[float, float] = (1.0, 1.0)  # of asinh axes
 
     def __post_init__(self) -> None:
         try:
             corners = tuple((float(x), float(y)) for x, y in self.corners)
             meridian = None if self.meridian is None else float(self.meridian)
-            tidy = (tuple(self.columns), corners, tuple(self.transforms), meridian)
+            cofactors = tuple(map(float, self.cofactors))
+            tidy = (tuple(self.columns), corners, tuple(self.transforms), meridian, cofactors)
             for name, value in zip(self.__dataclass_fields__, tidy, strict=True):
                 object.__setattr__(self, name, value)
             valid = (
-                len(self.columns) == len(self.transforms) == 2 <= len(corners)
+                len(self.columns) == len(self.transforms) == len(cofactors) == 2 <= len(corners)
+                and all(0 < one < np.inf for one in cofactors)
                 and all(name in TRANSFORMS for name in self.transforms)
                 and np.isfinite(self.polygon()).all()
                 and np.isfinite(meridian or 0.0)
@@ -48,10 +51,14 @@ class Region:
     def map_columns(self, convert: Callable[[int | str], int | str]) -> "Region":
         return replace(self, columns=(convert(self.columns[0]), convert(self.columns[1])))
 
+    @property
+    def plane(self) -> Space:
+        return Space(self.transforms, (1.0, 1.0), cofactors=self.cofactors)
+
     def polygon(self) -> FloatArray:
         """The corners on the axes where the region was drawn."""
         with np.errstate(all="ignore"):
-            corners = Space(self.transforms, (1.0, 1.0)).show(np.array(self.corners))
+            corners = self.plane.show(np.array(self.corners))
         if len(corners) > 2:
             return corners
         (x0, y0), (x1, y1) = corners
@@ -59,9 +66,8 @@ class Region:
 
     def contains(self, x: FloatArray, y: FloatArray, progress: Progress) -> BoolArray:
         """Test values as the file has them. Missing ones are outside."""
-        space = Space(
-            self.transforms, (1.0, 1.0), self.meridian is not None, meridian=self.meridian or 0.0
-        )
+        wraps = self.meridian is not None
+        space = replace(self.plane, geographic=wraps, meridian=self.meridian or 0.0)
         return self._test(x, y, space, progress)
 
     def contains_shown(self, x: FloatArray, y: FloatArray, progress: Progress) -> BoolArray:

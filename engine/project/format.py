@@ -131,7 +131,7 @@ def read_project(path: Path, progress: Progress) -> tuple[int, Origin, Project]:
         )
     try:
         version = Number("", "", 1, VERSION, whole=True).check("version", version)
-        return version, _source(document), _project(document)
+        return version, _source(document), _project(document, version)
     except GridLensError as error:
         cause = str(error)[:200]
         raise GridLensError("{name} is damaged: {cause}", name=path.name, cause=cause) from None
@@ -189,9 +189,18 @@ def _source(document: dict[str, Any]) -> Origin:
     return Origin(name=name, path=path, digest=digest)
 
 
-def _project(document: dict[str, Any]) -> Project:
+def _as_in_version_1(recipe: Recipe) -> Recipe:
+    """Pin what version 1 had no choice of, so that its points stay the same."""
+    geometry = recipe.geometry
+    cofactor = 1.0 if "asinh" in (geometry.transforms or ()) else None
+    return replace(recipe, geometry=replace(geometry, cofactor=cofactor))
+
+
+def _project(document: dict[str, Any], version: int) -> Project:
     resolved = _recipe("resolved", document.get("resolved"))
     recipe, placed = _recipe("recipe", document.get("recipe")), _placed(document)
+    if version == 1:
+        recipe, resolved = _as_in_version_1(recipe), _as_in_version_1(resolved)
     unplaced = _items(document, "unplaced", _tag)
     arrays = _arrays(_as(dict, "arrays", document.get("arrays") or {}), resolved)
     if arrays and not (
@@ -330,7 +339,8 @@ def _region(name: str, value: object) -> Region:
     held = _as(dict, name, value)
     columns: Any = _items(held, "columns", _column)
     transforms = held.get("transforms", ("none", "none"))
-    return Region(columns, held.get("corners", ()), transforms, held.get("meridian"))
+    cofactors = held.get("cofactors", (1, 1))
+    return Region(columns, held.get("corners", ()), transforms, held.get("meridian"), cofactors)
 
 
 def _view(held: dict[str, Any], columns: int) -> ViewState:

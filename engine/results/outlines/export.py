@@ -73,7 +73,7 @@ def _in_file_values(
 ) -> Iterator[Shapes]:
     """The clusters' MultiPolygons. On Earth, longitude comes first and lies within ±180."""
     x, y = outlines.axes
-    undo = Space((space.transforms[x], space.transforms[y]), (1.0, 1.0))
+    undo = space.plane(x, y)
     for block in progress.blocks(len(outlines.areas), tr("Writing outlines"), 200):
         shapes = outlines.polygons(block)
         if on_earth:
