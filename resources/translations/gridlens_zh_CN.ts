@@ -544,6 +544,10 @@
       <translation>朝开放侧与单元质心齐平或更靠外的粗边界点。</translation>
     </message>
     <message>
+      <source>Cofactor</source>
+      <translation>辅因子</translation>
+    </message>
+    <message>
       <source>Colour by</source>
       <translation>着色依据</translation>
     </message>
@@ -982,6 +986,10 @@
     <message>
       <source>Give every column the same spread. Use it for columns in unrelated units.</source>
       <translation>使每一列的离散程度相同。适用于单位互不相关的列。</translation>
+    </message>
+    <message>
+      <source>Give one cofactor, or one for each of the {n} asinh columns.</source>
+      <translation>请给出一个辅因子，或为 {n} 个 asinh 列各给一个。</translation>
     </message>
     <message>
       <source>Give one transform for each of the {n} columns.</source>
@@ -2598,6 +2606,10 @@
     <message>
       <source>asinh</source>
       <translation>asinh</translation>
+    </message>
+    <message>
+      <source>asinh is linear below this value and like log above it. Raise it if a group splits at zero. Give one, or one for each asinh column.</source>
+      <translation>asinh 在此值以下近似线性，在此值以上近似对数。若某一组在零点处被分开，请调高。可给出一个值，或为每个 asinh 列各给一个。</translation>
     </message>
     <message>
       <source>cluster {label}</source>
