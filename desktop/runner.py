@@ -119,9 +119,13 @@ class Jobs(QObject):
         return runner
 
     @property
+    def busy(self) -> list[Runner]:
+        return [runner for runner in self._runners if runner.busy]
+
+    @property
     def foremost(self) -> Runner | None:
         """The busy runner that was made first. Its progress is the one on show."""
-        return next((runner for runner in self._runners if runner.busy), None)
+        return next(iter(self.busy), None)
 
     def cancel_foremost(self) -> None:
         if runner := self.foremost:
@@ -153,6 +157,10 @@ class Derived(QObject, Generic[T]):
     def value(self) -> T | None:
         """The latest item."""
         return self.items[-1] if self.items else None
+
+    @property
+    def busy(self) -> bool:
+        return self._runner.busy
 
     def want(self, inputs: object, work: Callable[[Progress], T]) -> None:
         self.want_each(inputs, lambda progress: [work(progress)])

@@ -37,6 +37,11 @@ class Assessment(QObject):
     def unsteady(self) -> bool:
         return self._found is self._document.clustering and bool(self._unsteady.value)
 
+    @property
+    def running(self) -> int:
+        """How many of the window's busy jobs are these, which nothing waits for."""
+        return self._levels.busy + self._unsteady.busy
+
     def start(self) -> None:
         document, found = self._document, self._document.clustering
         if found is None or document.result is None or document.stale or document.retracing:

@@ -11,7 +11,7 @@ from gridlens.engine.data.points import make_points
 from gridlens.engine.methods.gecm import method as gecm
 from gridlens.engine.methods.grpc import method as grpc
 from gridlens.engine.methods.method import Context
-from gridlens.engine.methods.suggest.islands import find_islands
+from gridlens.engine.methods.suggest.islands import PATCHES, _mark_inside, find_islands
 from gridlens.engine.methods.suggest.sample import draw_sample
 from gridlens.engine.methods.trace import UNASSIGNED
 from gridlens.engine.spatial.rand_index import agreements
@@ -205,6 +205,29 @@ def test_piles_stand_out_from_an_even_background(method, count, height, error):
     piles += rng.normal(0, error, piles.shape)
     result = run(method, np.vstack([piles, rng.random((height // 2, 2))]))
     assert result.sizes == pytest.approx([height] * count, rel=0.01)
+
+
+def test_a_pile_of_most_points_does_not_hide_evenly_spread_clusters(method):
+    rng = np.random.default_rng(0)
+    others = rng.normal(lattice(6, 6).repeat(200, axis=0), 0.08)
+    values = np.vstack([others, rng.normal(2.5, 1e-6, (30_000, 2))])
+    assert len(run(method, values).sizes) >= 36
+
+
+def test_the_patches_hold_the_points_of_their_cubes():
+    rng = np.random.default_rng(0)
+    coords, centres, radii = rng.random((500, 4)), rng.random((PATCHES, 4)), rng.random(PATCHES) / 3
+    _mark_inside(coords, centres, radii, inside := np.empty(500, bool))
+    assert np.array_equal(inside, (np.abs(coords[:, None] - centres).max(2) <= radii).any(1))
+
+
+def test_small_clusters_stay_apart_where_all_the_points_fill_their_gaps(method):
+    rng = np.random.default_rng(0)
+    others = np.vstack(
+        [rng.normal(lattice(7, 7).repeat(600, 0), 0.05), rng.uniform(0, 6, (3000, 2))]
+    )
+    values = np.vstack([others, rng.normal(2.5, 1e-5, (300_000, 2))])
+    assert 49 <= len(run(method, values).sizes) <= 51
 
 
 def test_a_network_that_holds_together_at_every_scale_is_no_pile():

@@ -19,7 +19,7 @@ from gridlens.engine.data.points import Points
 from gridlens.engine.methods.suggest.sample import SAMPLE_SIZE, Sample
 from gridlens.engine.spatial.grid import Grid, build_grid
 from gridlens.engine.spatial.grid_frame import extents, frame_by_cells
-from gridlens.engine.spatial.hashing import hash_places
+from gridlens.engine.spatial.hashing import count_keys, hash_places
 from gridlens.engine.spatial.neighbours import find_pieces
 from gridlens.engine.spatial.spacing import square_cells, varying_axes
 
@@ -55,7 +55,7 @@ def find_islands(
 ) -> Islands | None:
     if not sample.grainy:
         return None
-    seen, scale, reach = _patches(points, sample)
+    seen, scale, reach = _patches(points, sample, progress)
     share = scale * len(seen) / (len(points) - len(points.bulk.far))
     widest, axes = reach or float(extents(points).max()) / 3, varying_axes(points)
     for plateau, earlier in _plateaus(seen, widest, steps, progress):
@@ -73,22 +73,45 @@ def find_islands(
                 continue
             rest = seen.shown[fine.sizes[fine.pieces] * scale < least]
             alone = len(rest) * scale <= FEW
-            if not alone and _patchy(rest, len(rest)):  # they lie among other clusters
+            if not alone and _patchy(rest, len(rest) / 2):  # they lie among other clusters
                 return None if exact else Islands(fine.side, least, True)
             if count > 1 or not alone:
                 return Islands(fine.side, SMALLEST if alone else least, False)
             return None
         if (tight or height >= REPEATS) and _regular(earlier + plateau, middle, axes):
             copies = False
-        elif _patchy(sample.points.shown, count):
+        elif _patchy(sample.points.shown, min(count / REPEATS, 256)):
             copies = True
         else:
             copies = (tight and height < REPEATS) or (piled and exact and count > height)
         if copies:
             return None if exact or not tight else Islands(fine.side, least, True)
         if piled or count > min(height, MANY):
-            return Islands(middle.side, least, False)
+            if scale == 1:
+                return Islands(middle.side, least, False)
+            finer = [one.side for one in plateau[len(plateau) // 2 :]]
+            return _still_apart(points, finer, least, count, steps, progress)
     return None
+
+
+def _still_apart(
+    points: Points,
+    sides: list[float],
+    least: int,
+    count: float,
+    steps: FloatArray,
+    progress: Progress,
+) -> Islands | None:
+    """More points fill the gaps, so narrow the cells for as long as that parts more islands."""
+    best, most = None, count / 2
+    for side in sides:
+        _, pieces = _pieces(points, square_cells(points, side, steps), progress)
+        found = int(np.count_nonzero(np.bincount(pieces) >= least))
+        if found > 1.02 * most:
+            best, most = Islands(side, least, False), found
+        elif best:
+            break
+    return best
 
 
 def with_exact_copies(points: Points, side: float, steps: FloatArray, progress: Progress) -> Points:
@@ -141,7 +164,7 @@ def _regular(rungs: list[_Rung], middle: _Rung, axes: int) -> bool:
     return sum(0.5 < share < 0.985 for share in apart) * axes <= AT_ONCE
 
 
-def _patches(points: Points, sample: Sample) -> tuple[Points, float, float]:
+def _patches(points: Points, sample: Sample, progress: Progress) -> tuple[Points, float, float]:
     """The points around a few of the sample's, thinned to the size of a sample.
 
     Also return how many each stands for, and the patches' usual radius, or 0 if they cover all.
@@ -165,8 +188,11 @@ def _patches(points: Points, sample: Sample) -> tuple[Points, float, float]:
     rows = np.flatnonzero(inside)
     scale = max(len(rows) / SAMPLE_SIZE, 1.0)
     if scale > 1:  # evenly in the order of their hashes, which thins piles too
-        rows = rows[np.argsort(hash_places(points.coords.take(rows, axis=0)))]
-        rows = rows[(np.arange(SAMPLE_SIZE) * scale).astype(np.int64)]
+        slots = np.empty(len(rows), np.int32)
+        found = count_keys(lambda at: hash_places(points.coords.take(rows[at], 0)), slots, progress)
+        found = found.take(np.argsort(found["key"]))
+        ranks = np.cumsum(found["count"]).searchsorted((np.arange(SAMPLE_SIZE) + 0.5) * scale)
+        rows = rows[found["first"][ranks]]
     return replace(points.subset(rows), weights=None), scale, reach
 
 
@@ -186,11 +212,11 @@ def _mark_inside(
         inside[point] = found
 
 
-def _patchy(shown: FloatArray, places: float) -> bool:
-    """Whether points at so many places crowd in parts of their box, and so have a structure."""
+def _patchy(shown: FloatArray, cells: float) -> bool:
+    """Whether the points crowd in some of so many cells of their box, and so have a structure."""
     shown = shown[:, np.ptp(shown, axis=0) > 0]
     if not shown.size:
         return True
-    bins = max(round(min(places / REPEATS, 256) ** (1 / shown.shape[1])), 2)
-    shares = np.histogramdd(shown, bins)[0] / len(shown)
-    return bool((shares**2).sum() * shares.size > PATCHY)
+    bins = max(round(cells ** (1 / shown.shape[1])), 2)
+    counts = np.histogramdd(shown, bins)[0].ravel()
+    return bool(counts @ (counts - 1) * len(counts) > PATCHY * len(shown) * (len(shown) - 1))

@@ -61,7 +61,9 @@ class GridSearch:
         self.copies = typical_repeats(self._repeats) if copies > 1 else 1  # in the sample
         count = len(points) - len(points.bulk.far)
         self.scale = max(count / SAMPLE_SIZE, 1.0)  # points of the whole for one of the sample
-        self.min_size = islands.min_size if islands else _smallest_cluster(count, copies)
+        self.min_size = min(
+            _smallest_cluster(count, copies), islands.min_size if islands else count
+        )
         self.sample_min_size = _smallest_cluster(len(rows), self.copies)
         self._spacing = typical_spacing(self.sample.subset(np.cumsum(self._repeats) - 1), progress)
         filled = self.copies > 1 and bool(self.steps.min() > FILLED * self._spacing)

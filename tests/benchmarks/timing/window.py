@@ -98,7 +98,7 @@ class _Trial:
 
         def tick():
             ticks.append(time.perf_counter())
-            if done() if done else not self.window.busy:
+            if done() if done else self.up_to_date():
                 loop.quit()
 
         heartbeat = QTimer(interval=HEARTBEAT_MS, timerType=Qt.TimerType.PreciseTimer)
@@ -113,6 +113,12 @@ class _Trial:
         assert not self.window.report, self.window.report.report.toPlainText()
         assert not self.window.messages.problem, self.window.messages.problem
         return ticks[-1] - ticks[0], max(b - a for a, b in pairwise(ticks))
+
+    def up_to_date(self):
+        """Levels and steadiness follow the picture, and compete with whatever is timed next."""
+        window = self.window
+        drawing = any(one.busy for one in window.canvas_area.canvases)
+        return not drawing and len(window.jobs.busy) == window.assessment.running
 
     def once(self, action):
         took, stall = self.wait(action)
