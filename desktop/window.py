@@ -17,6 +17,7 @@ from gridlens.desktop.panels.bars import MessageBar, SelectionBar
 from gridlens.desktop.panels.clusters import ClustersPanel
 from gridlens.desktop.panels.compare import ComparePanel
 from gridlens.desktop.panels.data import DataPanel
+from gridlens.desktop.panels.guess import GuessBar
 from gridlens.desktop.panels.inspector import InspectorPanel
 from gridlens.desktop.panels.method import MethodPanel
 from gridlens.desktop.panels.rows import RowsPanel
@@ -124,8 +125,9 @@ class Window(QMainWindow):
         self.sidebar.add("compare", tr("Compare"), self.compare)
 
         self.selection = SelectionBar(document, self.menus.export_selection)
-        self._middle = column(self.selection, self.canvas_area, self.timeline, gap=0)
-        self._middle.setStretch(1, 1)
+        self.guess = GuessBar(document)
+        self._middle = column(self.guess, self.selection, self.canvas_area, self.timeline, gap=0)
+        self._middle.setStretchFactor(self.canvas_area, 1)
         self._work = QSplitter(childrenCollapsible=False, handleWidth=1)
         for part in (controls, holder(self._middle), self.sidebar):
             self._work.addWidget(part)
@@ -141,6 +143,7 @@ class Window(QMainWindow):
         self.jobs.failed.connect(self.show_error)
         self.canvas_area.failed.connect(self.show_error)
         self.opener.refused.connect(self.messages.show_problem)
+        self.opener.guessed.connect(self.guess.offer)
         self.saver.failed.connect(self.show_error)
         self.messages.names_requested.connect(lambda: self.sidebar.open("clusters"))
         self.document.news.connect(self._show_title)  # it may have been saved under a new name

@@ -66,6 +66,8 @@ def analyse(
         Show and export only the members that are at least so strong, and export their strength.
     geographic, scale, transforms, cofactor
         How columns become distances.
+    keep_placeholders
+        Take values such as a far, repeated -9999 as positions, and do not skip their rows.
     encoding, separator, decimal, skip, header, sheet
         How the file is read.
     rerun

@@ -107,7 +107,7 @@ class Estimator:
         return Tags(estimator_type=self._estimator_type, target_tags=TargetTags(required=False))
 
     def _settings(self, group: type[Settings]) -> Settings:
-        return group(**{name: getattr(self, name) for name in group.kinds()})
+        return group(**{name: getattr(self, name, None) for name in group.kinds()})
 
     def _keep(self, outcome: Any) -> None:
         raise NotImplementedError
@@ -266,7 +266,7 @@ def recognise_places(
     """Treat a frame of longitudes and latitudes as the window would, but never guess a scale."""
     from gridlens.engine.data.guess_geometry import resolve_geometry  # arrays need none of this
 
-    order, geometry = resolve_geometry(names, values, asked)
+    order, geometry = resolve_geometry(names, values, asked, by_values=False)
     moved = order != sorted(order)
     return values.take(order, axis=1) if moved else values, replace(geometry, scale=asked.scale)
 

@@ -12,16 +12,24 @@ import numpy as np
 from gridlens.engine.arrays import BoolArray, FloatArray, Int32Array, Int64Array
 from gridlens.engine.compute.parallel import unless_cancelled
 from gridlens.engine.compute.progress import BLOCK, UNWATCHED, Progress
-from gridlens.engine.data.dataset import CellChecks, Dataset, far_notice, skipped_notice
-from gridlens.engine.data.geometry import MAX_COLUMNS, MIN_COLUMNS
-from gridlens.engine.data.guess_geometry import resolve_geometry
+from gridlens.engine.data.dataset import (
+    CellChecks,
+    Dataset,
+    far_notice,
+    guess_notice,
+    placeholder_notice,
+    skipped_notice,
+)
+from gridlens.engine.data.geometry import MAX_COLUMNS, MIN_COLUMNS, Geometry
+from gridlens.engine.data.guess_geometry import geometry_notices, resolve_geometry
+from gridlens.engine.data.placeholders import at_the_origin, missing_codes, off_the_globe
 from gridlens.engine.data.points import Points, make_points
 from gridlens.engine.data.region import Region
-from gridlens.engine.files.guess import guess_columns
+from gridlens.engine.files.guess import Guess, guess_coordinates
 from gridlens.engine.files.table import Table
 from gridlens.engine.language import tr
 from gridlens.engine.memory import require_memory
-from gridlens.engine.messages import GridLensError, Notice
+from gridlens.engine.messages import GridLensError
 from gridlens.engine.methods.method import Context, Outcome
 from gridlens.engine.methods.registry import method_of
 from gridlens.engine.recipe import Recipe
@@ -40,34 +48,40 @@ def prepare(
 
     `only` marks the rows of a saved result, and stands in for the recipe's regions.
     """
-    columns = _choose_columns(table, recipe)
+    guess = _choose_columns(table, recipe)
+    columns, asked = guess.columns, recipe.geometry
     weight = None if recipe.weight is None else table.column(recipe.weight)
     values = table.numbers(columns, progress)
     weights = None if weight is None else table.numbers([weight], progress)[:, 0]
     keep = _complete_rows(values, weights, progress)
     skipped = np.flatnonzero(~keep)
     if len(skipped) == table.row_count:
-        names = [table.names[column] for column in (*columns, weight) if column is not None]
-        raise GridLensError("No row has a number in each of {names}.", names=", ".join(names))
+        raise _no_rows(table, columns, weight, values)
 
     # Guessed before the regions apply, so that narrowing down does not change the distances.
     rows = np.flatnonzero(keep) if len(skipped) else None
     complete = _take(values, rows, progress)
-    notices: tuple[Notice, ...] = ()
+    del values
     names = [table.names[column] for column in columns]
-    order, geometry = resolve_geometry(names, complete, recipe.geometry)
+    order, geometry, unplaced = _find_geometry(names, complete, asked)
     if order != sorted(order):
-        columns = tuple(columns[at] for at in order)
-        values = values.take(order, axis=1)
-        complete = _take(values, rows, progress)
-        notices = (Notice(tr("The columns were swapped, because longitude comes first.")),)
+        columns, names = tuple(columns[at] for at in order), [names[at] for at in order]
+        complete = complete.take(order, axis=1)
+    notices = (*guess_notice(names, guess), *geometry_notices(names, order, asked, geometry))
+    wanted = keep.copy()
+    if len(unplaced):
+        placeholders = unplaced if rows is None else rows[unplaced]
+        notices += (placeholder_notice(table, placeholders, complete[unplaced[0]]),)
+        wanted[placeholders] = False
     within = tuple(region.map_columns(table.column) for region in recipe.within)
-    if within or (only is not None and not np.array_equal(only, keep)):
-        rows = np.flatnonzero(keep & (_inside(table, within, progress) if only is None else only))
+    if within or only is not None:
+        wanted &= _inside(table, within, progress) if only is None else only
+    if not np.array_equal(wanted, keep):
+        rows = np.flatnonzero(wanted)
         if not len(rows):
             raise GridLensError("No row lies inside the chosen region.")
-        complete = _take(values, rows, progress)
-    del values, keep
+        complete = _take(complete, np.flatnonzero(wanted[keep]), progress)
+    del wanted, keep
     if weights is not None and rows is not None:
         weights = weights[rows]
 
@@ -88,7 +102,7 @@ def prepare(
         points=unless_cancelled(place, progress, long=len(complete) > BLOCK),
         weights=weights,
         rows=rows,
-        skipped=len(skipped),
+        skipped=len(skipped) + len(unplaced),
     )
     progress.check()
     skipped = skipped[skipped < table.row_count - table.footer]  # the table tells of its totals
@@ -96,9 +110,9 @@ def prepare(
     return replace(dataset, notices=notices)
 
 
-def _choose_columns(table: Table, recipe: Recipe) -> tuple[int, ...]:
+def _choose_columns(table: Table, recipe: Recipe) -> Guess:
     if recipe.columns is None:
-        return guess_columns(table)
+        return guess_coordinates(table)
     columns = tuple(table.column(column) for column in recipe.columns)
     if not MIN_COLUMNS <= len(columns) <= MAX_COLUMNS:
         raise GridLensError("Choose 2 to 6 columns, not {count}.", count=len(columns))
@@ -107,7 +121,39 @@ def _choose_columns(table: Table, recipe: Recipe) -> tuple[int, ...]:
             raise GridLensError(
                 "Column “{name}” is chosen twice. Choose another.", name=table.names[column]
             )
-    return columns
+    return Guess(columns)
+
+
+def _no_rows(
+    table: Table, columns: tuple[int, ...], weight: int | None, values: FloatArray
+) -> GridLensError:
+    empty = [
+        table.names[at] for at, own in zip(columns, values.T, strict=True) if np.isnan(own).all()
+    ]
+    if empty:
+        return GridLensError(
+            "These coordinates are empty in every row: {names}.", names=", ".join(empty)
+        )
+    names = [table.names[column] for column in (*columns, weight) if column is not None]
+    return GridLensError("No row has a number in each of {names}.", names=", ".join(names))
+
+
+def _find_geometry(
+    names: list[str], values: FloatArray, asked: Geometry
+) -> tuple[list[int], Geometry, Int64Array]:
+    """The columns' order, the geometry, and the rows whose values are placeholders."""
+    if asked.keep_placeholders:
+        return *resolve_geometry(names, values, asked), np.empty(0, np.int64)
+    skip = missing_codes(values)
+    skip &= not skip.all()
+    order, geometry = resolve_geometry(names, values[~skip] if skip.any() else values, asked)
+    places = values if order[:2] == [0, 1] else values[:, order[:2]]
+    if geometry.geographic:
+        off = off_the_globe(places) & ~skip
+        if np.count_nonzero(off) < 0.75 * np.count_nonzero(~skip):  # or else they are no degrees
+            skip |= off
+    skip |= at_the_origin(places, ~skip, bool(geometry.geographic))
+    return order, geometry, np.flatnonzero(skip)
 
 
 def _complete_rows(values: FloatArray, weights: FloatArray | None, progress: Progress) -> BoolArray:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 
+import numpy as np
 from PySide6.QtCore import QMimeData, QObject, Signal
 from PySide6.QtWidgets import QApplication, QWidget
 
@@ -15,10 +16,11 @@ from gridlens.desktop.model.presentation import Presentation
 from gridlens.desktop.preferences import Preferences
 from gridlens.desktop.runner import Runner
 from gridlens.desktop.widgets.controls import finish_typing
+from gridlens.engine.arrays import FloatArray
 from gridlens.engine.compute.progress import Progress
 from gridlens.engine.data.geometry import Geometry
 from gridlens.engine.files.formats import READ_SUFFIXES
-from gridlens.engine.files.guess import guess_columns
+from gridlens.engine.files.guess import guess_columns, guess_coordinates
 from gridlens.engine.files.options import Ambiguous
 from gridlens.engine.files.read import read_table, table_from_columns, table_from_text
 from gridlens.engine.files.table import Table
@@ -36,6 +38,9 @@ from gridlens.engine.project.store import (
 )
 from gridlens.engine.recipe import Recipe, map_columns, name_or_index
 from gridlens.resources.samples import Sample
+
+SKETCHED = 2000  # points in the picture of a pair of columns
+Pairs = dict[tuple[int, ...], FloatArray]
 
 
 @dataclass(frozen=True)
@@ -58,6 +63,7 @@ class Loaded:
     seen: Seen = field(default_factory=dict)
     points: Answer | None = None
     problem: GridLensError | None = None
+    pairs: Pairs = field(default_factory=dict)  # to pick from, where the columns are a guess
 
 
 def load(request: Request, progress: Progress) -> Loaded:
@@ -77,7 +83,10 @@ def load(request: Request, progress: Progress) -> Loaded:
             loaded = replace(loaded, table=table, edits=edits, view=project.view)
         else:
             table = _read(request, progress)
-            loaded = Loaded(request, table, Edits(_fitted(request.recipe, table)))
+            if len(table.names) > 1:  # should the guess fail, the user chooses from here
+                loaded = Loaded(request, table, Edits(_afresh(request.recipe, (0, 1))))
+            recipe, pairs = _fitted(request.recipe, table)
+            loaded = Loaded(request, table, Edits(recipe), pairs=pairs)
         return replace(loaded, points=find_points(table, loaded.edits, progress))
     except GridLensError as problem:
         return replace(loaded, problem=problem)
@@ -93,18 +102,25 @@ def _read(request: Request, progress: Progress) -> Table:
     return table_from_columns(tr(source.title), {"x": x, "y": y})
 
 
-def _fitted(recipe: Recipe, table: Table) -> Recipe:
+def _fitted(recipe: Recipe, table: Table) -> tuple[Recipe, Pairs]:
     """Keep the columns that were chosen if the table still has them, and otherwise guess."""
     if recipe.columns:
         with suppress(GridLensError):
-            return map_columns(recipe, table.column)
-    return replace(
-        recipe, columns=guess_columns(table), weight=None, geometry=Geometry(), within=()
-    )
+            return map_columns(recipe, table.column), {}
+    columns, pairs = guess_coordinates(table)
+    used = sorted({column for pair in pairs for column in pair})
+    values = dict(zip(used, table.some_numbers(used, SKETCHED).T, strict=True)) if used else {}
+    points = {pair: np.column_stack([values[column] for column in pair]) for pair in pairs}
+    return _afresh(recipe, columns), points
+
+
+def _afresh(recipe: Recipe, columns: tuple[int, ...]) -> Recipe:
+    return replace(recipe, columns=columns, weight=None, geometry=Geometry(), within=())
 
 
 class Opener(QObject):
     refused = Signal(str, object)  # the cause, and remedies for the message bar
+    guessed = Signal(object)  # pairs of columns to pick from
 
     def __init__(
         self,
@@ -170,6 +186,9 @@ class Opener(QObject):
 
     def _loaded(self, loaded: Loaded) -> None:
         request, problem = loaded.request, loaded.problem
+        remedies = (
+            [(tr("Choose other columns"), partial(self._adopt, loaded))] if loaded.table else []
+        )
         if problem is None:
             self._adopt(loaded)
         elif isinstance(problem, SourceMoved):
@@ -179,12 +198,9 @@ class Opener(QObject):
             if questions.choose(self._window, str(problem), detail, [tr("Open anyway")]) == 0:
                 self._load(replace(request, accept_changed=True))
         elif isinstance(problem, Ambiguous) and _has_preview(request):
-            self.refused.emit(_cause(loaded), ())
+            self.refused.emit(_cause(loaded), remedies)
             self._preview(request, str(problem))
         else:
-            remedies = []
-            if loaded.table:
-                remedies.append((tr("Choose other columns"), partial(self._adopt, loaded)))
             if _has_preview(request):
                 remedies.append((tr("Preview"), partial(self._preview, request, str(problem))))
             self.refused.emit(_cause(loaded), remedies)
@@ -227,6 +243,8 @@ class Opener(QObject):
                 edits = replace(edits, selection=region)
         untouched = not document.unsaved and document.project_path is None
         document.reload(new, edits, loaded.points)
+        if loaded.pairs:
+            self.guessed.emit(loaded.pairs)
         if untouched:
             document.history.setClean()
 
@@ -240,6 +258,7 @@ class Opener(QObject):
         if isinstance(source, Path):
             self._preferences.remember(source)
         document.start(table, loaded.edits, loaded.points)
+        self.guessed.emit(loaded.pairs)
         if isinstance(source, str) or request.accept_changed or request.moved_to:
             document.history.resetClean()
         if loaded.view and loaded.points:

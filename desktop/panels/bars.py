@@ -1,7 +1,9 @@
 """The bars above the picture: problems, notices, and which rows are selected or clustered."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import partial
+from typing import Any
 
 import numpy as np
 from PySide6.QtCore import Qt, Signal
@@ -56,6 +58,12 @@ class MessageBar(QWidget):
     def _point_out(self, notice: Notice) -> None:
         self._presentation.point_out(np.array(notice.points))
 
+    def _remedy(self, notice: Notice) -> None:
+        assert notice.remedy
+        title, setting, value = notice.remedy
+        changes: dict[str, Any] = {setting: value}
+        self._document.change(title, geometry=replace(self._document.recipe.geometry, **changes))
+
     def _refresh_notices(self) -> None:
         document = self._document
         remedies: dict[Notice, list[Remedy]] = {
@@ -72,6 +80,8 @@ class MessageBar(QWidget):
             for notice in source.notices if source else ():
                 show = (tr("Show"), partial(self._point_out, notice))
                 remedies[notice] = [show] if notice.points else []
+                if notice.remedy:
+                    remedies[notice].append((notice.remedy.title, partial(self._remedy, notice)))
         notices = [notice for notice in remedies if notice.text not in self._dismissed]
         if notices[:NOTICES_SHOWN] == self.notices:
             return

@@ -2,21 +2,20 @@
 
 from functools import partial
 
-import numpy as np
 from PySide6.QtCore import QSize, Qt, Signal
-from PySide6.QtGui import QAction, QIcon, QImage, QPixmap
+from PySide6.QtGui import QAction, QIcon
 from PySide6.QtWidgets import QFrame, QLabel, QToolButton, QWidget
 
 from gridlens.desktop.widgets.controls import button
 from gridlens.desktop.widgets.layouts import STRETCH, column, row
 from gridlens.desktop.widgets.text import label
+from gridlens.desktop.widgets.thumbnail import thumbnail
 from gridlens.engine.language import tr
 from gridlens.resources import icon_path
 from gridlens.resources.samples import SAMPLES, Sample
 
 THUMBNAIL = QSize(140, 100)
 THUMBNAIL_POINTS = 7_000
-THUMBNAIL_INK = (53, 116, 232)  # reads on both themes
 
 
 class Welcome(QWidget):
@@ -56,7 +55,7 @@ class Welcome(QWidget):
         card.setProperty("role", "card")
         card.setText(tr(sample.title))
         card.setAccessibleDescription(tr(sample.summary))
-        card.setIcon(_thumbnail(sample))
+        card.setIcon(thumbnail(sample.points(THUMBNAIL_POINTS), THUMBNAIL))
         card.setIconSize(THUMBNAIL)
         card.setFixedSize(THUMBNAIL + QSize(22, 28 + self.fontMetrics().height()))
         card.setCursor(Qt.CursorShape.PointingHandCursor)
@@ -67,17 +66,3 @@ class Welcome(QWidget):
 def _centred(text: QLabel) -> QLabel:
     text.setAlignment(Qt.AlignmentFlag.AlignHCenter)
     return text
-
-
-def _thumbnail(sample: Sample) -> QIcon:
-    """A plain histogram: the rasteriser may still have to be compiled."""
-    points = sample.points(THUMBNAIL_POINTS)
-    width, height = 2 * THUMBNAIL.width(), 2 * THUMBNAIL.height()
-    points -= (points.min(axis=0) + points.max(axis=0)) / 2
-    points *= 0.48 / (np.abs(points).max(axis=0) / (width, height)).max()
-    across, down = (points * (1, -1) + (width / 2, height / 2)).astype(int).T
-    pixels = np.zeros((height, width, 4), np.uint8)
-    for right, below in np.ndindex(2, 2):
-        pixels[down + below, across + right] = (*THUMBNAIL_INK, 220)
-    image = QImage(pixels.data, width, height, QImage.Format.Format_RGBA8888)
-    return QIcon(QPixmap.fromImage(image.copy()))

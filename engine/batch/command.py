@@ -24,7 +24,7 @@ from gridlens.engine.files.table import Table
 from gridlens.engine.messages import GridLensError
 from gridlens.engine.methods.registry import method_of
 from gridlens.engine.project.store import SourceChanged, SourceMoved, is_project
-from gridlens.engine.recipe import find_column, recipe_from_choices
+from gridlens.engine.recipe import find_column, flag_of, recipe_from_choices
 from gridlens.engine.results.strength import Membership
 from gridlens.engine.settings import Settings
 
@@ -160,7 +160,11 @@ def run_job(
 ) -> list[str]:
     """Return the lines of a summary."""
     with open_analysis(job.source, choices, own.rerun, progress, _column) as done:
+        remedies = {one.text: one.remedy for one in done.dataset.notices if one.remedy}
         for notice in done.notices:
+            if remedy := remedies.get(notice):
+                flag = flag_of(remedy.setting if remedy.value else f"no_{remedy.setting}")
+                notice += f" {remedy.title}: add {flag}."
             notify(notice)
         writers: dict[str, Callable[[Path, Progress], object]] = {
             "out": partial(done.export, overwrite_source=True),  # the plan has checked that

@@ -11,9 +11,10 @@ from gridlens.engine.compute.progress import UNWATCHED, Progress
 from gridlens.engine.data.geometry import Geometry
 from gridlens.engine.data.points import Points
 from gridlens.engine.data.region import Region
+from gridlens.engine.files.guess import Guess
 from gridlens.engine.files.table import Table
 from gridlens.engine.language import tr, tr_noop
-from gridlens.engine.messages import GridLensError, Notice
+from gridlens.engine.messages import GridLensError, Notice, Remedy
 
 T = TypeVar("T", bound=np.generic)
 
@@ -35,7 +36,7 @@ class Dataset:
     points: Points
     weights: FloatArray | None  # as the file has them
     rows: Int64Array | None  # of each point, ascending; None when every row is a point
-    skipped: int  # rows with a missing coordinate or weight
+    skipped: int  # rows with a missing coordinate or weight, or with a placeholder
     notices: tuple[Notice, ...] = ()
 
     @property
@@ -175,3 +176,28 @@ def skipped_notice(dataset: Dataset, rows: Int64Array) -> tuple[Notice, ...]:
         )
     lines = _lines(dataset.table, rows)
     return (Notice(tr(one if len(rows) == 1 else several, count=len(rows), lines=lines)),)
+
+
+def placeholder_notice(table: Table, rows: Int64Array, first: FloatArray) -> Notice:
+    one = tr_noop("Line {lines} was skipped: ({values}) is no position.")
+    several = tr_noop(
+        "{count:,} rows were skipped, because values such as ({values}) are no position "
+        "(lines {lines})."
+    )
+    values = ", ".join(f"{value:.8g}" for value in first)
+    text = tr(
+        one if len(rows) == 1 else several,
+        count=len(rows),
+        values=values,
+        lines=_lines(table, rows),
+    )
+    return Notice(text, remedy=Remedy(tr("Take them back"), "keep_placeholders", True))
+
+
+def guess_notice(names: list[str], guess: Guess) -> tuple[Notice, ...]:
+    text = tr(
+        "Nothing looks like coordinates, so {names} are a guess. "
+        "Choose the columns if they are wrong.",
+        names=", ".join(names),
+    )
+    return (Notice(text),) if guess.pairs else ()

@@ -51,6 +51,13 @@ class Geometry(Settings):
             many=True,
         ),
     )
+    keep_placeholders: bool | None = setting(
+        None,
+        Switch(
+            "Keep placeholders",
+            "Take values such as a far, repeated -9999 or (0, 0) as positions.",
+        ),
+    )
 
 
 def transform_names(geometry: Geometry, columns: int) -> tuple[str, ...]:
@@ -80,9 +87,9 @@ def _choose_cofactor(values: FloatArray) -> float:
     """Wider than the noise about zero: asinh(x/c) splits a normal peak in two where c < sigma."""
     negative, positive = -values[values < 0], values[values > 0]
     if len(negative) >= min(_FEWEST_NEGATIVES, max(len(positive), 1)):
-        width = 4 * np.median(negative)  # 2.7 sigma, for noise that is centred on zero
+        width = 4 * float(np.median(negative))  # 2.7 sigma, for noise that is centred on zero
     elif len(positive):
-        width = np.quantile(positive, 0.1, method="lower")
+        width = float(np.quantile(positive, 0.1, method="lower"))
         if len(positive) < len(values) and (positive % 1 == 0).all():
             width = max(width, 5)  # counts, whose first steps must not become gaps
     else:

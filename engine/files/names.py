@@ -3,9 +3,16 @@
 import re
 import unicodedata
 from collections.abc import Sequence
+from functools import lru_cache
 
 _BRACKETED = re.compile(r"[(\[]\s*([^()\[\]]*?)\s*[)\]]\s*$")
-_WORD = re.compile(r"(?:RA|DEC?)(?=deg)|[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+|[^\W\d_A-Za-z]+")
+_WORD = re.compile(
+    r"(?:RA|DEC?)(?=deg)|[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+|(?:[^\W\d_A-Za-z]|[\u0900-\u0eff])+"
+)
+_PLAIN = str.maketrans("łŁıøØđĐßæÆ", "lLioOdDsaA") | dict.fromkeys(
+    range(0x300, 0x370)
+)  # no accents
+_AXIS = re.compile("[xyz]|lat(itude)?|lng|lon(g|gitude)?", re.IGNORECASE)
 ANGLES = frozenset({"deg", "degree", "degrees", "°", "-"})
 UNITS = ANGLES | frozenset(
     {"nm", "um", "μm", "mm", "cm", "m", "km", "ft", "px", "pixel", "pixels", "micron", "microns"}
@@ -14,16 +21,19 @@ UNITS = ANGLES | frozenset(
 )
 
 
-def words(name: str) -> list[str]:
-    """The words of a name without its unit: pmRA [mas] gives pm and ra."""
-    name = unicodedata.normalize("NFKC", name)
-    return [word.lower() for word in _WORD.findall(_BRACKETED.sub("", name) or name)]
+@lru_cache(4096)
+def words(name: str) -> tuple[str, ...]:
+    """The words of a name without accents or its unit: pmRA [mas] gives pm and ra."""
+    name = unicodedata.normalize("NFC", unicodedata.normalize("NFKD", name).translate(_PLAIN))
+    if (found := _BRACKETED.search(name)) and not _AXIS.fullmatch(found[1]):
+        name = name[: found.start()] or name
+    return tuple(word.casefold() for word in _WORD.findall(name))
 
 
 def unit_of(name: str) -> str:
     """The unit in `x [nm]`, `x (nm)` or `x_nm`, or nothing."""
     if found := _BRACKETED.search(unicodedata.normalize("NFKC", name)):
-        return found[1]
+        return "" if _AXIS.fullmatch(found[1]) else found[1]
     last = words(name)[1:][-1:]
     return last[0] if last and last[0] in UNITS else ""
 

@@ -29,7 +29,7 @@ T = TypeVar("T")
 Indices = Sequence[int] | Int64Array
 
 MAX_CATEGORIES = 1_000_000
-_SAMPLE_ROWS, _SAMPLE_CELLS = 300, 6000
+_SAMPLE_ROWS, _SAMPLE_CELLS, _SKETCH_CELLS = 300, 6000, 200_000
 _BLOCK_CELLS, _FEWEST_ROWS = 1 << 19, 256
 _PASS_BYTES = 1 << 30  # of numbers that `each_numbers` holds at a time
 
@@ -170,11 +170,21 @@ class Table(ABC):
 
     def sample_numbers(self, column: int) -> FloatArray:
         """The numbers among a column's sampled cells."""
-        mark, unit = self.convention.mark, self.units[column]
-        cells = zip(self._sampled[column], self.sample[column], strict=True)
-        found = [to_number(text, mark if cell == text else ".", unit) for cell, text in cells]
-        values = np.array(found, np.float64)
+        values = self._values(self._sampled[column], column)
         return values[np.isfinite(values)]
+
+    def some_numbers(self, columns: Sequence[int], count: int) -> FloatArray:
+        """The columns' values in about so many rows from all over the table."""
+        count = min(count, _SKETCH_CELLS // len(self.names) + _SAMPLE_ROWS // 10)
+        rows = self.cells(self.sample_rows(self.row_count - self.footer, count))
+        return np.column_stack([self._values([row[at] for row in rows], at) for at in columns])
+
+    def _values(self, cells: Sequence[Any], column: int) -> FloatArray:
+        mark, unit = self.convention.mark, self.units[column]
+        found = [
+            to_number(text_of(one), mark if isinstance(one, str) else ".", unit) for one in cells
+        ]
+        return np.array(found, np.float64)
 
     def written_numbers(self, column: int) -> list[str]:
         """The sampled cells that are stored as text, if the column is one of numbers."""

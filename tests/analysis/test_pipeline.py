@@ -51,11 +51,14 @@ def test_a_far_row_is_named_by_its_line_and_carried_as_a_point(tmp_path):
         ({"weight": "w"}, "Line 4: “w” is -2, but a weight"),
         ({"weight": "zero"}, "Every weight in “zero”"),
         ({"geometry": Geometry(transforms=("none", "log"))}, "Line 5: “y” is 0, which has no log"),
-        ({"geometry": Geometry(geographic=True)}, "Line 4: “y” is 95, but a latitude"),
+        (
+            {"geometry": Geometry(geographic=True, keep_placeholders=True)},
+            "Line 4: “y” is 95, but a latitude",
+        ),
         ({"geometry": Geometry(transforms=("log",) * 3)}, "each of the 2 columns"),
         ({"columns": ("x",)}, "2 to 6 columns, not 1"),
         ({"columns": ("x", 0)}, "“x” is chosen twice"),
-        ({"columns": ("x", "blank")}, "No row has a number in each of x, blank"),
+        ({"columns": ("x", "blank")}, "empty in every row: blank"),
         ({"within": (Region((0, 1), [(50, 50), (60, 60)]),)}, "No row lies inside"),
     ],
 )
