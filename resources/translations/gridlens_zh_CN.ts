@@ -1192,6 +1192,10 @@
       <translation>正在合并各组</translation>
     </message>
     <message>
+      <source>Keep placeholders</source>
+      <translation>保留占位值</translation>
+    </message>
+    <message>
       <source>Kept apart here</source>
       <translation>在此分开</translation>
     </message>
@@ -1278,6 +1282,10 @@
     <message>
       <source>Line {lines} lies far from the rest.</source>
       <translation>第 {lines} 行远离其余数据。</translation>
+    </message>
+    <message>
+      <source>Line {lines} was skipped: ({values}) is no position.</source>
+      <translation>已跳过第 {lines} 行：({values}) 不是位置。</translation>
     </message>
     <message>
       <source>Line {lines} was skipped: a coordinate is missing.</source>
@@ -1482,6 +1490,14 @@
     <message>
       <source>Not reached yet</source>
       <translation>尚未到达</translation>
+    </message>
+    <message>
+      <source>Nothing looks like coordinates, so the columns are a guess. Pick a pair, or choose on the left.</source>
+      <translation>没有看起来像坐标的列，所选的列只是猜测。请挑选一对，或在左侧选择。</translation>
+    </message>
+    <message>
+      <source>Nothing looks like coordinates, so {names} are a guess. Choose the columns if they are wrong.</source>
+      <translation>没有看起来像坐标的列，{names} 只是猜测。如有不对，请自行选择列。</translation>
     </message>
     <message>
       <source>Notice</source>
@@ -2080,6 +2096,14 @@
       <translation>表格和项目</translation>
     </message>
     <message>
+      <source>Take them back</source>
+      <translation>恢复这些行</translation>
+    </message>
+    <message>
+      <source>Take values such as a far, repeated -9999 or (0, 0) as positions.</source>
+      <translation>把远离其余数据且重复出现的 -9999 或 (0, 0) 等值当作位置。</translation>
+    </message>
+    <message>
       <source>Testing stability</source>
       <translation>正在检验稳定性</translation>
     </message>
@@ -2404,6 +2428,10 @@
       <translation>这些是保存下来的标签。此版本的 GridLens 得到的结果与之不同，因此无法显示其步骤和原因。</translation>
     </message>
     <message>
+      <source>These coordinates are empty in every row: {names}.</source>
+      <translation>这些坐标在每一行都是空的：{names}。</translation>
+    </message>
+    <message>
       <source>These labels were saved in the project. Steps and reasons are shown only if running the method now gives the same ones.</source>
       <translation>这些标签来自项目中保存的结果。只有现在运行该方法得到相同的标签时，才会显示步骤和原因。</translation>
     </message>
@@ -2414,6 +2442,10 @@
     <message>
       <source>They are blobs, {apart:.1f} standard deviations apart.</source>
       <translation>两者都是团块，相距 {apart:.1f} 个标准差。</translation>
+    </message>
+    <message>
+      <source>They are not degrees</source>
+      <translation>它们不是度数</translation>
     </message>
     <message>
       <source>Thin or small components of a band, which join the cluster beside them.</source>
@@ -2740,6 +2772,10 @@
       <translation>有 {count:,} 行远离其余数据（行号 {lines}）。</translation>
     </message>
     <message>
+      <source>{count:,} rows were skipped, because values such as ({values}) are no position (lines {lines}).</source>
+      <translation>已跳过 {count:,} 行，因为 ({values}) 这样的值不是位置（第 {lines} 行）。</translation>
+    </message>
+    <message>
       <source>{count:,} rows with a missing coordinate or weight were skipped (lines {lines}).</source>
       <translation>已跳过缺少坐标或权重的 {count:,} 行（行号 {lines}）。</translation>
     </message>
@@ -2912,8 +2948,20 @@
       <translation>不小于 {low} 的{what}</translation>
     </message>
     <message>
+      <source>“{name}” is in other units, and was scaled to match.</source>
+      <translation>“{name}”的单位不同，已按比例缩放。</translation>
+    </message>
+    <message>
       <source>“{name}” is missing or not valid.</source>
       <translation>“{name}”缺失或无效。</translation>
+    </message>
+    <message>
+      <source>“{x}” and “{y}” look like degrees, and were taken as longitude and latitude.</source>
+      <translation>“{x}”和“{y}”看起来是度数，已当作经度和纬度。</translation>
+    </message>
+    <message>
+      <source>“{x}” lies beyond ±90, so the names are swapped: it was taken as the longitude.</source>
+      <translation>“{x}”超出 ±90，可见列名颠倒了：已把它当作经度。</translation>
     </message>
   </context>
 </TS>
