@@ -54,6 +54,7 @@ class Menus(QObject):
         self.paste = new(tr("&Paste a table"), opener.paste, Key.Paste)
         self.reload = new(tr("Re&load the file"), opener.reload, "Ctrl+R")
         self.change_reading = new(tr("&How the file is read…"), opener.change_reading)
+        self.choose_crs = new(tr("Re&ference system…"), exporter.choose_crs)
         self.save = new(tr("&Save project"), saver.save, Key.Save)
         self.save_as = new(tr("Save project &as…"), saver.save_as, "Ctrl+Shift+S")
         self.export_rows = export(tr("&Rows with labels…"), exporter.rows, "Ctrl+E")
@@ -73,7 +74,7 @@ class Menus(QObject):
         self.deselect = new(tr("C&lear the selection") + "\tEsc", self._deselect)
         self.rerun = new(tr("&Run again"), document.rerun, "F5")
         self.cluster_exports = (self.export_members, self.export_table, self.export_outlines)
-        self._with_data: list[QAction] = [self.save, self.save_as]
+        self._with_data: list[QAction] = [self.save, self.save_as, self.choose_crs]
 
     def install(
         self,
@@ -101,7 +102,8 @@ class Menus(QObject):
         leave.setMenuRole(QAction.MenuRole.QuitRole)
         _menu(
             bar.addMenu(tr("&File")),
-            (self.open, self.recent, samples, self.reload, self.change_reading, SEPARATOR),
+            (self.open, self.recent, samples, self.reload, self.change_reading),
+            (self.choose_crs, SEPARATOR),
             (self.save, self.save_as, export, SEPARATOR, leave),
         )
         _menu(

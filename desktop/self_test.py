@@ -20,6 +20,7 @@ from gridlens.engine.analysis import analyse
 from gridlens.engine.arrays import FloatArray
 from gridlens.engine.atomic import scratch_folder
 from gridlens.engine.compute.kernel import COMPILATIONS
+from gridlens.engine.data.place import search_systems
 from gridlens.engine.files.formats import WRITE_SUFFIXES
 from gridlens.engine.methods.gecm.method import GecmSettings
 from gridlens.engine.methods.grpc.method import GrpcSettings
@@ -83,6 +84,8 @@ class _SelfTest:
         yield "a large export", self._export_large
         for suffix in WRITE_SUFFIXES:
             yield f"writing and reading {suffix}", partial(self._round_trip, suffix)
+        yield "a projected layer", self._project_layer
+        yield "the sciences' formats", self._read_sciences
         yield "figures, outlines and projects", self._publish
 
     def _settle(self) -> None:
@@ -172,6 +175,41 @@ class _SelfTest:
             first.export(path)
             with analyse(path) as second:
                 _expect(np.array_equal(first.labels, second.labels), "the same labels again")
+
+    def _project_layer(self) -> None:
+        path = self._folder / "projected.geojson"
+        with analyse(self._folder / "flat points.csv", crs="EPSG:25833") as first:
+            first.export(path)
+        with analyse(path) as second:
+            east = second.dataset.points.shown[0, 0]
+            _expect(abs(east - 10.511) < 0.001, "the origin of UTM zone 33")
+        _expect(search_systems("25833"), "the list of reference systems")
+
+    def _read_sciences(self) -> None:
+        import h5py
+        from astropy.table import Table
+        from flowio import create_fcs
+
+        values, folder = _blobs(300)[:, :2], self._folder / "sciences"
+        folder.mkdir()
+        table = Table(values, names=("x", "y"), units=("mas", "mas"))
+        for kind in ("fits", "votable", "ascii.ipac"):
+            table.write(folder / kind, format=kind)
+        with h5py.File(folder / "hdf5", "w") as file:
+            file["locs"] = table.as_array()
+        with (folder / "fcs").open("wb") as events:
+            create_fcs(events, values.ravel().tolist(), ["FSC-A", "SSC-A"])
+        np.save(folder / "array.npy", values)
+        marks = (
+            f"<Placemark><Point><coordinates>{x},{y}</coordinates></Point></Placemark>"
+            for x, y in values
+        )
+        (folder / "kml").write_text(f"<kml><Document>{''.join(marks)}</Document></kml>")
+        for path in folder.iterdir():
+            with analyse(path) as found:
+                _expect(
+                    np.allclose(found.dataset.points.shown, values), f"the points of {path.name}"
+                )
 
     def _publish(self) -> None:
         from gridlens.engine.render.animation import save_animation

@@ -14,11 +14,12 @@ from gridlens.engine.arrays import BoolArray, FloatArray, Int32Array
 from gridlens.engine.compute.memo import once
 from gridlens.engine.compute.progress import UNWATCHED, Progress
 from gridlens.engine.data.dataset import Dataset
+from gridlens.engine.data.place import LayerOptions, check_crs
 from gridlens.engine.files.table import Table
 from gridlens.engine.messages import GridLensError
 from gridlens.engine.methods.method import Boundary, Clustering, Level
 from gridlens.engine.pipeline import export_labels
-from gridlens.engine.project.edits import Answer, Project, find_answer, retrace
+from gridlens.engine.project.edits import Answer, Project, ViewState, find_answer, retrace
 from gridlens.engine.project.store import Seen, is_project, open_project, save_project, spare_source
 from gridlens.engine.recipe import (
     Recipe,
@@ -64,11 +65,13 @@ def analyse(
         A `Region` or several. Only the rows inside all of them take part.
     min_strength, strength
         Show and export only the members that are at least so strong, and export their strength.
+    crs, fill_holes
+        The reference system of exported layers, such as "EPSG:25833", and outlines without holes.
     geographic, scale, transforms, cofactor
         How columns become distances.
     keep_placeholders
         Take values such as a far, repeated -9999 as positions, and do not skip their rows.
-    encoding, separator, decimal, skip, header, sheet
+    encoding, separator, decimal, skip, header, sheet, layer
         How the file is read.
     rerun
         Label a project's rows afresh, also if its source has changed. So does any choice that
@@ -89,6 +92,8 @@ def open_analysis(
 
     choices, seen = dict(choices), Seen()
     members = {name: choices.pop(name) for name in Membership.kinds() if name in choices}
+    options = {name: choices.pop(name) for name in LayerOptions.kinds() if name in choices}
+    check_crs(LayerOptions(**options).crs)
     membership, on_disk = Membership(**members), isinstance(path, str | PathLike)
     if is_saved := on_disk and is_project(path := Path(path)):
         table, project = open_project(path, None, rerun, progress, seen)
@@ -99,12 +104,13 @@ def open_analysis(
     try:
         if is_saved and choices:
             recipe = _overridden(project.recipe, choices)
-            project = Project(recipe, project.tags, membership=project.membership)
+            project = replace(project, recipe=recipe, selection=None, saved=None, view=ViewState())
         project = replace(
             project,
             recipe=map_columns(project.recipe, partial(find, table)),
             saved=None if rerun else project.saved,
             membership=replace(project.membership, **members),
+            layer_options=replace(project.layer_options, **options),
         )
         answer = find_answer(table, project, progress)
         if any(members.values()):
@@ -212,7 +218,8 @@ class Analysis:
     @property
     def choices(self) -> dict[str, Any]:
         """Every choice, resolved: `analyse(path, **choices)` gives the same labels."""
-        return choices_of(resolved_recipe(self.dataset, self.result)) | self.membership.given()
+        recipe = resolved_recipe(self.dataset, self.result)
+        return choices_of(recipe) | self.membership.given() | self.project.layer_options.given()
 
     @property
     def notices(self) -> tuple[str, ...]:
@@ -225,7 +232,8 @@ class Analysis:
         from gridlens.engine.results.statistics import cluster_columns, cluster_table
 
         result = replace(self.result, clustering=self._clustering(progress))
-        return cluster_columns(cluster_table(self.dataset, result, progress), self.names)
+        table = cluster_table(self.dataset, result, progress, self.project.layer_options.fill_holes)
+        return cluster_columns(table, self.names)
 
     def outlines(self, progress: Progress = UNWATCHED) -> list[Any]:
         """A shapely MultiPolygon for each cluster."""
@@ -236,8 +244,9 @@ class Analysis:
     ) -> list[str]:
         """Write every row, or the core members, with labels. Return the new columns' names."""
         target = Path(path) if overwrite_source else self._target(path)
+        crs = self.project.layer_options.crs
         return export_labels(
-            self.dataset, self.result, target, None, self.names, progress, self.membership
+            self.dataset, self.result, target, None, self.names, progress, self.membership, crs
         )
 
     def export_summary(self, path: AnyPath, progress: Progress = UNWATCHED) -> None:
@@ -248,8 +257,9 @@ class Analysis:
     def export_outlines(self, path: AnyPath, progress: Progress = UNWATCHED) -> None:
         from gridlens.engine.results.outlines.export import export_outlines
 
-        outlines, names = self._outlines(progress), self.names
-        export_outlines(self.dataset, self.result, outlines, self._target(path), names, progress)
+        outlines, target = self._outlines(progress), self._target(path)
+        crs = self.project.layer_options.crs
+        export_outlines(self.dataset, self.result, outlines, target, self.names, progress, crs)
 
     def save_figure(
         self, path: AnyPath, size: tuple[int, int] = (1600, 1200), progress: Progress = UNWATCHED
@@ -296,7 +306,8 @@ class Analysis:
         from gridlens.engine.results.outlines.polygons import trace_outlines
 
         self._clustering()
-        return trace_outlines(self.result, self.project.view.axes, progress)
+        fill = self.project.layer_options.fill_holes
+        return trace_outlines(self.result, self.project.view.axes, progress, fill)
 
 
 def saved_scene(
@@ -315,7 +326,7 @@ def saved_scene(
         colouring = column_colouring(dataset, view.colour_column, numbers, progress)
     stepped = getattr(result, view.stepping or "clustering") or next(iter(result.outcomes), None)
     earlier = stepped and view.step is not None and view.step < stepped.trace.steps
-    outlined = view.outlines and result.clustering
+    outlined, fill = view.outlines and result.clustering, project.layer_options.fill_holes
     scene = Scene(
         result,
         axes=view.axes,
@@ -328,6 +339,6 @@ def saved_scene(
         hidden=tags.hidden,
         min_strength=project.membership.min_strength,
         selection=dataset.select(project.selection, progress) if project.selection else None,
-        outlines=trace_outlines(result, view.axes, progress) if outlined else None,
+        outlines=trace_outlines(result, view.axes, progress, fill) if outlined else None,
     )
     return scene, View(*view.range) if view.range else None

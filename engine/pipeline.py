@@ -20,11 +20,14 @@ from gridlens.engine.data.dataset import (
     placeholder_notice,
     skipped_notice,
 )
+from gridlens.engine.data.declared import declared_geometry
 from gridlens.engine.data.geometry import MAX_COLUMNS, MIN_COLUMNS, Geometry
 from gridlens.engine.data.guess_geometry import geometry_notices, resolve_geometry
+from gridlens.engine.data.place import place_of_rows
 from gridlens.engine.data.placeholders import at_the_origin, missing_codes, off_the_globe
 from gridlens.engine.data.points import Points, make_points
 from gridlens.engine.data.region import Region
+from gridlens.engine.files.formats import is_layer
 from gridlens.engine.files.guess import Guess, guess_coordinates
 from gridlens.engine.files.table import Table
 from gridlens.engine.language import tr
@@ -49,7 +52,7 @@ def prepare(
     `only` marks the rows of a saved result, and stands in for the recipe's regions.
     """
     guess = _choose_columns(table, recipe)
-    columns, asked = guess.columns, recipe.geometry
+    columns, asked = guess.columns, declared_geometry(table, guess.columns, recipe.geometry)
     weight = None if recipe.weight is None else table.column(recipe.weight)
     values = table.numbers(columns, progress)
     weights = None if weight is None else table.numbers([weight], progress)[:, 0]
@@ -62,15 +65,14 @@ def prepare(
     rows = np.flatnonzero(keep) if len(skipped) else None
     complete = _take(values, rows, progress)
     del values
-    names = [table.names[column] for column in columns]
+    names = [table.title(column) for column in columns]
     order, geometry, unplaced = _find_geometry(names, complete, asked)
     if order != sorted(order):
         columns, names = tuple(columns[at] for at in order), [names[at] for at in order]
         complete = complete.take(order, axis=1)
     notices = (*guess_notice(names, guess), *geometry_notices(names, order, asked, geometry))
-    wanted = keep.copy()
+    wanted, placeholders = keep.copy(), unplaced if rows is None else rows[unplaced]
     if len(unplaced):
-        placeholders = unplaced if rows is None else rows[unplaced]
         notices += (placeholder_notice(table, placeholders, complete[unplaced[0]]),)
         wanted[placeholders] = False
     within = tuple(region.map_columns(table.column) for region in recipe.within)
@@ -103,6 +105,7 @@ def prepare(
         weights=weights,
         rows=rows,
         skipped=len(skipped) + len(unplaced),
+        placeholders=placeholders,
     )
     progress.check()
     skipped = skipped[skipped < table.row_count - table.footer]  # the table tells of its totals
@@ -221,6 +224,7 @@ def export_labels(
     names: Mapping[int, str] | None = None,
     progress: Progress = UNWATCHED,
     membership: Membership = EVERY_ROW,
+    crs: str | None = None,
 ) -> list[str]:
     """Write all the table's rows, or those of `points`, with what the result says about each.
 
@@ -255,4 +259,5 @@ def export_labels(
             np.putmask(roles, getattr(result.boundary, role), ROLES.index(role))
         add("boundary", roles, ROLES)
     rows = None if points is None else dataset.rows_of(points)
-    return export_rows(dataset.table, path, added, rows, progress)
+    place = place_of_rows(dataset, crs) if is_layer(path) else None
+    return export_rows(dataset.table, path, added, rows, progress, place)

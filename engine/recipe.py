@@ -16,6 +16,7 @@ from gridlens.engine.atomic import atomic_file
 from gridlens.engine.compute.progress import UNWATCHED, Progress
 from gridlens.engine.data.dataset import Dataset
 from gridlens.engine.data.geometry import Geometry
+from gridlens.engine.data.place import LayerOptions
 from gridlens.engine.data.region import Region
 from gridlens.engine.files.formats import require_suffix
 from gridlens.engine.files.options import ReadOptions
@@ -208,17 +209,22 @@ def save_source(table: Table, path: Path, progress: Progress = UNWATCHED) -> Non
 
 
 def as_python(
-    dataset: Dataset, result: Result, source: Path | None = None, membership: Membership = EVERY_ROW
+    dataset: Dataset,
+    result: Result,
+    source: Path | None = None,
+    membership: Membership = EVERY_ROW,
+    options: LayerOptions | None = None,
 ) -> str:
     """A script that leaves the labels of the rows in `labels`, or their boundary in `fine`."""
     path, recipe = _job(dataset, result, source)
     members = membership.on(result.clustering).given()
+    choices = choices_of(recipe) | members | (options.given() if options else {})
     lines = [
         f"from gridlens.engine import {'Region, ' if recipe.within else ''}analyse",
         "",
         "analysis = analyse(",
         f"    {str(path)!r},",
-        *(f"    {name}={value!r}," for name, value in (choices_of(recipe) | members).items()),
+        *(f"    {name}={value!r}," for name, value in choices.items()),
         ")",
     ]
     if recipe.clustering:
@@ -231,13 +237,18 @@ def as_python(
 
 
 def as_command(
-    dataset: Dataset, result: Result, source: Path | None = None, membership: Membership = EVERY_ROW
+    dataset: Dataset,
+    result: Result,
+    source: Path | None = None,
+    membership: Membership = EVERY_ROW,
+    options: LayerOptions | None = None,
 ) -> str:
     """A line for a POSIX shell, or on Windows for PowerShell, that writes NAME-clustered.csv."""
     path, recipe = _job(dataset, result, source)
     recipe = map_columns(recipe, partial(column_word, names=dataset.table.names))
     words = ["gridlens-batch", str(path)]
-    for name, value in (choices_of(recipe) | membership.on(result.clustering).given()).items():
+    choices = choices_of(recipe) | membership.on(result.clustering).given()
+    for name, value in (choices | (options.given() if options else {})).items():
         words += _flag_words(name, value)
     words += _flag_words("out", f"{path.stem}-clustered.csv")
     return " ".join(map(_powershell_quote if POWERSHELL else shlex.quote, words))

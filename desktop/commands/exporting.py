@@ -1,6 +1,8 @@
 """Write rows, tables, outlines and pictures, and copy the result for use elsewhere."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
@@ -12,13 +14,15 @@ from PySide6.QtWidgets import QApplication, QWidget
 
 from gridlens.desktop.dialogs import questions
 from gridlens.desktop.dialogs.questions import FileTypes
+from gridlens.desktop.dialogs.reference_system import SystemDialog
 from gridlens.desktop.model.presentation import Presentation
 from gridlens.desktop.runner import Runner
 from gridlens.desktop.widgets.controls import finish_typing
 from gridlens.engine.analysis import Analysis
 from gridlens.engine.arrays import Int64Array
 from gridlens.engine.compute.progress import Progress
-from gridlens.engine.files.formats import WRITE_SUFFIXES
+from gridlens.engine.data.place import UnknownSystem, place_of_axes, place_of_rows
+from gridlens.engine.files.formats import LAYER_SUFFIXES, TABLE_SUFFIXES, WRITE_SUFFIXES, is_layer
 from gridlens.engine.language import tr
 from gridlens.engine.pipeline import export_labels
 from gridlens.engine.recipe import as_command, as_python, save_source
@@ -66,11 +70,28 @@ class Exporter(QObject):
 
     def cluster_table(self) -> None:
         write = self._current().export_summary
-        self._write(self._ask(tr("Export the cluster table"), "-clusters.csv", _tables()), write)
+        self._write(
+            self._ask(tr("Export the cluster table"), "-clusters.csv", _types(TABLE_SUFFIXES)),
+            write,
+        )
 
     def outlines(self) -> None:
-        write, types = self._current().export_outlines, {"GeoJSON": (".geojson",), "CSV": (".csv",)}
-        self._write(self._ask(tr("Export the outlines"), "-outlines.geojson", types), write)
+        done, types = self._current(), _types(LAYER_SUFFIXES | {".csv": "CSV"})
+        path = self._ask(tr("Export the outlines"), "-outlines.geojson", types)
+        place = partial(place_of_axes, done.dataset, done.project.view.axes)
+        self._write_placed(path, place, done, Analysis.export_outlines)
+
+    def choose_crs(self, reason: str = "") -> bool:
+        document = self._document
+        if document.dataset is None:
+            return False
+        dialog = SystemDialog(
+            self._window, document.dataset, document.edits.layer_options.crs, reason
+        )
+        if accepted := bool(dialog.exec()):
+            document.change_layer_option("crs", dialog.chosen)
+        dialog.deleteLater()
+        return accepted
 
     def figure(self) -> None:
         def save(*arguments: Any) -> None:
@@ -127,8 +148,41 @@ class Exporter(QObject):
         suffix = own if own in WRITE_SUFFIXES and own != ".gz" else ".csv"
         if done.membership.min_strength:
             title, ending = tr("Export the core members"), ending + "-core"
-        path = self._ask(title, ending + suffix, _tables(), rows=True)
-        self._write(path, lambda to, task: write(to, points(), done.names, task, done.membership))
+        path = self._ask(title, ending + suffix, _types(WRITE_SUFFIXES), rows=True)
+
+        def export(done: Analysis, to: Path, task: Progress) -> None:
+            write(to, points(), done.names, task, done.membership, done.project.layer_options.crs)
+
+        self._write_placed(path, partial(place_of_rows, done.dataset), done, export)
+
+    def _write_placed(
+        self,
+        path: Path | None,
+        place: Callable[[str | None], object],
+        done: Analysis,
+        write: Callable[[Analysis, Path, Progress], object],
+    ) -> None:
+        """Before a layer is written, ask for its reference system if that is not known."""
+        options = self._document.edits.layer_options
+
+        def is_known(_: Progress) -> bool:
+            with suppress(UnknownSystem):
+                return bool(place(options.crs))
+            return False
+
+        def go_on(known: bool) -> None:
+            if known:
+                placed = replace(done, project=replace(done.project, layer_options=options))
+                self._write(path, partial(write, placed))
+            elif self.choose_crs(
+                tr("The layer needs its reference system to land in the right place.")
+            ):
+                self._write_placed(path, place, done, write)
+
+        if path and is_layer(path):
+            self._runner.append(is_known, go_on)
+        else:
+            go_on(True)
 
     def _copy_text(self, spell: Callable[..., str], news: str) -> None:
         done, path = self._current(), None
@@ -140,7 +194,8 @@ class Exporter(QObject):
         def write(progress: Progress) -> str:
             if path:
                 save_source(done.dataset.table, path, progress)
-            return spell(done.dataset, done.result, path, done.project.membership)
+            project = done.project
+            return spell(done.dataset, done.result, path, project.membership, project.layer_options)
 
         self._finish(write, QApplication.clipboard().setText, news)
 
@@ -185,5 +240,5 @@ class Exporter(QObject):
             self._finish(partial(write, path), lambda _: None, news)
 
 
-def _tables() -> FileTypes:
-    return {tr(title): (suffix,) for suffix, title in WRITE_SUFFIXES.items()}
+def _types(titles: Mapping[str, str]) -> FileTypes:
+    return {tr(title): (suffix,) for suffix, title in titles.items()}

@@ -78,7 +78,12 @@ def load(request: Request, progress: Progress) -> Loaded:
             recipe = replace(project.recipe, columns=columns)
             saved = replace(saved, recipe=recipe) if saved else None
             edits = Edits(
-                recipe, project.tags, project.selection, saved, membership=project.membership
+                recipe,
+                project.tags,
+                project.selection,
+                saved,
+                membership=project.membership,
+                layer_options=project.layer_options,
             )
             loaded = replace(loaded, table=table, edits=edits, view=project.view)
         else:
@@ -234,9 +239,7 @@ class Opener(QObject):
             self._document.news.emit(tr("{name} has not changed", name=new.name))
             return
         finish_typing()
-        edits = replace(
-            loaded.edits, tags=document.edits.tags, membership=document.edits.membership
-        )
+        edits = replace(document.edits, recipe=loaded.edits.recipe, selection=None, saved=None)
         if region := document.edits.selection:
             with suppress(GridLensError):  # its columns are gone
                 region = region.map_columns(lambda one: new.column(name_or_index(old, one)))

@@ -12,13 +12,25 @@ from gridlens.desktop.widgets.controls import Chooser, button, named
 from gridlens.desktop.widgets.layouts import STRETCH, column, row
 from gridlens.desktop.widgets.tables import TextTable, fit_columns, table_view
 from gridlens.desktop.widgets.text import label, tip
+from gridlens.engine.files.formats import SHAPEFILE, TEXT, WORKBOOK
 from gridlens.engine.files.options import CHOICE_LABELS, ENCODINGS, ReadOptions
 from gridlens.engine.files.read import Preview, preview
 from gridlens.engine.language import tr
 from gridlens.engine.settings import Choice, Number
 
 PER_ROW = 3
+TABLES = ("sheet", "layer")
 EXAMPLES = {("decimal", "point"): "  (1.5)", ("decimal", "comma"): "  (1,5)"}
+
+
+def _applies(option: str, found: Preview) -> bool:
+    if found.format is TEXT:
+        return option not in TABLES
+    if found.format is WORKBOOK:
+        return option in ("decimal", "skip", "header", "sheet")
+    if option == "layer":
+        return bool(found.sheets)
+    return option == "decimal" or (option == "encoding" and found.format is SHAPEFILE)
 
 
 class ReadingDialog(QDialog):
@@ -34,8 +46,8 @@ class ReadingDialog(QDialog):
         self.problem = label(role="problem", wrap=True)
         self.controls: dict[str, Chooser | QSpinBox] = {}
         self._titles: dict[str, QWidget] = {}
-        grid = QGridLayout()
-        for place, (name, kind) in enumerate(ReadOptions.kinds().items()):
+        self._grid = grid = QGridLayout()
+        for name, kind in ReadOptions.kinds().items():
             control: Chooser | QSpinBox
             if isinstance(kind, Number):
                 control = named(QSpinBox(maximum=int(kind.high)), tr(kind.label))
@@ -44,17 +56,17 @@ class ReadingDialog(QDialog):
                 control = Chooser(tr(kind.label), partial(self._set, name))
             control.setToolTip(tip(tr(kind.help)))
             self.controls[name], self._titles[name] = control, label(tr(kind.label))
-            line, pair = divmod(place, PER_ROW)
-            grid.addWidget(self._titles[name], line, 2 * pair)
-            grid.addWidget(control, line, 2 * pair + 1)
-            grid.setColumnStretch(2 * pair + 1, 1)
         self.cells = TextTable()
         self._view = table_view(tr("Preview"), self.cells)
         self.confirm = button(tr("Open"), self.accept, "primary")
         self.confirm.setDefault(True)
-        guess = button(tr("Guess again"), lambda: self._read(ReadOptions(sheet=self.reading.sheet)))
+        guess = button(
+            tr("Guess again"),
+            lambda: self._read(ReadOptions(sheet=self.reading.sheet, layer=self.reading.layer)),
+        )
         buttons = row(guess, STRETCH, button(tr("Cancel"), self.reject), self.confirm)
         self.setLayout(column(self.problem, grid, self._view, buttons, margin=14, gap=10))
+        self._arrange([name for name in self.controls if name not in TABLES])
         self._read(reading)
 
     def done(self, result: int) -> None:
@@ -63,9 +75,7 @@ class ReadingDialog(QDialog):
 
     def _set(self, name: str, value: Any) -> None:
         self._cause = ""  # it was found further down than the preview reads, under other choices
-        self._read(
-            ReadOptions(sheet=value) if name == "sheet" else replace(self.reading, **{name: value})
-        )
+        self._read(replace(ReadOptions() if name in TABLES else self.reading, **{name: value}))
 
     def _read(self, reading: ReadOptions) -> None:
         self.reading = reading
@@ -92,13 +102,18 @@ class ReadingDialog(QDialog):
                 )
                 control.offer(zip(titles, kind.options, strict=True), value)
             else:
-                known = found.sheets if name == "sheet" else ENCODINGS
+                known = found.sheets if name in TABLES else ENCODINGS
                 options = dict.fromkeys([*known, value] if value else known)
                 control.offer([(one, one) for one in options], value)
-        for widget in (self.controls["sheet"], self._titles["sheet"]):
-            widget.setVisible(bool(found.sheets))
-        for name in ("encoding", "separator"):
-            self.controls[name].setEnabled(not found.sheets)
+        self._arrange([name for name in self.controls if _applies(name, found)])
+
+    def _arrange(self, shown: list[str]) -> None:
+        for place, name in enumerate(sorted(self.controls, key=lambda name: name not in shown)):
+            line, pair = divmod(place, PER_ROW)
+            for side, widget in enumerate((self._titles[name], self.controls[name])):
+                self._grid.addWidget(widget, line, 2 * pair + side)
+                widget.setHidden(name not in shown)
+            self._grid.setColumnStretch(2 * pair + 1, 1)
 
     def _show_problem(self, cause: Exception | str) -> None:
         self.problem.setText(str(cause))

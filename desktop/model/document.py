@@ -40,6 +40,7 @@ class Document(QObject):
     result_changed = Signal()
     stale_changed = Signal()
     tags_changed = Signal()
+    layer_options_changed = Signal()
     membership_changed = Signal()
     news = Signal(str)  # a line for the status bar
 
@@ -132,7 +133,7 @@ class Document(QObject):
                 with suppress(GridLensError):  # the settings and names are saved all the same
                     found = find_answer(table, edits, progress, answer)
                     return found.as_project(edits, view, progress)
-            return Project(edits.recipe, edits.tags, edits.selection, membership=edits.membership)
+            return replace(Project(**vars(edits)), saved=None)
 
         return make
 
@@ -173,6 +174,10 @@ class Document(QObject):
     def change_membership(self, name: str, value: Any) -> None:
         membership = replace(self.edits.membership, **{name: value or None})
         self._push(tr("Core members"), replace(self.edits, membership=membership), name)
+
+    def change_layer_option(self, name: str, value: Any) -> None:
+        options = replace(self.edits.layer_options, **{name: value or None})
+        self._push(tr(options.kinds()[name].label), replace(self.edits, layer_options=options))
 
     def select(self, region: Region | None) -> None:
         self._push(tr("Selection"), replace(self.edits, selection=region))
@@ -261,6 +266,8 @@ class Document(QObject):
             self.tags_changed.emit()
         if edits.membership != before.membership:
             self.membership_changed.emit()
+        if edits.layer_options != before.layer_options:
+            self.layer_options_changed.emit()
         if edits.selection != before.selection:
             self._select_points()
             self.selection.changed.emit()

@@ -56,6 +56,7 @@ class Presentation(QObject):
         document.result_changed.connect(self._follow_result)
         document.tags_changed.connect(self.changed)
         document.membership_changed.connect(self.changed)
+        document.layer_options_changed.connect(self._options_changed)
         parts = (self.playback, self.inspection, self.comparing)
         for part in (*parts, document.selection, self._column_colouring, self._outlines):
             part.changed.connect(self.changed)
@@ -207,8 +208,9 @@ class Presentation(QObject):
         else:
             self._column_colouring.drop()
         if dataset and found and self.layers.get("outlines"):
-            result = Result(dataset.points, found)
-            self._outlines.want((found, axes), lambda task: trace_outlines(result, axes, task))
+            fill = self.document.edits.layer_options.fill_holes
+            trace = partial(trace_outlines, Result(dataset.points, found), axes, fill_holes=fill)
+            self._outlines.want((found, axes, fill), trace)
         else:
             self._outlines.drop()
 

@@ -268,6 +268,7 @@ class ClustersPanel(QWidget):
         self.model.modelReset.connect(self._show_highlight)
         self._slow.changed.connect(self._add_columns)
         presentation.result_changed.connect(self._restart)
+        self._document.layer_options_changed.connect(self._restart)
         presentation.changed.connect(self._show_highlight)
         self._document.tags_changed.connect(self._fit)
         self._restart()
@@ -290,7 +291,9 @@ class ClustersPanel(QWidget):
         dataset, result = self._document.dataset, self._document.result
         if dataset and result and self.model.rowCount():
             self._fit()
-            self._slow.want_each(result, partial(slow_columns, dataset, result))
+            fill = self._document.edits.layer_options.fill_holes
+            work = partial(slow_columns, dataset, result, fill_holes=fill)
+            self._slow.want_each((result, fill), work)
 
     def _add_columns(self) -> None:
         self.model.extend(self._slow.items[len(self.model.statistics) - self._quick_count :])

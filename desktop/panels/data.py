@@ -11,6 +11,7 @@ from gridlens.desktop.widgets.controls import Chooser, button, one_of
 from gridlens.desktop.widgets.layouts import GAP, STRETCH, column, holder, row
 from gridlens.desktop.widgets.setting_field import SettingField
 from gridlens.desktop.widgets.text import ElidedLabel, label, tip
+from gridlens.engine.data.declared import usual_transform
 from gridlens.engine.data.geometry import MAX_COLUMNS, MIN_COLUMNS, Geometry, transform_names
 from gridlens.engine.language import tr, tr_noop
 
@@ -68,7 +69,7 @@ class DataPanel(QWidget):
         if chosen in columns:
             self._swap(axis, columns.index(chosen))
         else:
-            columns[axis], transforms[axis] = chosen, "none"
+            columns[axis], transforms[axis] = chosen, self._usual(chosen)
             self._set_columns(columns, transforms)
 
     def _swap(self, first: int, second: int) -> None:
@@ -104,7 +105,7 @@ class DataPanel(QWidget):
     def _add_column(self) -> None:
         columns = self._columns()
         after = [one for one in self._unused() if one > columns[-1]] or self._unused()
-        self._set_columns([*columns, after[0]], [*self._transforms(), "none"])
+        self._set_columns([*columns, after[0]], [*self._transforms(), self._usual(after[0])])
 
     def _set_columns(self, columns: list[int], transforms: list[str]) -> None:
         """Other columns get a fresh guess at their distance."""
@@ -141,6 +142,10 @@ class DataPanel(QWidget):
         table, asked = self._document.table, self._document.recipe.columns
         assert table and asked
         return [table.column(one) for one in asked]
+
+    def _usual(self, column: int) -> str:
+        assert self._document.table
+        return usual_transform(self._document.table, column)
 
     def _unused(self) -> list[int]:
         assert self._document.table

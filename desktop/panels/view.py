@@ -10,6 +10,7 @@ from gridlens.desktop.widgets.controls import Chooser, button
 from gridlens.desktop.widgets.layouts import STRETCH, column, holder, row
 from gridlens.desktop.widgets.setting_field import SettingField
 from gridlens.desktop.widgets.text import label, tip
+from gridlens.engine.data.place import LayerOptions
 from gridlens.engine.language import tr
 from gridlens.engine.results.strength import EVERY_ROW, Membership
 
@@ -38,8 +39,12 @@ class ViewPanel(QWidget):
         self.column.setToolTip(tip(tr(kinds["strength"].help)))
         self.column.clicked.connect(lambda on: document.change_membership("strength", on))
         self._members, self._unfolded = holder(column(self.least, self.column, gap=4)), False
+        fill = LayerOptions.kinds()["fill_holes"]
+        self.fill_holes = QCheckBox(tr(fill.label))
+        self.fill_holes.setToolTip(tip(tr(fill.help)))
+        self.fill_holes.clicked.connect(lambda on: document.change_layer_option("fill_holes", on))
         heading = row(label(tr("View"), "heading"), STRETCH, self.core)
-        self.setLayout(column(heading, colour, self._axes, self._members))
+        self.setLayout(column(heading, colour, self._axes, self.fill_holes, self._members))
         document.opened.connect(partial(self._unfold, False))
         document.membership_changed.connect(self._refresh)
         presentation.options_changed.connect(self._refresh)
@@ -72,6 +77,9 @@ class ViewPanel(QWidget):
         dataset, result = self._presentation.document.dataset, self._presentation.document.result
         self.setEnabled(dataset is not None)
         self._show_members()
+        filled = bool(self._presentation.document.edits.layer_options.fill_holes)
+        self.fill_holes.setChecked(filled)
+        self.fill_holes.setVisible(filled or self._presentation.layers.get("outlines", False))
         if dataset is None or result is None:
             return
         options: list[tuple[str, Any]] = [(tr("Cluster"), "cluster"), (tr("Density"), "density")]

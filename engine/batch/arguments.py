@@ -13,8 +13,11 @@ from pathlib import Path
 from typing import Any, NamedTuple, NoReturn
 
 from gridlens.engine.data.geometry import Geometry
+from gridlens.engine.data.place import LayerOptions
 from gridlens.engine.files.formats import (
     FORMATS,
+    OUTLINE_SUFFIXES,
+    TABLE_SUFFIXES,
     TEXT,
     WRITE_SUFFIXES,
     names_a_format,
@@ -51,6 +54,7 @@ def parse_arguments(words: list[str] | None) -> tuple[argparse.Namespace, dict[s
     Number("", "", 16, 20_000, many=True).check("--figure-size", own.figure_size)
     names = {"method", "boundary", "columns", "weight", "within", *method_settings()}
     names |= Geometry.kinds().keys() | ReadOptions.kinds().keys() | Membership.kinds().keys()
+    names |= LayerOptions.kinds().keys()
     choices = {name: value for name, value in vars(own).items() if name in names}
     for name, value in choices.items():
         if name == "within":
@@ -134,6 +138,10 @@ def _parser() -> argparse.ArgumentParser:
     for name, kind in Membership.kinds().items():
         _add_setting(group, name, kind)
 
+    group = parser.add_argument_group("outlines and layers")
+    for name, kind in LayerOptions.kinds().items():
+        _add_setting(group, name, kind)
+
     group = parser.add_argument_group("reading")
     for name, kind in ReadOptions.kinds().items():
         _add_setting(group, name, kind)
@@ -159,11 +167,10 @@ class Output(NamedTuple):
     ending: str = ""  # of its name in a folder
 
 
-_TABLES = tuple(WRITE_SUFFIXES)
 OUTPUTS = {
-    "out": Output("Every row, with its labels", _TABLES),
-    "summary": Output("The cluster table", _TABLES, "-summary"),
-    "outlines": Output("Polygons", (".geojson", ".json", *_TABLES), "-outlines"),
+    "out": Output("Every row, with its labels", tuple(WRITE_SUFFIXES)),
+    "summary": Output("The cluster table", tuple(TABLE_SUFFIXES), "-summary"),
+    "outlines": Output("Polygons", OUTLINE_SUFFIXES, "-outlines"),
     "figure": Output("A picture", (".png", ".svg", ".pdf")),
     "project": Output("A project for the window", (PROJECT_SUFFIX, ".json")),
 }

@@ -20,6 +20,7 @@ import numpy as np
 from gridlens.engine.analysis import Analysis, open_analysis
 from gridlens.engine.batch.arguments import OUTPUTS, Job, parse_arguments, plan_jobs
 from gridlens.engine.compute.progress import Cancelled, Progress
+from gridlens.engine.data.place import LayerOptions, check_crs
 from gridlens.engine.files.table import Table
 from gridlens.engine.messages import GridLensError
 from gridlens.engine.methods.registry import method_of
@@ -45,9 +46,10 @@ def main(words: list[str] | None = None) -> int:
         jobs = plan_jobs(own.files, asked, own.overwrite_source)
         members = {name: choices[name] for name in Membership.kinds() if name in choices}
         Membership(**members)
+        check_crs(choices.get("crs"))
         if not any(is_project(job.source) for job in jobs):  # which would add choices of its own
             clustering = recipe_from_choices(
-                {k: choices[k] for k in choices if k not in members}
+                {k: choices[k] for k in choices if k not in (*members, *LayerOptions.kinds())}
             ).clustering
             if clustering is None and asked.keys() & {"summary", "outlines"}:
                 raise GridLensError("--summary and --outlines need a clustering method.")

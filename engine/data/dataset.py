@@ -37,6 +37,7 @@ class Dataset:
     weights: FloatArray | None  # as the file has them
     rows: Int64Array | None  # of each point, ascending; None when every row is a point
     skipped: int  # rows with a missing coordinate or weight, or with a placeholder
+    placeholders: Int64Array  # the rows that hold one
     notices: tuple[Notice, ...] = ()
 
     @property
@@ -50,7 +51,7 @@ class Dataset:
         return tuple(
             _TITLES[transform].format(name if cofactor == 1 else f"{name} / {cofactor:g}")
             for name, transform, cofactor in zip(
-                self.names, space.transforms, space.cofactors, strict=True
+                map(self.table.title, self.columns), space.transforms, space.cofactors, strict=True
             )
         )
 

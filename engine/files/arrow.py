@@ -4,6 +4,7 @@ import base64
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from itertools import accumulate
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -185,7 +186,14 @@ class ArrowTable(Table):
         return PACKED_FRAME + base64.b64encode(out.getvalue()).decode()
 
     def origin(self) -> list[str]:
-        return super().origin() if self.format else [tr("Data frame")]
+        if not self.format:
+            return [tr("Data frame")]
+        return [*super().origin(), *filter(None, (self.given.layer, self.crs_name))]
+
+    def lost_in_export(self, path: Path) -> list[str]:
+        """A layer comes back as plain points, without what else its file may hold."""
+        plain = self.format and self.format.module == "parquet" and not self.position
+        return [] if plain else [tr("its layers as they are")]
 
 
 def read_frame(frame: Any, request: ReadRequest) -> Table:

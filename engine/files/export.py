@@ -11,7 +11,7 @@ from gridlens.engine.arrays import Int32Array, Int64Array
 from gridlens.engine.atomic import atomic_file
 from gridlens.engine.compute.progress import UNWATCHED, Progress
 from gridlens.engine.files.columns import Column
-from gridlens.engine.files.formats import writer_for
+from gridlens.engine.files.formats import Place, writer_for
 from gridlens.engine.files.names import unique
 from gridlens.engine.files.source import file_digest
 from gridlens.engine.files.table import Block, Table
@@ -44,6 +44,7 @@ class Export:
         added: Sequence[AddedColumn],
         rows: Int64Array | None,
         progress: Progress,
+        place: Place | None = None,
     ) -> None:
         for column in added:
             known = column.values is None or column.codes.max(initial=-1) < len(column.values)
@@ -51,7 +52,7 @@ class Export:
                 raise ValueError(f"the codes of {column.name!r} do not fit the table")
         self.table, self.path, self.added, self.progress = table, path, added, progress
         self.names = unique([column.name for column in added], table.names)
-        self.wanted = None
+        self.place, self.wanted = place, None
         if rows is not None:
             self.wanted = np.zeros(table.row_count, np.bool_)
             self.wanted[rows] = True
@@ -99,13 +100,15 @@ def export_rows(
     added: Sequence[AddedColumn],
     rows: Int64Array | None = None,
     progress: Progress = UNWATCHED,
+    place: Place | None = None,
 ) -> list[str]:
     """Write all rows, or these in the table's order, and return the new columns' names.
 
     The suffix sets the format. An earlier file is replaced, but the source only if nothing is lost.
     """
     path = Path(path)
-    writer, export = writer_for(path), Export(table, path, added, rows, progress)
+    writer = writer_for(path, place is not None)
+    export = Export(table, path, added, rows, progress, place)
     if replaces_source := table.came_from(path) and path.is_file():
         _refuse_loss(export)
     with atomic_file(path) as file:

@@ -218,8 +218,8 @@ def _point_cloud(table: Table, measured: Sequence[int]) -> Columns:
 
 
 def guess_coordinates(table: Table) -> Guess:
-    """By their names, or else the columns that look most like measurements."""
-    if named := _by_name(table):
+    """As the format declares them, by their names, or else those most like measurements."""
+    if named := table.position or _by_name(table):
         return Guess(named)
     roles = {column: _role(table, column) for column in table.numeric[:_JUDGED]}
     columns = sorted((c for c in roles if roles[c] != _COUNTER), key=roles.__getitem__)

@@ -63,3 +63,7 @@ class ReadOptions(Settings):
         None,
         Text("Sheet", "The name of the workbook's sheet that holds the table."),
     )
+    layer: str | None = setting(
+        None,
+        Text("Layer or table", "Which one to read, where the file holds several."),
+    )

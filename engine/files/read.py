@@ -1,6 +1,7 @@
 """Open a file, pasted text, arrays or a data frame as a table."""
 
 import gzip
+import zipfile
 import zlib
 from collections.abc import Mapping
 from contextlib import closing
@@ -14,13 +15,29 @@ from numpy.typing import NDArray
 from gridlens.engine.atomic import sweep
 from gridlens.engine.compute.progress import UNWATCHED, Progress
 from gridlens.engine.files.csv.reader import read_pasted
-from gridlens.engine.files.formats import format_of
+from gridlens.engine.files.formats import (
+    FORMATS,
+    HEAD_BYTES,
+    TEXT,
+    Format,
+    format_of,
+    names_a_format,
+)
 from gridlens.engine.files.guess import guess_columns
 from gridlens.engine.files.options import ReadOptions
-from gridlens.engine.files.source import PACKED_FRAME, PREVIEW_ROWS, ReadRequest, unreadable
+from gridlens.engine.files.source import (
+    PACKED_FRAME,
+    PREVIEW_ROWS,
+    SHAPEFILE_PARTS,
+    ReadRequest,
+    Source,
+    unreadable,
+)
 from gridlens.engine.files.table import ArrayTable, Header, Table
 from gridlens.engine.language import tr
 from gridlens.engine.messages import GridLensError
+
+_STUMP = 512  # bytes, within which a file can end before it has shown its format
 
 
 @dataclass(frozen=True)
@@ -30,17 +47,49 @@ class Preview:
     rows: list[list[str]]
     sheets: tuple[str, ...]
     problem: str  # empty if the first rows show none
+    format: Format
+
+
+def _identify(source: Source, request: ReadRequest) -> Format:
+    """The content decides. The name only explains content that is no table of any kind."""
+    head, suffix = source.read(0, HEAD_BYTES), Path(request.name).suffix.lower()
+    found = format_of(head, [one.filename for one in source.members()])
+    binary = b"\0" in head and not head.startswith((b"\xff\xfe", b"\xfe\xff"))
+    stump = len(head) < _STUMP and (found in ("XML", "JSON", "SQLite") or head.count(b"\n") < 2)
+    if (found is TEXT and binary) or (stump and (found is TEXT or isinstance(found, str))):
+        for one in FORMATS:
+            if one is not TEXT and suffix in one.reads:
+                raise request.damaged(EOFError(tr("it is not {format}", format=tr(one.title))))
+        if found is TEXT and binary and names_a_format(suffix) and suffix not in TEXT.reads:
+            found = suffix
+    if isinstance(found, str):
+        raise GridLensError(
+            "{name} is in the {format} format, which GridLens does not read. "
+            "Unpack it, or save its table as CSV or Parquet.",
+            name=request.name,
+            format=found,
+        )
+    return found
 
 
 def _read(path: Path | str, request: ReadRequest) -> Table:
     if isinstance(path, str):
         return read_pasted(path, request)
     sweep()
+    if path.suffix.lower() in SHAPEFILE_PARTS and path.with_suffix(".shp").is_file():
+        raise GridLensError("Open {name}, which this file is a part of.", name=f"{path.stem}.shp")
     try:
         source, digest = request.copy(path)
-        found = format_of(source.read(0, 64))
+        found = _identify(source, request)
+        request.path, request.format = path, found
         table: Table = found.load("read")(source, request)
-    except (gzip.BadGzipFile, EOFError, zlib.error) as error:
+    except (
+        gzip.BadGzipFile,
+        zipfile.BadZipFile,
+        NotImplementedError,
+        EOFError,
+        zlib.error,
+    ) as error:
         raise request.damaged(error) from error
     except OSError as error:
         raise unreadable(path, error) from error
@@ -102,7 +151,7 @@ def preview(source: Path | str, reading: ReadOptions | None = None) -> Preview:
     try:
         with closing(_read(source, request)) as table:
             rows = table.rows(range(min(table.row_count, PREVIEW_ROWS)))
-            shown = Preview(table.reading, table.names, rows, request.sheets, "")
+            shown = Preview(table.reading, table.names, rows, request.sheets, "", request.format)
             table.numbers(guess_columns(table))
         return shown
     except GridLensError as error:
@@ -110,7 +159,7 @@ def preview(source: Path | str, reading: ReadOptions | None = None) -> Preview:
     if shown:
         return replace(shown, problem=problem)
     if not (header := request.header):
-        return Preview(request.options, (), [], request.sheets, problem)
+        return Preview(request.options, (), [], request.sheets, problem, request.format)
     width = max([header.width, *map(len, request.first_rows)])
     return Preview(
         replace(request.options, skip=header.skip, header=header.count),
@@ -118,4 +167,5 @@ def preview(source: Path | str, reading: ReadOptions | None = None) -> Preview:
         [row + [""] * (width - len(row)) for row in request.first_rows],
         request.sheets,
         problem,
+        request.format,
     )

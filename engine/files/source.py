@@ -3,10 +3,12 @@
 import gzip
 import hashlib
 import mmap
+import re
 import shutil
 import tempfile
 import threading
 import weakref
+import zipfile
 from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
@@ -15,7 +17,7 @@ from pathlib import Path
 from typing import IO
 
 from gridlens.engine.compute.progress import UNWATCHED, Progress
-from gridlens.engine.files.formats import TEXT, format_of
+from gridlens.engine.files.formats import HEAD_BYTES, TEXT, ZIP, Format, format_of
 from gridlens.engine.files.options import Ambiguous, ReadOptions
 from gridlens.engine.files.table import Header
 from gridlens.engine.language import tr
@@ -28,8 +30,10 @@ PREVIEW_ROWS = 100
 PACKED_FRAME = "data:application/vnd.apache.arrow.stream;base64,"  # starts a frame saved as text
 _IN_MEMORY = 1 << 25
 _BYTES_PER_ROW = 64  # the least that clustering two columns takes
+_PRIVATE_PATH = re.compile(r"[^\s'\"]*\.gridlens-[\w-]+[/\\]")
 _GZIP = b"\x1f\x8b"
-_LOOK = 300_000  # bytes from which a text's rows are estimated
+_LOOK = HEAD_BYTES  # from which a text's rows are estimated
+SHAPEFILE_PARTS = (".shx", ".dbf", ".prj", ".cpg")
 
 
 def unreadable(path: Path, error: OSError) -> GridLensError:
@@ -96,6 +100,16 @@ class Source:
             self._view = view = view or mmap.mmap(self.file.fileno(), 0, access=mmap.ACCESS_READ)
         return view
 
+    @property
+    def is_zip(self) -> bool:
+        return self.read(0, len(ZIP)) == ZIP
+
+    def members(self) -> list[zipfile.ZipInfo]:
+        return zipfile.ZipFile(self.file).infolist() if self.is_zip else []
+
+    def unpacked_size(self) -> int:
+        return sum(member.file_size for member in self.members()) or self.size
+
     def chunks(self, stage: str, progress: Progress) -> Iterator[bytes]:
         for offset in range(0, self.size, BLOCK_BYTES):
             progress.report(stage, offset / self.size)
@@ -112,21 +126,24 @@ class ReadRequest:
     brief: bool = False  # the first rows are enough
     whole: bool = True  # false once `keep` has cut the input short
     sheets: tuple[str, ...] = ()  # the tables that the file offers
+    path: Path | None = None
+    format: Format = TEXT
     header: Header | None = None
     first_rows: list[list[str]] = field(default_factory=list)
 
     def damaged(self, error: BaseException) -> GridLensError:
         return GridLensError(
-            "{name} could not be opened ({cause}). Save it again as CSV, xlsx or Parquet.",
-            cause=" ".join(str(error).split())[:200],
+            "{name} is damaged or cut short ({cause}). Save or download it again.",
+            cause=" ".join(_PRIVATE_PATH.sub("", str(error)).split())[:200] or type(error).__name__,
             name=self.name,
         )
 
     def keep(self, chunks: Iterable[bytes]) -> Source:
         def first() -> Iterator[bytes]:
-            size = 0
+            size, text = 0, True  # other formats cannot be read in part
             for chunk in chunks:
-                if size >= MAX_ROW_BYTES // 4:
+                text = text if size else format_of(chunk[:HEAD_BYTES]) is TEXT
+                if text and size >= MAX_ROW_BYTES // 4:
                     self.whole = False
                     return
                 size += len(chunk)
@@ -175,6 +192,7 @@ class ReadRequest:
                     hashed.result()
 
         source = Source(chunks())
+        _hash_files(digest, companions(path).values(), self.progress)
         packed = source.read(0, 2) == _GZIP
         return self.keep(self._unpacked(source)) if packed else source, digest.hexdigest()
 
@@ -200,14 +218,35 @@ def require_width(count: int) -> None:
         )
 
 
-def file_digest(path: Path, progress: Progress = UNWATCHED) -> str:
-    """As `Table.digest`, for any file."""
-    digest = hashlib.sha256()
-    try:
+def companions(path: Path | None) -> dict[str, Path]:
+    """The files that belong to this one, by how their names end after its stem."""
+    endings = {
+        ".shp": SHAPEFILE_PARTS,
+        ".gpkg": (".gpkg-wal",),
+    }  # the latter while a GIS has it open
+    if path is None:
+        return {}
+    return {
+        ending: own
+        for ending in endings.get(path.suffix.lower(), ())
+        for own in (path.with_suffix(ending.upper()), path.with_suffix(ending))
+        if own.is_file()
+    }
+
+
+def _hash_files(digest: "hashlib._Hash", paths: Iterable[Path], progress: Progress) -> None:
+    for path in paths:
         with path.open("rb") as file:
             while chunk := file.read(1 << 22):
                 progress.report(tr("Checking the data file"))
                 digest.update(chunk)
+
+
+def file_digest(path: Path, progress: Progress = UNWATCHED) -> str:
+    """As `Table.digest`, for any file."""
+    digest = hashlib.sha256()
+    try:
+        _hash_files(digest, [path, *companions(path).values()], progress)
     except OSError as error:
         raise unreadable(path, error) from error
     return digest.hexdigest()

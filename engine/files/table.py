@@ -86,6 +86,9 @@ class Table(ABC):
     digest = ""  # SHA-256 of the source as it was read
     written_digest = ""  # and of our own export, once that has replaced it
     notices: tuple[Notice, ...] = ()
+    position: tuple[int, ...] = ()  # the coordinates, where the format says which they are
+    crs, crs_name = "", ""  # the reference system of those
+    long_tailed: frozenset[int] = frozenset()  # columns that their field always shows through asinh
     footer = 0  # last rows that hold totals or notes, and so no points
     typed = True  # false where every cell is text, whatever it stands for
     separator, encoding = ",", "utf-8"  # of a text export
@@ -229,6 +232,11 @@ class Table(ABC):
             several = tr("{count} header lines", count=header.count)
             parts.append(several if header.count else tr("no header"))
         return " · ".join(parts)
+
+    def title(self, column: int) -> str:
+        """A column's name, with any unit that the file states apart from it."""
+        name, unit = self.names[column], self.units[column]
+        return name if unit in ("", "deg", unit_of(name)) else f"{name} [{unit}]"
 
     def came_from(self, path: Path) -> bool:
         """Whether `path` is the source file, by any name."""

@@ -80,7 +80,7 @@ def read(source: Source, request: ReadRequest) -> Table:
     except (calamine.CalamineError, zipfile.BadZipFile, NotImplementedError) as error:
         raise request.damaged(error) from error
     options = request.options = replace(
-        request.options, encoding=None, separator=None, sheet=sheet.name
+        request.options, encoding=None, separator=None, layer=None, sheet=sheet.name
     )
     request.require_size(*cells.shape)
     for count in (_LOOKED_AT, 2 * LONGEST_TITLE):
@@ -96,9 +96,7 @@ def read(source: Source, request: ReadRequest) -> Table:
 
 
 def _open(source: Source, request: ReadRequest) -> calamine.CalamineWorkbook:
-    if zipfile.is_zipfile(source.file):
-        size = sum(entry.file_size for entry in zipfile.ZipFile(source.file).infolist())
-        require_memory(3 * size, tr("Reading {name}", name=request.name))
+    require_memory(3 * source.unpacked_size(), tr("Reading {name}", name=request.name))
     source.file.seek(0)
     book = calamine.CalamineWorkbook.from_filelike(source.file)
     sheets = [s for s in book.sheets_metadata if s.typ == calamine.SheetTypeEnum.WorkSheet]

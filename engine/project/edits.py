@@ -9,6 +9,7 @@ import numpy as np
 
 from gridlens.engine.compute.progress import UNWATCHED, Progress
 from gridlens.engine.data.dataset import Dataset
+from gridlens.engine.data.place import LayerOptions
 from gridlens.engine.data.region import Region
 from gridlens.engine.files.table import Table
 from gridlens.engine.messages import GridLensError
@@ -65,6 +66,7 @@ class Edits:
     selection: Region | None = None
     saved: SavedResult | None = None  # stands in for a run while the recipe is its own
     membership: Membership = field(default=EVERY_ROW, kw_only=True)
+    layer_options: LayerOptions = field(default_factory=LayerOptions, kw_only=True)
 
     def with_tag(self, new: Tag, *replaced: Tag | None) -> "Edits":
         tags = (*(tag for tag in self.tags if tag not in replaced), new)
@@ -128,9 +130,7 @@ class Answer:
             (*tags.unplaced,),
         )
         saved = SavedResult(edits.recipe, resolved, arrays, tags.placed, unplaced, finding)
-        return Project(
-            edits.recipe, edits.tags, edits.selection, saved, view, membership=edits.membership
-        )
+        return replace(Project(**vars(edits)), saved=saved, view=view)
 
 
 def find_answer(

@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from gridlens.engine.atomic import atomic_file
 from gridlens.engine.compute.progress import Progress
 from gridlens.engine.data.geometry import Geometry
+from gridlens.engine.data.place import LayerOptions
 from gridlens.engine.data.points import MAX_POINTS
 from gridlens.engine.data.region import Region
 from gridlens.engine.files.options import ReadOptions
@@ -54,6 +55,7 @@ def write_project(path: Path, source: Origin, project: Project, progress: Progre
         "resolved": _recipe_to_json(saved.resolved),
         "finding": saved.finding,
         "membership": project.membership.given(),
+        "layer_options": project.layer_options.given(),
         "names": {str(label): tag.name for label, tag in tags if tag.name},
         "hidden": [label for label, tag in tags if tag.hidden],
         "selection": asdict(project.selection) if project.selection else None,
@@ -215,9 +217,16 @@ def _project(document: dict[str, Any], version: int) -> Project:
     finding = " ".join((_field(document, "finding", _text) or "").split())[:FINDING_LETTERS]
     saved = SavedResult(recipe, resolved, arrays, placed, unplaced, finding)
     membership = _settings(Membership, "membership", document.get("membership") or {})
+    options = _settings(LayerOptions, "layer_options", document.get("layer_options") or {})
     selection = _field(document, "selection", _region)
     return Project(
-        recipe, (*unplaced, *placed.values()), selection, saved, view, membership=membership
+        recipe,
+        (*unplaced, *placed.values()),
+        selection,
+        saved,
+        view,
+        membership=membership,
+        layer_options=options,
     )
 
 

@@ -1,18 +1,19 @@
 """Open and save a project, which points at its source or holds pasted data itself."""
 
 import os
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
 from gridlens.engine.compute.progress import UNWATCHED, Progress
-from gridlens.engine.files.formats import require_suffix
+from gridlens.engine.files.formats import HEAD_BYTES, TEXT, format_of, require_suffix
 from gridlens.engine.files.source import file_digest
 from gridlens.engine.files.table import Table
 from gridlens.engine.language import tr, tr_noop
 from gridlens.engine.messages import GridLensError
 from gridlens.engine.methods.registry import method_of
 from gridlens.engine.project.edits import Edits, Origin, Project, SavedResult, find_answer
-from gridlens.engine.project.format import read_project, write_project
+from gridlens.engine.project.format import FORMAT, read_project, write_project
 from gridlens.engine.recipe import name_or_index
 
 PROJECT_SUFFIX = ".gridlens"
@@ -34,7 +35,14 @@ class ProjectChanged(GridLensError):
 
 
 def is_project(path: Path) -> bool:
-    return path.suffix.lower() in (PROJECT_SUFFIX, ".json")
+    if path.suffix.lower() != ".json":
+        return path.suffix.lower() == PROJECT_SUFFIX
+    if not os.path.isfile(path):  # noqa: PTH113
+        return True
+    with suppress(OSError), path.open("rb") as file:
+        head = file.read(HEAD_BYTES)
+        return FORMAT.encode() in head or format_of(head) in (TEXT, "JSON")
+    return True
 
 
 def spare_source(table: Table, path: Path) -> None:

@@ -14,7 +14,7 @@ from gridlens.engine.compute.progress import UNWATCHED, Progress
 from gridlens.engine.data.dataset import Dataset
 from gridlens.engine.data.sphere import EARTH_RADIUS, wrapped
 from gridlens.engine.files.guess import on_the_sky
-from gridlens.engine.files.names import UNITS, unique, unit_of
+from gridlens.engine.files.names import UNITS, unique
 from gridlens.engine.language import tr
 from gridlens.engine.methods.method import Clustering, Excess
 from gridlens.engine.results.moments import cluster_moments
@@ -32,17 +32,22 @@ class Statistic:
 
 
 def cluster_table(
-    dataset: Dataset, result: Result, progress: Progress = UNWATCHED
+    dataset: Dataset,
+    result: Result,
+    progress: Progress = UNWATCHED,
+    fill_holes: bool | None = False,
 ) -> list[Statistic]:
     """Every column, with the means last."""
-    columns = [*size_columns(result), *slow_columns(dataset, result, progress)]
+    columns = [*size_columns(result), *slow_columns(dataset, result, progress, fill_holes)]
     return sorted(columns, key=lambda column: column.key.startswith("mean "))
 
 
-def slow_columns(dataset: Dataset, result: Result, progress: Progress) -> Iterator[Statistic]:
+def slow_columns(
+    dataset: Dataset, result: Result, progress: Progress, fill_holes: bool | None = False
+) -> Iterator[Statistic]:
     """Each is computed when it is asked for, and none waits for the reruns."""
     yield from place_columns(dataset, result, progress)
-    yield from extent_columns(dataset, result, progress)
+    yield from extent_columns(dataset, result, progress, fill_holes=fill_holes)
     yield from mean_columns(dataset, result, progress)
     scores = stability_of(result.points, _clustering(result), progress)
     meaning = tr(
@@ -112,7 +117,11 @@ def place_columns(dataset: Dataset, result: Result, progress: Progress) -> list[
 
 
 def extent_columns(
-    dataset: Dataset, result: Result, progress: Progress, outlines: Outlines | None = None
+    dataset: Dataset,
+    result: Result,
+    progress: Progress,
+    outlines: Outlines | None = None,
+    fill_holes: bool | None = False,
 ) -> list[Statistic]:
     """Area or volume, and density. Outlines on other axes than the first two are not used."""
     found, space = _clustering(result), result.points.space
@@ -120,7 +129,7 @@ def extent_columns(
     stated = _stated_unit(dataset) if len(dataset.columns) == 2 else ""
     if space.geographic or len(dataset.columns) == 2:
         if outlines is None or set(outlines.axes) != {0, 1}:
-            outlines = trace_outlines(result, (0, 1), progress)
+            outlines = trace_outlines(result, (0, 1), progress, fill_holes)
         key, areas = "area", outlines.areas
         title = tr("Area ({unit}²)", unit=stated) if stated else tr("Area")
         if space.geographic:
@@ -185,7 +194,7 @@ def length_unit(dataset: Dataset) -> str:
 
 def _stated_unit(dataset: Dataset) -> str:
     """The unit in all the coordinates' names, as in `x [nm]`, if lengths are still in it."""
-    units = {unit_of(name) for name in dataset.names}
+    units = {dataset.table.units[column] for column in dataset.columns}
     plain = set(dataset.points.space.transforms) == {"none"}
     return units.pop() if plain and len(units) == 1 and units <= UNITS else ""
 

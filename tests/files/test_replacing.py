@@ -89,7 +89,7 @@ def test_some_rows_or_another_format_never_replace_the_source(text, export):
     assert text.read_text() == TEXT
 
 
-@pytest.mark.parametrize("name", ["a.gpkg", "a.SHP", "a.h5", "a.csv.zip", "a.xlsx.gz", "a.xls"])
+@pytest.mark.parametrize("name", ["a.shp", "a.SHP", "a.h5", "a.csv.zip", "a.xlsx.gz", "a.xls"])
 def test_a_format_that_is_not_written_is_refused_for_every_output(name, text, tmp_path):
     path = tmp_path / name
     with analyse(text, **GRPC) as found:

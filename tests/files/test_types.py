@@ -244,5 +244,5 @@ def test_what_is_no_table_gets_a_plain_message(given):
 
 
 def test_a_damaged_frame_in_a_project_gets_a_plain_message():
-    with pytest.raises(GridLensError, match="could not be opened"):
+    with pytest.raises(GridLensError, match="is damaged"):
         table_from_text(table_from_frame(POINTS).to_text()[:-200], "frame")

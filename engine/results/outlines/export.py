@@ -1,8 +1,6 @@
-"""Outlines as GeoJSON or as a table of corners, in the file's own values."""
+"""Outlines as a layer or as a table of corners, in the file's own values."""
 
-import json
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -13,13 +11,14 @@ from numpy.typing import NDArray
 from gridlens.engine.atomic import atomic_file
 from gridlens.engine.compute.progress import UNWATCHED, Progress
 from gridlens.engine.data.dataset import Dataset
+from gridlens.engine.data.place import place_of_axes
 from gridlens.engine.data.points import Space
-from gridlens.engine.files.formats import WRITE_SUFFIXES, require_suffix
+from gridlens.engine.files.formats import OUTLINE_SUFFIXES, is_layer, require_suffix
 from gridlens.engine.files.names import unique
 from gridlens.engine.language import tr
 from gridlens.engine.results.outlines.hulls import Shapes, repair
 from gridlens.engine.results.outlines.polygons import Outlines
-from gridlens.engine.results.outlines.projection import wrap
+from gridlens.engine.results.outlines.projection import reproject, within_world
 from gridlens.engine.results.result import Result
 from gridlens.engine.results.statistics import (
     Statistic,
@@ -30,7 +29,6 @@ from gridlens.engine.results.statistics import (
     write_columns,
 )
 
-GEOJSON_SUFFIXES = (".geojson", ".json")
 CURVE_STEPS = 200  # round an outline: a straight edge on a log axis curves in the file's values
 
 
@@ -41,57 +39,75 @@ def export_outlines(
     path: Path,
     names: Mapping[int, str] | None = None,
     progress: Progress = UNWATCHED,
+    crs: str | None = None,
 ) -> None:
-    """Write GeoJSON, or a table if the suffix is that of one."""
-    require_suffix(path, (*GEOJSON_SUFFIXES, *WRITE_SUFFIXES))
-    on_earth = dataset.points.space.geographic and set(outlines.axes) == {0, 1}
-    axes = (0, 1) if on_earth else outlines.axes
-    batches = _in_file_values(dataset.points.space, outlines, on_earth, progress)
-    if path.suffix.lower() not in GEOJSON_SUFFIXES:
+    """Write a layer, or a table if the suffix is that of one."""
+    require_suffix(path, OUTLINE_SUFFIXES)
+    space = dataset.points.space
+    if not is_layer(path):
+        axes = (0, 1) if space.geographic and set(outlines.axes) == {0, 1} else outlines.axes
+        batches = _in_file_values(space, outlines, axes, progress)
         write_columns(path, _corner_columns(batches, [dataset.names[a] for a in axes]), progress)
         return
+    import pyarrow as pa  # slow to import
+
+    from gridlens.engine.files.gis.crs import require_crs, to_wgs84
+    from gridlens.engine.files.gis.writer import in_degrees, write_layer
+
+    place = place_of_axes(dataset, outlines.axes, crs)
+    x, y = map(dataset.columns.index, place.columns)
+    batches = _in_file_values(space, outlines, (x, y), progress)
+    if place.crs and in_degrees(path):
+        system = require_crs(place.crs)
+        convert = to_wgs84(system)
+        batches = (reproject(shapes, convert, system.is_projected) for shapes in batches)
     columns: Sequence[Statistic] = [
         *size_columns(result),
         *place_columns(dataset, result, progress),
-        *extent_columns(dataset, result, progress, outlines),
+        *extent_columns(dataset, result, progress, outlines, outlines.filled),
     ]
-    table = cluster_columns(columns, names)
+    table = pa.record_batch(cluster_columns(columns, names))
+
+    def features() -> Iterator[tuple[Any, Any]]:
+        first = 0
+        for shapes in map(_oriented, batches):
+            if in_degrees(path):  # GeoJSON may mix polygons with multipolygons
+                single = shapely.get_num_geometries(shapes) == 1
+                shapes[single] = shapely.get_geometry(shapes[single], 0)
+            yield table[first : (first := first + len(shapes))], shapely.to_wkb(shapes)
+
     with atomic_file(path) as file:
-        file.write(b'{"type": "FeatureCollection", "features": [')
-        for cluster, shape in enumerate(chain.from_iterable(batches)):
-            row = {key: values.item(cluster) for key, values in table.items()}
-            row = {key: value if value == value != np.inf else None for key, value in row.items()}
-            properties = json.dumps(row, ensure_ascii=False)
-            geometry = shapely.to_geojson(shape.geoms[0] if len(shape.geoms) == 1 else shape)
-            feature = f'"id": {cluster}, "properties": {properties}, "geometry": {geometry}'
-            file.write(f'{"," if cluster else ""}\n{{"type": "Feature", {feature}}}'.encode())
-        file.write(b"\n]}\n")
+        kind = "Unknown" if in_degrees(path) else "MultiPolygon"
+        write_layer(file, path, table.schema, features(), kind, place.crs, progress)
 
 
 def _in_file_values(
-    space: Space, outlines: Outlines, on_earth: bool, progress: Progress
+    space: Space, outlines: Outlines, axes: tuple[int, int], progress: Progress
 ) -> Iterator[Shapes]:
-    """The clusters' MultiPolygons. On Earth, longitude comes first and lies within ±180."""
-    x, y = outlines.axes
-    undo = space.plane(x, y)
+    """The clusters' shapes, with their axes in this order. Longitudes lie within ±180."""
+    undo = space.plane(*axes)
     for block in progress.blocks(len(outlines.areas), tr("Writing outlines"), 200):
         shapes = outlines.polygons(block)
-        if on_earth:
-            shapes = shapely.transform(shapes, lambda corners: corners[:, [x, y]])
-            for index in np.flatnonzero(np.abs(shapely.bounds(shapes)[:, ::2]).max(axis=1) > 180):
-                progress.check()
-                shapes[index] = wrap(shapes[index], 0.0)
+        if axes != outlines.axes:
+            shapes = shapely.transform(shapes, lambda corners: corners[:, ::-1])
+        if space.geographic and axes == (0, 1):
+            shapes = within_world(shapes)
         elif set(undo.transforms) != {"none"}:
             steps = shapely.length(shapes) / CURVE_STEPS
             shapes = repair(shapely.transform(shapely.segmentize(shapes, steps), undo.to_values))
-        parts, owners = shapely.get_parts(shapely.orient_polygons(shapes), return_index=True)
-        yield shapely.multipolygons(parts, indices=owners)
+        yield shapes
+
+
+def _oriented(shapes: Shapes) -> Shapes:
+    """As MultiPolygons, with outsides anticlockwise."""
+    parts, owners = shapely.get_parts(shapely.orient_polygons(shapes), return_index=True)
+    return np.asarray(shapely.multipolygons(parts, indices=owners))
 
 
 def _corner_columns(batches: Iterator[Shapes], names: list[str]) -> dict[str, NDArray[Any]]:
     """Parts count from 0 within a cluster, and rings within a part: ring 0 is the outside."""
     numbers, corners, first = [np.empty((3, 0), np.int64)], [np.empty((0, 2))], 0
-    for shapes in batches:
+    for shapes in map(_oriented, batches):
         parts, cluster = shapely.get_parts(shapes, return_index=True)
         rings, part = shapely.get_rings(parts, return_index=True)
         own, ring = shapely.get_coordinates(rings, return_index=True)

@@ -96,6 +96,14 @@ def _fill_chance_holes(body: Any, gap: float) -> Any:
     return shapely.union_all(repair(np.array([body, *small], object))) if small else body
 
 
+def without_holes(shapes: Shapes) -> Shapes:
+    parts, owners = shapely.get_parts(shapes, return_index=True)
+    for owner in np.unique(owners[shapely.get_num_interior_rings(parts) > 0]):
+        outsides = shapely.get_exterior_ring(shapely.get_parts(shapes[owner]))
+        shapes[owner] = shapely.union_all(shapely.polygons(outsides))
+    return shapes
+
+
 def _spacings(links: Int64Array, lengths: FloatArray) -> FloatArray:
     """How far along the links each point's second nearest point lies."""
     ends, others, both = links.ravel(), links[:, ::-1].ravel(), lengths.repeat(2)

@@ -10,7 +10,13 @@ from gridlens.engine.arrays import FloatArray, Int64Array
 from gridlens.engine.compute.progress import UNWATCHED, Progress
 from gridlens.engine.language import tr
 from gridlens.engine.memory import require_memory
-from gridlens.engine.results.outlines.hulls import Shapes, concave_hull, convex_hulls, thin
+from gridlens.engine.results.outlines.hulls import (
+    Shapes,
+    concave_hull,
+    convex_hulls,
+    thin,
+    without_holes,
+)
 from gridlens.engine.results.outlines.projection import choose_projection
 from gridlens.engine.results.result import Result
 from gridlens.engine.spatial.counting_sort import sort_members
@@ -34,6 +40,7 @@ class Outlines:
     part_starts: Int64Array  # a part's first ring is its outside, and the rest are holes
     cluster_starts: Int64Array
     areas: FloatArray  # in the shown units, or square metres; 0 for a point or a line
+    filled: bool = False
 
     def polygons(self, clusters: slice = slice(None)) -> Shapes:
         """One shapely MultiPolygon for each cluster: outsides anticlockwise, holes clockwise."""
@@ -48,7 +55,10 @@ class Outlines:
 
 
 def trace_outlines(
-    result: Result, axes: tuple[int, int] = (0, 1), progress: Progress = UNWATCHED
+    result: Result,
+    axes: tuple[int, int] = (0, 1),
+    progress: Progress = UNWATCHED,
+    fill_holes: bool | None = False,
 ) -> Outlines:
     """Outline the clusters as they look on two of the shown axes."""
     found, stage = result.clustering, tr("Tracing outlines")
@@ -65,6 +75,9 @@ def trace_outlines(
     counts: list[list[Int64Array]] = [[np.zeros(1, np.int64)] for _ in range(3)]
     for first, shapes, area in _shapes(flat, members.starts, projection.min_margin, progress):
         progress.report(stage, first / len(areas))
+        if fill_holes:
+            shapes = without_holes(shapes)
+            area = np.where(area > 0, shapely.area(shapes), 0.0)
         areas[first : first + len(shapes)] = area * projection.unit_area
         shown = shapely.orient_polygons(projection.show(shapes, first))
         parts, owners = shapely.get_parts(shown, return_index=True)
@@ -74,7 +87,15 @@ def trace_outlines(
         for level, size in zip(counts, sizes, strict=True):
             level.append(size)
     ring_starts, part_starts, cluster_starts = (np.concatenate(one).cumsum() for one in counts)
-    return Outlines(axes, np.concatenate(corners), ring_starts, part_starts, cluster_starts, areas)
+    return Outlines(
+        axes,
+        np.concatenate(corners),
+        ring_starts,
+        part_starts,
+        cluster_starts,
+        areas,
+        bool(fill_holes),
+    )
 
 
 def _shapes(

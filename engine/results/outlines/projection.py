@@ -11,6 +11,7 @@ from gridlens.engine.arrays import FloatArray, Int32Array, Int64Array
 from gridlens.engine.compute.progress import Progress
 from gridlens.engine.data.points import Points
 from gridlens.engine.data.sphere import EARTH_RADIUS, Chart, from_globe, to_globe, wrapped
+from gridlens.engine.messages import GridLensError
 from gridlens.engine.methods.method import Clustering
 from gridlens.engine.results.moments import cluster_moments
 from gridlens.engine.results.outlines.hulls import Shapes, grow, repair
@@ -121,6 +122,25 @@ def to_degrees(shapes: Shapes, place: Place, meridian: float) -> Shapes:
     return repair(shown)
 
 
+def reproject(shapes: Shapes, convert: Callable[[FloatArray], FloatArray], flat: bool) -> Shapes:
+    """From a reference system, which is `flat` if it is projected, to longitude and latitude."""
+    shown = shapely.transform(shapes, convert)
+    if not np.isfinite(shapely.get_coordinates(shown)).all():
+        raise GridLensError("Some outlines lie outside the map of this reference system.")
+    west, south, east, north = shapely.bounds(shown).T
+    for index in np.flatnonzero(flat & (np.maximum(east - west, north - south) > STEP)):
+        [[lon, lat]] = convert(shapely.get_coordinates(shapes[index].centroid))
+        shown[index] = _follow(shapes[index], convert, np.array([lon + 180, -lat]), 0.0)
+    return repair(within_world(shown))
+
+
+def within_world(shapes: Shapes) -> Shapes:
+    """Bring longitudes within ±180, in place."""
+    for index in np.flatnonzero(np.abs(shapely.bounds(shapes)[:, ::2]).max(axis=1) > 180):
+        shapes[index] = wrap(shapes[index], 0.0)
+    return shapes
+
+
 def wrap(shape: Any, meridian: float) -> Any:
     """Cut a shape where it leaves the map around `meridian`, and bring the pieces back in."""
     west, _, east, _ = shape.bounds
@@ -131,14 +151,18 @@ def wrap(shape: Any, meridian: float) -> Any:
 
 
 def _unproject(shape: Any, place: Place, owner: int, meridian: float) -> Any:
-    """Follow every edge closely, wherever it leads."""
-
     def degrees(flat: FloatArray) -> FloatArray:
         return place(flat, np.full(len(flat), owner))
 
     if np.hypot(*shapely.get_coordinates(shape).T).max() > 0.99 * RIM:
         shape = shape.intersection(shapely.Point(0, 0).buffer(RIM * (1 - 1e-7), 512))
-    antipode = degrees(np.array([[RIM, 0.0]]))[0]
+    return _follow(shape, degrees, degrees(np.array([[RIM, 0.0]]))[0], meridian)
+
+
+def _follow(
+    shape: Any, degrees: Callable[[FloatArray], FloatArray], antipode: FloatArray, meridian: float
+) -> Any:
+    """Follow every edge closely, wherever it leads."""
     antipode[0] = wrapped(antipode[0], meridian)
     parts = []
     for part in shapely.get_parts(_polygons(shape)):

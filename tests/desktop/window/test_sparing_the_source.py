@@ -52,13 +52,13 @@ def test_the_cluster_table_cannot_replace_the_source(user, blobs, monkeypatch):
 
 @pytest.mark.parametrize("keys", ["Ctrl+E", "Ctrl+S"])
 def test_a_format_that_is_not_written_is_refused(user, tmp_path, keys):
-    user.paths.append(tmp_path / "a.gpkg")
+    user.paths.append(tmp_path / "a.shp")
     user.keys(keys)
-    assert ".gpkg files cannot be written" in user.window.messages.problem
-    assert not (tmp_path / "a.gpkg").exists()
+    assert ".shp files cannot be written" in user.window.messages.problem
+    assert not (tmp_path / "a.shp").exists()
 
 
 def test_the_dialog_does_not_hide_such_a_suffix_under_its_own(qapp, monkeypatch, tmp_path):
     monkeypatch.setattr(QFileDialog, "exec", lambda dialog: True)
-    path = tmp_path / "a.gpkg"
+    path = tmp_path / "a.shp"
     assert questions.file_to_save(None, "", path, {"GeoJSON": (".geojson",)}) == path

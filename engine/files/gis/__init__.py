@@ -1,0 +1,1 @@
+"""Layers for a GIS: reading points, writing points and polygons, and reference systems."""

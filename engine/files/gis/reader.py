@@ -1,0 +1,162 @@
+"""GeoJSON, GeoPackage, shapefiles, GPX and KML, through GDAL. It sees only a private copy."""
+
+import re
+import shutil
+import struct
+import zipfile
+from dataclasses import replace
+from pathlib import Path, PurePosixPath
+from typing import Any
+
+import pyarrow as pa
+import pyogrio
+
+from gridlens.engine.atomic import scratch_folder
+from gridlens.engine.files.csv.reader import detect_encoding
+from gridlens.engine.files.formats import GEOJSON, GEOPACKAGE, GPX, KML, SHAPEFILE
+from gridlens.engine.files.gis.guards import check_geojson, check_geopackage, only_our_drivers
+from gridlens.engine.files.gis.points import point_table
+from gridlens.engine.files.library import choose_layer, reading, table_of
+from gridlens.engine.files.names import unique
+from gridlens.engine.files.source import SHAPEFILE_PARTS, ReadRequest, Source, companions
+from gridlens.engine.files.table import Table
+from gridlens.engine.language import tr
+from gridlens.engine.messages import GridLensError
+
+ALL_FOLDERS = "*"  # of a KML file, whose folders are one collection of places
+_KML_STYLE = ("tessellate", "extrude", "visibility", "drawOrder", "altitudeMode", "icon")
+_GEOMETRY = "\0geometry"  # no attribute has this name
+
+
+def read(source: Source, request: ReadRequest) -> Table:
+    with reading(request, 4 * source.unpacked_size()), scratch_folder() as folder:
+        path, layer = _unpack(source, request, folder)
+        if request.format is GEOJSON:
+            check_geojson(path, request)
+        elif request.format is GEOPACKAGE:
+            check_geopackage(path, request)
+        with only_our_drivers():
+            layers: list[Any] = [0]
+            if request.format in (GEOPACKAGE, GPX, KML):
+                layer, layers = _choose(path, request)
+            parts = [_features(path, one, request) for one in layers]
+        system, data = parts[0]
+        if layer == ALL_FOLDERS:
+            [key] = unique(["folder"], [name for _, one in parts for name in one.column_names])
+            named = zip(layers, parts, strict=True)
+            tables = [one.append_column(key, pa.repeat(name, len(one))) for name, (_, one) in named]
+            data, request.sheets = pa.concat_tables(tables, promote_options="permissive"), ()
+        if request.format in (GPX, KML):  # GDAL lists every field that these formats could have
+            unused = [name for name in data.column_names if data[name].null_count == len(data)]
+            data = data.drop_columns([n for n in data.column_names if n in (*unused, *_KML_STYLE)])
+        try:
+            if _GEOMETRY not in data.column_names:
+                return table_of(request, zip(data.column_names, data.columns, strict=True), layer)
+            table = point_table(request, data, _GEOMETRY, system, layer)
+            table.given = replace(table.given, encoding=request.options.encoding)
+            return table
+        finally:
+            if layer == ALL_FOLDERS:
+                request.sheets = (layer, *layers)
+
+
+def _unpack(source: Source, request: ReadRequest, folder: Path) -> tuple[Path, str | None]:
+    """The copy for GDAL, under a name of ours, and the layer if that had to be chosen already."""
+    path, layer = folder / f"layer{request.format.reads[0]}", None
+    if not source.is_zip:
+        with path.open("wb") as file:
+            file.writelines(source.chunks(tr("Reading the file"), request.progress))
+        for ending, companion in companions(request.path).items():
+            shutil.copyfile(companion, folder / f"layer{ending}")
+    else:
+        with zipfile.ZipFile(source.file) as archive:
+            members = {name.lower(): name for name in archive.namelist()}
+            found = [name for name in members.values() if re.fullmatch(request.format.member, name)]
+            stems = {PurePosixPath(name).stem: name[:-4] for name in found}
+            stems = stems if len(stems) == len(found) else {name[:-4]: name[:-4] for name in found}
+
+            def rank(name: str) -> tuple[bool, int]:  # a header's byte 32 is the kind of shape
+                member = members[(stems[name] + path.suffix).lower()]
+                with archive.open(member) as file:
+                    points = file.read(33)[-1] % 10 in (1, 8)
+                return not points, -archive.getinfo(member).file_size
+
+            if request.format is SHAPEFILE:
+                layer = choose_layer(request, sorted(stems, key=rank))
+            stem = stems[layer] if layer else found[0][:-4]
+            for ending in (path.suffix, *(SHAPEFILE_PARTS if layer else ())):
+                if name := members.get((stem + ending).lower()):
+                    with archive.open(name) as own, path.with_suffix(ending).open("wb") as file:
+                        shutil.copyfileobj(own, file)
+    if request.format is SHAPEFILE:
+        _check_shapefile(path, request)
+    return path, layer
+
+
+def _check_shapefile(path: Path, request: ReadRequest) -> None:
+    """GDAL reads on through parts that are missing or cut short, and leaves out what they held."""
+    for part in map(path.with_suffix, (".shp", ".shx", ".dbf")):
+        if not part.exists():
+            raise GridLensError(
+                "{name} needs its {suffix} file beside it.", name=request.name, suffix=part.suffix
+            )
+        with part.open("rb") as file:
+            head = file.read(28)
+        rows, start, width = struct.unpack_from("<IHH", head, 4)
+        stated = start + rows * width if part.suffix == ".dbf" else 2 * int.from_bytes(head[24:])
+        if part.stat().st_size < stated:
+            raise EOFError(tr("rows are missing"))
+
+
+def _choose(path: Path, request: ReadRequest) -> tuple[str, list[str]]:
+    """The layer with the most points, unless another is asked for, and those that it stands for."""
+    kinds = {name: kind or "" for name, kind in pyogrio.list_layers(path)}
+    counts = {n: pyogrio.read_info(path, n, force_feature_count=True)["features"] for n in kinds}
+
+    def rank(name: str) -> tuple[bool, bool, int]:
+        return "Point" not in kinds[name], "Unknown" not in kinds[name], -counts[name]
+
+    names = sorted((name for name in kinds if counts[name]), key=rank)
+    if request.format is GPX:  # its lines are its points once more
+        names = [name for name in names if "Point" in kinds[name]]
+    together = [ALL_FOLDERS] if request.format is KML and len(names) > 1 else []
+    layer = choose_layer(request, [*together, *names])
+    return layer, [name for name in kinds if name in names] if [layer] == together else [layer]
+
+
+def _features(path: Path, layer: int | str, request: ReadRequest) -> tuple[str, Any]:
+    """The reference system, and the attributes with any geometry."""
+    shapefile = request.format is SHAPEFILE
+    encoding = request.options.encoding if shapefile else None
+    options = {"use_pyarrow": True, "batch_size": 10_000, "encoding": encoding}
+    with pyogrio.open_arrow(path, layer, **options) as (about, stream):
+        batches = []
+        for batch in stream:
+            request.progress.check()
+            batches.append(batch)
+        data = pa.Table.from_batches(batches, stream.schema)
+    arrays = [_plain(column) for column in data.columns]
+    names = unique(data.column_names)
+    if about["geometry_type"]:
+        names[-1] = _GEOMETRY
+    return about["crs"] or "", pa.table(_as_utf8(arrays), names=names)
+
+
+def _plain(column: Any) -> Any:
+    return column.cast(getattr(column.type, "storage_type", column.type))
+
+
+def _as_utf8(columns: list[Any]) -> list[Any]:
+    """GDAL passes text on as it is where the file does not name its encoding."""
+    texts = {at: one for at, one in enumerate(columns) if pa.types.is_string(one.type)}
+    try:
+        for one in texts.values():
+            one.validate(full=True)
+    except pa.ArrowInvalid:
+        cells = {at: one.cast(pa.binary()).to_pylist() for at, one in texts.items()}
+        foreign = (cell for own in cells.values() for cell in own if cell and not cell.isascii())
+        encoding = detect_encoding(Source([b"\n".join(foreign)]))
+        for at, own in cells.items():
+            decoded = [None if cell is None else cell.decode(encoding, "replace") for cell in own]
+            columns[at] = pa.array(decoded, pa.string())
+    return columns
