@@ -136,6 +136,10 @@
       <translation>簇从密度最大的空闲单元开始，向密度下降不多的相邻单元扩展。停止之处，逐个检验外侧的点，并接纳间距与簇内相近的点。它能跟随任意形状，适合边缘清晰的簇。</translation>
     </message>
     <message>
+      <source>A code, a name or a country: 25833, UTM 33N, Germany</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
       <source>A figure's name must end in .png, .svg or .pdf.</source>
       <translation>插图的文件名须以 .png、.svg 或 .pdf 结尾。</translation>
     </message>
@@ -240,8 +244,16 @@
       <translation>面积（{unit}²）</translation>
     </message>
     <message>
+      <source>Area of use</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
       <source>Arrow keys move the view, plus and minus zoom, and 0 shows all the points.</source>
       <translation>方向键移动视图，加号和减号缩放，0 显示全部点。</translation>
+    </message>
+    <message>
+      <source>As in the file</source>
+      <translation type="unfinished" />
     </message>
     <message>
       <source>As the system</source>
@@ -544,6 +556,10 @@
       <translation>朝开放侧与单元质心齐平或更靠外的粗边界点。</translation>
     </message>
     <message>
+      <source>Code</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
       <source>Cofactor</source>
       <translation>辅因子</translation>
     </message>
@@ -674,6 +690,10 @@
     <message>
       <source>Core members…</source>
       <translation>核心成员…</translation>
+    </message>
+    <message>
+      <source>Count what an outline surrounds as part of its area.</source>
+      <translation type="unfinished" />
     </message>
     <message>
       <source>Counting the points in each cell</source>
@@ -816,12 +836,20 @@
       <translation>每个单元的密度，阈值之间的每个密度带一种深浅。</translation>
     </message>
     <message>
+      <source>Each column of the array was read as a point.</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
       <source>Each column scaled</source>
       <translation>各列分别缩放</translation>
     </message>
     <message>
       <source>Each line leads from a cell to the denser neighbour that it follows.</source>
       <translation>每条线从一个单元指向它所跟随的更稠密的邻居。</translation>
+    </message>
+    <message>
+      <source>Each point of a multipoint has a row of its own.</source>
+      <translation type="unfinished" />
     </message>
     <message>
       <source>Earlier: {reason}</source>
@@ -888,6 +916,10 @@
       <translation>导出强度</translation>
     </message>
     <message>
+      <source>Exported layers are placed by this system.</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
       <source>Exported {name}</source>
       <translation>已导出 {name}</translation>
     </message>
@@ -898,6 +930,10 @@
     <message>
       <source>Fewer</source>
       <translation>更少</translation>
+    </message>
+    <message>
+      <source>Fill holes in outlines</source>
+      <translation type="unfinished" />
     </message>
     <message>
       <source>Finding the named points</source>
@@ -1108,6 +1144,10 @@
       <translation>按各列原单位</translation>
     </message>
     <message>
+      <source>In {system}, the points lie around latitude {north:.3f}, longitude {east:.3f}.</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
       <source>Inside</source>
       <translation>内部</translation>
     </message>
@@ -1208,6 +1248,10 @@
       <translation>最后一步</translation>
     </message>
     <message>
+      <source>Layer or table</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
       <source>Leaf</source>
       <translation>叶</translation>
     </message>
@@ -1294,6 +1338,10 @@
     <message>
       <source>Line {lines} was skipped: a coordinate or the weight is missing.</source>
       <translation>已跳过第 {lines} 行：缺少坐标或权重。</translation>
+    </message>
+    <message>
+      <source>Lines and polygons take no part. Their rows are skipped: {count:,}.</source>
+      <translation type="unfinished" />
     </message>
     <message>
       <source>Lines of names and units above the first row, or 0 for none.</source>
@@ -1488,6 +1536,10 @@
       <translation>不在边界上：所在单元 {cell} 没有开放侧。</translation>
     </message>
     <message>
+      <source>Not on a map</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
       <source>Not reached yet</source>
       <translation>尚未到达</translation>
     </message>
@@ -1578,6 +1630,10 @@
     <message>
       <source>Open sides</source>
       <translation>开放侧</translation>
+    </message>
+    <message>
+      <source>Open {name}, which this file is a part of.</source>
+      <translation type="unfinished" />
     </message>
     <message>
       <source>Opening the project</source>
@@ -1736,6 +1792,10 @@
       <translation>比值</translation>
     </message>
     <message>
+      <source>Re&amp;ference system…</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
       <source>Re&amp;load the file</source>
       <translation>重新载入文件(&amp;L)</translation>
     </message>
@@ -1766,6 +1826,10 @@
     <message>
       <source>Rectangle</source>
       <translation>矩形</translation>
+    </message>
+    <message>
+      <source>Reference system</source>
+      <translation type="unfinished" />
     </message>
     <message>
       <source>Refining the boundary</source>
@@ -1920,6 +1984,10 @@
       <translation>各列独立缩放</translation>
     </message>
     <message>
+      <source>Search</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
       <source>See or change how the file is read</source>
       <translation>查看或更改文件的读取方式</translation>
     </message>
@@ -2006,6 +2074,10 @@
     <message>
       <source>Smallest cluster</source>
       <translation>最小簇</translation>
+    </message>
+    <message>
+      <source>Some outlines lie outside the map of this reference system.</source>
+      <translation type="unfinished" />
     </message>
     <message>
       <source>Some rows with saved labels cannot be read now. Run it again.</source>
@@ -2200,6 +2272,10 @@
       <translation>该文件不是文本。请另存为 CSV、xlsx 或 Parquet。</translation>
     </message>
     <message>
+      <source>The file's spillover matrix does not fit its channels, and was not applied.</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
       <source>The first two columns are degrees, and distance is measured over the globe.</source>
       <translation>前两列是度数，距离沿球面度量。</translation>
     </message>
@@ -2210,6 +2286,10 @@
     <message>
       <source>The gap between them is {gap:,.3g} times the spacing of the points.</source>
       <translation>两者之间的空隙是点间距的 {gap:,.3g} 倍。</translation>
+    </message>
+    <message>
+      <source>The geometry is not of points, so only the other columns are used.</source>
+      <translation type="unfinished" />
     </message>
     <message>
       <source>The globe can be cut into at most {n:,} rings.</source>
@@ -2226,6 +2306,10 @@
     <message>
       <source>The language changes when GridLens is next opened</source>
       <translation>语言将在下次打开 GridLens 时更改</translation>
+    </message>
+    <message>
+      <source>The layer needs its reference system to land in the right place.</source>
+      <translation type="unfinished" />
     </message>
     <message>
       <source>The mass beyond is taken as the background's, which is no less.</source>
@@ -2432,6 +2516,10 @@
       <translation>这些坐标在每一行都是空的：{names}。</translation>
     </message>
     <message>
+      <source>These coordinates are not degrees.</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
       <source>These labels were saved in the project. Steps and reasons are shown only if running the method now gives the same ones.</source>
       <translation>这些标签来自项目中保存的结果。只有现在运行该方法得到相同的标签时，才会显示步骤和原因。</translation>
     </message>
@@ -2536,6 +2624,10 @@
       <translation>纵轴</translation>
     </message>
     <message>
+      <source>Use this system</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
       <source>Value</source>
       <translation>值</translation>
     </message>
@@ -2566,6 +2658,14 @@
     <message>
       <source>What stands between two cells.</source>
       <translation>两个单元格之间的字符。</translation>
+    </message>
+    <message>
+      <source>What the coordinates are measured in, such as EPSG:25833, or none if they are on no map. It overrules the file's own.</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
+      <source>Which one to read, where the file holds several.</source>
+      <translation type="unfinished" />
     </message>
     <message>
       <source>Why, by {method}?</source>
@@ -2660,6 +2760,10 @@
       <translation>句点小数点</translation>
     </message>
     <message>
+      <source>it is not {format}</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
       <source>its charts or pictures</source>
       <translation>其图表或图片</translation>
     </message>
@@ -2678,6 +2782,10 @@
     <message>
       <source>its formulas</source>
       <translation>其公式</translation>
+    </message>
+    <message>
+      <source>its layers as they are</source>
+      <translation type="unfinished" />
     </message>
     <message>
       <source>its links</source>
@@ -2788,6 +2896,10 @@
       <translation>跳过 {count:,} 行</translation>
     </message>
     <message>
+      <source>{count} channels were compensated with the file's matrix.</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
       <source>{count} header lines</source>
       <translation>{count} 行表头</translation>
     </message>
@@ -2820,10 +2932,6 @@
       <translation>{name} 已存在。</translation>
     </message>
     <message>
-      <source>{name} could not be opened ({cause}). Save it again as CSV, xlsx or Parquet.</source>
-      <translation>无法打开 {name}（{cause}）。请将其另存为 CSV、xlsx 或 Parquet。</translation>
-    </message>
-    <message>
       <source>{name} has changed since it was opened, and replacing it would lose the changes. Open it again, or choose another name.</source>
       <translation>{name} 在打开后已被修改，替换它会丢失这些修改。请重新打开，或换一个文件名。</translation>
     </message>
@@ -2836,6 +2944,10 @@
       <translation>{name} 中没有列 {column}。现有的列：{columns}。</translation>
     </message>
     <message>
+      <source>{name} has no layer or table {layer}. It has: {layers}.</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
       <source>{name} has no rows of data.</source>
       <translation>{name} 中没有数据行。</translation>
     </message>
@@ -2844,12 +2956,36 @@
       <translation>{name} 没有变化</translation>
     </message>
     <message>
+      <source>{name} holds no array with a row for each point.</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
+      <source>{name} holds no table.</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
+      <source>{name} holds pickled objects, which could run code and are never read. Save an array of numbers.</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
+      <source>{name} is a FITS file with no table. Images are not read.</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
       <source>{name} is a setting of another method. Choose one of: {keys}.</source>
       <translation>{name} 是其他方法的设置。请从以下方法中选择：{keys}。</translation>
     </message>
     <message>
+      <source>{name} is damaged or cut short ({cause}). Save or download it again.</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
       <source>{name} is damaged: {cause}</source>
       <translation>{name} 已损坏：{cause}</translation>
+    </message>
+    <message>
+      <source>{name} is in the {format} format, which GridLens does not read. Unpack it, or save its table as CSV or Parquet.</source>
+      <translation type="unfinished" />
     </message>
     <message>
       <source>{name} is not a GridLens project, or is cut short.</source>
@@ -2870,6 +3006,14 @@
     <message>
       <source>{name} must be {expected}, not {value}.</source>
       <translation>{name} 必须是{expected}，而不是 {value}。</translation>
+    </message>
+    <message>
+      <source>{name} needs its {suffix} file beside it.</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
+      <source>{name} refers to another file or to a web address, which GridLens does not follow. Save it with everything inside.</source>
+      <translation type="unfinished" />
     </message>
     <message>
       <source>{name} was changed by another window or program.</source>
@@ -2920,8 +3064,16 @@
       <translation>无法写入 {suffix} 文件。请使用以下格式之一：{suffixes}。</translation>
     </message>
     <message>
+      <source>{system} cannot be converted to longitude and latitude on Earth.</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
       <source>{text} cannot be written in {encoding}, the table's encoding. Change that name, or export as xlsx or Parquet.</source>
       <translation>{text} 无法用表格的编码 {encoding} 写入。请更改该名称，或导出为 xlsx 或 Parquet。</translation>
+    </message>
+    <message>
+      <source>{text} is not the reference system of a map. Give a code such as EPSG:25833, or none.</source>
+      <translation type="unfinished" />
     </message>
     <message>
       <source>{time:,.0f} ms</source>
@@ -2946,6 +3098,10 @@
     <message>
       <source>{what} of at least {low}</source>
       <translation>不小于 {low} 的{what}</translation>
+    </message>
+    <message>
+      <source>“{layer}” was read. The file also holds: {layers}.</source>
+      <translation type="unfinished" />
     </message>
     <message>
       <source>“{name}” is in other units, and was scaled to match.</source>
