@@ -14,6 +14,7 @@ from gridlens.desktop.model.presentation import Presentation
 from gridlens.desktop.widgets.layouts import column, holder, row
 from gridlens.desktop.widgets.text import ElidedLabel
 from gridlens.engine.arrays import FloatArray, Int64Array
+from gridlens.engine.files.dates import date_text
 from gridlens.engine.language import tr
 from gridlens.engine.methods.grpc.method import GrpcSettings
 
@@ -128,7 +129,10 @@ class CanvasArea(QWidget):
         table = [["", *dataset.names]]
         for point, own in zip(points, values, strict=True):
             title = self._document.cluster_title(int(found.labels[point])) if found else ""
-            table.append([title, *(f"{value:.8g}" for value in own)])
+            texts = (
+                date_text(v) if at in dataset.dated else f"{v:.8g}" for at, v in enumerate(own)
+            )
+            table.append([title, *texts])
         lines = (
             "".join(f"<td>{escape(cell[:40])}&nbsp;&nbsp;</td>" for cell in line) for line in table
         )

@@ -1,5 +1,7 @@
 """The main window: it lays out the parts and connects them."""
 
+from functools import partial
+
 from PySide6.QtCore import QByteArray, QSize, Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeyEvent
 from PySide6.QtWidgets import QMainWindow, QScrollArea, QSplitter, QStackedWidget
@@ -32,6 +34,8 @@ from gridlens.desktop.sidebar import Sidebar
 from gridlens.desktop.theme import Theme
 from gridlens.desktop.widgets.controls import finish_typing
 from gridlens.desktop.widgets.layouts import MARGIN, STRETCH, column, holder
+from gridlens.engine.files.dates import ORDERS
+from gridlens.engine.files.options import CHOICE_LABELS, DayOrMonth
 from gridlens.engine.language import tr
 from gridlens.engine.messages import GridLensError
 from gridlens.engine.methods.registry import BOUNDARY_FINDERS, CLUSTERERS
@@ -86,7 +90,12 @@ class Window(QMainWindow):
 
     def show_error(self, error: BaseException) -> None:
         """A plain message for what the user can fix, and a report for anything else."""
-        if isinstance(error, GridLensError):
+        if isinstance(error, DayOrMonth):
+            orders = [
+                (tr(CHOICE_LABELS[one]), partial(self.opener.read_dates, one)) for one in ORDERS
+            ]
+            self.messages.show_problem(str(error), orders)
+        elif isinstance(error, GridLensError):
             self.messages.show_problem(str(error))
         elif isinstance(error, MemoryError):
             self.messages.show_problem(tr("There is not enough memory for this."))

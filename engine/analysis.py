@@ -71,7 +71,7 @@ def analyse(
         How columns become distances.
     keep_placeholders
         Take values such as a far, repeated -9999 as positions, and do not skip their rows.
-    encoding, separator, decimal, skip, header, sheet, layer
+    encoding, separator, decimal, skip, header, sheet, layer, dates, angles
         How the file is read.
     rerun
         Label a project's rows afresh, also if its source has changed. So does any choice that
@@ -331,6 +331,7 @@ def saved_scene(
         result,
         axes=view.axes,
         titles=dataset.axis_titles,
+        dated=dataset.dated,
         stepping=stepped,
         step=view.step if earlier else None,
         colouring=colouring,

@@ -22,13 +22,14 @@ from gridlens.engine.data.dataset import (
 )
 from gridlens.engine.data.declared import declared_geometry
 from gridlens.engine.data.geometry import MAX_COLUMNS, MIN_COLUMNS, Geometry
-from gridlens.engine.data.guess_geometry import geometry_notices, resolve_geometry
+from gridlens.engine.data.guess_geometry import DATE, geometry_notices, resolve_geometry
 from gridlens.engine.data.place import place_of_rows
 from gridlens.engine.data.placeholders import at_the_origin, missing_codes, off_the_globe
 from gridlens.engine.data.points import Points, make_points
 from gridlens.engine.data.region import Region
 from gridlens.engine.files.formats import is_layer
 from gridlens.engine.files.guess import Guess, guess_coordinates
+from gridlens.engine.files.names import HOURS, words
 from gridlens.engine.files.table import Table
 from gridlens.engine.language import tr
 from gridlens.engine.memory import require_memory
@@ -65,12 +66,12 @@ def prepare(
     rows = np.flatnonzero(keep) if len(skipped) else None
     complete = _take(values, rows, progress)
     del values
-    names = [table.title(column) for column in columns]
+    names = [_measured_name(table, column) for column in columns]
     order, geometry, unplaced = _find_geometry(names, complete, asked)
     if order != sorted(order):
         columns, names = tuple(columns[at] for at in order), [names[at] for at in order]
         complete = complete.take(order, axis=1)
-    notices = (*guess_notice(names, guess), *geometry_notices(names, order, asked, geometry))
+    notices = (*guess_notice(table, guess), *geometry_notices(names, order, asked, geometry))
     wanted, placeholders = keep.copy(), unplaced if rows is None else rows[unplaced]
     if len(unplaced):
         notices += (placeholder_notice(table, placeholders, complete[unplaced[0]]),)
@@ -139,6 +140,14 @@ def _no_rows(
         )
     names = [table.names[column] for column in (*columns, weight) if column is not None]
     return GridLensError("No row has a number in each of {names}.", names=", ".join(names))
+
+
+def _measured_name(table: Table, column: int) -> str:
+    """Without the unit that is written, where its numbers are in another."""
+    name = table.title(column)
+    if column in table.dated:
+        return DATE
+    return " ".join(w for w in words(name) if w not in HOURS) if column in table.factors else name
 
 
 def _find_geometry(

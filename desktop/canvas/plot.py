@@ -93,7 +93,8 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
 
     def make_room(self, view: View, afresh: bool) -> None:
         """Widen the margin for the labels of `view`. It narrows only `afresh`, to keep still."""
-        texts = axis_ticks(view.y0, view.y1, self.area().height())[1]
+        dated = bool(self.picture and self.picture.scene.dated_axes[1])
+        texts = axis_ticks(view.y0, view.y1, self.area().height(), dated=dated)[1]
         widest = max(map(QFontMetrics(small_font(self)).horizontalAdvance, [*texts, "−000"]))
         self._label_width = max(widest, 0 if afresh else self._label_width)
 
@@ -102,15 +103,18 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
         measure = QFontMetrics(font).horizontalAdvance
         assert self.picture
         (bottom, left), (x_limit, y_limit) = self._axes, self.picture.composition.limits
-        if self._ticked == (ticked := (view, area, font, x_limit, y_limit)):
+        x_dated, y_dated = dated = self.picture.scene.dated_axes
+        if self._ticked == (ticked := (view, area, font, x_limit, y_limit, dated)):
             return
         self._ticked = ticked
         bottom.setHeight(self.height() - area.bottom())
         left.setWidth(area.left())
         bottom.setGeometry(QRectF(area.left(), area.bottom(), area.width(), bottom.height()))
         left.setGeometry(QRectF(0, area.top(), area.left(), area.height()))
-        across = zip(*axis_ticks(view.x0, view.x1, area.width(), x_limit, measure), strict=True)
-        up = zip(*axis_ticks(view.y0, view.y1, area.height(), y_limit), strict=True)
+        across = zip(
+            *axis_ticks(view.x0, view.x1, area.width(), x_limit, measure, x_dated), strict=True
+        )
+        up = zip(*axis_ticks(view.y0, view.y1, area.height(), y_limit, None, y_dated), strict=True)
         whole = [
             (x, text if self.to_pixel(x, 0).x() + measure(text) / 2 < self.width() else "")
             for x, text in across

@@ -177,6 +177,12 @@ class Opener(QObject):
         if self._source is not None:
             self._load(self._again(self._source))
 
+    def read_dates(self, order: str) -> None:
+        if self._source is not None:
+            request = self._again(self._source)
+            reading = replace(request.recipe.reading, dates=order)
+            self._load(replace(request, recipe=replace(request.recipe, reading=reading)))
+
     def change_reading(self) -> None:
         if self._source is not None:
             self._preview(self._again(self._source), "")

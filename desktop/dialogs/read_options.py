@@ -12,6 +12,7 @@ from gridlens.desktop.widgets.controls import Chooser, button, named
 from gridlens.desktop.widgets.layouts import STRETCH, column, row
 from gridlens.desktop.widgets.tables import TextTable, fit_columns, table_view
 from gridlens.desktop.widgets.text import label, tip
+from gridlens.engine.files.dates import has_an_order
 from gridlens.engine.files.formats import SHAPEFILE, TEXT, WORKBOOK
 from gridlens.engine.files.options import CHOICE_LABELS, ENCODINGS, ReadOptions
 from gridlens.engine.files.read import Preview, preview
@@ -24,6 +25,10 @@ EXAMPLES = {("decimal", "point"): "  (1.5)", ("decimal", "comma"): "  (1,5)"}
 
 
 def _applies(option: str, found: Preview) -> bool:
+    if option == "dates":
+        return any(has_an_order(cell) for row in found.rows[:20] for cell in row[:200])
+    if option == "angles":
+        return bool(found.reading.angles)
     if found.format is TEXT:
         return option not in TABLES
     if found.format is WORKBOOK:

@@ -77,6 +77,7 @@ class Presentation(QObject):
             result=document.result,
             axes=self.axes,
             titles=document.dataset.axis_titles,
+            dated=document.dataset.dated,
             stepping=self.playback.outcome,
             step=self.playback.step if self.playback.step < self.playback.last else None,
             colouring=colouring or Colouring(),
@@ -100,6 +101,7 @@ class Presentation(QObject):
             result=other.result,
             axes=self.axes,
             titles=dataset.axis_titles,
+            dated=dataset.dated,
             colouring=other.colouring,
             layers=dict(self.layers),
             dark=self.dark,
@@ -111,7 +113,7 @@ class Presentation(QObject):
         if scene is None:
             return ViewState()
         colouring: ColouringKind = by if isinstance(by, str) else "categories"
-        if self.document.table and by in self.document.table.numeric:
+        if (table := self.document.table) and by in table.numeric + table.dated:
             colouring = "numbers"
         return ViewState(
             axes=self.axes,
@@ -203,7 +205,9 @@ class Presentation(QObject):
         dataset, found = self.document.dataset, self.document.clustering
         by, axes = self.colour_by, self.axes
         if dataset and isinstance(by, int):
-            work = partial(column_colouring, dataset, by, by in dataset.table.numeric)
+            work = partial(
+                column_colouring, dataset, by, by in dataset.table.numeric + dataset.table.dated
+            )
             self._column_colouring.want((dataset, by), work)
         else:
             self._column_colouring.drop()

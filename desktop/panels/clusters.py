@@ -34,6 +34,7 @@ from gridlens.desktop.widgets.tables import (
     table_view,
 )
 from gridlens.desktop.widgets.text import RIGHT, ElidedLabel, label, percent, tip
+from gridlens.engine.files.dates import date_text
 from gridlens.engine.language import tr
 from gridlens.engine.results.statistics import Statistic, size_columns, slow_columns
 
@@ -171,6 +172,8 @@ def spell(statistic: Statistic, label: int) -> str:
     key, value = statistic.key, statistic.values[label].item()
     if not math.isfinite(value):
         return "–"
+    if statistic.dated:
+        return date_text(value)
     if key == "share":
         return percent(value)
     if key == "stability":

@@ -148,8 +148,9 @@ class DataPanel(QWidget):
         return usual_transform(self._document.table, column)
 
     def _unused(self) -> list[int]:
-        assert self._document.table
-        return [one for one in self._document.table.numeric if one not in self._columns()]
+        table = self._document.table
+        assert table
+        return [one for one in table.numeric + table.dated if one not in self._columns()]
 
     def _transforms(self) -> list[str]:
         geometry = (self._document.current_dataset or self._document.recipe).geometry
@@ -161,7 +162,7 @@ class DataPanel(QWidget):
             return
         self._name.setText(table.name)
         columns, transforms = self._columns(), self._transforms()
-        numeric = {*table.numeric, *columns}
+        numeric = {*table.numeric, *table.dated, *columns}
         # Text columns come last, but are offered: one stray word makes a column look like text.
         order = sorted(range(len(table.names)), key=lambda one: one not in numeric)
         options: list[tuple[str, Any]] = [(table.names[one], one) for one in order]

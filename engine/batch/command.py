@@ -21,6 +21,7 @@ from gridlens.engine.analysis import Analysis, open_analysis
 from gridlens.engine.batch.arguments import OUTPUTS, Job, parse_arguments, plan_jobs
 from gridlens.engine.compute.progress import Cancelled, Progress
 from gridlens.engine.data.place import LayerOptions, check_crs
+from gridlens.engine.files.options import DayOrMonth
 from gridlens.engine.files.table import Table
 from gridlens.engine.messages import GridLensError
 from gridlens.engine.methods.registry import method_of
@@ -135,6 +136,8 @@ def _cause(error: Exception) -> str:
         return f"error: {error} Add --rerun to label it afresh."
     if isinstance(error, SourceMoved):
         return f"error: {error} Open the project in the window, and save it again."
+    if isinstance(error, DayOrMonth):
+        return f"error: {error} Add --dates day-first or --dates month-first."
     if isinstance(error, GridLensError):
         return f"error: {error}"
     if isinstance(error, MemoryError):

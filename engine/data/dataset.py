@@ -46,6 +46,12 @@ class Dataset:
         return tuple(self.table.names[column] for column in self.columns)
 
     @property
+    def dated(self) -> tuple[int, ...]:
+        """The axes that show dates."""
+        plain = (at for at, name in enumerate(self.points.space.transforms) if name == "none")
+        return tuple(axis for axis in plain if self.columns[axis] in self.table.dated)
+
+    @property
     def axis_titles(self) -> tuple[str, ...]:
         space = self.points.space
         return tuple(
@@ -195,10 +201,10 @@ def placeholder_notice(table: Table, rows: Int64Array, first: FloatArray) -> Not
     return Notice(text, remedy=Remedy(tr("Take them back"), "keep_placeholders", True))
 
 
-def guess_notice(names: list[str], guess: Guess) -> tuple[Notice, ...]:
+def guess_notice(table: Table, guess: Guess) -> tuple[Notice, ...]:
     text = tr(
         "Nothing looks like coordinates, so {names} are a guess. "
         "Choose the columns if they are wrong.",
-        names=", ".join(names),
+        names=", ".join(table.names[column] for column in guess.columns),
     )
     return (Notice(text),) if guess.pairs else ()

@@ -22,6 +22,7 @@ from gridlens.engine.files.names import ANGLES, UNITS, unit_of, words
 from gridlens.engine.language import tr
 from gridlens.engine.messages import Notice, Remedy
 
+DATE = "date"  # stands for the name of any column of dates, which shares a unit with no other
 _SAMPLED = 10_000
 _UNLIKE_SPREADS = 3  # nearer than this, columns of unknown units may well share one
 
@@ -66,10 +67,12 @@ def _find_places(
         own = values[:, (x, y)]
         own = own[np.abs(own).min(axis=1) <= 90]  # neither can be a latitude in (181, 91)
         if len(own) > 0.25 * len(values):
-            if off_the_globe(own).mean() < 0.25:
-                return x, y
-            if (np.abs(own) <= (90, 180)).all(axis=1).mean() > 0.9:
+            off = off_the_globe(own)
+            many = off.mean() > 0.5 or (off.mean() > 0.02 and len(np.unique(own[off, 1])) > 2)
+            if many and off_the_globe(own[:, ::-1]).mean() < off.mean() / 10:
                 return y, x
+            if off.mean() < 0.25:
+                return x, y
     for pair, margin in could_be_degrees(names) if by_values and not asked.geographic else ():
         for x, y in (pair, pair[::-1]):
             if look_like_degrees(values[:, x], values[:, y], margin):
@@ -113,6 +116,8 @@ def _are_kin(first: str, second: str) -> bool:
 
 
 def _are_unrelated(names: Sequence[str], spreads: Sequence[float]) -> bool:
+    if names.count(DATE) == 1:
+        return True
     if _are_kin(*names) or not min(spreads):
         return False
     first, second = map(unit_of, names)

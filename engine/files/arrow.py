@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from gridlens.engine.arrays import FloatArray, Int32Array, Int64Array
 from gridlens.engine.compute.progress import UNWATCHED, Progress
-from gridlens.engine.files.columns import Column, ColumnType, text_of
+from gridlens.engine.files.columns import Column, ColumnType, Part, text_of
 from gridlens.engine.files.csv.parser import CsvColumn, Spans, plain_numbers
 from gridlens.engine.files.options import ReadOptions
 from gridlens.engine.files.source import PACKED_FRAME, ReadRequest
@@ -109,6 +109,17 @@ class ArrowColumn(Column):
         cuts = np.frombuffer(offsets, np.int32)[texts.offset :][: len(texts) + 1].copy()
         spans = Spans(cuts[:-1], cuts[1:], np.zeros(len(texts), np.bool_))
         return plain_numbers(data.to_pybytes(), spans, "." if _type_of(array.type) else mark)
+
+    def seconds(self) -> FloatArray:
+        for zone in (None, "UTC"):  # Arrow reads ISO 8601, if all cells have a zone or none has
+            with suppress(*_CANNOT):
+                moments = self._plain().cast(pa.timestamp("us", zone), safe=False)
+                return ArrowColumn(moments.cast(pa.int64())).numbers("") / 1e6
+        return np.full(len(self.array), np.inf)
+
+    def part(self, part: Part) -> Column:
+        kept = f"\\{part.group}"
+        return ArrowColumn(pc.replace_substring_regex(self.texts(), part.pattern, kept))
 
     def distinct(self) -> tuple[Int32Array, list[str]]:
         coded = self.texts().dictionary_encode(null_encoding="encode")

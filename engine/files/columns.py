@@ -1,16 +1,18 @@
 """Typed cells: what every format hands over, some rows of one column at a time."""
 
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
 from datetime import date, datetime, time, timedelta
 from decimal import Decimal
 from enum import Enum
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from gridlens.engine.arrays import FloatArray, Int32Array, Int64Array
+from gridlens.engine.files.numerals import to_number
 
 
 class ColumnType(Enum):
@@ -58,6 +60,23 @@ def csv_record(values: Iterable[object]) -> str:
     return (",".join(cells) or '""') + "\n"
 
 
+class Part(NamedTuple):
+    """A number within each of a column's cells, such as the x of POINT (x y)."""
+
+    column: int
+    pattern: str  # matches any cell, in Python and in RE2
+    group: int
+    mark: str
+
+    def text(self, cell: object) -> str:
+        found = re.match(self.pattern, text_of(cell))
+        return (found and found[self.group]) or ""
+
+    def number(self, cell: object) -> float:
+        value = to_number(self.text(cell), self.mark)
+        return np.nan if value is None else value
+
+
 class Column(ABC):
     @abstractmethod
     def values(self) -> list[Any]:
@@ -70,6 +89,13 @@ class Column(ABC):
         """A new array, with infinity where a cell needs a closer look. `mark` may be empty."""
         kinds = ColumnType.NUMBER.value
         return np.array([v if type(v) in kinds else np.inf for v in self.values()], np.float64)
+
+    def seconds(self) -> FloatArray:
+        """As `numbers`, for dates and times."""
+        return np.full(len(self.values()), np.inf)
+
+    def part(self, part: Part) -> "Column":
+        return ArrayColumn(np.array([*map(part.text, self.values())], object))
 
     def distinct(self) -> tuple[Int32Array, list[str]]:
         """A code for each cell, and the text of each code, in order of first appearance."""
@@ -96,3 +122,10 @@ class ArrayColumn(Column):
     def numbers(self, mark: str) -> FloatArray:
         plain = self.array.dtype.kind in "iuf"
         return self.array.astype(np.float64) if plain else super().numbers(mark)
+
+    def seconds(self) -> FloatArray:
+        if self.array.dtype.kind != "M":
+            return super().seconds()
+        return np.asarray(
+            (self.array.astype("M8[us]") - np.datetime64(0, "us")) / np.timedelta64(1, "s")
+        )

@@ -119,7 +119,7 @@ def look_like_degrees(x: FloatArray, y: FloatArray, margin: float = 10) -> bool:
     if (np.maximum(-low, high) > (180, 90)).any() or min(map(decimals_of, (x, y))) < 4:
         return False
     away = float(np.hypot(*np.maximum(np.maximum(low, -high), 0)))
-    return bool(away > max(margin * (high - low).max(), 10))
+    return bool(away > max(margin * (high - low).max(), 10, 40 / margin))
 
 
 def degrees_by_name(names: Sequence[str]) -> list[tuple[int, Columns]]:
@@ -223,6 +223,10 @@ def guess_coordinates(table: Table) -> Guess:
         return Guess(named)
     roles = {column: _role(table, column) for column in table.numeric[:_JUDGED]}
     columns = sorted((c for c in roles if roles[c] != _COUNTER), key=roles.__getitem__)
+    if len(columns) == 1 and table.dated:  # a series in time
+        return Guess(
+            (table.dated[0], columns[0]), ((table.dated[0], columns[0]),) * (len(table.names) > 2)
+        )
     if len(columns) < 2:
         raise Ambiguous(
             "No two columns of {name} look like coordinates. "

@@ -13,11 +13,30 @@ _PLAIN = str.maketrans("łŁıøØđĐßæÆ", "lLioOdDsaA") | dict.fromkeys(
     range(0x300, 0x370)
 )  # no accents
 _AXIS = re.compile("[xyz]|lat(itude)?|lng|lon(g|gitude)?", re.IGNORECASE)
-ANGLES = frozenset({"deg", "degree", "degrees", "°", "-"})
-UNITS = ANGLES | frozenset(
-    {"nm", "um", "μm", "mm", "cm", "m", "km", "ft", "px", "pixel", "pixels", "micron", "microns"}
-    | {"metres", "meters", "rad", "arcsec", "h", "hours", "mas", "pc", "kpc", "mpc", "mag"}
-    | {"s", "ms", "sec", "kg", "g", "%"}
+ANGLES = frozenset({"deg", "degree", "degrees", "°", "-", "h:m:s", "d:m:s"})
+HOURS = frozenset({"h", "hr", "hrs", "hour", "hours"})
+UNITS = (
+    ANGLES
+    | HOURS
+    | frozenset(
+        {
+            "nm",
+            "um",
+            "μm",
+            "mm",
+            "cm",
+            "m",
+            "km",
+            "ft",
+            "px",
+            "pixel",
+            "pixels",
+            "micron",
+            "microns",
+        }
+        | {"metres", "meters", "rad", "arcsec", "mas", "pc", "kpc", "mpc", "mag"}
+        | {"s", "ms", "sec", "kg", "g", "%"}
+    )
 )
 
 
@@ -35,7 +54,8 @@ def unit_of(name: str) -> str:
     if found := _BRACKETED.search(unicodedata.normalize("NFKC", name)):
         return "" if _AXIS.fullmatch(found[1]) else found[1]
     last = words(name)[1:][-1:]
-    return last[0] if last and last[0] in UNITS else ""
+    south = last == ("s",) and name.endswith("S")
+    return last[0] if last and last[0] in UNITS and not south else ""
 
 
 def is_unit(text: str) -> bool:

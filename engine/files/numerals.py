@@ -22,9 +22,28 @@ def _pattern(mark: str, groups: str, bare_end: str) -> re.Pattern[str]:
 
 
 _NUMBER = {".": _pattern(r"\.", ", '", r"\."), ",": _pattern(",", ". '", "")}
-_PART = r"\d{1,3}(?:[.,]\d+)?"
-_PARTS = rf"({_PART}) *[°º](?: *({_PART}) *['′](?: *({_PART}) *(?:[\"″”]|''))?)?"
-_ANGLE = re.compile(rf"([-+NSEW]?) *{_PARTS} *([NSEW]?)", re.ASCII)
+DMS, HMS = "d:m:s", "h:m:s"  # the units of columns in which 12 30 15 and 12:30:15 are angles
+_PART = r"(\d{1,3}(?:[.,]\d+)?)"
+_ANGLE = re.compile(
+    rf"([-+NSEW]?) *{_PART} *([°dh:]?)"
+    rf"(?:(?<!\d) *{_PART} *['m:]?(?:(?<!\d) *{_PART} *(?:[\"s]|'')?)?)?"
+    r" *([NSEW]?)",
+    re.ASCII,
+)
+_SIGNS = {
+    "º": "°",
+    "˚": "°",
+    "度": "°",
+    "deg": "°",
+    "′": "'",
+    "´": "'",
+    "分": "'",
+    "″": '"',
+    "”": '"',
+}
+_SIGNS |= {"秒": '"', "北纬": "N", "南纬": "S", "东经": "E", "西经": "W", "北緯": "N", "南緯": "S"}
+_SIGNS |= {"東経": "E", "西経": "W", "с.ш.": "N", "ю.ш.": "S", "в.д.": "E", "з.д.": "W"}
+_SIGN = re.compile("|".join(map(re.escape, _SIGNS)))
 
 
 def _tidy(text: str, unit: str = "") -> str:
@@ -37,19 +56,29 @@ def _tidy(text: str, unit: str = "") -> str:
     return text.removesuffix(unit).removesuffix("°").strip() or text
 
 
-def _angle(text: str, mark: str) -> float | None:
-    """The degrees in 52°30'15"N, W 13.4° or -0°30'. South and west are negative."""
-    found = not text.isascii() and _ANGLE.fullmatch(text.translate(_TYPED).strip())
-    if not found or (found[1] and found[5]):
+def _angle(text: str, mark: str, unit: str) -> float | None:
+    """The degrees in 52°30'15"N, W 13.4°, 0.47W or -0°30'. South and west are negative."""
+    text = _SIGN.sub(lambda sign: _SIGNS[sign[0]], text.translate(_TYPED)).strip()
+    found = _ANGLE.fullmatch(text.replace("\xa0", " "))
+    if not found or (found[1] and found[6]):
         return None
-    parts = [part.replace(mark, ".") for part in found.group(2, 3, 4) if part]
+    sign, parts = (
+        found[1] or found[6],
+        [one.replace(mark, ".") for one in found.group(2, 4, 5) if one],
+    )
+    lettered = sign.isalpha() and (len(parts) > 1 or not parts[0].isdigit())  # N12 is a name
+    if not (found[3] == "°" or lettered or unit in (DMS, HMS)):
+        return None
+    if found[3] == "°" and text[-1].isdigit() and len(parts) == 2 and parts[1].isdigit():
+        return None  # 52°30 is also written for 52.30
     if not all(map(str.isdigit, parts[:-1])) or (mark == "," and "." in text) or "," in parts[-1]:
         return None
     degrees, *smaller = map(float, parts)
     if any(part > 60 for part in smaller):
         return None
     degrees += sum(part / 60**place for place, part in enumerate(smaller, start=1))
-    return -degrees if (found[1] or found[5]) in ("-", "S", "W") else degrees
+    degrees *= 15 if found[3] == "h" or (unit == HMS and found[3] in ("", ":")) else 1
+    return -degrees if sign in ("-", "S", "W") else degrees
 
 
 def is_missing(text: str) -> bool:
@@ -61,7 +90,7 @@ def to_number(text: str, mark: str, unit: str = "") -> float | None:
     whole, text = text, _tidy(text, unit)
     found = _NUMBER[mark].fullmatch(text)
     if not found:
-        return math.nan if text.lower() in _MISSING else _angle(whole, mark)
+        return math.nan if text.lower() in _MISSING else _angle(whole, mark, unit)
     digits = text.replace(found[1], "") if found[1] else text
     value = float(digits.replace(",", ".").lower().replace("d", "e"))
     return value if math.isfinite(value) else math.nan
@@ -70,7 +99,9 @@ def to_number(text: str, mark: str, unit: str = "") -> float | None:
 def is_number(text: str, unit: str = "") -> bool:
     """Whether it is one under either decimal mark."""
     plain = _tidy(text, unit)
-    return any(_NUMBER[mark].fullmatch(plain) or _angle(text, mark) is not None for mark in ".,")
+    return any(
+        _NUMBER[mark].fullmatch(plain) or _angle(text, mark, unit) is not None for mark in ".,"
+    )
 
 
 def is_numeric(texts: Iterable[str], unit: str = "") -> bool:
@@ -120,7 +151,9 @@ class Convention:
             elif mark == ",":
                 doubts.append(".")
             else:
-                whole = separator == ";" and not points and any(t.strip().isdigit() for t in texts)
+                # 950 beside 3.944. Semicolons alone come from where dots group thousands.
+                shape = r"\s*\d+\s*" if separator == ";" else r"\s*-?[1-9]\d\d\s*"
+                whole = not points and any(re.fullmatch(shape, text) for text in texts)
                 doubts.append(".," if whole else ",")
         return cls(mark, doubts)
 

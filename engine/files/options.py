@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from gridlens.engine.files.dates import ORDERS
 from gridlens.engine.language import tr_noop
 from gridlens.engine.messages import GridLensError
 from gridlens.engine.settings import Choice, Number, Settings, Text, setting
@@ -16,18 +17,27 @@ CHOICE_LABELS = {
     "bar": tr_noop("Bar"),
     "spaces": tr_noop("Spaces"),
     "point": tr_noop("Point"),
+    "day-first": tr_noop("Day first"),
+    "month-first": tr_noop("Month first"),
+    "degrees": tr_noop("Degrees east and north"),
+    "written": tr_noop("As written"),
 }
 
-# Detection picks among these: a longer list makes it worse on small files.
+# Detection picks among these. With more it errs more: Danish would pass for cp1257.
 DETECTED_ENCODINGS = (
     *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
     *("cp1252", "cp1251", "gb18030", "big5", "cp932", "cp949"),
+    *("cp1250", "cp1253", "cp1254", "cp1255", "cp1256", "cp874"),
 )
-ENCODINGS = (*DETECTED_ENCODINGS, "cp1250", "cp1253", "cp1254", "cp850", "latin-1", "mac-roman")
+ENCODINGS = (*DETECTED_ENCODINGS, "cp1257", "cp1258", "cp850", "latin-1", "mac-roman")
 
 
 class Ambiguous(GridLensError):
     """The file is broken or can be read in several ways. A preview helps to settle it."""
+
+
+class DayOrMonth(Ambiguous):
+    """Setting `dates` settles it."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -66,4 +76,15 @@ class ReadOptions(Settings):
     layer: str | None = setting(
         None,
         Text("Layer or table", "Which one to read, where the file holds several."),
+    )
+    dates: str | None = setting(
+        None, Choice("Dates", "Whether 01/02/2024 has the day or the month first.", ORDERS)
+    )
+    angles: str | None = setting(
+        None,
+        Choice(
+            "Angles",
+            "Whether columns that count west, south or in hours are turned into degrees.",
+            ("degrees", "written"),
+        ),
     )

@@ -24,6 +24,7 @@ from gridlens.engine.files.formats import (
     names_a_format,
 )
 from gridlens.engine.files.guess import guess_columns
+from gridlens.engine.files.notations import interpret
 from gridlens.engine.files.options import ReadOptions
 from gridlens.engine.files.source import (
     PACKED_FRAME,
@@ -72,9 +73,12 @@ def _identify(source: Source, request: ReadRequest) -> Format:
     return found
 
 
-def _read(path: Path | str, request: ReadRequest) -> Table:
-    if isinstance(path, str):
-        return read_pasted(path, request)
+def _read(source: Path | str, request: ReadRequest) -> Table:
+    table = read_pasted(source, request) if isinstance(source, str) else _read_file(source, request)
+    return interpret(table, request.options)
+
+
+def _read_file(path: Path, request: ReadRequest) -> Table:
     sweep()
     if path.suffix.lower() in SHAPEFILE_PARTS and path.with_suffix(".shp").is_file():
         raise GridLensError("Open {name}, which this file is a part of.", name=f"{path.stem}.shp")
@@ -127,8 +131,8 @@ def table_from_text(
     if text.startswith(PACKED_FRAME):
         from gridlens.engine.files.arrow import read_frame  # slow to import
 
-        return read_frame(text, request)
-    return _settled(read_pasted(text, request))
+        return interpret(read_frame(text, request), request.options)
+    return _settled(_read(text, request))
 
 
 def table_from_columns(name: str, columns: Mapping[str, NDArray[Any]]) -> Table:
@@ -140,7 +144,8 @@ def table_from_frame(frame: Any, reading: ReadOptions | None = None) -> Table:
     """Copy a pandas, polars or Arrow frame, a mapping of columns, or an array of rows."""
     from gridlens.engine.files.arrow import read_frame  # slow to import
 
-    return read_frame(frame, ReadRequest(tr("Data frame"), reading or ReadOptions(), Progress()))
+    request = ReadRequest(tr("Data frame"), reading or ReadOptions(), Progress())
+    return interpret(read_frame(frame, request), request.options)
 
 
 def preview(source: Path | str, reading: ReadOptions | None = None) -> Preview:

@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
+from gridlens.engine.files.columns import text_of
 from gridlens.engine.files.guess import names_an_axis
 from gridlens.engine.files.names import is_unit
 from gridlens.engine.files.numerals import is_missing, is_number, is_numeric
@@ -18,6 +19,7 @@ from gridlens.engine.messages import Notice
 Line = list[str]
 
 LONGEST_TITLE = 3000  # lines
+SECOND_HEAD = 60  # lines from the end of one table to the rows of the next
 _JUDGED = 50  # columns that have a say in which lines are rows
 _LONGEST_HEADER, _LONGEST_FOOTER = 10, 20
 _TOTALS = re.compile(
@@ -55,6 +57,32 @@ def _is_word(cell: str) -> bool:
     return not (is_number(cell) or is_missing(cell) or _MEASUREMENT.match(cell))
 
 
+def second_table(lines: Sequence[Line]) -> bool:
+    """Whether lines that follow a gap start a table: a title or two, names, and then numbers."""
+    numbered = next((at for at, line in enumerate(lines) if any(map(is_number, line))), 0)
+    named = (line for line in lines[:numbered][:3] if len(line) > 1 and not is_comment(line))
+    rows = [line for line in lines[numbered : numbered + 2] if sum(map(is_number, line)) > 1]
+    return len(rows) == 2 and any(
+        len(line) == len(rows[0]) == len(rows[1]) and all(map(_is_word, line[1:])) for line in named
+    )
+
+
+def _first_table(lines: list[Line], skip: int) -> list[Line]:
+    """Cut the lines before a second table, if the first names its axes."""
+    named = rows = 0
+    for at, line in enumerate(lines[skip:], skip):
+        if rows > 2 and (not filled(line) or is_comment(line)):
+            if second_table(
+                [one for one in lines[at : at + SECOND_HEAD] if filled(one) and not is_comment(one)]
+            ):
+                return lines[:at]
+        elif len(line) == named and rows <= 2:
+            rows += sum(map(is_number, line[:_JUDGED])) > 1
+        elif not rows and sum(map(names_an_axis, line[:_JUDGED])) > 1:
+            named = len(line)
+    return lines
+
+
 def _as_names(line: Line) -> Line:
     """The names in a line cut at spaces: `# x (m) y (m)` has two."""
     names: Line = []
@@ -80,7 +108,8 @@ class FirstLines:
     """The start of a table, cut into cells. With `spaces`, runs of spaces did the cutting."""
 
     def __init__(self, lines: list[Line], options: ReadOptions, spaces: bool = False) -> None:
-        self.lines, self._options, self._spaces = lines, options, spaces
+        self.lines = _first_table(lines, options.skip or 0)
+        self._options, self._spaces = options, spaces
         self.skip = skip = (options.skip or 0) + (options.header or 0)
         used = [line for line in self.lines[skip:] if filled(line)]
         used = [line for line in used if not is_comment(line)] or used
@@ -254,6 +283,16 @@ def review(table: Table, short_rows: int = 0, first_short: int = 0) -> None:
 
 def _remarks(table: Table, short_rows: int, first_short: int) -> Iterator[str]:
     header = table.header
+    above = ([*map(text_of, line[:_JUDGED])] for line in header.top[: header.skip])
+    shapes = Counter(
+        len(line) for line in above if not is_comment(line) and sum(map(is_number, line)) > 1
+    )
+    if table.given.skip is None and max(shapes.values(), default=0) > 2:
+        yield tr(
+            "Lines 1 to {line:,} were set aside, though some hold numbers. If they are a table, "
+            "save it in a file of its own.",
+            line=header.skip,
+        )
     below = header.top[header.skip + 1 :]
     unitless = below and not any(is_unit(str(cell)) for line in below for cell in line)
     numbered = any(map(is_number, header.cells)) and not any(map(names_an_axis, table.names))

@@ -16,11 +16,12 @@ from numpy.typing import NDArray
 from gridlens.engine.arrays import FloatArray, Int32Array, Int64Array
 from gridlens.engine.compute.parallel import WORKERS
 from gridlens.engine.compute.progress import UNWATCHED, Progress
-from gridlens.engine.files.columns import ArrayColumn, Column, ColumnType, csv_record, text_of
+from gridlens.engine.files.columns import ArrayColumn, Column, ColumnType, Part, csv_record, text_of
+from gridlens.engine.files.dates import are_dates, find_order, is_date, to_seconds
 from gridlens.engine.files.formats import Format
 from gridlens.engine.files.names import unique, unit_of
 from gridlens.engine.files.numerals import Convention, is_number, is_numeric, to_number
-from gridlens.engine.files.options import DECIMALS, Ambiguous, ReadOptions
+from gridlens.engine.files.options import DECIMALS, Ambiguous, DayOrMonth, ReadOptions
 from gridlens.engine.language import tr
 from gridlens.engine.memory import available_memory, require_memory
 from gridlens.engine.messages import GridLensError, Notice
@@ -105,7 +106,8 @@ class Table(ABC):
         self.units = tuple(map(unit_of, self.names))
         self.bounds, self.row_count = bounds, bounds[-1]  # each part's first row, then the count
         self._declared = tuple(declared) or (None,) * header.width
-        self._derived: tuple[NDArray[Any], ...] = ()
+        self._derived: tuple[NDArray[Any] | Part, ...] = ()
+        self.factors: dict[int, float] = {}  # by column: what turns its numbers into degrees
 
     @abstractmethod
     def blocks(self, part: int, columns: Sequence[int]) -> Iterator[Block]:
@@ -130,25 +132,34 @@ class Table(ABC):
     def close(self) -> None:  # noqa: B027
         """Release the private copy. Garbage collection does so too."""
 
-    def derive(self, columns: Mapping[str, NDArray[Any]]) -> Self:
+    def derive(self, columns: Mapping[str, NDArray[Any] | Part]) -> Self:
         """The table with computed columns after the file's own. Exports leave them out."""
-        if any(len(values) != self.row_count for values in columns.values()):
+        if any(not isinstance(v, Part) and len(v) != self.row_count for v in columns.values()):
             raise ValueError("a derived column needs a value for each row")
         table = copy.copy(self)
-        for cached in ("_sampled", "sample", "types", "numeric", "convention"):
+        for cached in ("_sampled", "sample", "types", "numeric", "dated", "convention"):
             vars(table).pop(cached, None)
         table.names += tuple(unique(list(columns), self.names))
         table.units += tuple(map(unit_of, columns))
         table._derived += tuple(columns.values())
-        table._declared += tuple(map(ColumnType.of_array, columns.values()))
+        table._declared += tuple(
+            ColumnType.NUMBER if isinstance(one, Part) else ColumnType.of_array(one)
+            for one in columns.values()
+        )
         return table
 
     def cells(self, rows: Indices) -> list[list[Any]]:
         chosen = np.asarray(rows, np.int64)
         if ((chosen < 0) | (chosen >= self.row_count)).any():
             raise IndexError(rows)
-        derived = (ArrayColumn(values[chosen]).values() for values in self._derived)
-        return [[*own, *more] for own, *more in zip(self.own_cells(chosen), *derived, strict=True)]
+        cells = self.own_cells(chosen)
+        derived = (
+            [one.number(row[one.column]) for row in cells]
+            if isinstance(one, Part)
+            else ArrayColumn(one[chosen]).values()
+            for one in self._derived
+        )
+        return [[*own, *more] for own, *more in zip(cells, *derived, strict=True)]
 
     def rows(self, rows: Indices) -> list[list[str]]:
         return [list(map(text_of, row)) for row in self.cells(rows)]
@@ -183,11 +194,15 @@ class Table(ABC):
         return np.column_stack([self._values([row[at] for row in rows], at) for at in columns])
 
     def _values(self, cells: Sequence[Any], column: int) -> FloatArray:
+        if column in self.dated:
+            return np.array(
+                [to_seconds(text_of(one), self.date_order) for one in cells], np.float64
+            )
         mark, unit = self.convention.mark, self.units[column]
         found = [
             to_number(text_of(one), mark if isinstance(one, str) else ".", unit) for one in cells
         ]
-        return np.array(found, np.float64)
+        return np.array(found, np.float64) * self.factors.get(column, 1)
 
     def written_numbers(self, column: int) -> list[str]:
         """The sampled cells that are stored as text, if the column is one of numbers."""
@@ -201,6 +216,8 @@ class Table(ABC):
         def judged(column: int) -> ColumnType:
             if is_numeric(self.sample[column], self.units[column]):
                 return ColumnType.NUMBER
+            if are_dates(self.sample[column]):
+                return ColumnType.TIME
             kinds = Counter(ColumnType.of(cell) for cell in self._sampled[column] if text_of(cell))
             return max(kinds, key=kinds.__getitem__, default=ColumnType.TEXT)
 
@@ -209,6 +226,15 @@ class Table(ABC):
     @cached_property
     def numeric(self) -> tuple[int, ...]:
         return tuple(at for at, kind in enumerate(self.types) if kind is ColumnType.NUMBER)
+
+    @cached_property
+    def dated(self) -> tuple[int, ...]:
+        """The columns of dates or times, whose numbers are seconds since 1970 in UTC."""
+        return tuple(at for at, kind in enumerate(self.types) if kind is ColumnType.TIME)
+
+    @cached_property
+    def date_order(self) -> str | None:
+        return self.given.dates or find_order(t for at in self.dated for t in self.sample[at])
 
     @cached_property
     def convention(self) -> Convention:
@@ -221,7 +247,9 @@ class Table(ABC):
     def reading(self) -> ReadOptions:
         """Every option, resolved."""
         decimal = "point" if self.convention.mark == "." else "comma"
-        return replace(self.given, decimal=decimal, skip=self.header.skip, header=self.header.count)
+        angles = self.given.angles or ("degrees" if self.factors else None)
+        found = replace(self.given, decimal=decimal, dates=self.date_order, angles=angles)
+        return replace(found, skip=self.header.skip, header=self.header.count)
 
     @property
     def description(self) -> str:
@@ -277,18 +305,21 @@ class Table(ABC):
     ) -> Iterator[T]:
         """Work on these columns in one pass over the rows."""
         width = self.header.width
-        own = [column for column in columns if column < width]
+        wanted = [at if at < width else self._derived[at - width] for at in columns]
+        sources = (one.column if isinstance(one, Part) else one for one in wanted)
+        own = list(dict.fromkeys(one for one in sources if not isinstance(one, np.ndarray)))
+
+        def cells(one: int | Part | NDArray[Any], rows: slice, stored: dict[int, Column]) -> Column:
+            if isinstance(one, Part):
+                return stored[one.column].part(one)
+            return ArrayColumn(one[rows]) if isinstance(one, np.ndarray) else stored[one]
 
         def each(part: int) -> list[T]:
             results = []
             for rows, stored in self.blocks(part, own):
                 progress.check()
-                taken = iter(stored)
-                found = [
-                    next(taken) if at < width else ArrayColumn(self._derived[at - width][rows])
-                    for at in columns
-                ]
-                results.append(work(Block(rows, found)))
+                taken = dict(zip(own, stored, strict=True))
+                results.append(work(Block(rows, [cells(one, rows, taken) for one in wanted])))
             return results
 
         return chain.from_iterable(self.map_parts(each, stage, progress))
@@ -321,23 +352,42 @@ class Table(ABC):
         self, column: int, cells: Column, rows: slice, strict: bool, progress: Progress
     ) -> FloatArray:
         convention, unit = self.convention, self.units[column]
-        values = cells.numbers(convention.mark.strip(convention.doubts[column]))
+        dated, factor = column in self.dated, self.factors.get(column, 1)
+        derived = self._derived[column - self.header.width] if column >= self.header.width else None
+        if isinstance(derived, Part):
+            convention = Convention(derived.mark, [""] * len(self.names))
+        mark = convention.mark
+        values = cells.seconds() if dated else cells.numbers(mark.strip(convention.doubts[column]))
         values[max(self.row_count - self.footer - rows.start, 0) :] = np.nan
         if not len(odd := np.flatnonzero(np.isinf(values))):
-            return values
+            return values if factor == 1 else values * factor
         codes, texts = cells.take(odd).distinct()
         found = []
         for code, text in enumerate(texts):
             progress.check()
-            found.append(to_number(text, convention.mark, unit))
-            if strict and (found[code] is None or convention.in_doubt(text, column, unit)):
+            value = to_seconds(text, self.date_order) if dated else to_number(text, mark, unit)
+            found.append(value)
+            bad = value is None or convention.in_doubt(text, column, unit)
+            if bad and (strict or (dated and not self.date_order and is_date(text))):
                 raise self._bad_cell(rows.start + int(odd[np.argmax(codes == code)]), column, text)
         values[odd] = np.array(found, np.float64)[codes]
-        return values
+        return values * factor
 
     def _bad_cell(self, row: int, column: int, text: str) -> GridLensError:
         name = self.names[column]
         cell = {"line": self.lines([row])[0], "column": name, "text": repr(text.strip()[:40])}
+        if column in self.dated and is_date(text):
+            return DayOrMonth(
+                "Line {line:,}, “{column}”: day and month are in doubt in {text}. "
+                "Choose which comes first in dates.",
+                **cell,
+            )
+        if column in self.dated:
+            return GridLensError(
+                "Line {line:,}, “{column}”: {text} is not a date. "
+                "Correct or empty the cell, or choose another column.",
+                **cell,
+            )
         if is_number(text, self.units[column]):
             return Ambiguous(
                 "Line {line:,}, “{column}”: the decimal mark in {text} is in doubt. "

@@ -195,7 +195,8 @@ def _as_in_version_1(recipe: Recipe) -> Recipe:
     """Pin what version 1 had no choice of, so that its points stay the same."""
     geometry = recipe.geometry
     cofactor = 1.0 if "asinh" in (geometry.transforms or ()) else None
-    return replace(recipe, geometry=replace(geometry, cofactor=cofactor, keep_placeholders=True))
+    geometry = replace(geometry, cofactor=cofactor, keep_placeholders=True)
+    return replace(recipe, reading=replace(recipe.reading, angles="written"), geometry=geometry)
 
 
 def _project(document: dict[str, Any], version: int) -> Project:

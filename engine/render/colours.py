@@ -37,7 +37,7 @@ from gridlens.engine.render.points import (
 )
 from gridlens.engine.render.scene import Scene
 from gridlens.engine.render.theme import COLOURS, Theme, blend, theme_of
-from gridlens.engine.render.view import Axes, View, home_view, range_labels, units_of
+from gridlens.engine.render.view import Axes, View, date_labels, home_view, range_labels, units_of
 from gridlens.engine.results.strength import STRENGTHS, core_of, percents_of
 from gridlens.engine.spatial.binning import count_in_table
 from gridlens.engine.spatial.counting_sort import sample_members
@@ -173,7 +173,8 @@ def colour_map_of(scene: Scene, index: PointIndex, progress: Progress) -> Colour
         return None
     if colouring.kind == "numbers":
         codes, low, high, missing = _numbers(index, np.asarray(colouring.values, np.float64))
-        key = ColourKey(title, theme.scale, range_labels(low, high), _missing(missing, theme))
+        ends = (date_labels if colouring.dated else range_labels)(low, high)
+        key = ColourKey(title, theme.scale, ends, _missing(missing, theme))
         return ColourMap(codes, ramp, key)
     codes, common, sizes = _categories(index, np.asarray(colouring.values, np.int32))
     listed = zip(common.tolist(), theme.clusters, sizes[:COLOURS].tolist(), strict=False)

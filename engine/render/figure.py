@@ -152,6 +152,7 @@ class SceneFigure(Figure):
         captioned: bool,
     ) -> None:
         self._size, self._composition, self._key = size, composition, key
+        self._dated = scene.dated_axes
         self._muted = _hex(composition.theme.inks["muted"])
         self._ratio = ratio = min(size[0] / NOMINAL[0], size[1] / NOMINAL[1])
         self._nominal = width, height = np.divide(size, ratio)
@@ -254,8 +255,10 @@ class SceneFigure(Figure):
         (width, height), (x_limit, y_limit) = self._plot_size(), self._composition.limits
         self._view = view = wanted.fitted(pixels or (width, height), self._composition.units)
         measure, longest = partial(width_of, size=SMALL), 4 * NOMINAL[0]  # each tick takes time
-        self._plot.set_xticks(*axis_ticks(*view[:2], min(width, longest), x_limit, measure))
-        places, texts = axis_ticks(*view[2:], min(height, longest), y_limit)
+        self._plot.set_xticks(
+            *axis_ticks(*view[:2], min(width, longest), x_limit, measure, self._dated[0])
+        )
+        places, texts = axis_ticks(*view[2:], min(height, longest), y_limit, dated=self._dated[1])
         self._plot.set_yticks(places, texts)
         self._plot.set(xlim=view[:2], ylim=view[2:])
         return max(map(len, texts), default=0)

@@ -24,6 +24,7 @@ class Colouring:
     title: str = ""
     values: FloatArray | Int32Array | None = None  # for each point; NaN or -1 where it has none
     names: tuple[str, ...] = ()  # of the categories
+    dated: bool = False  # the numbers are dates
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,6 +34,7 @@ class Scene:
     result: Result
     axes: Axes = (0, 1)
     titles: tuple[str, ...] = ()  # for each column
+    dated: tuple[int, ...] = ()  # the columns that are dates
     stepping: Outcome | None = None  # None is the result's first outcome
     step: int | None = None  # None is the last
     colouring: Colouring = field(default_factory=Colouring)
@@ -56,6 +58,10 @@ class Scene:
         x, y = (self.titles[axis] if axis < len(self.titles) else "" for axis in self.axes)
         return x, y
 
+    @property
+    def dated_axes(self) -> tuple[bool, bool]:
+        return self.axes[0] in self.dated, self.axes[1] in self.dated
+
     def shows(self, layer: Layer) -> bool:
         return self.layers.get(layer.key, layer.on)
 
@@ -64,7 +70,8 @@ def column_colouring(
     dataset: Dataset, column: int | str, numbers: bool, progress: Progress
 ) -> Colouring:
     """By the column's numbers, or else by its distinct texts."""
-    title = dataset.table.names[dataset.table.column(column)]
+    column = dataset.table.column(column)
+    title, dated = dataset.table.names[column], column in dataset.table.dated
     if numbers:
-        return Colouring("numbers", title, dataset.column_values(column, progress))
+        return Colouring("numbers", title, dataset.column_values(column, progress), dated=dated)
     return Colouring("categories", title, *dataset.column_categories(column, progress))

@@ -2,16 +2,45 @@
 
 import math
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any, NamedTuple
 
 from gridlens.engine.arrays import FloatArray
 from gridlens.engine.data.points import Points
 from gridlens.engine.data.sphere import METRES_PER_DEGREE
+from gridlens.engine.files.dates import EPOCH, date_text, moment_of
 
 Axes = tuple[int, int]
 Size = tuple[int, int]  # width and height
 
 MARGIN = 0.04  # of a framed box, on each side
+
+_DAY = 86_400.0
+_TIME_STEPS = (
+    0.001,
+    0.01,
+    0.1,
+    1,
+    2,
+    5,
+    15,
+    30,
+    60,
+    120,
+    300,
+    900,
+    1800,
+    3600,
+    7200,
+    10_800,
+    21_600,
+    _DAY / 2,
+    _DAY,
+    2 * _DAY,
+    7 * _DAY,
+    14 * _DAY,
+)
+_MONTH_STEPS = (1, 2, 3, 6, *(12 * years for years in (1, 2, 5, 10, 20, 50, 100, 200, 500, 2000)))
 
 
 class View(NamedTuple):
@@ -125,11 +154,13 @@ def axis_ticks(
     pixels: float,
     limit: float = math.inf,
     width_of: Callable[[str], float] | None = None,
+    dated: bool = False,
 ) -> tuple[list[float], list[str]]:
     """Ticks within ±`limit` for an axis `pixels` long. `width_of` measures labels side by side."""
-    places, texts = _round_ticks(low, high, pixels / 55, limit)
+    ticks = _date_ticks if dated else partial(_round_ticks, limit=limit)
+    places, texts = ticks(low, high, pixels / 55)
     if width_of and texts:
-        return _round_ticks(low, high, pixels / max(max(map(width_of, texts)) + 24, 55), limit)
+        return ticks(low, high, pixels / max(max(map(width_of, texts)) + 24, 55))
     return places, texts
 
 
@@ -144,6 +175,28 @@ def _round_ticks(
     low, high = max(low, -limit), min(high, limit)
     places = [step * at for at in range(math.ceil(low / step), math.floor(high / step) + 1)]
     return places, _labels(places, power)
+
+
+def _date_ticks(low: float, high: float, most: float) -> tuple[list[float], list[str]]:
+    """At round times, days, months or years. A time of day at the start or at midnight is dated."""
+    least = (high - low) / max(most, 2)
+    if step := next((one for one in _TIME_STEPS if one >= least), None):
+        places = [step * at for at in range(math.ceil(low / step), math.floor(high / step) + 1)]
+        texts = [date_text(place, step) for place in places]
+        days = [text.rpartition(" ")[0] for text in texts]
+        pairs = zip(texts, days, [None, *days], strict=False)
+        return places, [t.removeprefix(day).strip() if day == last else t for t, day, last in pairs]
+    every = next((one for one in _MONTH_STEPS if one * 30.4 * _DAY >= least), _MONTH_STEPS[-1])
+    first, last = (12 * end.year + end.month - 1 for end in map(moment_of, (low, high)))
+    months = [divmod(at, 12) for at in range(-(-first // every) * every, last + 1, every)]
+    starts = (EPOCH.replace(year=year, month=month + 1) for year, month in months)
+    inside = [one for one in starts if low <= (one - EPOCH).total_seconds() <= high]
+    texts = [one.isoformat()[: 7 if every < 12 else 4] for one in inside]
+    return [(one - EPOCH).total_seconds() for one in inside], texts
+
+
+def date_labels(low: float, high: float) -> tuple[str, str]:
+    return date_text(low, (high - low) / 3), date_text(high, (high - low) / 3)
 
 
 def range_labels(low: float, high: float) -> tuple[str, str]:

@@ -13,6 +13,7 @@ from gridlens.engine.arrays import FloatArray, Int64Array
 from gridlens.engine.compute.progress import UNWATCHED, Progress
 from gridlens.engine.data.dataset import Dataset
 from gridlens.engine.data.sphere import EARTH_RADIUS, wrapped
+from gridlens.engine.files.dates import date_text
 from gridlens.engine.files.guess import on_the_sky
 from gridlens.engine.files.names import UNITS, unique
 from gridlens.engine.language import tr
@@ -29,6 +30,12 @@ class Statistic:
     title: str  # translated, with its unit
     values: FloatArray | Int64Array  # for each cluster; NaN where it has none
     meaning: str = ""
+    dated: bool = False  # the values are seconds since 1970
+
+    def exported(self) -> NDArray[Any]:
+        if self.dated:
+            return np.array([date_text(v) if math.isfinite(v) else "" for v in self.values], object)
+        return self.values
 
 
 def cluster_table(
@@ -91,9 +98,9 @@ def place_columns(dataset: Dataset, result: Result, progress: Progress) -> list[
     centres = space.to_values(space.to_shown(moments.mean))
     if space.geographic and space.meridian < 180:  # otherwise the file counts from 0 to 360
         centres[:, 0] = wrapped(centres[:, 0], 0)
-    for name, centre in zip(dataset.names, centres.T, strict=True):
-        title = tr("Centre {name}", name=name)
-        columns.append(Statistic(f"centre {name}", title, centre, tr("The mean position.")))
+    for axis, (name, centre) in enumerate(zip(dataset.names, centres.T, strict=True)):
+        title, dated = tr("Centre {name}", name=name), axis in dataset.dated
+        columns.append(Statistic(f"centre {name}", title, centre, tr("The mean position."), dated))
 
     variances = np.diagonal(moments.covariance, axis1=1, axis2=2)
     meaning = tr("The root-mean-square distance from the centre.")
@@ -110,7 +117,7 @@ def place_columns(dataset: Dataset, result: Result, progress: Progress) -> list[
         columns.append(Statistic("spread", title, np.sqrt(variances.sum(axis=1)), meaning))
         apart = apart[:0]
     for axis in apart:
-        name = dataset.axis_titles[axis]
+        name = dataset.axis_titles[axis] + " (s)" * (axis in dataset.dated)
         spread = np.sqrt(variances[:, axis + space.globe]) * space.units[axis]
         columns.append(Statistic(f"spread {name}", tr("Spread {name}", name=name), spread, meaning))
     return columns
@@ -174,7 +181,9 @@ def cluster_columns(
         texts = np.full(count, "", object)
         texts[list(named)] = list(named.values())
         pairs.append(("name", texts))
-    keys, values = zip(*pairs, *((column.key, column.values) for column in columns), strict=True)
+    keys, values = zip(
+        *pairs, *((column.key, column.exported()) for column in columns), strict=True
+    )
     return dict(zip(unique(keys), values, strict=True))
 
 

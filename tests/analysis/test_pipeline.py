@@ -202,3 +202,18 @@ def test_analyse_replaces_its_source_only_when_asked(survey):
         assert survey.read_bytes() == before
         done.export(survey, overwrite_source=True)
     assert "cluster" in pd.read_csv(survey)
+
+
+def test_the_chosen_cofactor_keeps_populations_at_zero_whole():
+    random = np.random.default_rng(0)
+    centres = np.repeat([(0, 0), (0, 2e4), (2e4, 0), (2e4, 2e4)], 1000, axis=0)
+    values = centres * random.lognormal(0, 0.2, centres.shape) + random.normal(
+        0, 100, centres.shape
+    )
+    with analyse(values, transforms="asinh") as chosen:
+        assert chosen.labels.max() + 1 == 4
+        assert chosen.choices["cofactor"] == pytest.approx((270, 270), rel=0.15)
+        region = chosen.dataset.region((0, 1), [(-2, -2), (2, 2)])
+        assert len(chosen.dataset.select(region)) == 1000
+    with analyse(values, transforms="asinh", cofactor=1, within=region) as given:
+        assert np.array_equal(given.dataset.points.shown, np.arcsinh(values[:1000]))

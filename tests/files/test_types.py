@@ -17,7 +17,12 @@ from gridlens.engine import GridLensError, analyse
 from gridlens.engine.files import table as table_module
 from gridlens.engine.files.columns import ColumnType
 from gridlens.engine.files.csv.reader import CsvTable
-from gridlens.engine.files.read import read_table, table_from_frame, table_from_text
+from gridlens.engine.files.read import (
+    read_table,
+    table_from_columns,
+    table_from_frame,
+    table_from_text,
+)
 
 GRPC = {"method": "grpc", "cells": 8, "levels": 0, "min_cluster_size": 1}
 POINTS = np.random.default_rng(0).normal(size=(90, 2)) + np.repeat([[0, 0], [40, 40]], 45, axis=0)
@@ -115,9 +120,14 @@ def test_a_workbooks_cells_stay_what_they_are(book, export):
     assert [list(row.values()) for row in rows] == SHEET[1:]
 
 
-def test_a_coordinate_that_a_spreadsheet_made_a_date_is_refused(book):
-    with pytest.raises(GridLensError, match="Line 3, “day”: '2020-01-02' is not a number"):
-        book.numbers(["day"])
+def test_a_workbooks_dates_are_seconds_since_1970(book):
+    assert book.numbers(["day"])[0, 0] == dt.datetime(2020, 1, 2, tzinfo=dt.UTC).timestamp()
+
+
+def test_a_coordinate_that_a_spreadsheet_made_a_date_is_refused():
+    table = table_from_columns("t", {"x": np.array([1.5, dt.date(2020, 1, 2), 2.5], object)})
+    with pytest.raises(GridLensError, match="Line 3, “x”: '2020-01-02' is not a number"):
+        table.numbers(["x"])
 
 
 @pytest.mark.parametrize("rows", [None, [0, 2]])

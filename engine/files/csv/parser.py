@@ -8,7 +8,7 @@ import numpy as np
 
 from gridlens.engine.arrays import BoolArray, FloatArray, Int32Array, Int64Array
 from gridlens.engine.compute.kernel import kernel
-from gridlens.engine.files.columns import Column
+from gridlens.engine.files.columns import Column, Part
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -18,6 +18,8 @@ SMALL = 300_000  # Python gets through this many bytes sooner than a kernel load
 
 PLUS, MINUS, ZERO, NINE, LOWER_E, UPPER_E = b"+-09eE"
 _FEW = 20_000  # cells, which Python tells apart sooner than Arrow is imported
+_FEW_BYTES = 1 << 20  # more than this is one block of many
+_MOST_TABS = 1000  # within quotes: past so many separators, the quote was a lone one
 _REACH = 250  # powers of ten within which nothing below overflows or goes subnormal
 _FULL = 10**17  # one more digit still fits in 64 bits
 _HALVER = 2.0**27 + 1  # Veltkamp's constant, which splits a float into two of 26 bits
@@ -107,16 +109,19 @@ def _split(
                 begin = at
             end = -1
             if at < size and data[at] == QUOTE:
-                close, lines = at + 1, 0
-                while close < size:
+                close, lines, tabs = at + 1, 0, 0
+                while close < size and tabs < _MOST_TABS:
                     byte = data[close]
                     following = data[close + 1] if close + 1 < size else 0
                     if byte == QUOTE and following != QUOTE:
                         break
                     if byte == LF or (byte == CR and following != LF):
                         lines += 1
+                    tabs += byte == TAB and separator == TAB
                     close += 2 if byte == QUOTE else 1
-                if close >= size and not final:
+                if tabs == _MOST_TABS:
+                    close = size
+                elif close >= size and not final:
                     return first, record
                 after = close + 1
                 while not runs and after < size and data[after] == SPACE:
@@ -265,9 +270,18 @@ class CsvColumn(Column):
     def numbers(self, mark: str) -> FloatArray:
         return plain_numbers(self.cells.data, self.spans, mark)
 
+    def seconds(self) -> FloatArray:
+        return arrow.seconds() if (arrow := self._in_arrow()) else super().seconds()
+
+    def part(self, part: Part) -> Column:
+        return arrow.part(part) if (arrow := self._in_arrow()) else super().part(part)
+
     def distinct(self) -> tuple[Int32Array, list[str]]:
-        if len(self.spans.begins) < _FEW:
-            return super().distinct()
+        return arrow.distinct() if (arrow := self._in_arrow()) else super().distinct()
+
+    def _in_arrow(self) -> Column | None:
+        if len(self.spans.begins) < _FEW and len(self.cells.data) < _FEW_BYTES:
+            return None
         from gridlens.engine.files.arrow import ArrowColumn, from_text  # slow to import
 
-        return ArrowColumn(from_text(self)).distinct()
+        return ArrowColumn(from_text(self))

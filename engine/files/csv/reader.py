@@ -1,6 +1,7 @@
 """Read delimited text: sniff its dialect, and index its rows in a private copy as UTF-8."""
 
 import codecs
+import re
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
@@ -12,6 +13,7 @@ import numpy as np
 
 from gridlens.engine.arrays import BoolArray, Int32Array, Int64Array
 from gridlens.engine.compute.progress import UNWATCHED, Progress
+from gridlens.engine.files.csv.declared import find_declared
 from gridlens.engine.files.csv.parser import OPEN_QUOTE, SMALL, SPACE, Cells, CsvColumn, split
 from gridlens.engine.files.numerals import is_number
 from gridlens.engine.files.options import (
@@ -21,7 +23,15 @@ from gridlens.engine.files.options import (
     Ambiguous,
     ReadOptions,
 )
-from gridlens.engine.files.sniffing import LONGEST_TITLE, FirstLines, is_comment, is_remark, review
+from gridlens.engine.files.sniffing import (
+    LONGEST_TITLE,
+    SECOND_HEAD,
+    FirstLines,
+    is_comment,
+    is_remark,
+    review,
+    second_table,
+)
 from gridlens.engine.files.source import (
     BLOCK_BYTES,
     MAX_ROW_BYTES,
@@ -31,12 +41,14 @@ from gridlens.engine.files.source import (
 )
 from gridlens.engine.files.table import Block, Header, Indices, Table
 from gridlens.engine.language import tr
+from gridlens.engine.messages import Notice
 
 _MARKS_COMMENT = np.isin(np.arange(256), list(b"#%/"))
 
 _PREFERENCE = ("tab", "semicolon", "bar", "comma", "spaces")
 _FIRST_LOOK = 1 << 13  # bytes; more are read only if these hold too few rows of numbers
 _COMMENT_WEIGHT = 0.1  # comments run much longer than titles
+_GAPS = 200  # in a block, after which a second table is looked for
 _MOST_LINES = 60_000  # that are looked at, below those that the options set aside
 
 
@@ -48,6 +60,16 @@ def read(source: Source, request: ReadRequest) -> Table:
     if encoding != "utf-8" or source.ascii != source.size:
         chunks = source.chunks(tr("Reading the file"), request.progress)
         source = Source(as_utf8(chunks, encoding, request.whole))
+    if request.options.skip is None and (declared := find_declared(source)):
+        if request.brief:
+            declared = declared._replace(rows=declared.rows and min(declared.rows, PREVIEW_ROWS))
+        above = source.read(0, declared.size).count(b"\n") + declared.before - 1
+        separator = "comma" if declared.separator == "," else "spaces"
+        request.options = replace(
+            request.options, separator=separator, decimal="point", skip=above, header=1
+        )
+        chunks = source.chunks(tr("Reading the file"), request.progress)
+        return DeclaredTable(Source(declared.text(source, chunks)), request, declared.format)
     return CsvTable(source, request)
 
 
@@ -76,6 +98,8 @@ class CsvTable(Table):
         self.pasted, self.separator = not request.options.encoding, SEPARATORS[separator]
         self.encoding = request.options.encoding or "utf-8-sig"  # Excel needs the mark
         review(self, indexer.short_rows, indexer.first_short)
+        self.notices += tuple(map(Notice, indexer.left_out()))
+        self._cut = bool(indexer.second_line)
 
     def records(self, part: int) -> tuple[Cells, Int64Array]:
         """A part's cells, and the records that are rows, as against blank lines and comments."""
@@ -118,13 +142,34 @@ class CsvTable(Table):
 
     def lost_in_export(self, path: Path) -> list[str]:
         rewritten = ".tsv" in map(str.lower, path.suffixes[-2:]) and self.separator != "\t"
-        return [tr("its separator and any comments")] if rewritten else []
+        return [tr("its separator and any comments")] * rewritten + [
+            tr("its other tables")
+        ] * self._cut
 
     def to_csv(self, progress: Progress = UNWATCHED) -> str:
         return b"".join(self._text.chunks(tr("Saving the rows"), progress)).decode()
 
     def close(self) -> None:
         self._text.close()
+
+
+class DeclaredTable(CsvTable):
+    """Of ARFF, PLY or PCD. It is exported as a plain table, without that header."""
+
+    def __init__(self, text: Source, request: ReadRequest, kind: str) -> None:
+        super().__init__(text, request)
+        self._kind, self.pasted = kind, True
+        self.header = replace(self.header, top=self.header.top[-1:], named_line=0)
+
+    @property
+    def reading(self) -> ReadOptions:
+        return replace(super().reading, separator=None, skip=None, header=None)
+
+    def origin(self) -> list[str]:
+        return [self._kind]
+
+    def lost_in_export(self, path: Path) -> list[str]:
+        return [tr("its format")]
 
 
 class Extent(NamedTuple):
@@ -152,7 +197,25 @@ class _Indexer:
         named = [at for at, name in enumerate(header.cells, 1) if name.strip()]
         self._named_width = max(named, default=header.width)
         self.short_rows = self.first_short = 0
+        self.second_line = 0  # where another table starts
+        self._remarks: list[int] = []  # the lines of comments that have the width of a row
         self.top = split(b"", self._separator)
+
+    def left_out(self) -> Iterator[str]:
+        if self._remarks:
+            yield tr(
+                "Lines among the rows that start with # or % were taken for comments: {count:,}, "
+                "the first on line {line:,}.",
+                count=len(self._remarks),
+                line=self._remarks[0],
+            )
+        if self.second_line:
+            yield tr(
+                "Another table starts on line {line:,}, and is neither read nor exported. "
+                "To read it, skip {count:,} lines.",
+                line=self.second_line,
+                count=self.second_line - 1,
+            )
 
     def _read(self, offset: int, records: int, line: int) -> Cells:
         """Split a block's worth of text, or more if that is needed to hold so many records."""
@@ -179,9 +242,12 @@ class _Indexer:
         offset = int(cells.records.starts[min(above, len(cells.widths))])
         self.top = split(cells.data[:offset], self._separator)
         line, count = int(line_numbers(self.top, 1)[-1]), 0
-        while offset < self._text.size:
+        while offset < self._text.size and not self.second_line:
             self._progress.report(tr("Finding the rows"), offset / self._text.size)
             cells = self._read(offset, 1, line)
+            if (second := self._second_table(cells, offset, bool(count))) is not None:
+                self.second_line = int(line_numbers(cells, line)[second])
+                cells = split(cells.data[: cells.records.starts[second]], self._separator)
             size, records = int(cells.records.starts[-1]), self._rows(cells, line)
             if not size:
                 break
@@ -190,6 +256,27 @@ class _Indexer:
             yield Extent(offset, size, line, cells.records.starts[records])
             inside = int(np.maximum(cells.records.breaks, 0).sum())
             offset, line = offset + size, line + len(cells.widths) + inside
+
+    def _second_table(self, cells: Cells, offset: int, begun: bool) -> int | None:
+        """The record at which one starts, after blank lines or comments."""
+        starts = cells.records.starts[:-1]
+        gaps = (cells.widths == 0) | _MARKS_COMMENT.take(
+            np.frombuffer(cells.data, np.uint8).take(starts)
+        )
+        firsts = np.flatnonzero(gaps & ~np.append(not begun, gaps[:-1]))
+        for record in self._each(firsts if len(firsts) <= _GAPS else firsts[:0]):
+            ahead = split(
+                self._text.read(offset + int(starts[record]), _FIRST_LOOK), self._separator
+            )
+            lines = map(ahead.record, range(min(len(ahead.widths), SECOND_HEAD)))
+            kept = (
+                one
+                for one in lines
+                if one and not is_remark(one, self._header.width, self._labelled)
+            )
+            if second_table(list(kept)):
+                return record + int(np.argmax(cells.widths[record:] > 0))
+        return None
 
     def _rows(self, cells: Cells, line: int) -> Int64Array:
         """The records that are rows. Only those that stand out are looked at one by one."""
@@ -201,6 +288,9 @@ class _Indexer:
         unlike = (widths[marked] != width) | (second == SPACE) | (third == SPACE)
         for record in self._each(marked[unlike]):
             keep[record] = not is_remark(cells.record(record), width, self._labelled)
+        # Where rows start with a number, no row can start with a mark.
+        if self._labelled and len(remarks := marked[~keep[marked] & (widths[marked] == width)]):
+            self._remarks += line_numbers(cells, line)[remarks].tolist()
         if (keep & ((widths != width) | (cells.records.breaks != 0))).any():
             self._check(cells, keep, line_numbers(cells, line))
         return np.flatnonzero(keep)
@@ -234,6 +324,8 @@ class _Indexer:
     def _has_stray_quote(self, cells: Cells, record: int) -> bool:
         """Whether a quote is left open, or two of them, such as ditto marks, swallow rows."""
         starts, _, stops, breaks = cells.records
+        if breaks[record] == OPEN_QUOTE and self._separator == "\t":  # which seldom quotes at all
+            return bool(cells.widths[record] != self._header.width)
         text = cells.data[starts[record] : stops[record]].decode(errors="replace")
         parts = [line.split(self._separator.strip(" ") or None) for line in text.splitlines()]
         return bool(breaks[record] == OPEN_QUOTE) or all(
@@ -278,6 +370,11 @@ def detect_encoding(source: Source) -> str:
     # ASCII reads alike in most encodings, so the sample starts at the block where it ends.
     plain = source.ascii == source.size
     sample = source.read(0, 4096) if plain else source.read(source.ascii, 2 * BLOCK_BYTES)
+    if not plain and b"\0" not in sample:  # numbers and repeats would drown the words that tell
+        cells = re.split(rb"[\r\n\t,;]", sample)[: -1 if len(sample) == 2 * BLOCK_BYTES else None]
+        sample = (
+            b"".join(cell + b" " for cell in dict.fromkeys(cells) if not cell.isascii()) or sample
+        )
     choices = ("ascii", *DETECTED_ENCODINGS)
     found = chardet.detect(sample, max_bytes=2 * BLOCK_BYTES, include_encodings=choices)["encoding"]
     if found is None:
