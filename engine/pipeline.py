@@ -147,7 +147,8 @@ def _measured_name(table: Table, column: int) -> str:
     name = table.title(column)
     if column in table.dated:
         return DATE
-    return " ".join(w for w in words(name) if w not in HOURS) if column in table.factors else name
+    in_hours = table.factors.get(column, 1) > 1
+    return " ".join(word for word in words(name) if word not in HOURS) if in_hours else name
 
 
 def _find_geometry(
