@@ -137,7 +137,7 @@
     </message>
     <message>
       <source>A code, a name or a country: 25833, UTM 33N, Germany</source>
-      <translation type="unfinished" />
+      <translation>代码、名称或国家（英文）：25833、UTM 33N、Germany</translation>
     </message>
     <message>
       <source>A figure's name must end in .png, .svg or .pdf.</source>
@@ -236,6 +236,14 @@
       <translation>动画的文件名须以 .gif 或 .webp 结尾。</translation>
     </message>
     <message>
+      <source>Angles</source>
+      <translation>角度</translation>
+    </message>
+    <message>
+      <source>Another table starts on line {line:,}, and is neither read nor exported. To read it, skip {count:,} lines.</source>
+      <translation>另一张表从第 {line:,} 行开始，既不读取也不导出。要读取它，请跳过 {count:,} 行。</translation>
+    </message>
+    <message>
       <source>Area</source>
       <translation>面积</translation>
     </message>
@@ -245,7 +253,7 @@
     </message>
     <message>
       <source>Area of use</source>
-      <translation type="unfinished" />
+      <translation>适用范围</translation>
     </message>
     <message>
       <source>Arrow keys move the view, plus and minus zoom, and 0 shows all the points.</source>
@@ -253,11 +261,15 @@
     </message>
     <message>
       <source>As in the file</source>
-      <translation type="unfinished" />
+      <translation>按文件设定</translation>
     </message>
     <message>
       <source>As the system</source>
       <translation>跟随系统</translation>
+    </message>
+    <message>
+      <source>As written</source>
+      <translation>按原样</translation>
     </message>
     <message>
       <source>At the foot of a jump in density, it ends with the plateau of its own level.</source>
@@ -557,7 +569,7 @@
     </message>
     <message>
       <source>Code</source>
-      <translation type="unfinished" />
+      <translation>代码</translation>
     </message>
     <message>
       <source>Cofactor</source>
@@ -693,7 +705,7 @@
     </message>
     <message>
       <source>Count what an outline surrounds as part of its area.</source>
-      <translation type="unfinished" />
+      <translation>把轮廓围住的区域也计入其面积。</translation>
     </message>
     <message>
       <source>Counting the points in each cell</source>
@@ -732,12 +744,24 @@
       <translation>数据框</translation>
     </message>
     <message>
+      <source>Dates</source>
+      <translation>日期</translation>
+    </message>
+    <message>
+      <source>Day first</source>
+      <translation>日在前</translation>
+    </message>
+    <message>
       <source>Deciding neighbour</source>
       <translation>起决定作用的邻居</translation>
     </message>
     <message>
       <source>Decimal mark</source>
       <translation>小数点符号</translation>
+    </message>
+    <message>
+      <source>Degrees east and north</source>
+      <translation>东经、北纬的度数</translation>
     </message>
     <message>
       <source>Dense cells</source>
@@ -837,7 +861,7 @@
     </message>
     <message>
       <source>Each column of the array was read as a point.</source>
-      <translation type="unfinished" />
+      <translation>数组的每一列被读作一个点。</translation>
     </message>
     <message>
       <source>Each column scaled</source>
@@ -849,7 +873,7 @@
     </message>
     <message>
       <source>Each point of a multipoint has a row of its own.</source>
-      <translation type="unfinished" />
+      <translation>多点要素中的每个点各占一行。</translation>
     </message>
     <message>
       <source>Earlier: {reason}</source>
@@ -917,7 +941,7 @@
     </message>
     <message>
       <source>Exported layers are placed by this system.</source>
-      <translation type="unfinished" />
+      <translation>导出的图层按此坐标系定位。</translation>
     </message>
     <message>
       <source>Exported {name}</source>
@@ -933,7 +957,7 @@
     </message>
     <message>
       <source>Fill holes in outlines</source>
-      <translation type="unfinished" />
+      <translation>填充轮廓中的孔洞</translation>
     </message>
     <message>
       <source>Finding the named points</source>
@@ -1145,7 +1169,7 @@
     </message>
     <message>
       <source>In {system}, the points lie around latitude {north:.3f}, longitude {east:.3f}.</source>
-      <translation type="unfinished" />
+      <translation>在 {system} 中，这些点位于纬度 {north:.3f}、经度 {east:.3f} 附近。</translation>
     </message>
     <message>
       <source>Inside</source>
@@ -1249,7 +1273,7 @@
     </message>
     <message>
       <source>Layer or table</source>
-      <translation type="unfinished" />
+      <translation>图层或表</translation>
     </message>
     <message>
       <source>Leaf</source>
@@ -1304,6 +1328,10 @@
       <translation>第 {line:,} 行，“{column}”：无法确定 {text} 中的小数点符号。请选择小数点符号，或更正该单元格。</translation>
     </message>
     <message>
+      <source>Line {line:,}, “{column}”: {text} is not a date. Correct or empty the cell, or choose another column.</source>
+      <translation>第 {line:,} 行，“{column}”：{text} 不是日期。请更正或清空该单元格，或选择其他列。</translation>
+    </message>
+    <message>
       <source>Line {line:,}, “{column}”: {text} is not a number. Correct or empty the cell, or choose another column.</source>
       <translation>第 {line:,} 行，“{column}”：{text} 不是数值。请更正或清空该单元格，或另选一列。</translation>
     </message>
@@ -1340,8 +1368,16 @@
       <translation>已跳过第 {lines} 行：缺少坐标或权重。</translation>
     </message>
     <message>
+      <source>Lines 1 to {line:,} were set aside, though some hold numbers. If they are a table, save it in a file of its own.</source>
+      <translation>第 1 至 {line:,} 行未被读取，但其中有些含有数字。如果它们是一张表，请单独保存为一个文件。</translation>
+    </message>
+    <message>
+      <source>Lines among the rows that start with # or % were taken for comments: {count:,}, the first on line {line:,}.</source>
+      <translation>数据行之间以 # 或 % 开头的行被当作注释：共 {count:,} 行，第一处在第 {line:,} 行。</translation>
+    </message>
+    <message>
       <source>Lines and polygons take no part. Their rows are skipped: {count:,}.</source>
-      <translation type="unfinished" />
+      <translation>线和多边形不参与计算。已跳过的行数：{count:,}。</translation>
     </message>
     <message>
       <source>Lines of names and units above the first row, or 0 for none.</source>
@@ -1444,6 +1480,10 @@
       <translation>要分步查看的方法</translation>
     </message>
     <message>
+      <source>Month first</source>
+      <translation>月在前</translation>
+    </message>
+    <message>
       <source>More</source>
       <translation>更多</translation>
     </message>
@@ -1537,7 +1577,7 @@
     </message>
     <message>
       <source>Not on a map</source>
-      <translation type="unfinished" />
+      <translation>不是地图坐标</translation>
     </message>
     <message>
       <source>Not reached yet</source>
@@ -1633,7 +1673,7 @@
     </message>
     <message>
       <source>Open {name}, which this file is a part of.</source>
-      <translation type="unfinished" />
+      <translation>此文件是 {name} 的一部分，请打开该文件。</translation>
     </message>
     <message>
       <source>Opening the project</source>
@@ -1793,7 +1833,7 @@
     </message>
     <message>
       <source>Re&amp;ference system…</source>
-      <translation type="unfinished" />
+      <translation>坐标参考系(&amp;F)…</translation>
     </message>
     <message>
       <source>Re&amp;load the file</source>
@@ -1829,7 +1869,7 @@
     </message>
     <message>
       <source>Reference system</source>
-      <translation type="unfinished" />
+      <translation>坐标参考系</translation>
     </message>
     <message>
       <source>Refining the boundary</source>
@@ -1985,7 +2025,7 @@
     </message>
     <message>
       <source>Search</source>
-      <translation type="unfinished" />
+      <translation>搜索</translation>
     </message>
     <message>
       <source>See or change how the file is read</source>
@@ -2077,7 +2117,7 @@
     </message>
     <message>
       <source>Some outlines lie outside the map of this reference system.</source>
-      <translation type="unfinished" />
+      <translation>有些轮廓超出了此坐标参考系的范围。</translation>
     </message>
     <message>
       <source>Some rows with saved labels cannot be read now. Run it again.</source>
@@ -2273,7 +2313,7 @@
     </message>
     <message>
       <source>The file's spillover matrix does not fit its channels, and was not applied.</source>
-      <translation type="unfinished" />
+      <translation>文件的溢出矩阵与其通道不符，未予应用。</translation>
     </message>
     <message>
       <source>The first two columns are degrees, and distance is measured over the globe.</source>
@@ -2289,7 +2329,7 @@
     </message>
     <message>
       <source>The geometry is not of points, so only the other columns are used.</source>
-      <translation type="unfinished" />
+      <translation>几何类型不是点，因此只使用其他列。</translation>
     </message>
     <message>
       <source>The globe can be cut into at most {n:,} rings.</source>
@@ -2304,12 +2344,16 @@
       <translation>相对于彼此的距离，各组太小，无法在同一网格上找出其边界。请每次处理一组。</translation>
     </message>
     <message>
+      <source>The header promises {count:,} points, but the file ends before that.</source>
+      <translation>文件头声明有 {count:,} 个点，但文件提前结束了。</translation>
+    </message>
+    <message>
       <source>The language changes when GridLens is next opened</source>
       <translation>语言将在下次打开 GridLens 时更改</translation>
     </message>
     <message>
       <source>The layer needs its reference system to land in the right place.</source>
-      <translation type="unfinished" />
+      <translation>图层需要坐标参考系才能落在正确的位置。</translation>
     </message>
     <message>
       <source>The mass beyond is taken as the background's, which is no less.</source>
@@ -2517,7 +2561,7 @@
     </message>
     <message>
       <source>These coordinates are not degrees.</source>
-      <translation type="unfinished" />
+      <translation>这些坐标不是度数。</translation>
     </message>
     <message>
       <source>These labels were saved in the project. Steps and reasons are shown only if running the method now gives the same ones.</source>
@@ -2538,6 +2582,10 @@
     <message>
       <source>Thin or small components of a band, which join the cluster beside them.</source>
       <translation>密度带中细薄或细小的连通分量，它们加入旁边的簇。</translation>
+    </message>
+    <message>
+      <source>This ARFF file is sparse, which is not read. Save it as a full one.</source>
+      <translation>这是稀疏格式的 ARFF 文件，无法读取。请另存为完整格式。</translation>
     </message>
     <message>
       <source>This data is in no file yet. Save it, so that it can be read again.</source>
@@ -2625,7 +2673,7 @@
     </message>
     <message>
       <source>Use this system</source>
-      <translation type="unfinished" />
+      <translation>使用此坐标系</translation>
     </message>
     <message>
       <source>Value</source>
@@ -2661,11 +2709,19 @@
     </message>
     <message>
       <source>What the coordinates are measured in, such as EPSG:25833, or none if they are on no map. It overrules the file's own.</source>
-      <translation type="unfinished" />
+      <translation>坐标所用的参考系，如 EPSG:25833；若不是地图坐标则为 none。它优先于文件自带的参考系。</translation>
+    </message>
+    <message>
+      <source>Whether 01/02/2024 has the day or the month first.</source>
+      <translation>01/02/2024 是日在前还是月在前。</translation>
+    </message>
+    <message>
+      <source>Whether columns that count west, south or in hours are turned into degrees.</source>
+      <translation>是否把按西经、南纬或小时计的列换算为度数。</translation>
     </message>
     <message>
       <source>Which one to read, where the file holds several.</source>
-      <translation type="unfinished" />
+      <translation>文件含有多个时，读取哪一个。</translation>
     </message>
     <message>
       <source>Why, by {method}?</source>
@@ -2761,7 +2817,7 @@
     </message>
     <message>
       <source>it is not {format}</source>
-      <translation type="unfinished" />
+      <translation>它不是 {format}</translation>
     </message>
     <message>
       <source>its charts or pictures</source>
@@ -2785,7 +2841,7 @@
     </message>
     <message>
       <source>its layers as they are</source>
-      <translation type="unfinished" />
+      <translation>其原有的图层</translation>
     </message>
     <message>
       <source>its links</source>
@@ -2802,6 +2858,10 @@
     <message>
       <source>its other sheets</source>
       <translation>其他工作表</translation>
+    </message>
+    <message>
+      <source>its other tables</source>
+      <translation>其中的其他表</translation>
     </message>
     <message>
       <source>its rules for cells</source>
@@ -2897,7 +2957,7 @@
     </message>
     <message>
       <source>{count} channels were compensated with the file's matrix.</source>
-      <translation type="unfinished" />
+      <translation>已用文件中的矩阵补偿 {count} 个通道。</translation>
     </message>
     <message>
       <source>{count} header lines</source>
@@ -2945,7 +3005,7 @@
     </message>
     <message>
       <source>{name} has no layer or table {layer}. It has: {layers}.</source>
-      <translation type="unfinished" />
+      <translation>{name} 中没有图层或表 {layer}。现有：{layers}。</translation>
     </message>
     <message>
       <source>{name} has no rows of data.</source>
@@ -2957,19 +3017,19 @@
     </message>
     <message>
       <source>{name} holds no array with a row for each point.</source>
-      <translation type="unfinished" />
+      <translation>{name} 中没有每行一个点的数组。</translation>
     </message>
     <message>
       <source>{name} holds no table.</source>
-      <translation type="unfinished" />
+      <translation>{name} 中没有表。</translation>
     </message>
     <message>
       <source>{name} holds pickled objects, which could run code and are never read. Save an array of numbers.</source>
-      <translation type="unfinished" />
+      <translation>{name} 含有 pickle 对象，它们可能执行代码，因此不予读取。请保存为数值数组。</translation>
     </message>
     <message>
       <source>{name} is a FITS file with no table. Images are not read.</source>
-      <translation type="unfinished" />
+      <translation>{name} 是不含表的 FITS 文件。不读取图像。</translation>
     </message>
     <message>
       <source>{name} is a setting of another method. Choose one of: {keys}.</source>
@@ -2977,7 +3037,7 @@
     </message>
     <message>
       <source>{name} is damaged or cut short ({cause}). Save or download it again.</source>
-      <translation type="unfinished" />
+      <translation>{name} 已损坏或不完整（{cause}）。请重新保存或下载。</translation>
     </message>
     <message>
       <source>{name} is damaged: {cause}</source>
@@ -2985,7 +3045,7 @@
     </message>
     <message>
       <source>{name} is in the {format} format, which GridLens does not read. Unpack it, or save its table as CSV or Parquet.</source>
-      <translation type="unfinished" />
+      <translation>{name} 是 {format} 格式，GridLens 不能读取。请将其解压，或把其中的表另存为 CSV 或 Parquet。</translation>
     </message>
     <message>
       <source>{name} is not a GridLens project, or is cut short.</source>
@@ -3009,11 +3069,11 @@
     </message>
     <message>
       <source>{name} needs its {suffix} file beside it.</source>
-      <translation type="unfinished" />
+      <translation>{name} 需要同一文件夹中的 {suffix} 文件。</translation>
     </message>
     <message>
       <source>{name} refers to another file or to a web address, which GridLens does not follow. Save it with everything inside.</source>
-      <translation type="unfinished" />
+      <translation>{name} 引用了其他文件或网址，GridLens 不会访问它们。请把全部内容保存在该文件内。</translation>
     </message>
     <message>
       <source>{name} was changed by another window or program.</source>
@@ -3065,7 +3125,7 @@
     </message>
     <message>
       <source>{system} cannot be converted to longitude and latitude on Earth.</source>
-      <translation type="unfinished" />
+      <translation>{system} 无法转换为地球上的经纬度。</translation>
     </message>
     <message>
       <source>{text} cannot be written in {encoding}, the table's encoding. Change that name, or export as xlsx or Parquet.</source>
@@ -3073,7 +3133,7 @@
     </message>
     <message>
       <source>{text} is not the reference system of a map. Give a code such as EPSG:25833, or none.</source>
-      <translation type="unfinished" />
+      <translation>{text} 不是地图的坐标参考系。请给出 EPSG:25833 这样的代码，或 none。</translation>
     </message>
     <message>
       <source>{time:,.0f} ms</source>
@@ -3101,7 +3161,19 @@
     </message>
     <message>
       <source>“{layer}” was read. The file also holds: {layers}.</source>
-      <translation type="unfinished" />
+      <translation>已读取“{layer}”。文件中还有：{layers}。</translation>
+    </message>
+    <message>
+      <source>“{name}” counts southwards, so its values were made negative.</source>
+      <translation>“{name}”向南计数，其值已取负。</translation>
+    </message>
+    <message>
+      <source>“{name}” counts westwards, so its values were made negative.</source>
+      <translation>“{name}”向西计数，其值已取负。</translation>
+    </message>
+    <message>
+      <source>“{name}” is in hours, and was turned into degrees.</source>
+      <translation>“{name}”以小时计，已换算为度数。</translation>
     </message>
     <message>
       <source>“{name}” is in other units, and was scaled to match.</source>
