@@ -14,6 +14,8 @@ UNUSED_MODULES = [  # not ssl, which pyarrow.parquet imports
     *(f"pyarrow.{name}" for name in ("flight", "_flight", "_s3fs", "_gcsfs", "_azurefs", "_hdfs", "tests")),
     *(f"pyarrow.{name}" for name in ("dataset", "_dataset", "acero", "substrait", "orc", "json", "cuda")),
     *("pyqtgraph.opengl", "pyqtgraph.examples", "PIL.AvifImagePlugin", "PIL._avif", "PIL.ImageTk"),
+    *(f"astropy.{name}" for name in ("wcs", "modeling", "cosmology", "visualization", "samp", "convolution", "timeseries")),
+    *("pyogrio.tests", "h5py.tests"),
     *(f"PySide6.Qt{name}" for name in ("Network", "Qml", "Quick", "Test", "UiTools", "DBus")),
 ]
 UNUSED_FILES = re.compile(
@@ -27,6 +29,8 @@ UNUSED_FILES = re.compile(
     r"|pyqtgraph/(icons/peegee|colors/maps)"
     r"|pyarrow/(include|includes|src|tests)/|pyarrow/.*\.(pxd|pyx|pxi|lib)$"
     r"|arrow_(python_)?(flight|s3|gcs|azure)"  # Arrow's network clients
+    r"|astropy/(.*/)?tests/|astropy/(wcs|samp|cosmology|extern/jquery)/|astropy/.*\.(c|h|pyx)$"
+    r"|astropy_iers_data/data/(finals|eopc)"  # the Earth's rotation, which no table needs
     r"|opengl32sw"
 )
 
@@ -53,12 +57,14 @@ analysis = Analysis(
     hiddenimports=[
         *collect_submodules("gridlens.engine"),
         *collect_submodules("chardet"),
+        *collect_submodules("pyogrio", lambda name: ".tests" not in name),
         "numba._devicearray",
         *(f"matplotlib.backends.backend_{name}" for name in ("agg", "svg", "pdf")),
     ],
     datas=[
         *collect_data_files("gridlens.resources"),
         *collect_data_files("chardet"),
+        *collect_data_files("pyogrio", includes=["gdal_data", "proj_data"]),
         *copy_metadata("gridlens"),
     ],
     excludes=UNUSED_MODULES,

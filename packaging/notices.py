@@ -21,6 +21,12 @@ Qt and PySide6 are used under the GNU LGPL version 3, and GEOS under version 2.1
 unmodified shared libraries in this folder, which you may replace with your own builds. Their
 source is at https://code.qt.io and https://libgeos.org, and the licences' text at
 https://www.gnu.org/licenses.
+
+pyogrio carries GDAL as one shared library, which you may replace too. Built into it are PROJ, GEOS,
+SpatiaLite (used under the MPL 1.1), libkml, SQLite, curl, OpenSSL, Expat, libxml2 and image and
+compression libraries. https://github.com/geopandas/pyogrio has the recipe that builds it from their
+sources. pyproj carries PROJ, curl, nghttp2, libtiff and SQLite, and h5py carries HDF5 and libaec.
+The reference systems come from the EPSG Dataset, which IOGP owns: https://epsg.org/terms-of-use.html
 """
 
 

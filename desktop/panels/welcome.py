@@ -28,7 +28,7 @@ class Welcome(QWidget):
         self.open = button(tr("Open a file…"), open_file.trigger, "primary")
         drop = QFrame()
         drop.setProperty("role", "drop")
-        kinds = tr("CSV, TSV, Excel or Parquet, with two to six columns of coordinates")
+        kinds = tr("CSV, Excel, Parquet, GIS layers, FCS, FITS, HDF5 and more")
         drop.setLayout(
             column(
                 logo,

@@ -75,7 +75,7 @@ def check_crs(asked: str | None) -> None:
 
 
 def search_systems(text: str) -> list[tuple[str, str, str]]:
-    """Those whose code, name or area has every word. A match in the code or the name is best."""
+    """Those whose code, name or area has every word. The code, then a short name, is best."""
     from gridlens.engine.files.gis.crs import known_systems
 
     words = text.casefold().split()
@@ -86,7 +86,9 @@ def search_systems(text: str) -> list[tuple[str, str, str]]:
 
     codes = {f"epsg:{word.removeprefix('epsg:')}" for word in words}
     found = [system for system in known_systems() if not misses(*system)]
-    return sorted(found, key=lambda one: (one[0].casefold() not in codes, misses(one[1])))
+    return sorted(
+        found, key=lambda one: (one[0].casefold() not in codes, misses(one[1]), len(one[1]))
+    )
 
 
 def describe_place(dataset: Dataset, asked: str | None) -> str:

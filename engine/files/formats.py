@@ -99,7 +99,7 @@ FORMATS = (
 ZIP = b"PK\x03\x04"
 HEAD_BYTES = 300_000  # that tell a format
 
-# Formats that are known and not read, by their first bytes. These are tried before FORMATS.
+# Formats that are known and not read, by their first bytes. Lookalikes are tried before FORMATS.
 _LOOKALIKES = {
     "TopoJSON": _JSON + rb'\{.*?"type"\s*:\s*"Topology"',
     "Esri JSON": _JSON + rb'\{.*?"geometryType"\s*:\s*"esri',
@@ -142,6 +142,8 @@ _UNREAD = {
     "PNG": rb"\x89PNG",
     "JPEG": rb"\xff\xd8\xff",
     "GIF": rb"GIF8[79]a",
+}
+ARCHIVES = {
     "bzip2": rb"BZh\d1AY&SY",
     "xz": rb"\xfd7zXZ",
     "Zstandard": rb"\x28\xb5\x2f\xfd",
@@ -176,7 +178,11 @@ def format_of(start: bytes, members: Sequence[str] = ()) -> Format | str:
     for one in FORMATS:
         if one.member and any(re.fullmatch(one.member, name) for name in members):
             return one
-    found = (one for one, magic in (*patterns, *_UNREAD.items()) if re.match(magic, start, re.S))
+    found = (
+        one
+        for one, magic in (*patterns, *(_UNREAD | ARCHIVES).items())
+        if re.match(magic, start, re.S)
+    )
     return next(found, TEXT)
 
 

@@ -16,6 +16,7 @@ from gridlens.engine.atomic import sweep
 from gridlens.engine.compute.progress import UNWATCHED, Progress
 from gridlens.engine.files.csv.reader import read_pasted
 from gridlens.engine.files.formats import (
+    ARCHIVES,
     FORMATS,
     HEAD_BYTES,
     TEXT,
@@ -63,10 +64,16 @@ def _identify(source: Source, request: ReadRequest) -> Format:
                 raise request.damaged(EOFError(tr("it is not {format}", format=tr(one.title))))
         if found is TEXT and binary and names_a_format(suffix) and suffix not in TEXT.reads:
             found = suffix
+    if isinstance(found, str) and found in ARCHIVES:
+        raise GridLensError(
+            "{name} is a {format} archive. Unpack it, and open the table inside.",
+            name=request.name,
+            format=found,
+        )
     if isinstance(found, str):
         raise GridLensError(
             "{name} is in the {format} format, which GridLens does not read. "
-            "Unpack it, or save its table as CSV or Parquet.",
+            "Save its table as CSV or Parquet.",
             name=request.name,
             format=found,
         )

@@ -66,6 +66,38 @@ def test_a_thinning_fringe_stays_inside_one_outline(rng):
     assert shapely.intersects_xy(shape, *points.T).all()
 
 
+def test_strays_add_no_empty_land(rng):
+    strays = [[4, 4], [4, -3], [-3, 4]]
+    points = np.vstack([rng.random((500, 2)), strays])
+    outlines = trace_outlines(result_of(points))
+    assert outlines.areas == pytest.approx([1], abs=0.5)
+    assert shapely.intersects_xy(outlines.polygons()[0], *points.T).all()
+
+
+@pytest.mark.parametrize("geographic", [False, True])
+def test_every_point_lies_in_its_own_outline_and_no_other(rng, geographic):
+    points = rng.random((4000, 2)) + np.array([179.5, 50])
+    seeds = rng.random((150, 2)) + np.array([179.5, 50])
+    labels = np.linalg.norm(points[:, None] - seeds, axis=2).argmin(axis=1)
+    labels[labels < 60] = 0  # one sprawls around the others
+    labels = np.unique(labels, return_inverse=True)[1]
+    result = with_labels(make_points(points, Geometry(geographic=geographic)), labels)
+    outlines = trace_outlines(result)
+    tree = shapely.STRtree(outlines.polygons())
+    point, outline = tree.query(shapely.points(result.points.shown), "intersects")
+    assert point.tolist() == list(range(len(points))) and np.array_equal(outline, labels)
+    if not geographic:
+        assert outlines.areas == pytest.approx(shapely.area(outlines.polygons()), abs=1e-8)
+
+
+def test_a_filled_outline_has_the_area_that_it_surrounds(rng):
+    result = result_of(ring(3000, 0.7, rng), ring(300, 0, rng) / 4)
+    hollow, filled = (trace_outlines(result, fill_holes=fill) for fill in (False, True))
+    assert hollow.areas[0] == pytest.approx(np.pi * 0.51, rel=0.05)
+    assert filled.areas == pytest.approx([np.pi, hollow.areas[1]], rel=0.03)
+    assert len(rings_of(filled, 0)) == 1
+
+
 @pytest.mark.parametrize("geographic", [False, True])
 def test_points_and_lines_get_valid_outlines_with_no_area(geographic):
     line = np.column_stack([np.zeros(50), np.linspace(1, 2, 50)])

@@ -9,6 +9,9 @@ import numpy as np
 import pyarrow as pa
 import pyogrio
 import shapely
+from flowio import create_fcs
+
+SPILLOVER = np.array([[1, 0.3], [0.1, 1]])
 
 
 def write_layer(path, shapes, crs="EPSG:4326", layer=None, encoding=None, **attributes):
@@ -25,6 +28,14 @@ def write_layer(path, shapes, crs="EPSG:4326", layer=None, encoding=None, **attr
             crs=crs,
             encoding=encoding,
         )
+    return path
+
+
+def fcs(path, true, spill="2,FITC-A,PE-A,1,0.3,0.1,1"):
+    observed = np.column_stack([true[:, :3], true[:, 3:] @ SPILLOVER])
+    channels, markers = ["Time", "SSC-A", "FSC-A", "FITC-A", "PE-A"], ["", "", "", "CD3", "CD4"]
+    with path.open("wb") as file:
+        create_fcs(file, observed.ravel().tolist(), channels, markers, {"spillover": spill})
     return path
 
 

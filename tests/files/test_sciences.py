@@ -12,8 +12,7 @@ import pytest
 from analysis.labelled import blobs
 from astropy.io import fits
 from astropy.table import MaskedColumn, Table
-from files.made import gpx, kml, listening, write_layer
-from flowio import create_fcs
+from files.made import SPILLOVER, fcs, gpx, kml, listening, write_layer
 
 from gridlens.engine import GridLensError, analyse
 from gridlens.engine.files.options import ReadOptions
@@ -22,16 +21,7 @@ from gridlens.engine.files.read import preview, read_table
 PLACES = blobs()
 COUNT = len(PLACES)
 TRUE = np.column_stack([np.arange(COUNT), PLACES[:, ::-1] * 7, PLACES * 100 - 900])
-SPILLOVER = np.array([[1, 0.3], [0.1, 1]])
 SKY = {"fits": "fits", "vot": "votable", "tbl": "ascii.ipac"}
-
-
-def fcs(path, spill="2,FITC-A,PE-A,1,0.3,0.1,1"):
-    observed = np.column_stack([TRUE[:, :3], TRUE[:, 3:] @ SPILLOVER])
-    channels, markers = ["Time", "SSC-A", "FSC-A", "FITC-A", "PE-A"], ["", "", "", "CD3", "CD4"]
-    with path.open("wb") as file:
-        create_fcs(file, observed.ravel().tolist(), channels, markers, {"spillover": spill})
-    return path
 
 
 def catalogue(path, names=("RA_ICRS", "DE_ICRS"), unit="deg"):
@@ -67,7 +57,7 @@ def zipped_shapefile(path):
 
 
 def test_fcs_channels_carry_their_markers_and_are_compensated(tmp_path):
-    path = fcs(tmp_path / "a.fcs")
+    path = fcs(tmp_path / "a.fcs", TRUE)
     with analyse(path) as found:
         table = found.dataset.table
         assert table.names == ("Time", "SSC-A", "FSC-A", "CD3", "CD4")
@@ -80,7 +70,7 @@ def test_fcs_channels_carry_their_markers_and_are_compensated(tmp_path):
 
 
 def test_a_spillover_matrix_for_other_channels_is_not_applied(tmp_path):
-    table = read_table(fcs(tmp_path / "a.fcs", "2,FL1,FL2,1,0.3,0.1,1"))
+    table = read_table(fcs(tmp_path / "a.fcs", TRUE, "2,FL1,FL2,1,0.3,0.1,1"))
     assert table.numbers([3, 4]) == pytest.approx(TRUE[:, 3:] @ SPILLOVER, abs=1e-3)
     assert "not applied" in table.notices[0].text
 
@@ -179,7 +169,7 @@ MAKERS = {
     "gpx": lambda path: gpx(path, PLACES),
     "kml": lambda path: kml(path, PLACES),
     "zip": zipped_shapefile,
-    "fcs": fcs,
+    "fcs": lambda path: fcs(path, TRUE),
     "h5": picasso,
     "npy": npy,
 }

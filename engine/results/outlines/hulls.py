@@ -17,6 +17,8 @@ Shapes = NDArray[np.object_]  # of shapely geometries
 # up to about 4.5 times the upper quartile of that, so only a wider gap is a bay or a hole.
 GAP = 4.8
 SPARSE_GAP = 4.0  # times a point's own spacing, so that a thinning fringe stays in one piece
+WIDEST = 10.0  # times the usual spacing: no triangle is longer, however sparse its corners
+UNEVEN = 1.6  # random points' upper quartile is 1.27 times their median. More comes from strays
 STRAIGHT = 0.02  # in spacings: a smaller bend is no corner
 FLAT = 1e-10  # area over squared perimeter, below which a shape is a line
 # The eight neighbours of a cell, as steps along x and y.
@@ -63,9 +65,9 @@ def concave_hull(points: FloatArray, count: int, min_margin: float) -> tuple[Sha
     lengths = np.abs(places[links[:, 0]] - places[links[:, 1]])
 
     spacings = _spacings(links, lengths)
-    usual = float(np.quantile(spacings, 0.75))
-    reach = np.maximum(GAP * usual, SPARSE_GAP * spacings)
-    filled: BoolArray = lengths[link_of].max(axis=1) <= reach[numbers].max(axis=1)
+    usual = float(min(np.quantile(spacings, 0.75), UNEVEN * np.median(spacings)))
+    reach = np.clip(SPARSE_GAP * spacings, GAP * usual, WIDEST * usual)
+    filled: BoolArray = lengths[link_of].max(axis=1) <= np.median(reach[numbers], axis=1)
     body = _fill_chance_holes(shapely.coverage_union_all(triangles[filled]), GAP * usual)
     # Points in a chain are in no filled triangle, and hang on by their short links.
     loose = np.ones(len(places), np.bool_)
@@ -129,6 +131,12 @@ def grow(shapes: Any, distance: Any) -> Any:
         return shapely.buffer(
             shapes, distance, cap_style="square", join_style="mitre", mitre_limit=2
         )
+
+
+def only_polygons(shape: Any) -> Any:
+    """Drop the lines and points that cutting leaves behind."""
+    parts = shapely.get_parts(shapely.get_parts(shape))
+    return shapely.multipolygons(parts[shapely.area(parts) > 0])
 
 
 def repair(shapes: Shapes) -> Shapes:

@@ -17,6 +17,7 @@ from gridlens.engine.results.outlines.hulls import (
     thin,
     without_holes,
 )
+from gridlens.engine.results.outlines.overlaps import separate
 from gridlens.engine.results.outlines.projection import choose_projection
 from gridlens.engine.results.result import Result
 from gridlens.engine.spatial.counting_sort import sort_members
@@ -25,6 +26,7 @@ from gridlens.engine.spatial.counting_sort import sort_members
 IN_ALL = 300_000
 MOST_EACH = 8_000
 LEAST_EACH = 300
+MOST_COMPARED = 20_000  # of a cluster's points, to settle its overlaps
 OVERHEAD = 150  # what starting on one more cluster costs
 SMALLEST_CONCAVE = 10  # fewer points cannot show a bay or a hole
 CONVEX_BATCH = 50_000
@@ -71,15 +73,30 @@ def trace_outlines(
     for block in progress.blocks(len(flat), stage, 100_000):
         flat[block] = projection.flatten(members.points[block], found.labels[members.points[block]])
 
-    corners, areas = [np.empty((0, 2))], np.zeros(len(found.sizes))
-    counts: list[list[Int64Array]] = [[np.zeros(1, np.int64)] for _ in range(3)]
+    traced, areas = np.empty(len(found.sizes), object), np.zeros(len(found.sizes))
     for first, shapes, area in _shapes(flat, members.starts, projection.min_margin, progress):
         progress.report(stage, first / len(areas))
         if fill_holes:
             shapes = without_holes(shapes)
             area = np.where(area > 0, shapely.area(shapes), 0.0)
         areas[first : first + len(shapes)] = area * projection.unit_area
-        shown = shapely.orient_polygons(projection.show(shapes, first))
+        traced[first : first + len(shapes)] = projection.show(shapes, first)
+    del flat
+
+    def points_of(cluster: int) -> FloatArray:
+        own = members.points[members.starts[cluster] : members.starts[cluster + 1]]
+        places = result.points.shown.take(own, axis=0).take(axes, axis=1)
+        return thin(places, MOST_COMPARED, progress) if len(own) > MOST_COMPARED else places
+
+    if result.points.shown.shape[1] == 2:  # with more columns, one cluster can lie behind another
+        before, traced = traced, separate(traced, points_of, bool(fill_holes), progress)
+        cut = np.flatnonzero([one is not other for one, other in zip(before, traced, strict=True)])
+        areas[cut] *= projection.measure(traced[cut]) / projection.measure(before[cut])
+
+    corners = [np.empty((0, 2))]
+    counts: list[list[Int64Array]] = [[np.zeros(1, np.int64)] for _ in range(3)]
+    for block in progress.blocks(len(traced), stage, 2_000):
+        shown = shapely.orient_polygons(traced[block])
         parts, owners = shapely.get_parts(shown, return_index=True)
         rings, holders = shapely.get_rings(parts, return_index=True)
         corners.append(shapely.get_coordinates(rings))

@@ -14,7 +14,7 @@ from gridlens.engine.data.sphere import EARTH_RADIUS, Chart, from_globe, to_glob
 from gridlens.engine.messages import GridLensError
 from gridlens.engine.methods.method import Clustering
 from gridlens.engine.results.moments import cluster_moments
-from gridlens.engine.results.outlines.hulls import Shapes, grow, repair
+from gridlens.engine.results.outlines.hulls import Shapes, grow, only_polygons, repair
 from gridlens.engine.spatial.counting_sort import Members
 
 MIN_MARGIN = 1e-5  # of the data's extent: half the width of the outline of a point or a line
@@ -46,6 +46,10 @@ class Plane:
 
     def show(self, shapes: Shapes, first: int) -> Shapes:
         return repair(shapely.transform(shapes, lambda corners: corners * self._scale))
+
+    def measure(self, shown: Shapes) -> FloatArray:
+        """In proportion to their areas."""
+        return np.asarray(shapely.area(shown))
 
 
 class EqualArea:
@@ -92,6 +96,13 @@ class EqualArea:
         if self._swapped:
             shown = shapely.transform(shown, lambda corners: corners[:, ::-1])
         return shown
+
+    def measure(self, shown: Shapes) -> FloatArray:
+        def cylindrical(corners: FloatArray) -> FloatArray:  # Lambert's, which keeps areas
+            lon, lat = corners.T[::-1] if self._swapped else corners.T
+            return np.column_stack([lon, np.sin(np.radians(lat))])
+
+        return np.asarray(shapely.area(shapely.transform(shown, cylindrical)))
 
 
 def _emptiest(globe: FloatArray) -> FloatArray:
@@ -147,7 +158,7 @@ def wrap(shape: Any, meridian: float) -> Any:
     first, last = np.floor((np.array([west, east]) - meridian + 180) / 360).astype(int)
     world = shapely.box(meridian - 180, -90, meridian + 180, 90)
     moved = repair(np.array([translate(shape, -360 * turn) for turn in range(first, last + 1)]))
-    return _polygons(shapely.union_all(shapely.intersection(moved, world), grid_size=1e-10))
+    return only_polygons(shapely.union_all(shapely.intersection(moved, world), grid_size=1e-10))
 
 
 def _unproject(shape: Any, place: Place, owner: int, meridian: float) -> Any:
@@ -165,13 +176,13 @@ def _follow(
     """Follow every edge closely, wherever it leads."""
     antipode[0] = wrapped(antipode[0], meridian)
     parts = []
-    for part in shapely.get_parts(_polygons(shape)):
+    for part in shapely.get_parts(only_polygons(shape)):
         outside, *holes = (
             _enclosed(_densify(shapely.get_coordinates(ring), degrees), antipode, meridian)
             for ring in shapely.get_rings(part)
         )
         parts.append(outside.difference(shapely.union_all(holes)))
-    return _polygons(shapely.union_all(parts))
+    return only_polygons(shapely.union_all(parts))
 
 
 def _densify(ring: FloatArray, degrees: Callable[[FloatArray], FloatArray]) -> FloatArray:
@@ -197,9 +208,3 @@ def _enclosed(path: FloatArray, antipode: FloatArray, meridian: float) -> Any:
     if side.intersects(shapely.Point(antipode)):
         return shapely.box(meridian - 180, -90, meridian + 180, 90).difference(side)
     return side
-
-
-def _polygons(shape: Any) -> Any:
-    """Drop the lines and points that cutting leaves behind."""
-    parts = shapely.get_parts(shapely.get_parts(shape))
-    return shapely.multipolygons(parts[shapely.area(parts) > 0])
