@@ -356,8 +356,8 @@
       <translation>清除选择(&amp;L)</translation>
     </message>
     <message>
-      <source>CSV, TSV, Excel or Parquet, with two to six columns of coordinates</source>
-      <translation>CSV、TSV、Excel 或 Parquet，含二至六列坐标</translation>
+      <source>CSV, Excel, Parquet, GIS layers, FCS, FITS, HDF5 and more</source>
+      <translation>CSV、Excel、Parquet、GIS 图层、FCS、FITS、HDF5 等</translation>
     </message>
     <message>
       <source>Cancel</source>
@@ -2292,6 +2292,10 @@
       <translation>经度应排在前面，因此已交换各列。</translation>
     </message>
     <message>
+      <source>The coordinates look projected, and their reference system is unknown. Name it, as in --crs EPSG:25833, or give --crs none if they are on no map.</source>
+      <translation>坐标看起来是投影坐标，但其参考系未知。请指定参考系，如 --crs EPSG:25833；若不是地图坐标，请用 --crs none。</translation>
+    </message>
+    <message>
       <source>The data has structure at this level. Clusters: {count:,}</source>
       <translation>数据在此层级上有结构。簇数：{count:,}</translation>
     </message>
@@ -3028,12 +3032,20 @@
       <translation>{name} 含有 pickle 对象，它们可能执行代码，因此不予读取。请保存为数值数组。</translation>
     </message>
     <message>
+      <source>{name} holds {count:,} lines or polygons and no points. GridLens clusters points: export their centroids or vertices from your GIS.</source>
+      <translation>{name} 含有 {count:,} 条线或多边形，但没有点。GridLens 对点聚类：请在 GIS 中导出其质心或顶点。</translation>
+    </message>
+    <message>
       <source>{name} is a FITS file with no table. Images are not read.</source>
       <translation>{name} 是不含表的 FITS 文件。不读取图像。</translation>
     </message>
     <message>
       <source>{name} is a setting of another method. Choose one of: {keys}.</source>
       <translation>{name} 是其他方法的设置。请从以下方法中选择：{keys}。</translation>
+    </message>
+    <message>
+      <source>{name} is a {format} archive. Unpack it, and open the table inside.</source>
+      <translation>{name} 是 {format} 压缩包。请解压后打开其中的表。</translation>
     </message>
     <message>
       <source>{name} is damaged or cut short ({cause}). Save or download it again.</source>
@@ -3044,8 +3056,8 @@
       <translation>{name} 已损坏：{cause}</translation>
     </message>
     <message>
-      <source>{name} is in the {format} format, which GridLens does not read. Unpack it, or save its table as CSV or Parquet.</source>
-      <translation>{name} 是 {format} 格式，GridLens 不能读取。请将其解压，或把其中的表另存为 CSV 或 Parquet。</translation>
+      <source>{name} is in the {format} format, which GridLens does not read. Save its table as CSV or Parquet.</source>
+      <translation>{name} 是 {format} 格式，GridLens 不能读取。请把其中的表另存为 CSV 或 Parquet。</translation>
     </message>
     <message>
       <source>{name} is not a GridLens project, or is cut short.</source>
@@ -3126,6 +3138,10 @@
     <message>
       <source>{system} cannot be converted to longitude and latitude on Earth.</source>
       <translation>{system} 无法转换为地球上的经纬度。</translation>
+    </message>
+    <message>
+      <source>{system} is in degrees, and these coordinates are not. Name their reference system, as in --crs EPSG:25833.</source>
+      <translation>{system} 以度为单位，而这些坐标不是。请指定其参考系，如 --crs EPSG:25833。</translation>
     </message>
     <message>
       <source>{text} cannot be written in {encoding}, the table's encoding. Change that name, or export as xlsx or Parquet.</source>
