@@ -58,7 +58,7 @@ def place_of_axes(dataset: Dataset, axes: tuple[int, int], asked: str | None) ->
         return Place(columns, None)
     columns = dataset.columns[0], dataset.columns[1]
     if dataset.geometry.geographic:
-        return Place(columns, None if on_the_sky(dataset.names[0]) else _datum(asked))
+        return Place(columns, None if on_the_sky(dataset.names[0]) else _datum(asked), True)
     if asked is None and _look_projected(dataset):
         raise UnknownSystem(
             "The coordinates look projected, and their reference system is unknown. Name it, as in "
@@ -96,7 +96,7 @@ def describe_place(dataset: Dataset, asked: str | None) -> str:
     from gridlens.engine.files.gis.crs import require_crs, to_wgs84
 
     try:
-        columns, crs, _ = place_of_rows(dataset, asked)
+        columns, crs, *_ = place_of_rows(dataset, asked)
     except UnknownSystem:
         return tr("These coordinates are not degrees.") if asked else ""
     if crs is None:
@@ -131,7 +131,7 @@ def _checked(dataset: Dataset, columns: tuple[int, int], crs: str) -> Place:
     from gridlens.engine.files.gis.crs import require_crs
 
     if crs.lower() == NO_CRS:
-        return Place(columns, None)
+        return Place(columns, None, bool(dataset.geometry.geographic))
     system, sampled = require_crs(crs), map(dataset.table.sample_numbers, columns)
     outside = (np.abs(values) > limit for values, limit in zip(sampled, (360, 90), strict=True))
     if system.is_geographic and any(2 * one.sum() > len(one) for one in outside):
@@ -140,4 +140,4 @@ def _checked(dataset: Dataset, columns: tuple[int, int], crs: str) -> Place:
             "as in --crs EPSG:25833.",
             system=system.name,
         )
-    return Place(columns, crs)
+    return Place(columns, crs, system.is_geographic)

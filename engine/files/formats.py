@@ -35,6 +35,7 @@ class Place(NamedTuple):
 
     columns: tuple[int, int]  # easting or longitude first
     crs: str | None  # None is on no map
+    degrees: bool = False  # on Earth or on the sky
     unplaced: Any = slice(0)  # the rows whose numbers stand for no position
 
 
@@ -101,8 +102,8 @@ HEAD_BYTES = 300_000  # that tell a format
 
 # Formats that are known and not read, by their first bytes. Lookalikes are tried before FORMATS.
 _LOOKALIKES = {
-    "TopoJSON": _JSON + rb'\{.*?"type"\s*:\s*"Topology"',
-    "Esri JSON": _JSON + rb'\{.*?"geometryType"\s*:\s*"esri',
+    "TopoJSON": _JSON + rb'(?!.*"FeatureCollection")\{.*?"type"\s*:\s*"Topology"',
+    "Esri JSON": _JSON + rb'(?!.*"FeatureCollection")\{.*?"geometryType"\s*:\s*"esri',
     "JSON Lines": _JSON + rb'\x1e?\{\s*"[^\n]*\}\r?\n\x1e?\{',
 }
 _UNREAD = {

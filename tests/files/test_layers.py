@@ -197,6 +197,17 @@ def test_every_type_of_column_can_go_into_a_layer(tmp_path):
             assert cells == [str(2**63 + 1), "2020-01-02 03:04:05", "0:01:30"]
 
 
+@pytest.mark.parametrize("names", [("lon", "lat"), ("ra", "dec")])
+def test_points_counted_to_360_lie_in_their_outlines(tmp_path, names):
+    with analyse(dict(zip(names, (blobs() + np.array([300, 0])).T, strict=True)), **GRPC) as found:
+        found.export(tmp_path / "points.gpkg")
+        found.export_outlines(tmp_path / "zones.gpkg")
+        crs, points = shapes_in(tmp_path / "points.gpkg")
+        zones = shapes_in(tmp_path / "zones.gpkg")[1]
+        assert zones[0].intersects(points[found.labels == 0]).all()
+    assert (crs == "EPSG:4326") == (names[0] == "lon")
+
+
 def test_points_on_no_map_claim_no_degrees(tmp_path, utm):
     cells = write_csv(tmp_path / "cells.csv", "x [nm],y [nm]", blobs() * 1000)
     for source, crs in ((cells, None), (utm, "none")):

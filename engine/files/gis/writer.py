@@ -49,7 +49,7 @@ def write(export: Export, file: BinaryIO) -> None:
         for batch in batches:
             own = positions[first : (first := first + batch.num_rows)]
             own = convert(own) if convert else own
-            if convert or (crs and crs.is_geographic):
+            if convert or place.degrees:
                 own[:, 0] -= 360 * np.round(np.nan_to_num(own[:, 0], posinf=0, neginf=0) / 360)
                 own[np.abs(own[:, 1]) > 90] = np.nan
             yield batch, points_as_wkb(own)
