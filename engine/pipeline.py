@@ -24,7 +24,12 @@ from gridlens.engine.data.declared import declared_geometry
 from gridlens.engine.data.geometry import MAX_COLUMNS, MIN_COLUMNS, Geometry
 from gridlens.engine.data.guess_geometry import DATE, geometry_notices, resolve_geometry
 from gridlens.engine.data.place import place_of_rows
-from gridlens.engine.data.placeholders import at_the_origin, missing_codes, off_the_globe
+from gridlens.engine.data.placeholders import (
+    at_the_origin,
+    missing_codes,
+    off_the_globe,
+    unavailable,
+)
 from gridlens.engine.data.points import Points, make_points
 from gridlens.engine.data.region import Region
 from gridlens.engine.files.formats import is_layer
@@ -162,6 +167,8 @@ def _find_geometry(
     order, geometry = resolve_geometry(names, values[~skip] if skip.any() else values, asked)
     places = values if order[:2] == [0, 1] else values[:, order[:2]]
     if geometry.geographic:
+        skip |= unavailable(places)
+        skip &= not skip.all()
         off = off_the_globe(places) & ~skip
         if np.count_nonzero(off) < 0.75 * np.count_nonzero(~skip):  # or else they are no degrees
             skip |= off

@@ -9,7 +9,7 @@ import numpy as np
 
 from gridlens.engine.arrays import FloatArray
 from gridlens.engine.data.geometry import Geometry, cofactors_of, transform_names
-from gridlens.engine.data.placeholders import off_the_globe
+from gridlens.engine.data.placeholders import off_the_globe, unavailable
 from gridlens.engine.files.guess import (
     FAMILIES,
     could_be_degrees,
@@ -65,8 +65,7 @@ def _find_places(
     ]
     for x, y in [*named, (0, 1)] if asked.geographic else named:
         own = values[:, (x, y)]
-        own = own[np.abs(own).min(axis=1) <= 90]  # neither can be a latitude in (181, 91)
-        if len(own) > 0.25 * len(values):
+        if len(own := own[~unavailable(own)]):
             off = off_the_globe(own)
             many = off.mean() > 0.5 or (off.mean() > 0.02 and len(np.unique(own[off, 1])) > 2)
             if many and off_the_globe(own[:, ::-1]).mean() < off.mean() / 10:

@@ -67,3 +67,10 @@ def at_the_origin(values: FloatArray, among: BoolArray, geographic: bool) -> Boo
     else:
         far = _far(0.0, rest, 3) and len(np.unique(rest[:, 0])) >= _VARIED
     return np.asarray(zero & far)
+
+
+def unavailable(places: FloatArray) -> BoolArray:
+    """Ships report longitude 181 and latitude 91 when they have no fix."""
+    beyond = places[:, 0] > 180
+    lone = (places[beyond, 0] == 181).all()  # or else longitudes run from 0 to 360
+    return np.asarray((beyond & lone) | ((places[:, 0] == 181) & (places[:, 1] == 91)))

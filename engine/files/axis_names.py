@@ -43,7 +43,7 @@ MAP = _family(
 )
 COMPASS = _family("e o", "n")  # only where the values are a survey's
 IMAGE = _family("col column", "row")
-NUMBERED = (_family("0", "1", "2"), _family("1", "2", "3"))
+NUMBERED = (_family(*"01234"), _family(*"12345"))
 
 POSITION = _words(
     """pos position coord coords coordinate coordinates centroid centre center point decimal axis
@@ -64,6 +64,7 @@ LENGTHS = _words("elevation elev altitude height depth width length row col colu
 CODES = _words(
     """id ids objectid fid uid index idx no nr number frame frames slice label class cluster code
     codes key zip zipcode postcode postal plz fips geoid mmsi phone beat district ward precinct
-    tract unnamed nummer numero código kod номер код 编号 序号 代码 番号 번호"""
+    tract station bezirk kreis distrito unnamed
+    nummer numero código kod номер код 编号 序号 代码 番号 번호"""
 )
 CLOCKS = _words("t time timestamp date year month day")

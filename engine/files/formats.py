@@ -41,7 +41,7 @@ class Place(NamedTuple):
 
 TEXT = Format(
     tr_noop("Text"),
-    (".csv", ".tsv", ".txt", ".dat", ".xyz", ".gz"),
+    (".csv", ".tsv", ".txt", ".dat", ".xyz", ".pts", ".gz"),
     {".csv": "CSV", ".tsv": "TSV", ".txt": tr_noop("Text"), ".gz": tr_noop("Gzipped text")},
     "csv.{}",
 )
@@ -154,6 +154,7 @@ ARCHIVES = {
     "ZIP": ZIP,
 }
 READ_SUFFIXES = tuple(suffix for one in FORMATS for suffix in one.reads)
+READ_SUFFIXES += (".arff", ".ply", ".pcd")  # text under a header that is never written
 WRITE_SUFFIXES = {suffix: title for one in FORMATS for suffix, title in one.writes.items()}
 LAYER_SUFFIXES = GEOJSON.writes | GEOPACKAGE.writes
 TABLE_SUFFIXES = {key: title for key, title in WRITE_SUFFIXES.items() if key not in LAYER_SUFFIXES}

@@ -28,7 +28,7 @@ _ANGLES = frozenset[str]().union(*known.GLOBE, *known.SKY, *known.GALACTIC)
 _AXES = _ANGLES.union(*known.PLANE, *known.MAP)
 _NEIGHBOURS = re.compile(r"umap|t ?sne")
 _EMBEDDED = re.compile(r"umap|t ?sne|\b(pca?|phate|mds|dim|dimension|comp|component|embedding)\b")
-_MEASURED, _CODED, _ORDERED, _COUNTER = range(4)  # from most to least like a coordinate
+_MEASURED, _WHOLE, _CODED, _ORDERED, _COUNTER = range(5)  # from most to least like a coordinate
 _JUDGED, _PAIRED = 200, 8  # unnamed columns
 
 
@@ -86,7 +86,8 @@ def groups(names: Sequence[str], family: Family) -> list[tuple[int, Columns]]:
     for rest, axes in found.items():
         if 0 in axes and 1 in axes and (rank := _rank(rest, family)) != DERIVED:
             count = 2 if family in known.NUMBERED and rank != SURE else 3  # components go on and on
-            result.append((rank, tuple(axes[axis] for axis in sorted(axes)[:count])))
+            columns = tuple(axes[axis] for axis in sorted(axes))
+            result.append((rank, columns[-3:] if "axis" in rest else columns[:count]))  # t, z, y, x
     if family in (known.GLOBE, known.SKY) and not any(len(axes) > 1 for axes in found.values()):
         # Names that differ in more, such as "Longitude E" and "Latitude N".
         first, second = (
@@ -187,8 +188,9 @@ def _by_name(table: Table) -> Columns:
     ]
     if not found:
         return ()
-    first, second, *rest = min(found)[-1]
-    return first, second, *(column for column in rest if len(set(table.sample_numbers(column))) > 1)
+    chosen = min(found)[-1]
+    varying = tuple(column for column in chosen if len(set(table.sample_numbers(column))) > 1)
+    return varying if len(varying) > 1 else chosen[:2]
 
 
 def _role(table: Table, column: int) -> int:
@@ -196,14 +198,16 @@ def _role(table: Table, column: int) -> int:
     whole = not decimals_of(values) and bool((values == np.round(values)).all())
     counting = whole and len(values) > 2 and bool((values[1:] > values[:-1]).all())
     row_names = column == 0 and table.header.count and not table.header.cells[0].strip()
-    named = parts[-1] in known.CODES or parts[0] in ("id", "frame", "unnamed", "code")
+    named = parts[-1] in known.CODES or parts[0] in known.CODES - {"number", "no"}
     if whole and (named or row_names or any(re.match(r"0\d", t) for t in table.sample[column])):
         return _COUNTER
     if counting and len(table.numeric) > 2:
         return _COUNTER
     if counting or known.CLOCKS.intersection(parts) or len(set(values)) < 2:
         return _ORDERED
-    return _CODED if named or (whole and len(set(values)) < min(len(values) / 2, 20)) else _MEASURED
+    if named or (whole and len(set(values)) < min(len(values) / 2, 20)):
+        return _CODED
+    return _WHOLE if whole and table.header.count else _MEASURED  # a code that we have no word for?
 
 
 def _point_cloud(table: Table, measured: Sequence[int]) -> Columns:

@@ -9,7 +9,7 @@ import numpy as np
 from gridlens.engine.arrays import FloatArray
 from gridlens.engine.files import axis_names as known
 from gridlens.engine.files.columns import ColumnType, Part, text_of
-from gridlens.engine.files.guess import decimals_of, look_like_degrees, quantity_of
+from gridlens.engine.files.guess import decimals_of, groups, look_like_degrees, quantity_of
 from gridlens.engine.files.names import HOURS, words
 from gridlens.engine.files.numerals import DMS, HMS, is_missing, is_number, is_numeric
 from gridlens.engine.files.options import ReadOptions
@@ -49,7 +49,27 @@ def interpret(table: Table, options: ReadOptions) -> Table:
         table.notices += tuple(Notice(text) for _, text in found.values())
     texts = [at for at, kind in enumerate(table.types[:_SEARCHED]) if kind is ColumnType.TEXT]
     parts = {name: part for column in texts for name, part in _parts(table, column)}
-    return table.derive(parts) if parts else table
+    table = table.derive(parts) if parts else table
+    return table if options.angles == "written" or table.position else _with_hemispheres(table)
+
+
+def _with_hemispheres(table: Table) -> Table:
+    """Sign a longitude and a latitude that are each followed by a column of E and W, or N and S."""
+    names = table.names[: min(table.header.width - 1, _SEARCHED)]
+    for _, pair in groups(
+        [n if at in table.numeric else "" for at, n in enumerate(names)], known.GLOBE
+    ):
+        letters = [{text.strip() for text in table.sample[column + 1]} - {""} for column in pair]
+        if all(letters) and letters[0] <= {"E", "W"} and letters[1] <= {"N", "S"}:
+            signed = {}
+            for column, values in zip(pair, table.numbers(pair).T, strict=True):
+                codes, texts = table.categories(column + 1)
+                negative = np.array([*(text in ("S", "W") for text in texts), False])[codes]
+                signed[f"{table.names[column]} (±)"] = np.where(negative, -np.abs(values), values)
+            table = table.derive(signed)
+            table.position = len(table.names) - 2, len(table.names) - 1
+            break
+    return table
 
 
 def _stated(table: Table, column: int) -> set[str]:

@@ -4,7 +4,7 @@ import math
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
 from gridlens.engine.files.columns import text_of
 from gridlens.engine.files.guess import names_an_axis
@@ -55,6 +55,10 @@ def is_remark(line: Line, width: int, labelled: bool) -> bool:
 
 def _is_word(cell: str) -> bool:
     return not (is_number(cell) or is_missing(cell) or _MEASUREMENT.match(cell))
+
+
+def _holds_units(line: Line) -> bool:
+    return all(is_unit(cell) or not cell.strip("- ") for cell in line)
 
 
 def second_table(lines: Sequence[Line]) -> bool:
@@ -189,7 +193,8 @@ class FirstLines:
         used = [at for at in range(skip, len(lines)) if filled(lines[at])]
         full = [at for at in used if len(lines[at]) == self.width]
         if not self.numeric:
-            return full[0] + 1 if full else skip
+            units = takewhile(lambda at: _holds_units(lines[at]), full[1:-1])
+            return max([*full[:1], *units], default=skip - 1) + 1
         usual, words = sorted(map(self._count, self.rows))[len(self.rows) // 2]
         # Metadata can look like a row, but not if the first names of axes come after it.
         headings = (at for at in full[:-1] if self._is_heading(lines[at]))

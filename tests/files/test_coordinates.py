@@ -173,6 +173,9 @@ def test_a_pair_that_is_no_place_is_left_alone():
         ("ra,dec", "9h56m24s,-0d10m30s", (149.1, -0.175)),
         ("ra,dec", "149:06:00,+21:10:30", (149.1, 21.175)),
         ("RA (h),Dec (deg)", "9.94,21.175", (149.1, 21.175)),
+        ("lat,NS,lon,EW", "33.5,S,70.5,W", (-70.5, -33.5)),
+        ("RAJ2000\tDEJ2000\nh:m:s\td:m:s\n---\t---", "09 56 24\t+21 10 30", (149.1, 21.175)),
+        ("geometry", "POINT (7.00273 50.88767)", (7.00273, 50.88767)),
         ("lon_W,lat_S", "70.5,33.5", (-70.5, -33.5)),
         ("Longitude W,Latitude N", "-70.5,33.5", (-70.5, 33.5)),
     ],
@@ -237,6 +240,17 @@ def test_placeholders_are_skipped_and_can_be_taken_back(file, skipped, geographi
 def test_only_far_codes_are_placeholders(x, y, skipped):
     table = table_from_columns("table", {"x": np.r_[A * 1.2, [x] * 3], "y": np.r_[B, [y] * 3]})
     assert dataset_of(table).skipped == skipped
+
+
+def test_ships_with_no_fix_are_skipped_however_many_they_are():
+    lon, lat = np.r_[LON, [181] * 300], np.r_[LAT, [91] * 299, 51]
+    dataset = dataset_of(table_from_columns("table", {"lon": lon, "lat": lat}))
+    assert dataset.geometry.geographic and dataset.skipped == 300
+
+
+def test_of_an_images_axes_the_last_three_that_vary_are_chosen():
+    table = written("axis-0,axis-1,axis-2,axis-3", "{0},0,{0},{1}", A, B)
+    assert dataset_of(table).names == ("axis-2", "axis-3")
 
 
 ARFF = """% Made up

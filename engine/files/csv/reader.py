@@ -48,7 +48,7 @@ _MARKS_COMMENT = np.isin(np.arange(256), list(b"#%/"))
 _PREFERENCE = ("tab", "semicolon", "bar", "comma", "spaces")
 _FIRST_LOOK = 1 << 13  # bytes; more are read only if these hold too few rows of numbers
 _COMMENT_WEIGHT = 0.1  # comments run much longer than titles
-_GAPS = 200  # in a block, after which a second table is looked for
+_GAPS = 2000  # in a block, after which a second table is looked for
 _MOST_LINES = 60_000  # that are looked at, below those that the options set aside
 
 
@@ -265,6 +265,9 @@ class _Indexer:
         )
         firsts = np.flatnonzero(gaps & ~np.append(not begun, gaps[:-1]))
         for record in self._each(firsts if len(firsts) <= _GAPS else firsts[:0]):
+            following = record + int(gaps[record : record + SECOND_HEAD].argmin())
+            if not gaps[following] and any(map(is_number, cells.record(following)[1:])):
+                continue
             ahead = split(
                 self._text.read(offset + int(starts[record]), _FIRST_LOOK), self._separator
             )
@@ -345,6 +348,8 @@ class _Indexer:
 def sniff_separator(head: bytes, final: bool, options: ReadOptions) -> tuple[str, FirstLines]:
     """The separator's name, and the lines under it. `final` says that `head` is the whole text."""
     names, size = [options.separator] if options.separator else _PREFERENCE, _FIRST_LOOK
+    if not options.separator and re.search(rb"(?m)^POINT [Z (]", head[:size]):
+        names = list(_PREFERENCE[:-1])  # the spaces are within cells
     most = _MOST_LINES + (options.skip or 0)
     while True:
         part, whole = head[:size], size >= len(head)
