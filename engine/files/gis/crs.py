@@ -61,7 +61,8 @@ def to_wgs84(crs: pyproj.CRS) -> Callable[[FloatArray], FloatArray]:
 @cache
 def known_systems() -> list[tuple[str, str, str]]:
     """The code, the name and the area of use of each system in the EPSG's register."""
-    return [
-        (f"EPSG:{one.code}", one.name, getattr(one.area_of_use, "name", ""))
-        for one in query_crs_info("EPSG", [PJType.PROJECTED_CRS, PJType.GEOGRAPHIC_2D_CRS])
-    ]
+    areas: dict[tuple[str, str], list[str]] = {}
+    for one in query_crs_info("EPSG", [PJType.PROJECTED_CRS, PJType.GEOGRAPHIC_2D_CRS]):
+        own = areas.setdefault((f"EPSG:{one.code}", one.name), [])
+        own.append(getattr(one.area_of_use, "name", ""))
+    return [(*system, " ".join(own)) for system, own in areas.items()]
