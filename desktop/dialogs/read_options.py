@@ -34,7 +34,7 @@ def _applies(option: str, found: Preview) -> bool:
     if found.format is WORKBOOK:
         return option in ("decimal", "skip", "header", "sheet")
     if option == "layer":
-        return bool(found.sheets)
+        return len(found.sheets) > 1 or bool(found.reading.layer)
     return option == "decimal" or (option == "encoding" and found.format is SHAPEFILE)
 
 

@@ -18,6 +18,7 @@ from gridlens.engine.memory import require_memory
 from gridlens.engine.messages import GridLensError, Notice
 
 Named = tuple[str, Any]  # a column's name, and its Arrow array
+ALL_LAYERS = "*"  # together, as the folders of a KML file are read
 _LISTED = 8
 
 
@@ -70,9 +71,10 @@ def table_of(request: ReadRequest, columns: Iterable[Named], layer: str | None) 
     table = ArrowTable.of(request.name, data, request.options.decimal)
     others = [name for name in request.sheets if name != layer]
     table.given = replace(table.given, layer=layer if others else None)
-    if others and layer and request.options.layer is None:
+    if others and layer != ALL_LAYERS and request.options.layer is None:
         text = tr(
-            "“{layer}” was read. The file also holds: {layers}.",
+            "“{layer}” was read. The file also holds: {layers}. "
+            "Choose under File ▸ How the file is read, or with --layer.",
             layer=layer,
             layers=_listed(others),
         )

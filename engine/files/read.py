@@ -1,6 +1,7 @@
 """Open a file, pasted text, arrays or a data frame as a table."""
 
 import gzip
+import re
 import zipfile
 import zlib
 from collections.abc import Mapping
@@ -39,6 +40,7 @@ from gridlens.engine.files.table import ArrayTable, Header, Table
 from gridlens.engine.language import tr
 from gridlens.engine.messages import GridLensError
 
+_UTF16 = (b"\xff\xfe", b"\xfe\xff")
 _STUMP = 512  # bytes, within which a file can end before it has shown its format
 
 
@@ -52,11 +54,20 @@ class Preview:
     format: Format
 
 
+def _as_utf8(source: Source) -> Source:
+    """Windows' tools save JSON and XML as UTF-16, which the libraries do not read."""
+    head = source.read(0, HEAD_BYTES)
+    if not head.startswith(_UTF16) or format_of(head.decode("utf-16", "replace").encode()) is TEXT:
+        return source
+    text = source.read(0, source.size).decode("utf-16", "replace")
+    return Source([re.sub(r"\A<\?xml[^>]*>", "", text).encode()])
+
+
 def _identify(source: Source, request: ReadRequest) -> Format:
     """The content decides. The name only explains content that is no table of any kind."""
     head, suffix = source.read(0, HEAD_BYTES), Path(request.name).suffix.lower()
     found = format_of(head, [one.filename for one in source.members()])
-    binary = b"\0" in head and not head.startswith((b"\xff\xfe", b"\xfe\xff"))
+    binary = b"\0" in head and not head.startswith(_UTF16)
     stump = len(head) < _STUMP and (found in ("XML", "JSON", "SQLite") or head.count(b"\n") < 2)
     if (found is TEXT and binary) or (stump and (found is TEXT or isinstance(found, str))):
         for one in FORMATS:
@@ -91,6 +102,7 @@ def _read_file(path: Path, request: ReadRequest) -> Table:
         raise GridLensError("Open {name}, which this file is a part of.", name=f"{path.stem}.shp")
     try:
         source, digest = request.copy(path)
+        source = _as_utf8(source)
         found = _identify(source, request)
         request.path, request.format = path, found
         table: Table = found.load("read")(source, request)

@@ -41,7 +41,8 @@ def fcs(path, true, spill="2,FITC-A,PE-A,1,0.3,0.1,1"):
 
 def gpx(path, places):
     points = "".join(
-        f'<trkpt lat="{y}" lon="{x}"><ele>{at}</ele><time>2010-12-14T06:17:04Z</time></trkpt>\n'
+        f'<trkpt lat="{y}" lon="{x}"><ele>{at}</ele>'
+        "<time>2010-12-14T06:17:04+02:00</time></trkpt>\n"
         for at, (x, y) in enumerate(places)
     )
     start = '<?xml version="1.0"?>\n<gpx version="1.1" creator="a"><wpt lat="1" lon="2"/>'

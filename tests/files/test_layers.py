@@ -101,7 +101,7 @@ def test_the_layer_is_a_choice_that_projects_and_commands_keep(tmp_path):
             found.export(path, overwrite_source=True)
     with analyse(tmp_path / "a.gridlens") as again:
         assert len(again.labels) == 400
-    with pytest.raises(GridLensError, match="900 lines or polygons and no points"):
+    with pytest.raises(GridLensError, match=r"only lines or polygons \(900"):
         analyse(path, layer="roads")
     with pytest.raises(GridLensError, match="It has: many, few, roads"):
         analyse(path, layer="other")
@@ -114,12 +114,22 @@ def test_other_shapes_among_points_keep_their_rows(tmp_path):
         assert "Lines and polygons" in found.notices[0] and "multipoint" in found.notices[1]
 
 
+def test_geojson_in_pixels_or_in_utf_16_is_read_for_what_it_is(tmp_path):
+    path = write_layer(tmp_path / "a.geojson", blobs() * 20)
+    path.write_bytes(path.read_text().encode("utf-16"))
+    with analyse(path, **GRPC) as found:
+        assert found.dataset.names == ("x", "y") and not found.choices["geographic"]
+
+
 def test_a_track_has_its_time_and_elevation(tmp_path):
     with analyse(gpx(tmp_path / "a.gpx", DEGREES)) as found:
         table = found.dataset.table
         assert found.choices["geographic"] and len(found.labels) == len(DEGREES)
         [row] = table.cells([3])
-        assert row[table.column("ele")] == 3 and row[table.column("time")].year == 2010
+        assert (
+            row[table.column("ele")] == 3
+            and str(row[table.column("time")]) == "2010-12-14 04:17:04+00:00"
+        )
 
 
 @pytest.mark.parametrize("zipped", [False, True])

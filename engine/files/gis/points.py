@@ -16,6 +16,7 @@ from gridlens.engine.files.table import Table
 from gridlens.engine.language import tr
 from gridlens.engine.messages import GridLensError, Notice
 
+_WKB_POINT = np.dtype([("little_endian", "u1"), ("is_point", "<u4"), ("place", "<f8", 2)])
 _POINTS = (shapely.GeometryType.POINT, shapely.GeometryType.MULTIPOINT)
 
 
@@ -30,7 +31,7 @@ def point_table(
     owners, places, others = _points(data[geometry], request)
     if others and np.isnan(places[:, 0]).all():
         raise NoPoints(
-            "{name} holds {count:,} lines or polygons and no points. GridLens clusters points: "
+            "{name} holds no points, only lines or polygons ({count:,}). GridLens clusters points: "
             "export their centroids or vertices from your GIS.",
             name=f"{request.name} ({layer})" if len(request.sheets) > 1 else request.name,
             count=others,
@@ -42,12 +43,15 @@ def point_table(
         )
         notices.append(Notice(text))
     data = data.drop_columns(geometry)
+    if np.isnan(places[:, 0]).all():  # its attributes may hold the coordinates
+        return table_of(request, zip(data.column_names, data.columns, strict=True), layer)
     if len(owners) > data.num_rows and data.num_columns:
         data = data.take(owners)
         notices.append(Notice(tr("Each point of a multipoint has a row of its own.")))
     crs, names, unit = find_crs(system) if system else None, ["x", "y"], ""
     if crs and crs.is_geographic:
-        if np.nanmax(np.abs(places[:, 1]), initial=0) > 1000:  # GeoJSON that names no system
+        outside = (np.abs(places[:, :2]) > (400, 100)).any(axis=1)  # even in grads
+        if outside.mean() > 0.25:  # metres or pixels, in GeoJSON that names no system
             crs = None
         elif unit_of_axes(crs) != "deg":
             places[:, :2], crs, system = to_wgs84(crs)(places[:, :2]), find_crs(WGS84), WGS84
@@ -76,9 +80,12 @@ def point_table(
 
 
 def points_as_wkb(positions: FloatArray) -> Any:
-    points = shapely.points(positions)
-    points[~np.isfinite(positions).all(axis=1)] = None
-    return pa.array(shapely.to_wkb(points), pa.binary())
+    records = np.ones(len(positions), _WKB_POINT)
+    records["place"] = positions
+    placed = np.packbits(np.isfinite(positions).all(axis=1), bitorder="little")
+    buffers = [pa.py_buffer(placed), pa.py_buffer(records.tobytes())]
+    fixed = pa.Array.from_buffers(pa.binary(records.itemsize), len(records), buffers)
+    return fixed.cast(pa.binary())
 
 
 def _points(wkb: Any, request: ReadRequest) -> tuple[Int64Array, FloatArray, int]:

@@ -4,6 +4,7 @@ import re
 import shutil
 import struct
 import zipfile
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path, PurePosixPath
 from typing import Any
@@ -16,14 +17,13 @@ from gridlens.engine.files.csv.reader import detect_encoding
 from gridlens.engine.files.formats import GEOJSON, GEOPACKAGE, GPX, KML, SHAPEFILE
 from gridlens.engine.files.gis.guards import check_geojson, check_geopackage, only_our_drivers
 from gridlens.engine.files.gis.points import point_table
-from gridlens.engine.files.library import choose_layer, reading, table_of
+from gridlens.engine.files.library import ALL_LAYERS, choose_layer, reading, table_of
 from gridlens.engine.files.names import unique
 from gridlens.engine.files.source import SHAPEFILE_PARTS, ReadRequest, Source, companions
 from gridlens.engine.files.table import Table
 from gridlens.engine.language import tr
 from gridlens.engine.messages import GridLensError
 
-ALL_FOLDERS = "*"  # of a KML file, whose folders are one collection of places
 _KML_STYLE = ("tessellate", "extrude", "visibility", "drawOrder", "altitudeMode", "icon")
 _GEOMETRY = "\0geometry"  # no attribute has this name
 
@@ -41,23 +41,19 @@ def read(source: Source, request: ReadRequest) -> Table:
                 layer, layers = _choose(path, request)
             parts = [_features(path, one, request) for one in layers]
         system, data = parts[0]
-        if layer == ALL_FOLDERS:
+        if layer == ALL_LAYERS:
             [key] = unique(["folder"], [name for _, one in parts for name in one.column_names])
             named = zip(layers, parts, strict=True)
             tables = [one.append_column(key, pa.repeat(name, len(one))) for name, (_, one) in named]
-            data, request.sheets = pa.concat_tables(tables, promote_options="permissive"), ()
+            data = pa.concat_tables(tables, promote_options="permissive")
         if request.format in (GPX, KML):  # GDAL lists every field that these formats could have
             unused = [name for name in data.column_names if data[name].null_count == len(data)]
             data = data.drop_columns([n for n in data.column_names if n in (*unused, *_KML_STYLE)])
-        try:
-            if _GEOMETRY not in data.column_names:
-                return table_of(request, zip(data.column_names, data.columns, strict=True), layer)
-            table = point_table(request, data, _GEOMETRY, system, layer)
-            table.given = replace(table.given, encoding=request.options.encoding)
-            return table
-        finally:
-            if layer == ALL_FOLDERS:
-                request.sheets = (layer, *layers)
+        if _GEOMETRY not in data.column_names:
+            return table_of(request, zip(data.column_names, data.columns, strict=True), layer)
+        table = point_table(request, data, _GEOMETRY, system, layer)
+    table.given = replace(table.given, encoding=request.options.encoding)
+    return table
 
 
 def _unpack(source: Source, request: ReadRequest, folder: Path) -> tuple[Path, str | None]:
@@ -119,7 +115,7 @@ def _choose(path: Path, request: ReadRequest) -> tuple[str, list[str]]:
     names = sorted((name for name in kinds if counts[name]), key=rank)
     if request.format is GPX:  # its lines are its points once more
         names = [name for name in names if "Point" in kinds[name]]
-    together = [ALL_FOLDERS] if request.format is KML and len(names) > 1 else []
+    together = [ALL_LAYERS] if request.format is KML and len(names) > 1 else []
     layer = choose_layer(request, [*together, *names])
     return layer, [name for name in kinds if name in names] if [layer] == together else [layer]
 
@@ -129,20 +125,27 @@ def _features(path: Path, layer: int | str, request: ReadRequest) -> tuple[str, 
     shapefile = request.format is SHAPEFILE
     encoding = request.options.encoding if shapefile else None
     options = {"use_pyarrow": True, "batch_size": 10_000, "encoding": encoding}
+    options["datetime_as_string"] = request.format in (GPX, KML)  # or GDAL drops their zones
     with pyogrio.open_arrow(path, layer, **options) as (about, stream):
         batches = []
         for batch in stream:
             request.progress.check()
             batches.append(batch)
         data = pa.Table.from_batches(batches, stream.schema)
-    arrays = [_plain(column) for column in data.columns]
+    arrays = [
+        _plain(column, field) for column, field in zip(data.columns, data.schema, strict=True)
+    ]
     names = unique(data.column_names)
     if about["geometry_type"]:
         names[-1] = _GEOMETRY
     return about["crs"] or "", pa.table(_as_utf8(arrays), names=names)
 
 
-def _plain(column: Any) -> Any:
+def _plain(column: Any, field: Any) -> Any:
+    if (field.metadata or {}).get(b"GDAL:OGR:type") == b"DateTime":
+        for zone in ("UTC", None):
+            with suppress(pa.ArrowInvalid):
+                return column.cast(pa.timestamp("ms", zone))
     return column.cast(getattr(column.type, "storage_type", column.type))
 
 

@@ -23,6 +23,7 @@ from gridlens.engine.files.names import unique
 from gridlens.engine.messages import GridLensError
 
 _BATCH_CELLS = 20_000  # GDAL holds the GIL while it writes a batch
+_MOST_INDEXED = 100_000  # and while it builds an R-tree, which would freeze the window
 # Without this member, every reader takes GeoJSON's numbers for degrees.
 _ON_NO_MAP = {"crs": {"type": "name", "properties": {"name": 'LOCAL_CS["Plane",UNIT["unit",1]]'}}}
 
@@ -54,7 +55,8 @@ def write(export: Export, file: BinaryIO) -> None:
                 own[np.abs(own[:, 1]) > 90] = np.nan
             yield batch, points_as_wkb(own)
 
-    write_layer(file, export.path, schema, features(), "Point", place.crs, progress)
+    indexed = export.row_count <= _MOST_INDEXED
+    write_layer(file, export.path, schema, features(), "Point", place.crs, progress, indexed)
 
 
 def write_layer(
@@ -65,6 +67,7 @@ def write_layer(
     kind: str,
     crs: str | None,
     progress: Progress,
+    indexed: bool = True,
 ) -> None:
     """`features` are batches of attributes with their WKB, already `in_degrees` where need be."""
     names = unique(schema.names)
@@ -85,6 +88,7 @@ def write_layer(
     system = require_crs(crs).to_wkt() if crs and not in_degrees(path) else None
     # Version 1.2 is the last that every GIS reads without a warning.
     driver, dataset, layer = "GPKG", {"VERSION": "1.2"}, {"FID": key, "GEOMETRY_NAME": geometry}
+    layer["SPATIAL_INDEX"] = "YES" if indexed else "NO"
     if in_degrees(path):
         driver, dataset, layer = "GeoJSON", {}, {"SIGNIFICANT_FIGURES": "17", "ID_GENERATE": "YES"}
         layer |= {} if crs else {"FOREIGN_MEMBERS_COLLECTION": json.dumps(_ON_NO_MAP)}
