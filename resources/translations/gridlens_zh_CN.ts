@@ -3024,16 +3024,16 @@
       <translation>{name} 中没有每行一个点的数组。</translation>
     </message>
     <message>
+      <source>{name} holds no points, only lines or polygons ({count:,}). GridLens clusters points: export their centroids or vertices from your GIS.</source>
+      <translation>{name} 中没有点，只有线或多边形（{count:,} 个）。GridLens 对点聚类：请在 GIS 中导出其质心或顶点。</translation>
+    </message>
+    <message>
       <source>{name} holds no table.</source>
       <translation>{name} 中没有表。</translation>
     </message>
     <message>
       <source>{name} holds pickled objects, which could run code and are never read. Save an array of numbers.</source>
       <translation>{name} 含有 pickle 对象，它们可能执行代码，因此不予读取。请保存为数值数组。</translation>
-    </message>
-    <message>
-      <source>{name} holds {count:,} lines or polygons and no points. GridLens clusters points: export their centroids or vertices from your GIS.</source>
-      <translation>{name} 含有 {count:,} 条线或多边形，但没有点。GridLens 对点聚类：请在 GIS 中导出其质心或顶点。</translation>
     </message>
     <message>
       <source>{name} is a FITS file with no table. Images are not read.</source>
@@ -3176,8 +3176,8 @@
       <translation>不小于 {low} 的{what}</translation>
     </message>
     <message>
-      <source>“{layer}” was read. The file also holds: {layers}.</source>
-      <translation>已读取“{layer}”。文件中还有：{layers}。</translation>
+      <source>“{layer}” was read. The file also holds: {layers}. Choose under File ▸ How the file is read, or with --layer.</source>
+      <translation>已读取“{layer}”。文件中还有：{layers}。可在“文件 ▸ 文件读取方式”中选择，或使用 --layer。</translation>
     </message>
     <message>
       <source>“{name}” counts southwards, so its values were made negative.</source>
