@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from gridlens.engine.data.dataset import Dataset
+from gridlens.engine.files.columns import ColumnType
 from gridlens.engine.files.formats import Place
 from gridlens.engine.files.guess import on_the_sky
 from gridlens.engine.files.names import UNITS
@@ -123,8 +124,9 @@ def _datum(asked: str | None) -> str | None:
 def _look_projected(dataset: Dataset) -> bool:
     units = {dataset.table.units[column].lower() for column in dataset.columns[:2]}
     plain = dataset.points.space.transforms[:2] == ("none", "none")
+    timed = any(dataset.table.types[one] is ColumnType.TIME for one in dataset.columns[:2])
     far = np.abs(dataset.points.shown_box)[:, :2].max() > _FALSE_ORIGIN
-    return bool(plain and far and not units & (UNITS - _MAP_UNITS))
+    return bool(plain and far and not timed and not units & (UNITS - _MAP_UNITS))
 
 
 def _checked(dataset: Dataset, columns: tuple[int, int], crs: str) -> Place:

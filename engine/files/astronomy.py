@@ -98,7 +98,7 @@ def _votable(data: bytes, request: ReadRequest) -> tuple[str | None, Any]:
 def _ipac(data: bytes, request: ReadRequest) -> tuple[str | None, Any]:
     lines = data.decode("utf-8-sig", "replace").splitlines()
     # Columns have fixed places, so a row that was cut short would give other numbers.
-    bars = next(line for line in lines if line.startswith("|")).rstrip()
-    if not data.endswith((b"\n", b"\r")) and 0 < len(lines[-1]) < len(bars) - 1:
+    bars = next((line for line in lines if line.startswith("|")), "").rstrip()
+    if not bars or (not data.endswith((b"\n", b"\r")) and len(lines[-1]) < len(bars) - 1):
         raise EOFError(tr("rows are missing"))
     return None, ascii.read(lines, format="ipac", guess=False)

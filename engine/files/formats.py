@@ -80,7 +80,7 @@ FITS = Format("FITS", (".fits", ".fit", ".fts"), {}, "astronomy", rb"SIMPLE  = +
 VOTABLE = Format("VOTable", (".vot", ".votable", ".xml"), {}, "astronomy", _xml(b"VOTABLE"))
 # Keywords or a line of types tell IPAC from other tables with bars.
 _IPAC_TYPES = rb"(\|[ -]*(int|long|double|float|real|char|date|[ildfrc])[ -]*)++\|\s*\n"
-_IPAC = rb"(\\[^\n]*\n\s*)++\||\s*\|[^\n]*\n" + _IPAC_TYPES
+_IPAC = rb"\\\w+ *=|(\\[^\n]*\n\s*)++\||\s*\|[^\n]*\n" + _IPAC_TYPES
 FORMATS = (
     TEXT,
     WORKBOOK,

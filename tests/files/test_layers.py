@@ -107,6 +107,17 @@ def test_the_layer_is_a_choice_that_projects_and_commands_keep(tmp_path):
         analyse(path, layer="other")
 
 
+def test_a_damaged_page_of_a_geopackage_loses_no_rows_in_silence(tmp_path):
+    path = write_layer(
+        tmp_path / "a.gpkg", DEGREES, name=[f"row {at}" for at in range(len(DEGREES))]
+    )
+    data = bytearray(path.read_bytes())
+    data[data.index(b"row 400") // 4096 * 4096] = 0xFF
+    path.write_bytes(data)
+    with pytest.raises(GridLensError, match="is damaged"):
+        read_table(path)
+
+
 def test_other_shapes_among_points_keep_their_rows(tmp_path):
     shapes = [*shapely.points(DEGREES), LINE, None, shapely.multipoints(DEGREES[:2])]
     with analyse(write_layer(tmp_path / "a.geojson", shapes, n=range(len(shapes)))) as found:

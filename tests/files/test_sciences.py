@@ -48,6 +48,12 @@ def npy(path):
     return path
 
 
+def geoparquet(path):
+    with analyse(write_layer(path.with_suffix(".gpkg"), PLACES), method="grpc") as found:
+        found.export(path)
+    return path
+
+
 def zipped_shapefile(path):
     write_layer(path.with_suffix(".shp"), PLACES, n=range(COUNT))
     with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as archive:
@@ -172,6 +178,7 @@ MAKERS = {
     "fcs": lambda path: fcs(path, TRUE),
     "h5": picasso,
     "npy": npy,
+    "parquet": geoparquet,
 }
 
 

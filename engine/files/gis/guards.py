@@ -14,6 +14,7 @@ from pyogrio._ogr import _register_drivers
 
 from gridlens.engine.files.library import refers_elsewhere
 from gridlens.engine.files.source import ReadRequest
+from gridlens.engine.language import tr
 
 DRIVERS = frozenset({"ESRI Shapefile", "GeoJSON", "GPKG", "GPX", "KML", "LIBKML", "MEM", "Memory"})
 _LOCK = threading.Lock()
@@ -55,7 +56,9 @@ def check_geojson(path: Path, request: ReadRequest) -> None:
                 found = link
         return found
 
-    json.loads(path.read_text("utf-8-sig", "replace"), object_pairs_hook=look, strict=False)
+    # People do leave tabs and line breaks in strings. Any other control character is damage.
+    text = path.read_text("utf-8-sig", "replace").replace("\t", " ").replace("\n", " ")
+    json.loads(text, object_pairs_hook=look)
 
 
 def check_geopackage(path: Path, request: ReadRequest) -> None:
@@ -66,3 +69,6 @@ def check_geopackage(path: Path, request: ReadRequest) -> None:
             ordinary = re.match(r"CREATE (TABLE|VIEW|TRIGGER|(UNIQUE )?INDEX) ", sql, re.IGNORECASE)
             if not (ordinary or _OWN_INDEX.match(sql)):
                 raise refers_elsewhere(request)
+        # GDAL would stop at a damaged page, as if the layer ended there.
+        if database.execute("PRAGMA quick_check(1)").fetchone() != ("ok",):
+            raise EOFError(tr("rows are missing"))

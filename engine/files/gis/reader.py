@@ -19,6 +19,7 @@ from gridlens.engine.files.gis.guards import check_geojson, check_geopackage, on
 from gridlens.engine.files.gis.points import point_table
 from gridlens.engine.files.library import ALL_LAYERS, choose_layer, reading, table_of
 from gridlens.engine.files.names import unique
+from gridlens.engine.files.options import Ambiguous
 from gridlens.engine.files.source import SHAPEFILE_PARTS, ReadRequest, Source, companions
 from gridlens.engine.files.table import Table
 from gridlens.engine.language import tr
@@ -155,10 +156,13 @@ def _as_utf8(columns: list[Any]) -> list[Any]:
     try:
         for one in texts.values():
             one.validate(full=True)
-    except pa.ArrowInvalid:
+    except pa.ArrowInvalid as broken:
         cells = {at: one.cast(pa.binary()).to_pylist() for at, one in texts.items()}
         foreign = (cell for own in cells.values() for cell in own if cell and not cell.isascii())
-        encoding = detect_encoding(Source([b"\n".join(foreign)]))
+        try:
+            encoding = detect_encoding(Source([b"\n".join(foreign)]))
+        except Ambiguous:
+            raise broken from None
         for at, own in cells.items():
             decoded = [None if cell is None else cell.decode(encoding, "replace") for cell in own]
             columns[at] = pa.array(decoded, pa.string())
