@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from itertools import combinations, pairwise
+from functools import lru_cache
+from itertools import chain, combinations, pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -10,7 +11,7 @@ import numpy as np
 from gridlens.engine.arrays import FloatArray
 from gridlens.engine.files import axis_names as known
 from gridlens.engine.files.axis_names import Family
-from gridlens.engine.files.names import ANGLES, UNITS, unit_of, words
+from gridlens.engine.files.names import ANGLES, NAMES_KEPT, UNITS, unit_of, words
 from gridlens.engine.files.numerals import is_missing
 from gridlens.engine.files.options import Ambiguous
 from gridlens.engine.files.table import Table
@@ -26,6 +27,7 @@ PAIRS_OFFERED = 5
 
 _ANGLES = frozenset[str]().union(*known.GLOBE, *known.SKY, *known.GALACTIC)
 _AXES = _ANGLES.union(*known.PLANE, *known.MAP)
+_ALL_AXES = _AXES.union(*chain(*FAMILIES), *known.COMPASS, *known.LENGTH_WIDTH)
 _NEIGHBOURS = re.compile(r"umap|t ?sne")
 _EMBEDDED = re.compile(r"umap|t ?sne|\b(pca?|phate|mds|dim|dimension|comp|component|embedding)\b")
 _MEASURED, _WHOLE, _CODED, _ORDERED, _COUNTER = range(5)  # from most to least like a coordinate
@@ -54,16 +56,25 @@ def on_the_sky(longitude: str) -> bool:
     return any(w.removesuffix("deg") in known.SKY[0] | known.GALACTIC[0] for w in words(longitude))
 
 
-def places(name: str, family: Family) -> Iterator[tuple[int, Rest]]:
-    """Each axis of the family that a name could be, as a word or glued to one as in posx."""
-    parts = words(name)
+@lru_cache(NAMES_KEPT)
+def _axis_words(name: str) -> list[tuple[str, Rest]]:
+    """Each word for an axis in a name, alone or glued to another as in posx. Longest first."""
+    parts, found = words(name), []
     for at, word in enumerate(parts):
         cuts = [(word[:size], word[size:]) for size in range(min(len(word), 20), 0, -1)]
         cuts += [(word[size:], word[:size]) for size in range(max(len(word) - 20, 1), len(word))]
-        for axis, names in enumerate(family):
-            glued = next((rest for own, rest in cuts if own in names), None)
-            if glued not in (None, "ma", "est"):  # as in max and May, or longest and latest
-                yield axis, (*parts[:at], str(glued), *parts[at + 1 :])
+        found += [
+            (own, (*parts[:at], glued, *parts[at + 1 :]))
+            for own, glued in cuts
+            if own in _ALL_AXES and glued not in ("ma", "est")  # max and May, longest and latest
+        ]
+    return found
+
+
+def places(name: str, family: Family) -> Iterator[tuple[int, Rest]]:
+    """Each axis of the family that a name could be."""
+    for own, rest in _axis_words(name):
+        yield from ((axis, rest) for axis, names in enumerate(family) if own in names)
 
 
 def _rank(rest: Rest, family: Family) -> int:

@@ -13,6 +13,7 @@ _PLAIN = str.maketrans("łŁıøØđĐßæÆ", "lLioOdDsaA") | dict.fromkeys(
     range(0x300, 0x370)
 )  # no accents
 _AXIS = re.compile("[xyz]|lat(itude)?|lng|lon(g|gitude)?", re.IGNORECASE)
+NAMES_KEPT = 100_000  # in caches: each name of the widest table is looked at many times
 ANGLES = frozenset({"deg", "degree", "degrees", "°", "-", "h:m:s", "d:m:s"})
 HOURS = frozenset({"h", "hr", "hrs", "hour", "hours"})
 UNITS = (
@@ -40,7 +41,7 @@ UNITS = (
 )
 
 
-@lru_cache(4096)
+@lru_cache(NAMES_KEPT)
 def words(name: str) -> tuple[str, ...]:
     """The words of a name without accents or its unit: pmRA [mas] gives pm and ra."""
     name = unicodedata.normalize("NFC", unicodedata.normalize("NFKD", name).translate(_PLAIN))

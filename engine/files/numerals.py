@@ -30,6 +30,7 @@ _ANGLE = re.compile(
     r" *([NSEW]?)",
     re.ASCII,
 )
+_LETTERS = frozenset("NSEWd")  # plain ASCII with none of them is no angle
 _SIGNS = {
     "º": "°",
     "˚": "°",
@@ -58,6 +59,8 @@ def _tidy(text: str, unit: str = "") -> str:
 
 def _angle(text: str, mark: str, unit: str) -> float | None:
     """The degrees in 52°30'15"N, W 13.4°, 0.47W or -0°30'. South and west are negative."""
+    if text.isascii() and unit not in (DMS, HMS) and _LETTERS.isdisjoint(text):
+        return None
     text = _SIGN.sub(lambda sign: _SIGNS[sign[0]], text.translate(_TYPED)).strip()
     found = _ANGLE.fullmatch(text.replace("\xa0", " "))
     if not found or (found[1] and found[6]):

@@ -1,5 +1,6 @@
 """Positions as people save them: the files in coordinates/, and others of each kind."""
 
+import json
 import shlex
 from pathlib import Path
 
@@ -348,3 +349,17 @@ def test_windows_code_pages(open_text, encoding, names):
 def test_polish_names_reach_a_parquet_export(export):
     out = export(read_table(FILES / "polish_cp1250.csv"), "out.parquet")
     assert pq.read_table(out)["name"][0].as_py() == "Łódź Żółw"
+
+
+def test_a_version_1_project_keeps_its_placeholders_angles_and_cofactor(tmp_path):
+    path = tmp_path / "a.csv"
+    path.write_text("lon_W,lat\n" + "".join(map("{},{}\n".format, [*A, -9999, -9999], [*B, 1, 2])))
+    with analyse(path, method="gecm", transforms="asinh") as today:
+        today.save_project(saved := tmp_path / "a.gridlens")
+    project = json.loads(saved.read_text()) | {"version": 1, "arrays": {}}
+    for recipe in (project["recipe"], project["resolved"]):
+        recipe["geometry"].pop("cofactor", None)
+        recipe["reading"].pop("angles", None)
+    saved.write_text(json.dumps(project))
+    with analyse(saved) as old:
+        assert old.dataset.points.shown[:, 0] == pytest.approx(np.arcsinh([*A, -9999, -9999]))
