@@ -91,10 +91,10 @@ class ReadingDialog(QDialog):
         self.cells.fill(found.names, found.rows)
         fit_columns(self._view)
         shown = found.reading.given() | self.reading.given()
-        if found.problem and not self.reading.decimal:
-            shown.pop("decimal", None)  # it may be the very thing in doubt
+        if found.problem and not getattr(self.reading, found.doubted):
+            shown.pop(found.doubted, None)  # it may be the very thing in doubt
             if self._cause:
-                self.controls["decimal"].setFocus()
+                self.controls[found.doubted].setFocus()
         for name, kind in ReadOptions.kinds().items():
             control, value = self.controls[name], shown.get(name)
             if isinstance(control, QSpinBox):

@@ -81,6 +81,7 @@ VOTABLE = Format("VOTable", (".vot", ".votable", ".xml"), {}, "astronomy", _xml(
 # Keywords or a line of types tell IPAC from other tables with bars.
 _IPAC_TYPES = rb"(\|[ -]*(int|long|double|float|real|char|date|[ildfrc])[ -]*)++\|\s*\n"
 _IPAC = rb"\\\w+ *=|(\\[^\n]*\n\s*)++\||\s*\|[^\n]*\n" + _IPAC_TYPES
+IPAC = Format("IPAC", (".tbl", ".ipac"), {}, "astronomy", _IPAC)
 FORMATS = (
     TEXT,
     WORKBOOK,
@@ -93,7 +94,7 @@ FORMATS = (
     ),
     *(GEOJSON, GEOPACKAGE, SHAPEFILE, GPX, KML),
     Format("FCS", (".fcs", ".lmd"), {}, "fcs", rb"FCS\d\.\d  "),
-    *(FITS, VOTABLE, Format("IPAC", (".tbl", ".ipac"), {}, "astronomy", _IPAC)),
+    *(FITS, VOTABLE, IPAC),
     Format("HDF5", (".h5", ".hdf5", ".h5ad"), {}, "hdf5", rb"\x89HDF\r\n\x1a\n"),
     Format("NumPy", (".npy", ".npz"), {}, "npy", rb"\x93NUMPY", r".*\.npy"),
 )

@@ -20,6 +20,7 @@ from gridlens.engine.files.formats import (
     ARCHIVES,
     FORMATS,
     HEAD_BYTES,
+    IPAC,
     TEXT,
     Format,
     format_of,
@@ -27,7 +28,7 @@ from gridlens.engine.files.formats import (
 )
 from gridlens.engine.files.guess import guess_columns
 from gridlens.engine.files.notations import interpret
-from gridlens.engine.files.options import ReadOptions
+from gridlens.engine.files.options import DayOrMonth, ReadOptions
 from gridlens.engine.files.source import (
     PACKED_FRAME,
     PREVIEW_ROWS,
@@ -52,6 +53,7 @@ class Preview:
     sheets: tuple[str, ...]
     problem: str  # empty if the first rows show none
     format: Format
+    doubted: str = "decimal"  # the option that the problem may lie in
 
 
 def _as_utf8(source: Source) -> Source:
@@ -67,6 +69,8 @@ def _identify(source: Source, request: ReadRequest) -> Format:
     """The content decides. The name only explains content that is no table of any kind."""
     head, suffix = source.read(0, HEAD_BYTES), Path(request.name).suffix.lower()
     found = format_of(head, [one.filename for one in source.members()])
+    if found is IPAC and request.options.skip:  # its header is set aside, as release 1.0 had to
+        return TEXT
     binary = b"\0" in head and not head.startswith(_UTF16)
     stump = len(head) < _STUMP and (found in ("XML", "JSON", "SQLite") or head.count(b"\n") < 2)
     if (found is TEXT and binary) or (stump and (found is TEXT or isinstance(found, str))):
@@ -180,6 +184,8 @@ def preview(source: Path | str, reading: ReadOptions | None = None) -> Preview:
         return shown
     except GridLensError as error:
         problem = str(error)
+        if shown and isinstance(error, DayOrMonth):
+            shown = replace(shown, doubted="dates")
     if shown:
         return replace(shown, problem=problem)
     if not (header := request.header):

@@ -46,6 +46,7 @@ def said(dataset):
         ("two_floors.pts", "column 1,column 2,column 3", (2.464, 2.726, 5.997), ""),
         ("two_floors.ply", "x,y,z", (2.464, 2.726, 5.997), ""),
         ("mesh.ply", "x,y,z", (0.73, 0.96, 0.45), ""),
+        ("ipac.tbl", "ra,dec", (149.23866, 21.17162), ""),
         ("wkt.csv", "geometry longitude,geometry latitude", (7.00273, 50.88767), ""),
         ("latlon_cell.csv", "Location longitude,Location latitude", (7.00273, 50.88767), ""),
         ("swapped.csv", "lat,lon", (-121.98657, 37.39823), "names are swapped"),
@@ -363,3 +364,8 @@ def test_a_version_1_project_keeps_its_placeholders_angles_and_cofactor(tmp_path
     saved.write_text(json.dumps(project))
     with analyse(saved) as old:
         assert old.dataset.points.shown[:, 0] == pytest.approx(np.arcsinh([*A, -9999, -9999]))
+
+
+@pytest.mark.parametrize(("file", "skip"), [("ipac.tbl", 6), ("two_floors.ply", 10)])
+def test_with_its_header_skipped_a_file_is_plain_text(file, skip):
+    assert read_table(FILES / file, ReadOptions(skip=skip, header=0)).names[0] == "column 1"

@@ -6,7 +6,7 @@ import pytest
 
 from gridlens.engine import GridLensError, analyse
 from gridlens.engine.files.options import DayOrMonth, ReadOptions
-from gridlens.engine.files.read import table_from_frame, table_from_text
+from gridlens.engine.files.read import preview, table_from_frame, table_from_text
 from gridlens.engine.render.view import axis_ticks
 
 MOMENT = datetime(2024, 3, 25, 14, 30, tzinfo=UTC).timestamp()
@@ -61,6 +61,7 @@ def test_day_and_month_are_asked_about_only_when_they_are_used_and_in_doubt():
         for order in ("day-first", "month-first")
     ]
     assert days == [60, 33]
+    assert preview("when,level\n02/03/2024,1.5\n04/03/2024,2.5\n").doubted == "dates"
     assert dated("02/03/1970", "13/03/1970").reading.dates == "day-first"
     with pytest.raises(GridLensError, match="'2024-02-30' is not a date"):
         dated(*["2024-02-03"] * 9, "2024-02-30").numbers([0])
