@@ -122,6 +122,8 @@ def _datum(asked: str | None) -> str | None:
 
 
 def _look_projected(dataset: Dataset) -> bool:
+    if dataset.table.long_tailed:  # a cytometer's channels
+        return False
     units = {dataset.table.units[column].lower() for column in dataset.columns[:2]}
     plain = dataset.points.space.transforms[:2] == ("none", "none")
     timed = any(dataset.table.types[one] is ColumnType.TIME for one in dataset.columns[:2])

@@ -75,6 +75,12 @@ def test_fcs_channels_carry_their_markers_and_are_compensated(tmp_path):
         assert found.choices["transforms"] == ("none", "none")
 
 
+def test_gates_are_written_without_a_reference_system(tmp_path):
+    with analyse(fcs(tmp_path / "a.fcs", TRUE * 1000)) as found:
+        found.export_outlines(tmp_path / "gates.geojson")
+    assert "LOCAL_CS" in (tmp_path / "gates.geojson").read_text()
+
+
 def test_a_spillover_matrix_for_other_channels_is_not_applied(tmp_path):
     table = read_table(fcs(tmp_path / "a.fcs", TRUE, "2,FL1,FL2,1,0.3,0.1,1"))
     assert table.numbers([3, 4]) == pytest.approx(TRUE[:, 3:] @ SPILLOVER, abs=1e-3)
