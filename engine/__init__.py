@@ -13,7 +13,7 @@ if __name__ != "gridlens.engine":
 if TYPE_CHECKING:
     from gridlens.engine.analysis import Analysis, analyse
     from gridlens.engine.data.region import Region
-    from gridlens.engine.estimators import BGN, GECM, GRPC, AutoCluster, RobustBoundary
+    from gridlens.engine.estimators import BGN, GECM, GRPC, AutoCluster, HotSpots, RobustBoundary
     from gridlens.engine.messages import GridLensError
 
 __all__ = [
@@ -23,6 +23,7 @@ __all__ = [
     "Analysis",
     "AutoCluster",
     "GridLensError",
+    "HotSpots",
     "Region",
     "RobustBoundary",
     "analyse",

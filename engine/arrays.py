@@ -14,5 +14,5 @@ BoolArray = NDArray[np.bool_]
 Records = NDArray[Any]  # structured: `rows[0].name` in a kernel, and `rows["name"]` in numpy
 
 
-def record_type(**fields: type) -> np.dtype[Any]:
+def record_type(**fields: Any) -> np.dtype[Any]:
     return np.dtype(list(fields.items()), align=True)

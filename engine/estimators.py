@@ -191,6 +191,28 @@ class AutoCluster(Clusterer):
 
 
 @dataclass(eq=False, repr=False)
+class HotSpots(Clusterer):
+    """Places with more points than their surroundings explain. All else is noise.
+
+    `radius` is in the data's units, or metres for longitude and latitude; with None each spot
+    finds its own size and shape. `significance` is the false discovery rate, 0.05 by default.
+    After `fit`, `observed_`, `expected_` and `p_values_` have an entry for each cluster.
+    """
+
+    _module = "hotspots.method"
+
+    radius: float | None = None
+    significance: float | None = None
+    min_cluster_size: int | None = None
+
+    def _keep(self, outcome: Any) -> None:
+        super()._keep(outcome)
+        excess = outcome.excess
+        self.observed_, self.expected_ = excess.observed, excess.expected
+        self.p_values_ = excess.p_values
+
+
+@dataclass(eq=False, repr=False)
 class GECM(Clusterer):
     """Grid clustering with border-point extraction (Qiu and Shen, 2006).
 

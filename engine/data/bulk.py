@@ -91,7 +91,7 @@ def rows_outside(values: FloatArray, low: FloatArray, high: FloatArray) -> Int64
 
 
 def some_rows(values: FloatArray, count: int) -> FloatArray:
-    """Rows drawn at random, the same each time. No result may depend on which they are."""
+    """Rows drawn at random, the same each time."""
     if len(values) <= count:
         return values
     return values.take(np.random.default_rng(0).integers(len(values), size=count), axis=0)

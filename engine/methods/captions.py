@@ -31,6 +31,8 @@ def result_caption(sizes: Int64Array, points: int, min_size: int) -> str:
 
 def verdict(numbering: Numbering, found: int, min_size: int) -> str:
     """Where a point of the cluster that was found as number `found` ends up."""
+    if found == NOISE:
+        return tr("This point is noise.")
     label, size = int(numbering.label_of[found]), int(numbering.found_sizes[found])
     if label != NOISE:
         return tr("This point is in cluster {label}, of size {size:,}.", label=label, size=size)

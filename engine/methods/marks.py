@@ -4,7 +4,10 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal
 
+import numpy as np
+
 from gridlens.engine.arrays import FloatArray, Int32Array, Int64Array
+from gridlens.engine.data.points import Space
 
 Shape = Literal["fill", "outline", "shade", "sides", "dot", "ring", "cross", "line"]
 Ink = Literal["strong", "muted", "blue", "sky", "green", "yellow", "orange", "red", "purple"]
@@ -60,3 +63,11 @@ class LineMarks:
 
 
 Marks = CellMarks | PointMarks | LineMarks
+
+
+def lines_between(layer: Layer, space: Space, starts: FloatArray, ends: FloatArray) -> LineMarks:
+    """Lines between places given as measured coordinates."""
+    segments = np.stack([space.to_shown(starts), space.to_shown(ends)], axis=1)
+    if space.geographic:  # across the date line, not round the globe
+        segments[:, 1, 0] -= 360 * np.round((segments[:, 1, 0] - segments[:, 0, 0]) / 360)
+    return LineMarks(layer, segments)

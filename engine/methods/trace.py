@@ -28,6 +28,9 @@ class Explanation:
     step: int  # at which that was decided
     marks: tuple[Marks, ...] = ()
 
+    def after(self, *reasons: str) -> "Explanation":
+        return Explanation((*reasons, *self.reasons), self.step, self.marks)
+
 
 class Trace(ABC):
     """A frame is a pure function of its step, and the last frame is the result."""

@@ -7,9 +7,10 @@ import numpy as np
 from gridlens.engine.arrays import FloatArray, Int32Array
 from gridlens.engine.compute.kernel import as_int64, inline, kernel, lean_kernel
 from gridlens.engine.compute.parallel import WORKERS
-from gridlens.engine.compute.progress import Progress, stop_requested
+from gridlens.engine.compute.progress import UNWATCHED, Progress, stop_requested
 
 BUCKET = 12  # fewer places than this are quicker to scan than to split
+BRANCH = 1 << 16  # places that stay in the processor's cache
 
 
 class Tree(NamedTuple):
@@ -26,11 +27,19 @@ class Neighbours(NamedTuple):
     distances: FloatArray
 
 
-def build_tree(places: FloatArray) -> Tree:
+def build_tree(places: FloatArray, progress: Progress = UNWATCHED, bucket: int = BUCKET) -> Tree:
+    """Large nodes are split level by level, and then each branch whole, on all cores."""
     count, axes = places.shape
     nodes, boxes = np.zeros((2 * count, 3), np.int32), np.empty((2 * count, 2, axes))
     tree = Tree(places.copy(), np.arange(count, dtype=np.int32), nodes, boxes)
-    _split(tree)
+    nodes[0, 1], waiting = count, [0]
+
+    def split(at: int, _: int) -> int:
+        return _split(tree, waiting[at], bucket)
+
+    while waiting:
+        children = WORKERS.blocks(split, len(waiting), progress, 1)
+        waiting = [child + side for child in children if child for side in (0, 1)]
     return tree
 
 
@@ -61,41 +70,66 @@ def fit_box(places: FloatArray, start: int, stop: int, boxes: FloatArray, node: 
 
 
 @inline
+def _longest_side(boxes: FloatArray, node: int) -> tuple[int, float]:
+    longest, length = 0, 0.0
+    for axis in range(boxes.shape[2]):
+        if boxes[node, 1, axis] - boxes[node, 0, axis] > length:
+            longest, length = axis, boxes[node, 1, axis] - boxes[node, 0, axis]
+    return longest, length
+
+
+@inline
+def _swap(places: FloatArray, order: Int32Array, one: np.uint64, other: np.uint64) -> None:
+    for axis in range(places.shape[1]):
+        places[one, axis], places[other, axis] = places[other, axis], places[one, axis]
+    order[one], order[other] = order[other], order[one]
+
+
+@inline
 def split_box(
     places: FloatArray, order: Int32Array, start: int, stop: int, boxes: FloatArray, node: int
 ) -> int:
     """Partition differing places at the middle of their box's longest side. Return the cut."""
-    longest, length = 0, 0.0
-    for axis in range(places.shape[1]):
-        if boxes[node, 1, axis] - boxes[node, 0, axis] > length:
-            longest, length = axis, boxes[node, 1, axis] - boxes[node, 0, axis]
+    longest, length = _longest_side(boxes, node)
     middle = boxes[node, 0, longest] + length / 2
     if middle >= boxes[node, 1, longest]:  # the ends are neighbouring floats
         middle = boxes[node, 0, longest]
     cut = start
     for row in range(start, stop):  # always swapping is quicker than an unforeseeable branch
         below = places[row, longest] <= middle
-        for axis in range(places.shape[1]):
-            places[row, axis], places[cut, axis] = places[cut, axis], places[row, axis]
-        order[row], order[cut] = order[cut], order[row]
+        _swap(places, order, np.uint64(row), np.uint64(cut))
         cut += below
     return cut
 
 
 @lean_kernel
-def _split(tree: Tree) -> None:
-    """Split every node that holds more than a bucket of places, breadth first."""
+def _split(tree: Tree, node: int, bucket: int) -> int:
+    """Split a large node once and return its first child, or a branch down to its leaves.
+
+    A branch's nodes take the slots from 2 * start + 2 to 2 * stop, which leaves those at
+    2 * cut for a large node's children. So no two threads want the same slot.
+    """
     places, order, nodes, boxes = tree
-    nodes[0, 1], node, count = len(places), 0, 1
-    while node < count:
+    following = free = 2 * as_int64(nodes[node, 0]) + 2
+    while True:
         start, stop = as_int64(nodes[node, 0]), as_int64(nodes[node, 1])
-        if fit_box(places, start, stop, boxes, node) and stop - start > BUCKET:
+        if fit_box(places, start, stop, boxes, node) and stop - start > bucket:
             cut = split_box(places, order, start, stop, boxes, node)
-            nodes[node, 2] = count
-            nodes[count, 0], nodes[count, 1] = start, cut
-            nodes[count + 1, 0], nodes[count + 1, 1] = cut, stop
-            count += 2
-        node += 1
+            child = nodes[node, 2] = 2 * cut if stop - start > BRANCH else free
+            nodes[child, 0], nodes[child, 1] = start, cut
+            nodes[child + 1, 0], nodes[child + 1, 1] = cut, stop
+            if stop - start > BRANCH:
+                return child
+            free += 2
+        else:  # an insertion sort, so that the order of the rows leaves no trace
+            axis = _longest_side(boxes, node)[0]
+            for row in range(start + 1, stop):
+                while row > start and places[row - 1, axis] > places[row, axis]:
+                    _swap(places, order, np.uint64(row - 1), np.uint64(row))
+                    row -= 1
+        if following == free:
+            return 0
+        node, following = following, following + 1
 
 
 @inline
@@ -151,27 +185,23 @@ def _search(
 
 
 @inline
-def within(tree: Tree, centre: FloatArray, radius: float, found: Int32Array) -> int:
-    """Write the places nearer than `radius` to centre[0], and return their number.
-
-    The second half of `found`, which is twice as long as the tree's places, is working space.
-    """
-    places, order, nodes, boxes = tree
-    count, top = 0, len(places)
-    found[top] = 0
-    while top >= len(places):
-        node = found[top]
-        top -= 1
-        if squared_to_box(boxes, node, centre, 0) >= radius**2:
+def runs_near(tree: Tree, centre: FloatArray, radius: float, runs: Int32Array) -> int:
+    """Write runs of the tree's rows, ascending, that hold every place within `radius` of
+    centre[0], and some others. Return their number. The end of `runs` is working space."""
+    nodes, boxes, count, top = tree.nodes, tree.boxes, 0, len(runs) - 1
+    runs[top, 0] = 0
+    while top < len(runs):
+        node = runs[top, 0]
+        top += 1
+        if squared_to_box(boxes, node, centre, 0) > radius**2:
             continue
-        if nodes[node, 2]:
-            found[top + 1], found[top + 2] = nodes[node, 2] + 1, nodes[node, 2]
-            top += 2
-            continue
-        for row in range(nodes[node, 0], nodes[node, 1]):
-            squared = 0.0
-            for axis in range(places.shape[1]):
-                squared += (places[row, axis] - centre[0, axis]) ** 2
-            found[count] = order[row]
-            count += squared < radius**2
+        start, stop, child = nodes[node, 0], nodes[node, 1], nodes[node, 2]
+        if child and stop - start > 2 * BUCKET and top - count > 2:
+            top -= 2
+            runs[top, 0], runs[top + 1, 0] = child, child + 1
+        elif count and (runs[count - 1, 1] == start or top - count <= 1):
+            runs[count - 1, 1] = stop
+        else:
+            runs[count, 0], runs[count, 1] = start, stop
+            count += 1
     return count

@@ -19,6 +19,7 @@ class Cube(NamedTuple):
     tick: float
     bits: int
     spread: Int64Array  # the `spread_table`
+    axes: Int64Array  # from the longest, which is the most significant: column order has no say
 
 
 def cube_around(low: FloatArray, high: FloatArray) -> Cube:
@@ -27,7 +28,8 @@ def cube_around(low: FloatArray, high: FloatArray) -> Cube:
     extent = float((high - low).max()) or 1.0
     margin = extent * np.pi / 300
     side = extent * (1 + np.e / 300) + margin
-    return Cube(low - margin, side / 2**bits, bits, spread_table(len(low)))
+    axes = np.argsort(low - high, kind="stable")
+    return Cube(low - margin, side / 2**bits, bits, spread_table(len(low)), axes)
 
 
 def spread_table(axes: int) -> Int64Array:
@@ -50,12 +52,12 @@ def spread_bits(value: int, table: Int64Array, axes: int) -> int:
 
 @kernel
 def encode(coords: FloatArray, cube: Cube, keys: Int64Array) -> None:
-    """Write each point's key. The first axis is the most significant."""
+    """Write each point's key."""
     axes, scale = coords.shape[1], 1 / cube.tick
     origin, table, last = cube.origin, cube.spread, float((1 << cube.bits) - 1)
     for point in range(len(coords)):
         key = 0
-        for axis in range(axes):
+        for axis in cube.axes:
             ticks = int(min(max((coords[point, axis] - origin[axis]) * scale, 0.0), last))
             key = key << 1 | spread_bits(ticks, table, axes)
         keys[point] = key
@@ -97,19 +99,19 @@ def cut_cells(keys: Int64Array, capacity: int, starts: Int64Array) -> int:
 
 @kernel
 def describe_cells(
-    keys: Int64Array, starts: Int64Array, bits: int, centres: FloatArray, widths: FloatArray
+    keys: Int64Array, starts: Int64Array, cube: Cube, centres: FloatArray, widths: FloatArray
 ) -> None:
     """Write the mean and the standard deviation, in ticks, of a sample of each cell's points."""
     axes = centres.shape[1]
     for cell in range(len(centres)):
         start, count = starts[cell], starts[cell + 1] - starts[cell]
         taken = min(count, SAMPLE)
-        for axis in range(axes):
+        for place, axis in enumerate(cube.axes):
             first, total, squares = 0, 0.0, 0.0
             for rank in range(taken):
-                key = keys[start + (2 * rank + 1) * count // (2 * taken)] >> axes - 1 - axis
+                key = keys[start + (2 * rank + 1) * count // (2 * taken)] >> axes - 1 - place
                 ticks = 0
-                for bit in range(bits):
+                for bit in range(cube.bits):
                     ticks |= (key >> bit * axes & 1) << bit
                 first = ticks if rank == 0 else first
                 total += ticks - first

@@ -21,6 +21,7 @@ from gridlens.engine.spatial.grid_frame import (
     extents,
     frame_by_width,
 )
+from gridlens.engine.spatial.hashing import hash_places
 
 MANY_VALUES = 4096  # a column with more is as good as continuous
 PROBE = 16  # points in a cell that measures the spacing
@@ -42,6 +43,16 @@ def value_steps(points: Points, progress: Progress) -> FloatArray:
     if points.space.geographic:
         steps[:2] *= METRES_PER_DEGREE
         steps[0] *= np.cos(np.radians(points.space.chart.latitude if points.space.chart else 0))
+    return steps
+
+
+def rounding_steps(points: Points, progress: Progress) -> FloatArray:
+    """`value_steps` for each measured axis, but 0 where a column's values are merely few piles."""
+    steps = np.zeros(points.coords.shape[1])
+    if not points.space.globe and (steps := value_steps(points, progress)).any():
+        sample = some_rows(points.shown, MANY_VALUES)
+        values = np.array([len(np.unique(column)) for column in sample.T])
+        steps[2 * values > len(np.unique(hash_places(np.ascontiguousarray(sample))))] = 0
     return steps
 
 

@@ -1,66 +1,93 @@
 """Each cell climbs to a peak. The cells of one peak form a basin, and basins share borders."""
 
+from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
-from gridlens.engine.arrays import FloatArray, Int32Array, Int64Array
+from gridlens.engine.arrays import FloatArray, Int32Array, Int64Array, Records, record_type
 from gridlens.engine.compute.kernel import lean_kernel
-from gridlens.engine.methods.auto.field import Field
-from gridlens.engine.methods.auto.rule import Rule
+from gridlens.engine.methods.auto.graph import Graph
+from gridlens.engine.methods.constants import Constants
 from gridlens.engine.methods.trace import NOISE
+from gridlens.engine.spatial.adaptive_cells import Cells
+from gridlens.engine.spatial.union_find import connect
 
-CHASM = 15.0  # spacings: nothing is joined across a wider gap, however few points it has
-
-# The columns of a border's sums, over the links that cross it.
-STRENGTH, LEVEL, LINKS, BEST, NARROWEST = range(5)
+BORDER = record_type(
+    one=np.int32,  # the groups on its two sides
+    two=np.int32,
+    start=np.int32,  # the cells at the ends of its strongest link
+    end=np.int32,
+    best=np.float64,  # that link's strength
+    links=np.float64,
+    strength=np.float64,  # summed over the links, each weighted by a power of its density
+    level=np.float64,  # the sum of their levels, weighted likewise
+    gap=np.float64,  # the shortest link, in spacings
+    test=np.int32,  # the last verdict: the test that scored best, and the figures that it quotes
+    score=np.float64,
+    first=np.float64,
+    second=np.float64,
+)
 
 
 class Basins(NamedTuple):
-    order: Int64Array  # the cells that are not background, densest first
+    order: Int64Array  # the cells, densest first
     uphill: Int32Array  # for each cell: the one that it climbs to, or itself
-    of_cell: Int32Array  # from 0 by falling peak, or NOISE
+    of_cell: Int32Array  # from 0 by falling peak
     peaks: Int64Array  # a cell for each basin
 
 
-class Borders(NamedTuple):
-    groups: Int32Array  # (borders, 2)
-    passes: Int32Array  # (borders, 2): the cells at the ends of the strongest link
-    sums: FloatArray  # BEST is that link's strength, and NARROWEST the shortest one in spacings
+@dataclass(frozen=True, eq=False)
+class Grouping:
+    """Cells sorted into groups, and the record of how."""
+
+    cells: Cells
+    levels: FloatArray  # for each cell
+    basins: Basins
+    crossed: Records  # the borders that were joined, in order: a forest over the basins
+    standing: Records
+    leaves: Int32Array  # for each cell: the basin that it ends with, or NOISE
+
+    def groups_after(self, borders: Records) -> Int32Array:
+        """For each basin, then for NOISE, the highest basin that `borders` join it to."""
+        links = np.c_[self.basins.of_cell[borders["start"]], self.basins.of_cell[borders["end"]]]
+        return np.append(connect(links, len(self.basins.peaks)), np.int32(NOISE))
+
+    @cached_property
+    def sizes(self) -> FloatArray:
+        """The points of each basin's group; 0 if it has joined a higher one."""
+        groups = self.groups_after(self.crossed)[self.leaves]
+        sizes = np.bincount(groups + 1, self.cells.counts, len(self.basins.peaks) + 1)
+        return np.asarray(sizes[1:], float)
 
 
-def find_basins(field: Field, floor: float, rule: Rule) -> Basins:
-    """Cells whose rough level is below `floor` are background."""
-    order = np.argsort(-field.levels, kind="stable")
-    order = order[field.rough[order] >= floor]
-    uphill = np.arange(len(field.levels), dtype=np.int32)
-    of_cell = np.full(len(uphill), NOISE, np.int32)
-    _climb(field, order, round(rule.climb), uphill, of_cell)
+def find_basins(graph: Graph, c: Constants) -> Basins:
+    order = np.argsort(-graph.levels, kind="stable")
+    uphill = np.arange(len(order), dtype=np.int32)
+    of_cell = np.full(len(order), NOISE, np.int32)
+    _climb(graph, order, c, uphill, of_cell)
     return Basins(order, uphill, of_cell, order[uphill[order] == order])
 
 
-def find_borders(field: Field, basins: Basins, rule: Rule) -> Borders:
-    members = basins.order[np.argsort(basins.of_cell[basins.order], kind="stable")]
-    most = len(members) * (field.near.shape[1] - 1)
-    ends = np.empty((2, most, 2), np.int32)
-    borders = Borders(ends[0], ends[1], np.empty((most, 5)))
-    latest, earlier = np.full(len(basins.peaks), -1, np.int32), np.empty(most, np.int32)
-    weights = np.exp(rule.level_power * field.levels)
-    count = _gather(field, basins.of_cell, members, weights, borders, latest, earlier)
-    return Borders(ends[0, :count].copy(), ends[1, :count].copy(), borders.sums[:count].copy())
+def find_borders(graph: Graph, basins: Basins, c: Constants) -> Records:
+    borders = np.empty(graph.near.size, BORDER)
+    latest, earlier = np.full(len(basins.peaks), -1, np.int32), np.empty(len(borders), np.int32)
+    weights = np.exp((c.level_power * (graph.levels - graph.levels.max())).clip(-500))
+    return borders[: _gather(graph, basins.of_cell, weights, borders, latest, earlier)].copy()
 
 
 @lean_kernel
 def _climb(
-    field: Field, order: Int64Array, reach: int, uphill: Int32Array, of_cell: Int32Array
+    graph: Graph, order: Int64Array, c: Constants, uphill: Int32Array, of_cell: Int32Array
 ) -> None:
-    """Densest first, each cell joins the nearest that has a basin, or else starts one."""
+    """Densest first, each cell follows its nearest denser neighbour, or else starts a basin."""
     count = 0
     for cell in order:
-        for rank in range(1, reach + 1):
-            other = field.near[cell, rank]
-            longest = (CHASM if rank <= 2 else 1.5) * field.spacings[other]
-            if of_cell[other] != NOISE and field.distances[cell, rank] < longest:
+        for rank in range(1, c.measured // 2 + 1):
+            other = graph.near[cell, rank]
+            longest = (c.chasm / 2 if rank <= 2 else c.link) * graph.spacings[other]
+            if of_cell[other] != NOISE and graph.distances[cell, rank] < longest:
                 uphill[cell], of_cell[cell] = other, of_cell[other]
                 break
         if of_cell[cell] == NOISE:
@@ -70,38 +97,37 @@ def _climb(
 
 @lean_kernel
 def _gather(
-    field: Field,
+    graph: Graph,
     of_cell: Int32Array,
-    members: Int64Array,
     weights: FloatArray,
-    borders: Borders,
+    borders: Records,
     latest: Int32Array,
     earlier: Int32Array,
 ) -> int:
     """Sum the links between each two basins. A border is listed under its lower peak."""
-    groups, passes, sums = borders
     count = 0
-    for cell in members:
-        for rank in range(1, field.near.shape[1]):
-            other = field.near[cell, rank]
-            first, second = min(of_cell[cell], of_cell[other]), max(of_cell[cell], of_cell[other])
-            if not NOISE < first < second:
+    for cell in range(len(of_cell)):
+        for rank in range(1, graph.near.shape[1]):
+            other = graph.near[cell, rank]
+            one, two = min(of_cell[cell], of_cell[other]), max(of_cell[cell], of_cell[other])
+            if one == two:
                 continue
-            border = latest[second]
-            while border >= 0 and groups[border, 0] != first:
-                border = earlier[border]
-            if border < 0:
-                border, earlier[count], latest[second] = count, latest[second], count
-                groups[border, 0], groups[border, 1] = first, second
-                sums[border, STRENGTH] = sums[border, LEVEL] = sums[border, LINKS] = 0.0
-                sums[border, BEST], sums[border, NARROWEST] = -1.0, np.inf
-                count += 1
-            length = field.distances[cell, rank] / min(field.spacings[cell], field.spacings[other])
-            strength = field.strengths[cell, rank] * min(weights[cell], weights[other])
-            sums[border, STRENGTH] += strength
-            sums[border, LEVEL] += strength * (field.levels[cell] + field.levels[other]) / 2
-            sums[border, LINKS] += 1
-            sums[border, NARROWEST] = min(sums[border, NARROWEST], length)
-            if strength > sums[border, BEST]:
-                sums[border, BEST], passes[border, 0], passes[border, 1] = strength, cell, other
+            at = latest[two]
+            while at >= 0 and borders[at].one != one:
+                at = earlier[at]
+            border = borders[at if at >= 0 else count]
+            if at < 0:
+                earlier[count], latest[two], count = latest[two], count, count + 1
+                border.one, border.two, border.best, border.gap = one, two, -1.0, np.inf
+                border.links = border.strength = border.level = 0.0
+            strength = graph.strengths[cell, rank] * min(weights[cell], weights[other]) + 1e-300
+            widths = np.sqrt(graph.spreads[cell]) + np.sqrt(graph.spreads[other])
+            length = max(graph.distances[cell, rank] - widths / 2, 1.0) / min(
+                graph.spacings[cell], graph.spacings[other]
+            )
+            border.links, border.gap = border.links + 1, min(border.gap, length)
+            border.strength += strength
+            border.level += strength * (graph.levels[cell] + graph.levels[other]) / 2
+            if strength > border.best:
+                border.best, border.start, border.end = strength, cell, other
     return count

@@ -1,57 +1,50 @@
-"""Why two groups were joined or kept apart, in words and numbers."""
+"""What a border between two groups is like, in words and numbers."""
+
+from typing import Any
 
 import numpy as np
 
-from gridlens.engine.arrays import FloatArray
 from gridlens.engine.language import tr
-from gridlens.engine.methods.auto.evidence import BLOBS, DIP, GAP, JUMP, TOO_SMALL
+from gridlens.engine.methods.auto.verdicts import BLOBS, DIP, GAP, JUMP, PEAK, TEXTURE, TOO_SMALL
 from gridlens.engine.methods.captions import figure
 
 
-def border_caption(verdict: FloatArray, bar: float, sizes: tuple[int, int]) -> str:
-    test, score, first, second = verdict.tolist()
-    small, large = sorted(sizes)
-    if score > bar:
-        head = tr("Groups of {a:,} and {b:,} points stay apart.", a=large, b=small)
-    else:
-        head = tr("Groups of {a:,} and {b:,} points join.", a=large, b=small)
+def describe_border(border: Any) -> str:
+    """The best evidence that the two sides are separate, and whether it is enough."""
+    test, first, second = int(border["test"]), float(border["first"]), float(border["second"])
     if test == TOO_SMALL:
-        return f"{head} " + tr(
-            "One has too few cells to test: {cells:.0f} < {fewest:.0f}.", cells=first, fewest=second
-        )
+        return tr("One of them is too small to be told apart.")
     if test == GAP:
-        return f"{head} " + tr(
-            "The gap between them is {gap:,.3g} times the spacing of the points.", gap=first
-        )
-    numbers = {"score": figure(score, bar), "bar": figure(bar)}
-    if score > bar:
-        tail = tr("That is enough evidence: {score} > {bar}.", **numbers)
-    else:
-        tail = tr("No test gives enough evidence: the best scores {score} ≤ {bar}.", **numbers)
-    return f"{head} {_finding(int(test), first, second)} {tail}"
-
-
-def _finding(test: int, first: float, second: float) -> str:
+        return tr("The gap between them is {gap:,.3g} times the spacing of the points.", gap=first)
+    if test == TEXTURE:
+        return tr("The valley between them is gone once the density is smoothed.")
     if test == JUMP:
-        return tr(
-            "Density jumps from one to the other, by a factor of {times}.", times=times(first)
-        )
+        return tr("One is {times} times as dense as the other.", times=times(first))
     if test == BLOBS:
-        return tr("They are blobs, {apart:.1f} standard deviations apart.", apart=first)
-    if test == DIP:
-        return tr(
-            "Their border is {times} times as dense as the sparser one's core.", times=times(-first)
+        finding = tr("They are blobs, {apart:.1f} standard deviations apart.", apart=first)
+    elif test in (DIP, PEAK):
+        finding = tr(
+            "The sparser one is {times} times as dense as the valley between them.",
+            times=times(first),
         )
-    if not second:
-        return tr("No single strip between them is much emptier than those beside it.")
-    return tr(
-        "A strip between them holds {low:,.0f} points, and one on either side {high:,.0f} or more.",
-        low=first,
-        high=second,
-    )
+    elif second:
+        finding = tr(
+            "A strip between them holds {low:,.0f} points, and one on either side {high:,.0f} or"
+            " more.",
+            low=first,
+            high=second,
+        )
+    elif border["score"] > 0:
+        finding = tr("A thin gap runs all along their border.")
+    else:
+        return tr("Nowhere between them do the points thin out.")
+    chance = tr("That is beyond chance.") if border["score"] > 0 else tr("Chance could do that.")
+    return f"{finding} {chance}"
 
 
 def times(level: float) -> str:
     """A difference of levels, as a ratio of densities."""
-    ratio = float(np.exp(level))
-    return figure(ratio) if 1e-4 < ratio < 1e6 else f"{ratio:.1e}"
+    ratio = float(np.exp(min(level, 700)))
+    if not 1e-3 < ratio < 1e6:
+        return f"{ratio:.1e}"
+    return figure(float(f"{ratio:.2g}"))

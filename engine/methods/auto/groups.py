@@ -1,18 +1,29 @@
 """What the tests need to know of a group of cells, kept as sums so that joining two is quick."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from gridlens.engine.arrays import FloatArray, Int32Array
-from gridlens.engine.compute.kernel import inline, lean_kernel
+from gridlens.engine.arrays import FloatArray, Int32Array, Records, record_type
+from gridlens.engine.compute.kernel import inline
 from gridlens.engine.methods.auto.basins import Basins
-from gridlens.engine.methods.auto.field import Field
+from gridlens.engine.methods.auto.graph import Graph
+from gridlens.engine.methods.constants import Constants
 
-# The columns of the sums. Those from LEVELS on are weighted by mass, and TOP by density as well.
-MASS, CELLS, VOTES, LEVELS, SQUARES, DENSITIES, SPACINGS, TOP_WEIGHT, TOP, HISTOGRAM = range(10)
-BIN, BINS = 0.35, 32  # the histogram of levels wraps round, since only nearby bins are compared
-GAUSSIAN_ENTROPY = 1.4189  # for each axis, at unit variance
+BINS = 32
+SUMS = record_type(
+    cells=np.float64,
+    votes=np.float64,
+    growth=np.float64,  # as in the graph
+    scatter=np.float64,
+    mass=np.float64,  # the sums below are weighted by it
+    level=np.float64,
+    squared_level=np.float64,
+    log_spacing=np.float64,
+    density=np.float64,  # relative to the highest of all
+    core_level=np.float64,  # weighted by density too
+    histogram=(np.float64, BINS),  # of levels; it wraps round, as only near bins are compared
+)
 
 
 class Groups(NamedTuple):
@@ -20,92 +31,100 @@ class Groups(NamedTuple):
 
     parents: Int32Array  # the group that each has joined, or itself
     peaks: FloatArray  # the highest level
-    sums: FloatArray
+    sums: Records
+    flat_sums: FloatArray  # the same memory, as rows of numbers
     means: FloatArray
     scatters: FloatArray  # (groups, axes, axes): covariance times mass
 
 
-def start_groups(field: Field, basins: Basins) -> Groups:
+def start_groups(graph: Graph, basins: Basins, c: Constants) -> Groups:
     """One group for each basin."""
-    count, axes = len(basins.peaks), field.centres.shape[1]
-    groups = Groups(
-        np.arange(count, dtype=np.int32),
-        field.levels[basins.peaks],
-        np.zeros((count, HISTOGRAM + BINS)),
-        np.zeros((count, axes)),
-        np.zeros((count, axes, axes)),
+    count, axes, masses, levels = (
+        len(basins.peaks),
+        graph.centres.shape[1],
+        graph.masses,
+        graph.levels,
     )
-    _add_cells(field, basins, groups)
-    return groups
 
+    def total(values: FloatArray) -> FloatArray:
+        return np.asarray(np.bincount(basins.of_cell, values, count), float)
 
-@lean_kernel
-def _add_cells(field: Field, basins: Basins, groups: Groups) -> None:
-    sums, axes = groups.sums, field.centres.shape[1]
-    for cell in basins.order:
-        group, mass, level = basins.of_cell[cell], field.masses[cell], field.levels[cell]
-        _move_mean(groups, group, field.centres, cell, mass)
-        for axis in range(axes):
-            groups.scatters[group, axis, axis] += mass * (field.spreads[cell] / axes + 1)
-        sums[group, MASS] += mass
-        sums[group, CELLS] += 1
-        sums[group, VOTES] += field.votes[cell]
-        sums[group, LEVELS] += mass * level
-        sums[group, SQUARES] += mass * level**2
-        sums[group, DENSITIES] += mass * field.densities[cell]
-        sums[group, SPACINGS] += mass * np.log(field.spacings[cell])
-        sums[group, TOP_WEIGHT] += mass * np.exp(level)
-        sums[group, TOP] += mass * np.exp(level) * level
-        sums[group, HISTOGRAM + int(np.floor(level / BIN)) % BINS] += mass
-
-
-@inline
-def _move_mean(groups: Groups, group: int, places: FloatArray, row: int, mass: float) -> None:
-    """Add a mass at one place. Working from the mean keeps a tight, distant group exact."""
-    means, share = groups.means, mass / (groups.sums[group, MASS] + mass)
-    for one in range(means.shape[1]):
-        pull = (places[row, one] - means[group, one]) * share * groups.sums[group, MASS]
-        for two in range(means.shape[1]):
-            groups.scatters[group, one, two] += pull * (places[row, two] - means[group, two])
-    for one in range(means.shape[1]):
-        means[group, one] += share * (places[row, one] - means[group, one])
+    densities = masses * np.exp((levels - levels.max()).clip(-500))
+    columns = (
+        np.ones(len(masses)), graph.votes, graph.growths, graph.scatters, masses, masses * levels,
+        masses * levels**2, masses * np.log(graph.spacings), densities, densities * levels,
+    )  # fmt: skip
+    flat_sums = np.column_stack([total(column) for column in columns])
+    bins = basins.of_cell * BINS + np.floor(4 * levels / c.jump).astype(int) % BINS
+    flat_sums = np.c_[flat_sums, np.bincount(bins, masses, count * BINS).reshape(count, BINS)]
+    sums = flat_sums.view(SUMS)[:, 0]
+    means = np.column_stack([total(masses * axis) / sums["mass"] for axis in graph.centres.T])
+    offsets = (graph.centres - means[basins.of_cell]).T
+    scatters = np.array(
+        [[total(masses * one * two) for one in offsets] for two in offsets]
+    ).T.copy()
+    scatters += total(masses * (graph.spreads / axes + 1))[:, None, None] * np.eye(axes)
+    parents = np.arange(count, dtype=np.int32)
+    return Groups(
+        parents, levels[basins.peaks], np.ascontiguousarray(sums), flat_sums, means, scatters
+    )
 
 
 @inline
 def absorb(groups: Groups, kept: int, gone: int) -> None:
-    _move_mean(groups, kept, groups.means, gone, groups.sums[gone, MASS])
-    for one in range(groups.means.shape[1]):
-        for two in range(groups.means.shape[1]):
-            groups.scatters[kept, one, two] += groups.scatters[gone, one, two]
-    for column in range(groups.sums.shape[1]):
-        groups.sums[kept, column] += groups.sums[gone, column]
+    """Pool the moments about the means, which keeps a tight and distant group exact."""
+    means, mass = groups.means, groups.sums[kept].mass
+    share = groups.sums[gone].mass / (mass + groups.sums[gone].mass)
+    for one in range(means.shape[1]):
+        pull = (means[gone, one] - means[kept, one]) * share * mass
+        for two in range(means.shape[1]):
+            apart = pull * (means[gone, two] - means[kept, two])
+            groups.scatters[kept, one, two] += groups.scatters[gone, one, two] + apart
+    for one in range(means.shape[1]):
+        means[kept, one] += share * (means[gone, one] - means[kept, one])
+    for column in range(groups.flat_sums.shape[1]):
+        groups.flat_sums[kept, column] += groups.flat_sums[gone, column]
     groups.parents[gone] = kept
 
 
 @inline
-def mean_level(groups: Groups, group: int) -> float:
-    return float(groups.sums[group, LEVELS] / groups.sums[group, MASS])
+def mean_level(sums: Any) -> float:
+    return float(sums.level / sums.mass)
 
 
 @inline
-def top_level(groups: Groups, group: int) -> float:
-    """The level of the group's denser part: steadier than its peak, and deaf to its tail."""
-    return float(groups.sums[group, TOP] / groups.sums[group, TOP_WEIGHT])
+def level_spread(sums: Any) -> float:
+    return float(np.sqrt(max(sums.squared_level / sums.mass - mean_level(sums) ** 2, 0.0)))
 
 
-@lean_kernel
+@inline
+def mass_near(groups: Groups, one: int, two: int, level: float, c: Constants) -> float:
+    """The mass of two groups in a band of half a jump round a level."""
+    first, mass = int(np.floor(4 * level / c.jump - 0.5)), 0.0
+    for at in (first % BINS, (first + 1) % BINS):
+        mass += groups.sums[one].histogram[at] + groups.sums[two].histogram[at]
+    return mass
+
+
+@inline
+def core_level(sums: Any) -> float:
+    """The density-weighted mean level: steadier than the peak, and not lowered by a long tail."""
+    return float(sums.core_level / sums.density)
+
+
+@inline
 def bend(groups: Groups, group: int, work: FloatArray) -> float:
-    """How much denser the group is, in levels, than a Gaussian of its covariance would be."""
-    axes, mass = groups.means.shape[1], groups.sums[group, MASS]
+    """A Gaussian's entropy less the group's, at the same covariance: 0 for a blob, more if bent."""
+    axes, sums = groups.means.shape[1], groups.sums[group]
     for one in range(axes):
         for two in range(axes):
-            work[one, two] = groups.scatters[group, one, two] / mass
-    excess = groups.sums[group, DENSITIES] / mass - np.log(mass)
+            work[one, two] = groups.scatters[group, one, two] / sums.mass
+    excess = mean_level(sums) - np.log(sums.mass)
     # Densities come from balls, which cannot see that a group is thinner than they are.
-    thinnest = np.exp(2 * groups.sums[group, SPACINGS] / mass) / (2 * axes)
+    thinnest = np.exp(2 * sums.log_spacing / sums.mass) / (2 * axes)
     for pivot in range(axes):  # the determinant, by elimination
         variance = max(work[pivot, pivot], thinnest)
-        excess += np.log(variance) / 2 + GAUSSIAN_ENTROPY
+        excess += np.log(2 * np.pi * np.e * variance) / 2
         for one in range(pivot + 1, axes):
             for two in range(pivot + 1, axes):
                 work[one, two] -= work[one, pivot] * work[pivot, two] / variance

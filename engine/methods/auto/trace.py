@@ -1,188 +1,230 @@
-"""Auto step by step: the background, the climb to the peaks, then each border's verdict."""
+"""Auto step by step, one part after another. Groups climb, join and shed their noise."""
 
 from functools import cached_property
 
 import numpy as np
 
-from gridlens.engine.arrays import FloatArray, Int32Array, Int64Array
+from gridlens.engine.arrays import Int32Array, Int64Array, Records
 from gridlens.engine.language import tr
-from gridlens.engine.methods.auto.background import STANDS_OUT
-from gridlens.engine.methods.auto.captions import border_caption, times
-from gridlens.engine.methods.auto.joining import Joining
-from gridlens.engine.methods.auto.layers import APART, CLIMB, JOINED
-from gridlens.engine.methods.auto.terrain import Terrain, groups_after
+from gridlens.engine.methods.auto.basins import Grouping
+from gridlens.engine.methods.auto.captions import describe_border, times
+from gridlens.engine.methods.auto.tree import Tree, View
 from gridlens.engine.methods.captions import result_caption, verdict
-from gridlens.engine.methods.marks import Layer, LineMarks
+from gridlens.engine.methods.hotspots import trace as spots
+from gridlens.engine.methods.marks import Layer, LineMarks, lines_between
 from gridlens.engine.methods.numbering import Numbering
 from gridlens.engine.methods.trace import NOISE, UNASSIGNED, Explanation, Frame, Trace
 
-BACKGROUND_STEP, FIRST_CLIMB = 1, 2
-DRAWN_LINKS = 6  # of each cell's nearest, to show a border
+CLIMB = Layer(
+    "auto-climb",
+    "Way to the peak",
+    "Each line leads from a cell to the denser neighbour that it follows.",
+    "line",
+    "strong",
+)
+JOINED = Layer("auto-joined", "Joined here", "Where two groups were joined.", "line", "green")
+APART = Layer(
+    "auto-apart",
+    "Kept apart here",
+    "A valley, a gap or a jump in density between two groups.",
+    "line",
+    "red",
+)
+LAYERS = (CLIMB, JOINED, APART, *spots.LAYERS)
+CLIMBS = 30  # steps, at least, so that playing shows the peaks grow
 
 
 class AutoTrace(Trace):
+    """Each part that holds a cluster has steps of its own, and one last step shows them all."""
+
     def __init__(
-        self,
-        terrain: Terrain,
-        joining: Joining,
-        bar: float,
-        found: Int32Array,
-        numbering: Numbering,
-        min_size: int,
+        self, tree: Tree, views: list[View], numbering: Numbering, groups: Int32Array
     ) -> None:
-        self.terrain, self.joining, self.bar, self.found = terrain, joining, bar, found
-        self._numbering, self._min_size = numbering, min_size
-        cells = len(terrain.basins.order)
-        # The climb takes as many steps as the joining, so that playing gives each its share.
-        self._stride = -(-cells // max(len(joining.crossed), 30))
-        self._first_join = FIRST_CLIMB + -(-cells // self._stride)
-        self._first_apart = self._first_join + len(joining.crossed)
+        self.tree, self._views, self._numbering, self._groups = tree, views, numbering, groups
+        self._firsts = np.cumsum([0, *(len(view.counts) for view in views)])
+
+    @cached_property
+    def _traces(self) -> list["GroupSteps | spots.SpotTrace"]:
+        traces: list[GroupSteps | spots.SpotTrace] = []
+        for view, first in zip(self._views, self._firsts, strict=False):
+            labels = self._numbering.group_labels[first : first + len(view.counts)]
+            if isinstance(view.found, Grouping):
+                traces.append(GroupSteps(view, view.found, labels, len(self._numbering.sizes)))
+            else:
+                own = self._numbering._replace(group_labels=labels)
+                traces.append(spots.SpotTrace(view.found, own, self.tree.least))
+        return traces
+
+    @cached_property
+    def _starts(self) -> Int64Array:
+        shown = (len(view.part.points) >= self.tree.least for view in self._views)
+        return np.cumsum(
+            [0, *((one.steps - 1) * x for one, x in zip(self._traces, shown, strict=True))]
+        )
 
     @property
     def steps(self) -> int:
-        return self._first_apart + len(self.joining.standing) + 1
+        return int(self._starts[-1]) + 1
 
     @property
     def chapters(self) -> Int64Array:
-        starts = [0, BACKGROUND_STEP, FIRST_CLIMB, self._first_join, self._first_apart]
-        return np.unique([*starts, self.steps - 1])
+        each = zip(self._traces, self._starts, self._starts[1:], strict=False)
+        starts = [np.minimum(start + one.chapters, stop) for one, start, stop in each]
+        return np.unique(np.concatenate([*starts, self._starts]))
 
     def frame_at(self, step: int) -> Frame:
+        labels = self._numbering.group_labels
         if step >= self.steps - 1:
-            caption = result_caption(
-                self._numbering.sizes, len(self.terrain.points), self._min_size
-            )
-            return Frame(caption, labels=self._numbering.group_labels)
-        if step >= self._first_join:
-            return self._border_frame(step)
-        if step >= FIRST_CLIMB:
-            return self._climb_frame(step)
-        labels = np.full(len(self.found), UNASSIGNED, np.int32)
-        if step == BACKGROUND_STEP:
-            labels[self.terrain.basins.of_cell == NOISE] = NOISE
-            return Frame(self._background_caption(), labels=labels)
-        caption = tr(
-            "The {points:,} points lie in {cells:,} cells, which are smaller where points are"
-            " denser. A cell's density comes from its nearest neighbours.",
-            points=len(self.terrain.points),
-            cells=len(labels),
-        )
-        return Frame(caption, labels=labels)
+            caption = result_caption(self._numbering.sizes, len(self._groups), self.tree.least)
+            return Frame(caption, labels=labels)
+        part = int(self._starts.searchsorted(step, "right")) - 1
+        frame, labels = self._traces[part].frame_at(step - self._starts[part]), labels.copy()
+        assert frame.labels is not None
+        labels[self._firsts[part] :] = UNASSIGNED
+        labels[self._firsts[part] : self._firsts[part + 1]] = frame.labels
+        return Frame(frame.caption, frame.marks, labels, frame.focus)
 
     def explain(self, point: int) -> Explanation:
-        terrain, joining = self.terrain, self.joining
-        cell = int(terrain.cells.of_point[point])
-        if self.found[cell] == NOISE:
-            return self._explain_noise(cell)
-        way = [cell]
-        while terrain.basins.uphill[way[-1]] != way[-1]:
-            way.append(int(terrain.basins.uphill[way[-1]]))
-        reasons = [
-            verdict(self._numbering, int(self.found[cell]), self._min_size),
-            tr(
-                "Its cell climbs to a peak that is {times} times as dense. Steps taken: {steps:,}.",
-                times=times(terrain.field.levels[way[-1]] - terrain.field.levels[cell]),
-                steps=len(way) - 1,
-            ),
-        ]
-        marks = [self._lines(CLIMB, np.array(way[:-1], int), np.array(way[1:], int))]
-        place = int(np.flatnonzero(terrain.basins.order == cell)[0])
-        step, group = FIRST_CLIMB + place // self._stride, terrain.basins.of_cell[cell]
-        while self._gone_at[group] >= 0:  # the last join is the one that decided
-            step = self._first_join + int(self._gone_at[group])
-            group = joining.borders.groups[self._border_at(step)].min()
-        shown = [step] if step >= self._first_join else []
-        beside = (joining.borders.groups[joining.standing] == self.found[cell]).any(axis=1)
-        shown += (self._first_apart + np.flatnonzero(beside)[:1]).tolist()
-        for frame in map(self._border_frame, shown):
-            reasons.append(frame.caption)
-            marks += [mark for mark in frame.marks if isinstance(mark, LineMarks)]
-        if group != self.found[cell]:
-            reasons.append(
-                tr("At the foot of a jump in density, it ends with the plateau of its own level.")
+        group, last = int(self._groups[point]), self.steps - 1
+        part = int(self._firsts.searchsorted(group, "right")) - 1
+        if part == len(self._views) or self._starts[part] == self._starts[part + 1]:
+            return Explanation((tr("This point is noise."), tr("It lies far from the rest.")), last)
+        view = self._views[part]
+        own = point if view.part.rows is None else int(view.part.rows.searchsorted(point))
+        cluster = int(view.group_clusters[group - self._firsts[part]])
+        why = self._traces[part].reasons(own)
+        step = self._starts[part] + why.step
+        step = last if step >= self._starts[part + 1] else int(step)
+        head = verdict(self._numbering, cluster, self.tree.least)
+        return Explanation((head, *why.reasons), step, why.marks)
+
+
+class GroupSteps:
+    """The steps of one part that has groups. Like a trace, it counts a last step, the result."""
+
+    def __init__(self, view: View, found: Grouping, labels: Int32Array, clusters: int) -> None:
+        self._view, self._found, self._labels, self._clusters = view, found, labels, clusters
+        borders = np.r_[found.crossed, found.standing]
+        sides = view.clusters[found.basins.of_cell[np.c_[borders["start"], borders["end"]]]]
+        joined = sides[:, 0] == sides[:, 1]  # at this detail
+        self._joins, self._borders = int(joined.sum()), np.r_[borders[joined], borders[~joined]]
+        self._stride = -(-len(labels) // max(self._joins, CLIMBS))
+        self._first_join = 1 + -(-len(labels) // self._stride)
+        self.steps = self._first_join + len(borders) + 2
+        self.chapters = np.array(
+            [0, 1, self._first_join, self._first_join + self._joins, self.steps - 2]
+        )
+
+    def frame_at(self, step: int) -> Frame:
+        found = self._found
+        if not step:
+            caption = tr(
+                "The {points:,} points lie in {cells:,} cells, which are smaller where points are"
+                " denser. A cell's density comes from its nearest neighbours.",
+                points=len(self._view.part.points),
+                cells=len(self._labels),
             )
-            step = self.steps - 1
+            return Frame(caption, labels=np.full(len(self._labels), UNASSIGNED, np.int32))
+        if step < self._first_join:
+            return self._climb(step)
+        if step < self.steps - 2:
+            return self._border(step - self._first_join)
+        caption = tr(
+            "Points that a background explains better than any group does are noise: {points:,}.",
+            points=int(found.cells.counts[found.leaves == NOISE].sum()),
+        )
+        return Frame(caption, labels=self._labels)
+
+    def reasons(self, point: int) -> Explanation:
+        """In terms of the final clusters."""
+        found, labels = self._found, self._labels
+        way = [cell := int(found.cells.of_point[point])]
+        while found.basins.uphill[way[-1]] != way[-1]:
+            way.append(int(found.basins.uphill[way[-1]]))
+        marks = [self._lines(CLIMB, way[:-1], way[1:])] if len(way) > 1 else []
+        if labels[cell] == NOISE:
+            if found.leaves[cell] != NOISE:
+                return Explanation((), self.steps - 1)
+            reason = tr(
+                "Its surroundings are {times} times as dense as is usual in the clusters, so a"
+                " background explains it better than the edge of any cluster does.",
+                times=times(found.levels[cell] - np.median(found.levels[found.leaves != NOISE])),
+            )
+            return Explanation((reason,), self.steps - 2)
+        reasons = [
+            tr(
+                "Its surroundings are {times} times as dense as is usual in that cluster, and no"
+                " valley parts it from the rest.",
+                times=times(found.levels[cell] - np.median(found.levels[labels == labels[cell]])),
+            )
+        ]
+        step = 1 + int(np.flatnonzero(found.basins.order == cell)[0]) // self._stride
+        apart = self._borders[self._joins :]
+        sides = self._final[found.basins.of_cell[np.c_[apart["start"], apart["end"]]]]
+        beside = np.flatnonzero((sides == labels[cell]).any(axis=1) & (sides != NOISE).all(axis=1))
+        if len(beside):
+            offsets = found.cells.centres[apart["start"][beside]] - found.cells.centres[cell]
+            at = beside[np.argmin((offsets**2).sum(axis=1))]
+            other = sides[at].sum() - labels[cell]
+            head = tr("The nearest border is with cluster {other}.", other=other)
+            reasons.append(f"{head} {self._because(apart[at], joined=False)}")
+            marks.append(self._lines(APART, apart["start"][at : at + 1], apart["end"][at : at + 1]))
         return Explanation(tuple(reasons), step, tuple(marks))
 
-    def _explain_noise(self, cell: int) -> Explanation:
-        terrain = self.terrain
-        if terrain.basins.of_cell[cell] == NOISE:
-            ratio = times(terrain.field.rough[cell] - terrain.background)
-            reason = tr("Its cell is {times} times as dense as the background.", times=ratio)
-            reasons = (tr("This point is noise."), reason, self._background_caption())
-            return Explanation(reasons, BACKGROUND_STEP)
-        reason = tr(
-            "No part of its group is {times} times as dense as the background.",
-            times=times(STANDS_OUT),
-        )
-        return Explanation((tr("This point is noise."), reason), self.steps - 1)
-
-    def _background_caption(self) -> str:
-        if self.terrain.background == -np.inf:
-            return tr("No flat background fills the frame, so no cell is set aside as noise.")
-        return tr(
-            "A flat background fills the frame. Cells under {times} times its density are noise,"
-            " and hold {points:,} points.",
-            times=times(self.terrain.floor - self.terrain.background),
-            points=int(self.terrain.cells.counts[self.terrain.basins.of_cell == NOISE].sum()),
-        )
-
-    def _climb_frame(self, step: int) -> Frame:
-        basins = self.terrain.basins
-        stop = (step - FIRST_CLIMB + 1) * self._stride
+    def _climb(self, step: int) -> Frame:
+        basins, stop = self._found.basins, step * self._stride
         latest = basins.order[stop - self._stride : stop]
         labels = self._colours[basins.of_cell]
         labels[basins.order[stop:]] = UNASSIGNED
         caption = tr(
             "Each cell follows a denser neighbour, or starts a peak. Down to {times} times the"
             " highest density, the peaks number {peaks:,}.",
-            times=times(self.terrain.field.levels[latest[-1]]),
+            times=times(self._found.levels[latest[-1]] - self._found.levels.max()),
             peaks=int(basins.of_cell[basins.order[:stop]].max()) + 1,
         )
         return Frame(caption, (self._lines(CLIMB, latest, basins.uphill[latest]),), labels)
 
-    def _border_frame(self, step: int) -> Frame:
-        terrain, joining, border = self.terrain, self.joining, self._border_at(step)
-        groups = groups_after(terrain, joining, step - self._first_join)
-        kept, other = np.sort(joining.borders.groups[border])
-        first, second = groups == kept, groups == other
-        sizes = int(terrain.cells.counts[first].sum()), int(terrain.cells.counts[second].sum())
-        near = terrain.field.near[second, 1 : DRAWN_LINKS + 1]
-        rows, ranks = np.nonzero(first[near])
-        start, end = joining.borders.passes[border]
-        starts, ends = np.r_[np.flatnonzero(second)[rows], start], np.r_[near[rows, ranks], end]
-        joins = step < self._first_apart
-        lines = self._lines(JOINED if joins else APART, starts, ends)
-        labels = self._colours[np.where(second & joins, kept, groups)]
-        focus = lines.segments.min(axis=(0, 1)), lines.segments.max(axis=(0, 1))
-        caption = border_caption(joining.verdicts[border], self.bar, sizes)
-        return Frame(caption, (lines,), labels, focus)
+    def _border(self, at: int) -> Frame:
+        found, border, joined = self._found, self._borders[at], at < self._joins
+        groups = found.groups_after(self._borders[: min(at, self._joins)])[found.basins.of_cell]
+        kept, other = sorted(groups[[border["start"], border["end"]]])
+        small, large = sorted(int(found.cells.counts[groups == one].sum()) for one in (kept, other))
+        if kept == other:
+            head = tr("These two sides are joined already, by another way.")
+        elif joined:
+            head = tr("Groups of {a:,} and {b:,} points join.", a=large, b=small)
+        else:
+            head = tr("Groups of {a:,} and {b:,} points stay apart.", a=large, b=small)
+        lines = self._lines(JOINED if joined else APART, [border["start"]], [border["end"]])
+        smaller = groups == min((kept, other), key=lambda one: (groups == one).sum())
+        corners = self._view.part.points.space.to_shown(
+            found.cells.to_coords(np.flatnonzero(smaller))
+        )
+        labels = self._colours[np.where((groups == other) & joined, kept, groups)]
+        focus = corners.min(axis=0), corners.max(axis=0)
+        return Frame(f"{head} {self._because(border, joined)}", (lines,), labels, focus)
 
-    def _border_at(self, step: int) -> int:
-        if step < self._first_apart:
-            return int(self.joining.crossed[step - self._first_join])
-        return int(self.joining.standing[step - self._first_apart])
+    def _because(self, border: Records, joined: bool) -> str:
+        if joined != (border["score"] > 0):
+            return describe_border(border)
+        return f"{describe_border(border)} {tr('The level of detail decides otherwise.')}"
 
-    def _lines(self, layer: Layer, starts: Int64Array, ends: Int32Array | Int64Array) -> LineMarks:
-        segments: FloatArray = np.stack([self.terrain.shown(starts), self.terrain.shown(ends)], 1)
-        if self.terrain.points.space.geographic:  # across the date line, not round the globe
-            segments[:, 1, 0] -= 360 * np.round((segments[:, 1, 0] - segments[:, 0, 0]) / 360)
-        return LineMarks(layer, segments)
+    def _lines(self, layer: Layer, starts: object, ends: object) -> LineMarks:
+        places = (self._found.cells.to_coords(np.asarray(cells)) for cells in (starts, ends))
+        return lines_between(layer, self._view.part.points.space, *places)
 
     @cached_property
-    def _gone_at(self) -> Int64Array:
-        """For each basin, the join at which its group went into a higher one, or -1."""
-        joins = np.full(len(self.terrain.basins.peaks), -1)
-        gone = self.joining.borders.groups[self.joining.crossed].max(axis=1)
-        joins[gone] = np.arange(len(gone))
-        return joins
+    def _final(self) -> Int32Array:
+        """Each basin's final label."""
+        clusters, kept = self._view.clusters, self._labels != NOISE
+        labels = np.full(clusters.max() + 2, NOISE, np.int32)
+        labels[self._view.group_clusters[kept]] = self._labels[kept]
+        return labels[clusters[:-1]]
 
     @cached_property
     def _colours(self) -> Int32Array:
-        """A label for each group, then for noise. One that lasts has its cluster's all along."""
-        lasting = self._numbering.label_of
-        labels = np.full(len(self.terrain.basins.peaks) + 1, NOISE, np.int32)
-        labels[: len(lasting)] = lasting
-        passing = np.flatnonzero(labels[:-1] == NOISE)
-        labels[passing] = len(self._numbering.sizes) + np.arange(len(passing))
-        return labels
+        """A label for each basin's group. One that lasts has its cluster's all along."""
+        colours = (self._clusters + np.arange(len(self._final))).astype(np.int32)
+        labels, highest = np.unique(self._final, return_index=True)
+        colours[highest[labels != NOISE]] = labels[labels != NOISE]
+        return colours

@@ -1,0 +1,256 @@
+"""Decide what a part of the data is: groups, spots on a background, or districts of a texture."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from gridlens.engine.arrays import FloatArray, Int32Array, Int64Array
+from gridlens.engine.compute.progress import Progress
+from gridlens.engine.data.bulk import some_rows
+from gridlens.engine.data.points import Points
+from gridlens.engine.language import tr
+from gridlens.engine.methods.auto.basins import Grouping, find_basins
+from gridlens.engine.methods.auto.blobs import find_blobs
+from gridlens.engine.methods.auto.districts import find_districts
+from gridlens.engine.methods.auto.graph import Graph, growth, link_cells
+from gridlens.engine.methods.auto.joining import join_groups
+from gridlens.engine.methods.auto.noise import settle
+from gridlens.engine.methods.auto.verdicts import BLOBS, GAP
+from gridlens.engine.methods.constants import Constants
+from gridlens.engine.methods.hotspots.detection import Detection, detect_spots, survey_spots
+from gridlens.engine.methods.hotspots.gaussian import separations
+from gridlens.engine.methods.trace import NOISE
+from gridlens.engine.spatial.adaptive_cells import bin_points
+from gridlens.engine.spatial.binning import look_up
+from gridlens.engine.spatial.hashing import hash_places
+from gridlens.engine.spatial.kdtree import build_tree, nearest
+from gridlens.engine.spatial.morton import cube_around
+from gridlens.engine.spatial.spacing import rounding_steps
+
+PROBES = 128
+
+
+@dataclass(frozen=True, eq=False)
+class Structure:
+    rows: Int64Array | None  # of all the points, unless it has them all
+    points: Points
+    steps: FloatArray  # to which its axes are rounded
+    found: Grouping | Detection
+    pieces: int = 0  # the groups inside remote islands, which are one level down
+
+
+def find_structure(
+    rows: Int64Array | None, points: Points, c: Constants, progress: Progress
+) -> Structure:
+    progress.report(tr("Sorting the points into cells"))
+    steps, cube = rounding_steps(points, progress), cube_around(points.bulk.low, points.bulk.high)
+    budget = (
+        c.cells if len(points) <= c.cells else max(c.cells / 2, c.neighbours * len(points) ** 0.5)
+    )
+    cells = bin_points(points.coords, points.weights, cube, budget, progress)
+    progress.report(tr("Joining groups"))
+    cells, graph = link_cells(cells, steps / cube.tick, c, progress)
+    basins = find_basins(graph, c)
+    groups = settle(cells, graph, basins, join_groups(graph, basins, c, progress), c)
+    count = int((groups.sizes >= c.smallest).sum())
+    if islands := _remote_islands(groups, c):
+        return Structure(rows, points, steps, islands, pieces=count)
+    textured = _texture(points, graph, count, c, progress) > c.texture
+    curves = not textured and np.median(graph.growths) > np.log(4) / (1 + c.minor)
+    if not curves:
+        spots, better = _spots(points, steps, groups, graph, count, c, progress)
+        if spots and better:
+            return Structure(rows, points, steps, spots)
+        if spots and not textured and spots.kept.sum() > count:
+            groups = find_blobs(groups, graph, spots, count, c) or groups
+    if textured and count >= c.measured:
+        progress.report(tr("Smoothing the density"))
+        groups = find_districts(cells, basins.order, c, progress)
+    return Structure(rows, points, steps, groups)
+
+
+def _islands(found: Grouping) -> Int32Array:
+    """For each cell, the set that links reach without crossing a chasm."""
+    inner = found.standing[found.standing["test"] != GAP]
+    return found.groups_after(np.r_[found.crossed, inner])[found.basins.of_cell]
+
+
+def _remote_islands(found: Grouping, c: Constants) -> Grouping | None:
+    """Islands far from each other that each break into many pieces are themselves the groups."""
+    cells, sizes = found.cells, found.sizes
+    inner = found.standing[found.standing["test"] != GAP]
+    whole = _islands(found)
+    masses = np.bincount(whole, cells.masses)
+    islands = np.flatnonzero(masses > c.rare * masses.sum())
+    pieces = (sizes >= 2 * c.neighbours).sum()
+    if (
+        len(islands) < 3
+        or pieces < c.smallest * len(islands)
+        or (inner["test"] == BLOBS).mean() > 0.5
+    ):
+        return None
+    if masses[islands].sum() < (1 - c.rare) * masses.sum() or masses.max() > masses.sum() / 2:
+        return None
+    lumps = cells.merged(np.unique(whole, return_inverse=True)[1].astype(np.int32))
+    large = lumps.masses > c.rare * masses.sum()
+    distances = np.linalg.norm(lumps.centres[large, None] - lumps.centres[large], axis=2)
+    if (np.sort(distances, axis=1)[:, 1] < 2 * np.sqrt(lumps.spreads[large])).any():
+        return None
+    inner = inner[np.argsort(inner["score"], kind="stable")]
+    leaves = np.where(np.isin(whole, islands), found.basins.of_cell, np.int32(NOISE))
+    standing = found.standing[found.standing["test"] == GAP]
+    return replace(found, crossed=np.r_[found.crossed, inner], standing=standing, leaves=leaves)
+
+
+def _texture(points: Points, graph: Graph, groups: int, c: Constants, progress: Progress) -> float:
+    """How much the growth of neighbourhoods differs between neighbours: clumps within clumps."""
+    own, other = graph.growths, graph.growths[graph.near[:, -1]]
+    if len(points) > c.cells:  # cells hide it, so look at points: enough to fill every group
+        sample = some_rows(points.coords, max(c.cells // 4, 4 * c.clump * groups))
+        sample = sample[np.unique(hash_places(sample), return_index=True)[1]]
+        if len(sample) > c.neighbours:
+            tree = build_tree(sample)
+            near, distances = nearest(tree, sample[: 8 * PROBES], c.neighbours + 1, progress)
+            beyond = nearest(tree, sample[near[:, -1]], c.neighbours + 1, progress).distances
+            own, other = growth(distances), growth(beyond)
+    return float(abs(np.log(own.clip(min=c.rare) / other.clip(min=c.rare))).mean())
+
+
+def _spots(
+    points: Points,
+    steps: FloatArray,
+    found: Grouping,
+    graph: Graph,
+    groups: int,
+    c: Constants,
+    progress: Progress,
+) -> tuple[Detection | None, bool]:
+    """The spots, and whether they describe the points better than the groups do.
+
+    Many points are searched only if a sample of them says so.
+    """
+    masses = np.bincount(_islands(found), found.cells.masses)
+    connected = masses.max() > masses.sum() / 2  # as a background would make it
+
+    def search(points: Points) -> tuple[Detection, bool]:
+        spots = find_spots(points, steps, c, progress)
+        if connected and on_a_background(spots, groups == 1, c, progress):
+            return spots, True
+        if spots.survey.search.prior.clumping >= c.measured and not spots.kept.any():
+            spots = find_spots(points, steps, c, progress, 1.0)  # the repeats may be all there is
+        return spots, _many_small(spots, c, progress) and spots.kept.sum() > 2 * groups * share(
+            points
+        )
+
+    def share(some: Points) -> float:
+        return len(some) / len(points)
+
+    if len(points) > c.cells:
+        samples = [np.arange(0, len(points), 2 * len(points) // c.cells)] * (groups == 1)
+        if (
+            _unevenness(graph.centres, graph.centres, c.clump, points.space.globe, progress)
+            < 2 * c.uneven
+        ):
+            samples.append(_window(found, graph, c))
+        if not any(search(points.subset(rows))[1] for rows in samples):
+            return None, False
+    return search(points)
+
+
+def find_spots(
+    points: Points,
+    steps: FloatArray,
+    c: Constants,
+    progress: Progress,
+    clumping: float | None = None,
+) -> Detection:
+    survey = survey_spots(points, steps, None, c, progress, clumping)
+    return detect_spots(survey, c.significance, c, progress)
+
+
+def _window(found: Grouping, graph: Graph, c: Constants) -> Int64Array:
+    """The rows of some thousand points round a cell of typical density."""
+    typical = found.basins.order[len(graph.levels) // 2]
+    order = np.argsort(((graph.centres - graph.centres[typical]) ** 2).sum(axis=1))
+    inside = np.zeros(len(order), np.int32)
+    inside[order[: 1 + found.cells.counts[order].cumsum().searchsorted(c.cells * c.minor)]] = 1
+    return np.flatnonzero(look_up(inside, found.cells.of_point))
+
+
+def decisive(spots: Detection, c: Constants) -> bool:
+    """Whether the spots together are as unlikely by chance as three significant ones."""
+    return bool(np.log(spots.survey.search.p_values[spots.kept]).sum() < 3 * np.log(c.significance))
+
+
+def on_a_background(spots: Detection, undivided: bool, c: Constants, progress: Progress) -> bool:
+    """Whether these are separate spots, high above a background that fills the space."""
+    total, background = spots.counts.sum(), spots.counts[0]
+    if not decisive(spots, c) or background < c.minor * total or _tiled(spots, 1, progress):
+        return False
+    if np.median((spots.expected / spots.observed.clip(min=1))[spots.kept]) > c.minor:
+        return False
+    if undivided and background > (1 - c.minor) * total:  # knots on one hill, of whatever shape
+        return True
+    points = spots.survey.points
+    step = -(-int(background) // c.cells)
+    rest = points.coords[np.flatnonzero(spots.spot_of == NOISE)[::step]]
+    count = min(2 * c.neighbours * spots.survey.search.prior.clumping, len(rest) / c.measured)
+    uneven = _unevenness(rest, points.coords, int(count), points.space.globe, progress)
+    return bool(spots.kept.sum() >= c.smallest and uneven < c.uneven)
+
+
+def _many_small(spots: Detection, c: Constants, progress: Progress) -> bool:
+    """Whether nearly all points are in separate spots, too evenly spread to be a larger shape."""
+    if spots.counts[0] >= c.minor * spots.counts.sum() or _tiled(spots, 2, progress):
+        return False
+    centres = spots.survey.search.spots.centres[spots.kept]
+    if np.median(spots.counts[1:][spots.kept]) < c.measured:
+        return False
+    count = min(2 * c.neighbours, len(centres) // c.measured)
+    globe = spots.survey.points.space.globe
+    return (
+        count < 3
+        or _unevenness(some_rows(centres, c.cells), centres, count, globe, progress)
+        < c.uneven * 2 / 3
+    )
+
+
+def _tiled(spots: Detection, margin: float, progress: Progress) -> bool:
+    """Whether most spots touch another, as pieces of one shape do. Two halves of a uniform bar
+    lie the root of 3 times the sum of their standard deviations apart."""
+    kept = spots.survey.search.spots.take(spots.kept)
+    if len(kept.centres) < 2:
+        return False
+    some = slice(None, None, -(-len(kept.centres) // PROBES))
+    count = min(4, len(kept.centres))
+    near = nearest(build_tree(kept.centres), kept.centres[some].copy(), count, progress).cells[
+        :, 1:
+    ]
+    own = kept.centres[some, None], kept.covariances[some, None]
+    apart = separations(*own, kept.centres[near], kept.covariances[near])
+    touching = apart.min(axis=1) < margin * np.sqrt(3)
+    return bool(touching.mean() > 0.5)
+
+
+def _unevenness(
+    places: FloatArray, frame: FloatArray, count: int, globe: bool, progress: Progress
+) -> float:
+    """In levels, from the sparser parts of `frame`'s convex hull up to the denser `places`."""
+    if count < 1 or count >= len(places):
+        return np.inf
+    random, frame, axes = np.random.default_rng(0), some_rows(frame, 16 * PROBES), places.shape[1]
+    frame = frame[np.argsort(frame.sum(axis=1))]
+    shadows = frame @ random.normal(size=(axes, PROBES // 2))
+    corners = frame[np.r_[shadows.argmin(axis=0), shadows.argmax(axis=0)]]
+    chosen = corners[random.integers(PROBES, size=(PROBES, axes + 1))]
+    probes = np.einsum("ij,ijk->ik", random.dirichlet(np.ones(axes + 1), PROBES), chosen)
+    if globe:
+        probes[:, :3] *= (
+            np.linalg.norm(frame[0, :3]) / np.linalg.norm(probes[:, :3], axis=1)[:, None]
+        )
+    tree = build_tree(places)
+    sparse = nearest(tree, probes, count, progress).distances[:, -1]
+    own = tree.places[:: -(-len(places) // PROBES)].copy()
+    dense = nearest(tree, own, count + 1, progress).distances[:, -1]
+    ratio = np.quantile(sparse, 0.85) / max(np.quantile(dense, 0.25), 1e-300)
+    return float((axes - globe) * np.log(ratio)) if ratio else np.inf

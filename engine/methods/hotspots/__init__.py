@@ -1,0 +1,1 @@
+"""Hot spots: places with more points than their surroundings explain."""
