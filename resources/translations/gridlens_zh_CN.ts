@@ -140,12 +140,12 @@
       <translation>代码、名称或国家（英文）：25833、UTM 33N、Germany</translation>
     </message>
     <message>
-      <source>A figure's name must end in .png, .svg or .pdf.</source>
-      <translation>插图的文件名须以 .png、.svg 或 .pdf 结尾。</translation>
+      <source>A dense place that is not significant.</source>
+      <translation type="unfinished" />
     </message>
     <message>
-      <source>A flat background fills the frame. Cells under {times} times its density are noise, and hold {points:,} points.</source>
-      <translation>均匀的背景充满整个范围。密度低于背景 {times} 倍的单元为噪声，共 {points:,} 个点。</translation>
+      <source>A figure's name must end in .png, .svg or .pdf.</source>
+      <translation>插图的文件名须以 .png、.svg 或 .pdf 结尾。</translation>
     </message>
     <message>
       <source>A million points</source>
@@ -188,6 +188,14 @@
       <translation>两者之间的条带含 {low:,.0f} 个点，而两侧的条带各含至少 {high:,.0f} 个。</translation>
     </message>
     <message>
+      <source>A thin gap runs all along their border.</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
+      <source>A valley, a gap or a jump in density between two groups.</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
       <source>A workbook holds at most {rows:,} rows and {columns:,} columns. Export as CSV or Parquet instead.</source>
       <translation>工作簿最多容纳 {rows:,} 行、{columns:,} 列。请改为导出 CSV 或 Parquet。</translation>
     </message>
@@ -198,6 +206,10 @@
     <message>
       <source>About GridLens</source>
       <translation>关于 GridLens</translation>
+    </message>
+    <message>
+      <source>About this share of the spots may be due to chance. Higher values keep fainter ones.</source>
+      <translation type="unfinished" />
     </message>
     <message>
       <source>Across</source>
@@ -270,10 +282,6 @@
     <message>
       <source>As written</source>
       <translation>按原样</translation>
-    </message>
-    <message>
-      <source>At the foot of a jump in density, it ends with the plateau of its own level.</source>
-      <translation>它位于密度跃变的低侧，最终归入与自身密度相同的平台区。</translation>
     </message>
     <message>
       <source>Auto</source>
@@ -442,6 +450,10 @@
     <message>
       <source>Chain to the seed</source>
       <translation>通向种子的链</translation>
+    </message>
+    <message>
+      <source>Chance could do that.</source>
+      <translation type="unfinished" />
     </message>
     <message>
       <source>Checking the data file</source>
@@ -704,6 +716,10 @@
       <translation>核心成员…</translation>
     </message>
     <message>
+      <source>Could be chance</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
       <source>Count what an outline surrounds as part of its area.</source>
       <translation>把轮廓围住的区域也计入其面积。</translation>
     </message>
@@ -774,10 +790,6 @@
     <message>
       <source>Density (per {unit}²)</source>
       <translation>密度（每 {unit}²）</translation>
-    </message>
-    <message>
-      <source>Density jumps from one to the other, by a factor of {times}.</source>
-      <translation>两者之间密度发生跃变，相差 {times} 倍。</translation>
     </message>
     <message>
       <source>Density ratio</source>
@@ -892,6 +904,10 @@
       <translation>每一列都必须是数值：{cause}</translation>
     </message>
     <message>
+      <source>Every spot is a disc of this radius: in the data's units, or in metres for longitude and latitude. On Auto, each spot finds its own size and shape.</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
       <source>Every weight in “{name}” is zero.</source>
       <translation>“{name}”中的权重全部为零。</translation>
     </message>
@@ -972,8 +988,12 @@
       <translation>找出簇及其边界，并展示是如何找到的。</translation>
     </message>
     <message>
-      <source>Finds clusters of any shape, size and density, with no settings. Groups grow from the densest places, and stay apart where a valley or a jump in density lies between them.</source>
-      <translation>无需设置即可找出任意形状、大小和密度的簇。各组从最稠密处生长，彼此之间有密度低谷或跃变时保持分开。</translation>
+      <source>Finds the places that hold more points than their surroundings explain, over a background that may slope, clump or have edges. Each spot has a p-value, and all else is noise.</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
+      <source>Finds what the data holds, with no settings: groups of any shape, size and density, spots on a background, or the districts of a map. Detail moves between coarse and fine.</source>
+      <translation type="unfinished" />
     </message>
     <message>
       <source>Fine</source>
@@ -990,6 +1010,10 @@
     <message>
       <source>First step</source>
       <translation>第一步</translation>
+    </message>
+    <message>
+      <source>Fitting spots</source>
+      <translation type="unfinished" />
     </message>
     <message>
       <source>Flower</source>
@@ -1120,6 +1144,10 @@
       <translation>值越大，簇在越平缓的密度下降处停止。</translation>
     </message>
     <message>
+      <source>Hot spots</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
       <source>How letters are stored, such as utf-8 or cp1252.</source>
       <translation>字符的存储方式，如 utf-8 或 gb18030。</translation>
     </message>
@@ -1176,6 +1204,10 @@
       <translation>内部</translation>
     </message>
     <message>
+      <source>Inside, the spot explains a point better than the background.</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
       <source>Inspected point</source>
       <translation>所查看的点</translation>
     </message>
@@ -1200,6 +1232,14 @@
       <translation>它加入质心最近的稠密邻居 {host}：{distance} ≤ {near} 格。</translation>
     </message>
     <message>
+      <source>It lies far from the rest.</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
+      <source>It lies in a dense place, but one that chance could explain: p = {p:.2g}.</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
       <source>It lies level with its cell's centroid on an open side.</source>
       <translation>它在某个开放侧与单元质心齐平。</translation>
     </message>
@@ -1210,14 +1250,6 @@
     <message>
       <source>It touches no dense cell.</source>
       <translation>它不与任何稠密单元相邻。</translation>
-    </message>
-    <message>
-      <source>Its cell climbs to a peak that is {times} times as dense. Steps taken: {steps:,}.</source>
-      <translation>它所在的单元爬升到密度为其 {times} 倍的峰，共 {steps:,} 步。</translation>
-    </message>
-    <message>
-      <source>Its cell is {times} times as dense as the background.</source>
-      <translation>它所在单元的密度是背景的 {times} 倍。</translation>
     </message>
     <message>
       <source>Its cell {cell} is dense: {density} ≥ {cut}.</source>
@@ -1248,6 +1280,18 @@
       <translation>将对其各行重新聚类，名称会跟随各自的点。</translation>
     </message>
     <message>
+      <source>Its surroundings</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
+      <source>Its surroundings are {times} times as dense as is usual in that cluster, and no valley parts it from the rest.</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
+      <source>Its surroundings are {times} times as dense as is usual in the clusters, so a background explains it better than the edge of any cluster does.</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
       <source>Joined here</source>
       <translation>在此合并</translation>
     </message>
@@ -1262,6 +1306,10 @@
     <message>
       <source>Kept apart here</source>
       <translation>在此分开</translation>
+    </message>
+    <message>
+      <source>Labelling the points</source>
+      <translation type="unfinished" />
     </message>
     <message>
       <source>Lasso</source>
@@ -1388,14 +1436,6 @@
       <translation>跳过的行数</translation>
     </message>
     <message>
-      <source>Links across a border where no test found a reason to keep two groups apart.</source>
-      <translation>跨越交界的连线，没有任何检验表明这两组应当分开。</translation>
-    </message>
-    <message>
-      <source>Links across a valley, a gap or a jump in density between two groups.</source>
-      <translation>跨越两组之间的低谷、空隙或密度跃变的连线。</translation>
-    </message>
-    <message>
       <source>Locate the file…</source>
       <translation>查找文件…</translation>
     </message>
@@ -1412,12 +1452,16 @@
       <translation>经度和纬度不能做变换。</translation>
     </message>
     <message>
+      <source>Looking for dense places</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
       <source>Looking for missing values</source>
       <translation>正在查找缺失值</translation>
     </message>
     <message>
-      <source>Lower values give fewer clusters, and higher values more.</source>
-      <translation>值越小簇越少，值越大簇越多。</translation>
+      <source>Lower values merge clusters. Higher ones split them, or trim them to their cores.</source>
+      <translation type="unfinished" />
     </message>
     <message>
       <source>Marks</source>
@@ -1430,10 +1474,6 @@
     <message>
       <source>Mean {name}</source>
       <translation>平均 {name}</translation>
-    </message>
-    <message>
-      <source>Measuring density</source>
-      <translation>正在测量密度</translation>
     </message>
     <message>
       <source>Measuring strengths</source>
@@ -1516,16 +1556,8 @@
       <translation>下一个簇或阶段</translation>
     </message>
     <message>
-      <source>No flat background fills the frame, so no cell is set aside as noise.</source>
-      <translation>没有充满整个范围的均匀背景，因此不把任何单元划为噪声。</translation>
-    </message>
-    <message>
       <source>No other side has a more significant drop.</source>
       <translation>其他各侧没有更显著的下降。</translation>
-    </message>
-    <message>
-      <source>No part of its group is {times} times as dense as the background.</source>
-      <translation>它所在的组没有任何部分达到背景密度的 {times} 倍。</translation>
     </message>
     <message>
       <source>No row has a label on both sides, so nothing can be compared.</source>
@@ -1538,14 +1570,6 @@
     <message>
       <source>No row lies inside the chosen region.</source>
       <translation>所选区域内没有任何行。</translation>
-    </message>
-    <message>
-      <source>No single strip between them is much emptier than those beside it.</source>
-      <translation>两者之间没有明显比两侧更空的条带。</translation>
-    </message>
-    <message>
-      <source>No test gives enough evidence: the best scores {score} ≤ {bar}.</source>
-      <translation>没有检验给出足够的证据：最高得分 {score} ≤ {bar}。</translation>
     </message>
     <message>
       <source>No two columns of {name} look like coordinates. Check the separator and the decimal mark, or choose the columns.</source>
@@ -1596,6 +1620,10 @@
       <translation>提示</translation>
     </message>
     <message>
+      <source>Nowhere between them do the points thin out.</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
       <source>Observed</source>
       <translation>观测值</translation>
     </message>
@@ -1612,6 +1640,10 @@
       <translation>离散程度相同的椭球的体积；若外接盒更小，则取外接盒的体积。</translation>
     </message>
     <message>
+      <source>Of the points at this place, {share:.0%} are expected to come from the spot.</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
       <source>Off</source>
       <translation>关闭</translation>
     </message>
@@ -1624,8 +1656,12 @@
       <translation>每行一个点。</translation>
     </message>
     <message>
-      <source>One has too few cells to test: {cells:.0f} &lt; {fewest:.0f}.</source>
-      <translation>其中一组的单元太少，无法检验：{cells:.0f} &lt; {fewest:.0f}。</translation>
+      <source>One is {times} times as dense as the other.</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
+      <source>One of them is too small to be told apart.</source>
+      <translation type="unfinished" />
     </message>
     <message>
       <source>Only Auto and Hot spots give each point a strength.</source>
@@ -1688,6 +1724,10 @@
       <translation>或试用示例</translation>
     </message>
     <message>
+      <source>Other dense places, which chance could explain: {count:,}. They stay background.</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
       <source>Otherwise its settings and cluster names are lost.</source>
       <translation>否则其设置和簇名称将会丢失。</translation>
     </message>
@@ -1748,6 +1788,10 @@
       <translation>遍布全球的地点最多只能再加三列。</translation>
     </message>
     <message>
+      <source>Places that look denser than their surroundings: {count:,}. A spot is fitted to each that no earlier spot explains.</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
       <source>Place…</source>
       <translation>放置…</translation>
     </message>
@@ -1792,6 +1836,10 @@
       <translation>用于切分的每单元点数，可代替级别。值越大，保留的单元越稠密。</translation>
     </message>
     <message>
+      <source>Points that a background explains better than any group does are noise: {points:,}.</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
       <source>Points that a later step decides.</source>
       <translation>由后续步骤决定的点。</translation>
     </message>
@@ -1826,6 +1874,10 @@
     <message>
       <source>Progress</source>
       <translation>进度</translation>
+    </message>
+    <message>
+      <source>Radius</source>
+      <translation type="unfinished" />
     </message>
     <message>
       <source>Ratio</source>
@@ -2116,6 +2168,10 @@
       <translation>最小簇</translation>
     </message>
     <message>
+      <source>Smoothing the density</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
       <source>Some outlines lie outside the map of this reference system.</source>
       <translation>有些轮廓超出了此坐标参考系的范围。</translation>
     </message>
@@ -2126,6 +2182,10 @@
     <message>
       <source>Something went wrong inside GridLens. Your work is still open, and can be saved.</source>
       <translation>GridLens 内部出错。您的工作仍处于打开状态，可以保存。</translation>
+    </message>
+    <message>
+      <source>Sorting the points</source>
+      <translation type="unfinished" />
     </message>
     <message>
       <source>Sorting the points into cells</source>
@@ -2154,6 +2214,10 @@
     <message>
       <source>Speed</source>
       <translation>速度</translation>
+    </message>
+    <message>
+      <source>Spot</source>
+      <translation type="unfinished" />
     </message>
     <message>
       <source>Spread</source>
@@ -2232,8 +2296,8 @@
       <translation>该网格将有 {size:.1e} 个单元，而上限为 {limit:.1e}。请减少每轴单元数。</translation>
     </message>
     <message>
-      <source>That is enough evidence: {score} &gt; {bar}.</source>
-      <translation>证据充分：{score} &gt; {bar}。</translation>
+      <source>That is beyond chance.</source>
+      <translation type="unfinished" />
     </message>
     <message>
       <source>The Chinese interface is model-translated.</source>
@@ -2242,6 +2306,18 @@
     <message>
       <source>The area inside the outline.</source>
       <translation>轮廓内的面积。</translation>
+    </message>
+    <message>
+      <source>The background comes in clumps, so its counts vary {times} times as much as those of random points, and a spot must stand out more.</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
+      <source>The background explains it better than any spot does.</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
+      <source>The background is measured inside this.</source>
+      <translation type="unfinished" />
     </message>
     <message>
       <source>The cell beside it that settled the chosen point's cluster.</source>
@@ -2360,6 +2436,10 @@
       <translation>图层需要坐标参考系才能落在正确的位置。</translation>
     </message>
     <message>
+      <source>The level of detail decides otherwise.</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
       <source>The mass beyond is taken as the background's, which is no less.</source>
       <translation>外侧的质量不高于背景，故按背景计。</translation>
     </message>
@@ -2382,6 +2462,10 @@
     <message>
       <source>The names given to clusters.</source>
       <translation>为簇起的名称。</translation>
+    </message>
+    <message>
+      <source>The nearest border is with cluster {other}.</source>
+      <translation type="unfinished" />
     </message>
     <message>
       <source>The nearest centroid of a dense neighbour, {host}, is too far: {distance} &gt; {near} cells.</source>
@@ -2476,6 +2560,14 @@
       <translation>边界单元中，其外没有点或点变稀的各侧。</translation>
     </message>
     <message>
+      <source>The sparser one is {times} times as dense as the valley between them.</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
+      <source>The spot holds {observed} points where its surroundings explain {expected}: {ratio} times as many. Allowing for every place searched, p {p}.</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
       <source>The sum of the points' weights.</source>
       <translation>各点权重之和。</translation>
     </message>
@@ -2496,6 +2588,14 @@
       <translation>受检的点 x，其比值在容差以内。</translation>
     </message>
     <message>
+      <source>The typical radius is {radius}.</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
+      <source>The valley between them is gone once the density is smoothed.</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
       <source>The workbook has no sheet of cells.</source>
       <translation>工作簿中没有含单元格的工作表。</translation>
     </message>
@@ -2506,10 +2606,6 @@
     <message>
       <source>The {points:,} points lie in {cells:,} cells, which are smaller where points are denser. A cell's density comes from its nearest neighbours.</source>
       <translation>{points:,} 个点分布在 {cells:,} 个单元中，点越密单元越小。单元的密度由其最近的邻居得出。</translation>
-    </message>
-    <message>
-      <source>Their border is {times} times as dense as the sparser one's core.</source>
-      <translation>两者交界处的密度是较稀疏一方核心的 {times} 倍。</translation>
     </message>
     <message>
       <source>There are no boundaries, because no boundary method was run.</source>
@@ -2526,6 +2622,10 @@
     <message>
       <source>There are no steps to animate. Run a method first.</source>
       <translation>没有可制成动画的步骤。请先运行一种方法。</translation>
+    </message>
+    <message>
+      <source>There are too few points to tell clusters from chance.</source>
+      <translation type="unfinished" />
     </message>
     <message>
       <source>There can be at most {n:,} points.</source>
@@ -2574,6 +2674,10 @@
     <message>
       <source>These rows, counted from 0, lie far from the rest: {rows}</source>
       <translation>以下各行（从 0 计）远离其余数据：{rows}</translation>
+    </message>
+    <message>
+      <source>These two sides are joined already, by another way.</source>
+      <translation type="unfinished" />
     </message>
     <message>
       <source>They are blobs, {apart:.1f} standard deviations apart.</source>
@@ -2716,6 +2820,10 @@
       <translation>坐标所用的参考系，如 EPSG:25833；若不是地图坐标则为 none。它优先于文件自带的参考系。</translation>
     </message>
     <message>
+      <source>Where two groups were joined.</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
       <source>Whether 01/02/2024 has the day or the month first.</source>
       <translation>01/02/2024 是日在前还是月在前。</translation>
     </message>
@@ -2820,6 +2928,10 @@
       <translation>句点小数点</translation>
     </message>
     <message>
+      <source>groups</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
       <source>it is not {format}</source>
       <translation>它不是 {format}</translation>
     </message>
@@ -2896,6 +3008,14 @@
       <translation>无表头</translation>
     </message>
     <message>
+      <source>no hot spots</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
+      <source>no structure</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
       <source>one of {options}</source>
       <translation>{options} 之一</translation>
     </message>
@@ -2916,12 +3036,20 @@
       <translation>稀疏</translation>
     </message>
     <message>
+      <source>spots on a background</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
       <source>text</source>
       <translation>文本</translation>
     </message>
     <message>
       <source>the rows that are not exported</source>
       <translation>未导出的行</translation>
+    </message>
+    <message>
+      <source>too few points to tell</source>
+      <translation type="unfinished" />
     </message>
     <message>
       <source>{count:,} clusters</source>
