@@ -1,0 +1,235 @@
+"""The rules of Hot spots, written slowly and plainly: every point against every spot."""
+
+import itertools
+from collections import namedtuple
+
+import numpy as np
+from scipy.linalg import null_space
+from scipy.optimize import minimize_scalar
+from scipy.spatial.distance import cdist
+from scipy.special import gamma, kl_div
+
+from gridlens.engine.methods.constants import CONSTANTS as C
+
+NOISE = -1
+Spot = namedtuple("Spot", "count centre shape background")  # its shape is a horizontal covariance
+
+
+def ball_volume(radius, dimension):
+    return np.pi ** (dimension / 2) / gamma(dimension / 2 + 1) * radius**dimension
+
+
+def ground(pattern, place):
+    """Columns that span the directions in which points vary: on the globe, the horizontal ones."""
+    axes = len(place)
+    if pattern.dimension == axes:
+        return np.eye(axes)
+    return null_space([np.r_[place[:3], np.zeros(axes - 3)]])
+
+
+def size_of(covariance):
+    """The geometric mean of the standard deviations."""
+    return np.exp(np.log(np.linalg.eigvalsh(covariance)).mean() / 2)
+
+
+def squared_deviations(offsets, covariance):
+    return (offsets * np.linalg.solve(covariance, offsets.T).T).sum(axis=1)
+
+
+def intensity(pattern, spots, spot, cutoff=np.inf):
+    """A spot's Gaussian at every point, out to `cutoff` squared standard deviations."""
+    centre, covariance = spots.centres[spot], spots.covariances[spot]
+    level = ground(pattern, centre)
+    upright = np.eye(len(centre)) - level @ level.T  # as wide as all the other directions together
+    squared = squared_deviations(
+        pattern.tree.places - centre, covariance + np.trace(covariance) * upright
+    )
+    volume = (np.sqrt(2 * np.pi) * spots.fits["size"][spot]) ** pattern.dimension
+    return spots.fits["count"][spot] / volume * np.exp(-squared / 2) * (squared < cutoff)
+
+
+def separation(mean, covariance, other_mean, other):
+    distance = np.linalg.norm(other_mean - mean)
+    way = (other_mean - mean) / distance
+    return distance / (np.sqrt(way @ covariance @ way) + np.sqrt(way @ other @ way))
+
+
+def seeds(pattern):
+    """Boxes twice as dense as their surroundings and as any seed that they lie in.
+
+    Each is its node, count, size, the radius of its surroundings, and its gain.
+    """
+    tree, dimension = pattern.tree, pattern.dimension
+    bar = np.log(len(tree.places) / C.surroundings) / 2
+
+    def visit(node, ancestors, floor):
+        start, stop, child = tree.nodes[node]
+        count, n = pattern.weights[start:stop].sum(), stop - start
+        if count <= 2:
+            return
+        sides = (np.ptp(tree.places[start:stop], axis=0) + pattern.steps) * (n + 1) / max(n - 1, 1)
+        size = np.sqrt((sides**2 / 12).sum() / dimension)
+        line, wanted = [*ancestors, (count, size)], count + C.surroundings / 2
+        many, wide = next((box for box in reversed(line) if box[0] >= wanted), line[0])
+        expected = many * (size / wide) ** dimension
+        gain = kl_div(count - 1, max(expected, C.rare))
+        if count - 1 > 2 * max(expected, floor * size**dimension) and gain > bar:
+            yield node, count, size, 2 * wide * (wanted / many) ** (1 / dimension), gain
+            floor = count / size**dimension
+        if child:
+            yield from visit(child, line, floor)
+            yield from visit(child + 1, line, floor)
+
+    return list(visit(0, [], 0))
+
+
+def in_ball(pattern, centre, radius, capacity):
+    """The rows in a ball: every first, second, fourth... so that they are under `capacity`."""
+    rows = np.flatnonzero(np.linalg.norm(pattern.tree.places - centre, axis=1) <= radius)
+    stride = 1
+    while (rows % stride == 0).sum() >= capacity:
+        stride *= 2
+    return rows[rows % stride == 0], stride
+
+
+def shrink(covariance, votes, size, prior):
+    """Draw the shape towards a circle, and the log of the size towards the typical one."""
+    dimension = len(covariance)
+    keep = votes / (votes + C.roundness * dimension / 2) if prior.spread else 0
+    unbiased = np.trace(covariance) / dimension * votes / max(votes - 1, votes / 2)
+    circle = ((1 - keep) * unbiased + keep * size_of(covariance) ** 2) * np.eye(dimension)
+    shape = keep * covariance + (1 - keep) * circle
+    size_after = prior.size
+    if prior.spread:  # Student's t with 3 degrees of freedom, as a Gaussian of this precision
+        precisions = (
+            2 * dimension * votes,
+            4 / (3 * prior.spread**2 + np.log(size / prior.size) ** 2),
+        )
+        size_after = np.exp(np.average(np.log([size_of(shape), prior.size]), weights=precisions))
+    return shape * (size_after / size_of(shape)) ** 2
+
+
+def em_round(pattern, rows, others, level, spot, radius, room, prior):
+    """The spot after one round, and the volume that its surroundings fill, unless that is given."""
+    places, weights, size = pattern.tree.places[rows], pattern.weights[rows], size_of(spot.shape)
+    upright = np.eye(len(level)) - level @ level.T
+    covariance = level @ spot.shape @ level.T + np.trace(spot.shape) * upright
+    own = spot.count * np.exp(-squared_deviations(places - spot.centre, covariance) / 2)
+    own /= (np.sqrt(2 * np.pi) * size) ** pattern.dimension
+    total = own + others + spot.background
+    shares = weights * own / total
+
+    def spread(weights):
+        seen = np.cov(places.T, aweights=weights, bias=True) + np.diag(pattern.steps**2 / 4)
+        return level.T @ seen @ level
+
+    filled = size_of(spread(weights - (1 - C.minor) * shares)) * np.sqrt(pattern.dimension + 2)
+    room = room or ball_volume(min(filled, radius), pattern.dimension)
+    after = Spot(
+        shares.sum(),
+        np.average(places, axis=0, weights=shares),
+        shrink(spread(shares), shares.sum() / prior.clumping, size, prior),
+        (weights * spot.background / total).sum() / room,
+    )
+    return after, room
+
+
+def em(pattern, others, spot, radius, prior, tolerance):
+    """Start with all the rest of the ball as background. Measure its room at every fourth round."""
+    rows, level = in_ball(pattern, spot.centre, radius, np.inf)[0], ground(pattern, spot.centre)
+    room = ball_volume(radius, pattern.dimension)
+    spot = spot._replace(background=(pattern.weights[rows].sum() - spot.count) / room)
+    for step in itertools.count():
+        before, room = spot, room if step % 4 else None
+        spot, room = em_round(pattern, rows, others[rows], level, spot, radius, room, prior)
+        ratios = np.array([spot.count / before.count, size_of(spot.shape) / size_of(before.shape)])
+        if abs(ratios - 1).sum() < tolerance:
+            break
+    return spot
+
+
+def discount(count, expected, clumping):
+    """Chernoff's exponent for a Poisson number of geometric clumps, over that for single points."""
+    ratio = (clumping - 1) / (clumping + 1)
+
+    def log_bound(t):
+        clump = (1 - ratio) * np.exp(t) / (1 - ratio * np.exp(t))  # E exp(t * its size)
+        return expected * (1 - ratio) * (clump - 1) - t * count
+
+    limits = 0, -np.log(ratio) if ratio else 20
+    best = minimize_scalar(log_bound, bounds=limits, options={"xatol": 1e-12})
+    return -best.fun / kl_div(count, expected)
+
+
+def evidence(weights, own, others, stride, dimension, count, size, background, room, prior):
+    """The log Bayes factor of a spot against its points being spread over the surroundings."""
+    shares = weights * own / (own + others + background)
+    beneath, flat = shares @ others / count, background + count / room
+    volume = (np.sqrt(2 * np.pi) * size) ** dimension
+    if count / volume <= background + beneath or count <= (C.smallest + 1) / 2:
+        return -np.inf
+    expected, votes = (flat + beneath) * volume, count / prior.clumping / stride
+    gain = weights @ np.log((own + others + background) / (others + flat)) / stride
+    gain += min(np.log(expected), 0)
+    gain *= discount(count + 2 * expected, 2 * expected, prior.clumping)
+    occam = dimension / 2 * np.log(1 + votes) - max(np.log(expected / stride), 0)  # the centre
+    if prior.spread:
+        shapes = dimension * (dimension + 1) / 2 - 1
+        occam += shapes / 2 * np.log(1 + votes / (C.roundness * dimension / 2))
+        occam += np.log(1 + 2 * dimension * votes * prior.spread**2) / 2
+        occam += 2 * np.log(1 + (np.log(size / prior.size) / prior.spread) ** 2 / 3)
+    return gain - occam + C.search_credit
+
+
+def clumping(places, dimension, radii):
+    """Variance over mean, from the clearest excess of a ball's neighbours over the next shell's."""
+    distances = np.sort(cdist(places, places))[:, 1 : C.clump]
+    widest, tilt, found = np.median(distances[:, -1]), np.exp(-C.minor), []
+    for radius in np.geomspace(
+        max(np.quantile(distances[:, 0], C.minor), widest / 1000), widest, radii
+    ):
+        outer = radius * 2 ** (1 / dimension)
+        counted = distances[distances[:, -1] > outer]
+        ball = (counted <= radius).sum(axis=1)
+        shell = (counted <= outer).sum(axis=1) - ball
+        weights = tilt ** (ball + shell)
+        weights /= weights.sum() + C.rare * (tilt ** (2 * shell)).sum() + 1e-9
+        excess = weights @ (ball - shell)
+        error = np.sqrt((1 + ball) @ (weights * (ball - shell - excess)) ** 2)
+        edges = C.minor * (1 - 2 / dimension) * (weights @ ball)
+        found.append((excess - C.sure * error - edges, excess))
+    clear, excess = max(found)
+    if clear < C.minor:
+        return 1
+    ratio = min(excess / (2 + excess) / tilt, 1 - C.smallest / C.clump)
+    return (1 + ratio) / (1 - ratio)
+
+
+def hills(centres, sizes, p_values, dimension):
+    """A hill has a far smaller spot inside it, among the significant ones nearest its centre."""
+    sure, between = np.flatnonzero(p_values < C.significance), cdist(centres, centres)
+    return [
+        any(
+            away[other] < size * np.sqrt(dimension + 2) and size > C.hill * sizes[other]
+            for other in sorted(sure, key=away.__getitem__)[: C.smallest]
+        )
+        for size, away in zip(sizes, between, strict=True)
+    ]
+
+
+def members(pattern, spots, kept, hills, cutoff):
+    """Each point's spot and that spot's share there, and each spot's expected count."""
+    fits, dimension = spots.fits, pattern.dimension
+    each = np.array([intensity(pattern, spots, spot, cutoff) for spot in range(len(fits))])
+    raised, each = each[hills].sum(axis=0), each * kept[:, None]
+    owner, total = each.argmax(axis=0), each.sum(axis=0)
+    background = fits["background"][owner] + raised
+    member, expected = total > background, []
+    for spot in np.flatnonzero(kept):
+        fit, weights = fits[spot], each[spot] * (owner == spot) * (raised > 0)
+        beneath = fit["background"] + (np.average(raised, weights=weights) if weights.any() else 0)
+        peak = fit["count"] / (np.sqrt(2 * np.pi) * fit["size"]) ** dimension
+        rim = np.sqrt(np.clip(2 * np.log(peak / beneath), 1, cutoff))  # where it falls to that
+        expected.append(beneath * ball_volume(rim * fit["size"], dimension))
+    shares = member * each.max(axis=0) / (total + background)
+    return np.where(member, owner, NOISE), shares, expected
