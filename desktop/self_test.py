@@ -21,6 +21,7 @@ from gridlens.engine.arrays import FloatArray
 from gridlens.engine.atomic import scratch_folder
 from gridlens.engine.compute.kernel import COMPILATIONS
 from gridlens.engine.data.place import search_systems
+from gridlens.engine.estimators import AutoCluster
 from gridlens.engine.files.formats import WRITE_SUFFIXES
 from gridlens.engine.methods.gecm.method import GecmSettings
 from gridlens.engine.methods.grpc.method import GrpcSettings
@@ -80,6 +81,7 @@ class _SelfTest:
             for key in (*CLUSTERERS, *BOUNDARY_FINDERS):
                 yield f"{key} on {name}", partial(self._run, key)
             yield f"inspecting {name}", self._inspect
+        yield "Auto's other structures", self._other_structures
         yield "a fine grid with many clusters", self._many_clusters
         yield "a large export", self._export_large
         for suffix in WRITE_SUFFIXES:
@@ -153,6 +155,15 @@ class _SelfTest:
             action()
             self._settle()
         _expect(len(window.clusters.model.statistics) > 2, "cluster statistics")
+
+    def _other_structures(self) -> None:
+        """Spots on a background and the districts of a texture, at both ends of Detail."""
+        random = np.random.default_rng(0)
+        spots = random.random((20, 2)).repeat(40, axis=0) + random.normal(0, 0.004, (800, 2))
+        walk = (random.standard_cauchy((3_000, 1)) * random.normal(size=(3_000, 2))).cumsum(axis=0)
+        for values in (np.vstack([spots, random.random((2_000, 2))]), walk):
+            counts = [AutoCluster(detail).fit(values).n_clusters_ for detail in (0.1, 0.5, 0.95)]
+            _expect(counts[0] < counts[1], "fewer clusters at less detail")
 
     def _many_clusters(self) -> None:
         for kind in (GecmSettings, GrpcSettings):

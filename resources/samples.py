@@ -82,6 +82,14 @@ def _galaxies(random: np.random.Generator, count: int) -> FloatArray:
     return np.asarray(points)
 
 
+def _molecules(random: np.random.Generator, count: int) -> FloatArray:
+    """Small spots of several sizes, over a background that thickens to the right."""
+    places = random.uniform((-1.3, -0.9), (1.3, 0.9), (24, 2))
+    member, widths = random.integers(len(places), size=count // 4), random.uniform(0.01, 0.03, 24)
+    spots = places[member] + random.normal(size=(len(member), 2)) * widths[member, None]
+    return np.vstack([_scatter(lambda x, _: 0.65 + x / 4)(random, count - len(spots)), spots])
+
+
 SAMPLES = (
     Sample(
         "nested",
@@ -90,6 +98,14 @@ SAMPLES = (
         _scatter(_nested),
         20_000,
         "auto",
+    ),
+    Sample(
+        "molecules",
+        tr_noop("Molecules"),
+        tr_noop("Hot spots tests each spot against its surroundings."),
+        _molecules,
+        6_000,
+        "hotspots",
     ),
     Sample(
         "shapes",

@@ -1,6 +1,8 @@
+from itertools import pairwise
+
 import numpy as np
 import pytest
-from benchmarks import density_cases, shape_cases
+from benchmarks import density_cases, shape_cases, spot_cases
 from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.metrics import adjusted_rand_score
@@ -10,6 +12,7 @@ from gridlens.engine.compute.progress import Cancelled, Progress
 from gridlens.engine.data.geometry import Geometry
 from gridlens.engine.data.points import make_points
 from gridlens.engine.methods.auto.method import METHOD, AutoSettings
+from gridlens.engine.methods.auto.trace import APART, CLIMB, JOINED
 from gridlens.engine.methods.method import Context
 from gridlens.engine.methods.trace import NOISE, UNASSIGNED
 
@@ -185,7 +188,7 @@ def test_the_timeline_grows_from_nothing_to_the_result_and_explains_every_point(
     assert (frames[-1].labels == outcome.group_labels).all()
     assert any("points join." in frame.caption for frame in frames)
     assert any("points stay apart." in frame.caption for frame in frames)
-    assert {mark.layer for frame in frames for mark in frame.marks} == set(METHOD.layers)
+    assert {mark.layer for frame in frames for mark in frame.marks} == {CLIMB, JOINED, APART}
     for point, label in list(enumerate(outcome.labels))[::15]:
         why = trace.explain(point)
         assert ("is noise" if label == NOISE else f"in cluster {label},") in why.reasons[0]
@@ -197,3 +200,154 @@ def test_the_timeline_grows_from_nothing_to_the_result_and_explains_every_point(
 def test_a_thin_plateau_is_not_swallowed_by_the_disc_inside_it(seed):
     values, truth = density_cases.nested(5_000, np.random.default_rng(seed))
     assert adjusted_rand_score(truth, run(values).labels) > 0.85
+
+
+def of_every_kind(rng):
+    walks = [rng.normal(size=(1500, 2)).cumsum(axis=0) + 400 * place for place in range(4)]
+    return {
+        "groups": shape_cases.mixture(rng, 8, 200, 5, noise=0.05)[0],
+        "blobs": blob_array(rng),
+        "spots": spot_cases.field(rng)[0],
+        "districts": spot_cases.city(rng, 6000),
+        "islands": np.vstack(walks),
+        "parts": np.vstack(
+            [spot_cases.field(rng)[0], 50 + shape_cases.moons(rng, 200, 200, 0.05)[0]]
+        ),
+    }
+
+
+KINDS = ["groups", "blobs", "spots", "districts", "islands", "parts"]
+
+
+def blob_array(rng):
+    places = 3.7 * np.indices((3, 3)).reshape(2, -1).T
+    return np.vstack([shape_cases.blob(rng, 100, place) for place in places])
+
+
+def test_it_says_what_it_saw(rng):
+    assert run(shape_cases.mixture(rng, 4, 200, 7)[0]).finding == "groups"
+    assert run(spot_cases.field(rng)[0]).finding == "spots on a background"
+    assert run(rng.random((2000, 2))).finding == "no structure"
+    few = run(rng.random((7, 2)))
+    assert few.finding == "too few points to tell"
+    assert few.notices
+
+
+@pytest.mark.parametrize("slope", [False, True])
+@pytest.mark.parametrize("repeats", [1, 4])
+def test_spots_on_a_background_come_with_noise(rng, slope, repeats):
+    values, truth = spot_cases.blinking(rng, *spot_cases.field(rng, slope=slope), repeats)
+    assert adjusted_rand_score(truth, run(values).labels) > 0.75
+
+
+def test_a_knot_in_five_columns_stands_out_of_its_field(rng):
+    values = np.vstack([rng.normal(size=(6000, 5)), 0.5 + 0.08 * rng.normal(size=(120, 5))])
+    assert adjusted_rand_score(np.arange(6120) >= 6000, run(values).labels) > 0.9
+
+
+def test_an_array_of_overlapping_blobs_is_resolved(rng):
+    assert len(run(blob_array(rng)).sizes) == 9
+
+
+def test_a_thin_gap_parts_a_disc_from_its_ring(rng):
+    values = shape_cases.disc(rng, 3000, (0, 0), 1)
+    radii = np.hypot(*values.T)
+    kept = abs(radii - 0.55) > 0.045
+    assert adjusted_rand_score(radii[kept] > 0.55, run(values[kept]).labels) > 0.98
+
+
+def test_a_long_dense_band_is_not_cut_across(rng):
+    values = rng.random((100_000, 2)) * [10, 1]
+    values[:50_000, 1] = 0.45 + values[:50_000, 1] / 10
+    assert np.bincount(run(values).labels[:50_000] + 1).max() > 48_000
+
+
+def test_strays_are_noise(rng):
+    strays = 10 * np.array([[1, 0], [0, -1.2], [-0.8, 0.8]])
+    labels = run(np.vstack([rng.normal(size=(500, 2)), strays])).labels
+    assert labels.tolist() == [0] * 500 + [NOISE] * 3
+
+
+@pytest.mark.parametrize("error", [0, 1e-4])
+@pytest.mark.parametrize("copies", [2, 5, 30])
+def test_copies_do_not_shatter_blobs(rng, copies, error):
+    values, truth = shape_cases.mixture(rng, 5, 80, 9)
+    values = values.repeat(copies, axis=0) + rng.normal(0, error, (len(truth) * copies, 2))
+    assert adjusted_rand_score(truth.repeat(copies), run(values).labels) > 0.95
+
+
+def test_a_few_piles_are_clusters(rng):
+    assert run(rng.random((3, 2)).repeat(30, axis=0)).sizes.tolist() == [30, 30, 30]
+
+
+@pytest.mark.parametrize(("count", "each"), [(400, 25), (2_000, 50), (30_000, 12)])
+def test_many_small_clusters_are_all_found(rng, count, each):
+    side = int(np.ceil(count**0.5))
+    places = np.indices((side, side)).reshape(2, -1).T[:count] + rng.uniform(-0.2, 0.2, (count, 2))
+    found = run(places.repeat(each, axis=0) + rng.normal(0, 0.03, (count * each, 2)))
+    assert len(found.sizes) == pytest.approx(count, rel=0.01)
+    assert adjusted_rand_score(np.arange(count).repeat(each), found.labels) > 0.97
+
+
+def test_a_map_keeps_its_districts_when_it_is_turned_or_thinned(rng):
+    values, kept = spot_cases.city(rng, 10_000), rng.random(10_000) < 0.9
+    found = run(values)
+    assert 3 <= len(found.sizes) <= 8
+    assert adjusted_rand_score(found.labels, run(values @ [[0.8, 0.6], [-0.6, 0.8]]).labels) > 0.93
+    assert adjusted_rand_score(found.labels[kept], run(values[kept]).labels) > 0.85
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_column_order_and_distant_points_change_nothing(rng, kind):
+    values = of_every_kind(rng)[kind]
+    labels, turns = run(values).labels, np.linspace(0, 6, 3000)
+    assert (run(values[:, ::-1]).labels == labels).all()
+    curve = np.ptp(values) * np.c_[8 + np.cos(turns), np.sin(turns)] + values.max()
+    beside = run(np.vstack([values, curve])).labels[: len(values)]
+    assert adjusted_rand_score(labels, beside) == 1
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_more_detail_only_splits_or_trims_and_every_part_of_the_slider_acts(rng, kind):
+    points, outcomes = make_points(of_every_kind(rng)[kind]), [None]
+    for detail in np.linspace(0, 1, 11):
+        outcomes.append(
+            METHOD.run(points, AutoSettings(detail=detail), Context(previous=outcomes[-1]))
+        )
+    labels = [outcome.labels for outcome in outcomes[1:]]
+    for coarse, fine in pairwise(labels):
+        inside = fine != NOISE
+        assert (coarse[inside] != NOISE).all()
+        assert len(np.unique(np.c_[fine, coarse][inside], axis=0)) == fine.max() + 1
+    for one, other in pairwise([labels[at] for at in (0, 3, 5, 7, 10)]):
+        assert adjusted_rand_score(one, other) < 1
+
+
+def test_levels_mark_islands_and_the_foci_inside_them(rng):
+    cells = [
+        spot_cases.field(rng, 12, 80, 400, 0.012)[0] * [1, 0.5] + [4 * place, place % 2]
+        for place in range(5)
+    ]
+    found = run(np.vstack(cells))
+    levels = found.levels(Progress())
+    assert (levels[0].detail, levels[0].clusters) == (0.5, 5)
+    assert 45 <= levels[-1].clusters <= 65
+    for level in levels:
+        assert len(run(np.vstack(cells), detail=level.detail).sizes) == level.clusters
+
+
+@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("detail", [0.2, 0.5, 0.95])
+def test_every_kind_has_steps_reasons_and_strengths(rng, kind, detail):
+    found = run(of_every_kind(rng)[kind], detail=detail)
+    trace, strength = found.trace, found.strength()
+    assert ((strength > 0) == (found.labels != NOISE)).all()
+    assert strength.max() <= 1
+    for step in {*trace.chapters, *range(0, trace.steps, trace.steps // 20 + 1)}:
+        frame = trace.frame_at(step)
+        assert frame.caption
+        assert frame.labels.shape == found.group_labels.shape
+    for point, label in list(enumerate(found.labels))[::97]:
+        why = trace.explain(point)
+        assert ("is noise" if label == NOISE else f"in cluster {label},") in why.reasons[0]
+        assert 0 <= why.step < trace.steps

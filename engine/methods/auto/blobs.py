@@ -51,12 +51,12 @@ def find_blobs(
         shares = shares[:, ~merged]
     # The cells' own levels are what a perfect model would reach.
     misfit = np.average(graph.levels[inside] - level, weights=masses)
-    if misfit > c.minor or not _round(covariances, c):
+    if abs(misfit) > c.minor or not _round(covariances, c):
         return None
 
     blobs = np.full(len(inside), NOISE, np.int32)
     blobs[inside] = shares.argmax(axis=1)
-    basins, crossed = subdivide(blobs, graph.near, graph.levels)
+    basins, crossed = subdivide(blobs, graph.near[:, : c.measured // 2 + 1], graph.rough)
     starts = basins.order[inside[basins.order]]  # so that each border is marked at its densest
     rows, ranks = np.nonzero(blobs[graph.near[starts]] > blobs[starts, None])
     links = np.c_[starts[rows], graph.near[starts[rows], ranks]]

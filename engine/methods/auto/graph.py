@@ -36,16 +36,16 @@ def link_cells(
     cells: Cells, steps: FloatArray, c: Constants, progress: Progress
 ) -> tuple[Cells, Graph]:
     """Return the cells, with near copies merged, and their graph. `steps` are those of rounding."""
-    votes = cells.counts.clip(max=c.smallest).astype(float)
+    votes = np.minimum(cells.counts, cells.masses).clip(max=c.smallest)
     if steps.any():
         cells = _blur_steps(cells, steps, c, progress)
     else:  # off a lattice, copies say no more than one point does
-        votes[cells.spreads == 0] = 1
+        votes = np.where(cells.spreads == 0, votes.clip(max=1), votes)
     tree, (near, distances) = neighbours(cells.centres, c.neighbours, progress)
-    if (home := _near_copies(near, distances, c)) is not None:
+    if (home := _near_copies(tree, cells.centres, c, progress)) is not None:
         cells = cells.merged(home)
         tree, (near, distances) = neighbours(cells.centres, c.neighbours, progress)
-        votes = np.ones(len(near))
+        votes = cells.masses.clip(max=1)
     masses, piles = cells.masses.copy(), np.flatnonzero((votes == 1) & (cells.counts > 1))
     heavy = np.quantile(masses[near[piles, 1:]], 1 - c.minor, axis=1) if len(piles) else 0
     masses[piles] = np.minimum(masses[piles], heavy / c.minor)  # or a pile would be a peak
@@ -83,13 +83,24 @@ def _blur_steps(cells: Cells, steps: FloatArray, c: Constants, progress: Progres
     return cells._replace(centres=cells.centres + scatter * steps * (steps > c.link * gap))
 
 
-def _near_copies(near: Int32Array, distances: FloatArray, c: Constants) -> Int32Array | None:
-    """If many cells lie in tight knots with a chasm round each, number the knots."""
-    chasms = distances[:, 2:] > c.chasm * distances[:, 1:-1]
-    if chasms.any(axis=1).mean() < c.minor:
-        return None
-    rows, ranks = np.nonzero(np.cumsum(chasms[:, ::-1], axis=1)[:, ::-1])
-    home = np.unique(connect(np.c_[rows, near[rows, ranks + 1]], len(near)), return_inverse=True)[1]
+def _near_copies(
+    tree: Tree, centres: FloatArray, c: Constants, progress: Progress
+) -> Int32Array | None:
+    """If many cells lie in tight knots with a chasm round each, number the knots.
+
+    A knot large enough to be a cluster must be tighter still.
+    """
+    count = min(c.clump, len(centres))
+    widths = np.where(np.arange(2, count) <= c.neighbours, c.chasm, c.chasm**2)
+    for some in (centres[:: len(centres) // c.clump + 1].copy(), centres):  # first a quick look
+        near, distances = nearest(tree, some, count, progress)
+        chasms = distances[:, 2:] > widths * distances[:, 1:-1]
+        if chasms.any(axis=1).mean() < c.minor:
+            return None
+    rows, ranks = np.nonzero(chasms)
+    width = np.quantile(distances[rows, ranks + 1], 1 - c.minor)
+    rows, ranks = np.nonzero(distances <= 2 * width)
+    home = np.unique(connect(np.c_[rows, near[rows, ranks]], len(near)), return_inverse=True)[1]
     return home.astype(np.int32) if home.max() > 2 * c.neighbours else None
 
 

@@ -77,9 +77,7 @@ def run_auto(points: Points, settings: AutoSettings, context: Context) -> Cluste
     largest = max(views, key=lambda view: len(view.part.points), default=None)
     if few or not largest:
         return replace(found, finding=TOO_FEW)
-    if isinstance(largest.found, Detection) and largest.found.counts[0] > c.minor * len(
-        largest.part.points
-    ):
+    if isinstance(largest.found, Detection) and largest.found.background_share > c.minor:
         return replace(found, finding=SPOTS)
     usual = settings.detail >= USUAL
     return replace(found, finding=NO_STRUCTURE if usual and found.undivided else GROUPS)

@@ -65,7 +65,7 @@ def _mark_tails(
     """Mark each group's sparsest cells, as far as they are clearly more than its tail explains.
 
     A Gaussian's share below a level falls exponentially with that level. The rate comes from the
-    group's upper quartile and median, which no background reaches.
+    group's upper quartile and median, which no background reaches, if they show a heavier tail.
     """
     for group in range(len(starts) - 1):
         cells = order[starts[group] : starts[group + 1]]
@@ -73,12 +73,15 @@ def _mark_tails(
             continue
         above = np.cumsum(graph.masses[cells]) / graph.masses[cells].sum()
         upper, middle = graph.levels[cells[np.searchsorted(above, np.array([0.25, 0.5]))]]
-        scale, best, first = (upper - middle) / np.log(1.5), 0.0, len(cells)
+        votes = graph.votes[cells].sum()
+        scale = max((upper - middle) / np.log(1.5), graph.centres.shape[1] / 2)
+        best, first = 0.0, len(cells)
         for at in range(len(cells) - 1, 0, -1):
             drop = middle - graph.levels[cells[at]]
             if drop < 2 * c.jump:  # an edge or a thin stretch may be this sparse
                 break
-            excess = 1 - above[at - 1] - (1 - c.minor) * np.exp(-drop / scale)
+            tail = (1 - c.minor) * np.exp(-drop / scale)
+            excess = 1 - above[at - 1] - tail - np.sqrt((tail + 1 / votes) / votes)
             if excess > best:
                 best, first = excess, at
         noise[cells[first:]] = True

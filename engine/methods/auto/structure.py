@@ -57,7 +57,7 @@ def find_structure(
         return Structure(rows, points, steps, islands, pieces=count)
     textured = _texture(points, graph, count, c, progress) > c.texture
     curves = not textured and np.median(graph.growths) > np.log(4) / (1 + c.minor)
-    if not curves:
+    if not curves or len(points) > c.cells:  # a few cells in a row may be a whole small cluster
         spots, better = _spots(points, steps, groups, graph, count, c, progress)
         if spots and better:
             return Structure(rows, points, steps, spots)
@@ -131,6 +131,7 @@ def _spots(
     """
     masses = np.bincount(_islands(found), found.cells.masses)
     connected = masses.max() > masses.sum() / 2  # as a background would make it
+    coarse = len(points) > c.cells  # cells then hide the smallest clusters
 
     def search(points: Points) -> tuple[Detection, bool]:
         spots = find_spots(points, steps, c, progress)
@@ -138,14 +139,12 @@ def _spots(
             return spots, True
         if spots.survey.search.prior.clumping >= c.measured and not spots.kept.any():
             spots = find_spots(points, steps, c, progress, 1.0)  # the repeats may be all there is
-        return spots, _many_small(spots, c, progress) and spots.kept.sum() > 2 * groups * share(
-            points
-        )
+        if (coarse or spots.kept.sum() > 2 * groups) and _many_small(spots, c, progress):
+            further = c._replace(reach=2 * c.reach)  # no background competes for their tails
+            return detect_spots(spots.survey, c.significance, further, progress), True
+        return spots, False
 
-    def share(some: Points) -> float:
-        return len(some) / len(points)
-
-    if len(points) > c.cells:
+    if coarse:
         samples = [np.arange(0, len(points), 2 * len(points) // c.cells)] * (groups == 1)
         if (
             _unevenness(graph.centres, graph.centres, c.clump, points.space.globe, progress)
@@ -184,15 +183,14 @@ def decisive(spots: Detection, c: Constants) -> bool:
 
 def on_a_background(spots: Detection, undivided: bool, c: Constants, progress: Progress) -> bool:
     """Whether these are separate spots, high above a background that fills the space."""
-    total, background = spots.counts.sum(), spots.counts[0]
-    if not decisive(spots, c) or background < c.minor * total or _tiled(spots, 1, progress):
+    if not decisive(spots, c) or spots.background_share < c.minor or _tiled(spots, 1, progress):
         return False
     if np.median((spots.expected / spots.observed.clip(min=1))[spots.kept]) > c.minor:
         return False
-    if undivided and background > (1 - c.minor) * total:  # knots on one hill, of whatever shape
+    if undivided and spots.background_share > 1 - c.minor:  # knots on one hill, of whatever shape
         return True
     points = spots.survey.points
-    step = -(-int(background) // c.cells)
+    step = -(-int(spots.counts[0]) // c.cells)
     rest = points.coords[np.flatnonzero(spots.spot_of == NOISE)[::step]]
     count = min(2 * c.neighbours * spots.survey.search.prior.clumping, len(rest) / c.measured)
     uneven = _unevenness(rest, points.coords, int(count), points.space.globe, progress)
@@ -201,13 +199,15 @@ def on_a_background(spots: Detection, undivided: bool, c: Constants, progress: P
 
 def _many_small(spots: Detection, c: Constants, progress: Progress) -> bool:
     """Whether nearly all points are in separate spots, too evenly spread to be a larger shape."""
-    if spots.counts[0] >= c.minor * spots.counts.sum() or _tiled(spots, 2, progress):
+    if spots.background_share >= c.minor or _tiled(spots, 2, progress):
         return False
     centres = spots.survey.search.spots.centres[spots.kept]
     if np.median(spots.counts[1:][spots.kept]) < c.measured:
         return False
     count = min(2 * c.neighbours, len(centres) // c.measured)
-    globe = spots.survey.points.space.globe
+    fits, globe = spots.survey.search.spots.fits[spots.kept], spots.survey.points.space.globe
+    if count >= 3 and np.median(fits["size"] / fits["ball"]) < c.rare**2:  # copies, not clusters
+        return False
     return (
         count < 3
         or _unevenness(some_rows(centres, c.cells), centres, count, globe, progress)

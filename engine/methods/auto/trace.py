@@ -158,7 +158,6 @@ class GroupSteps:
                 times=times(found.levels[cell] - np.median(found.levels[labels == labels[cell]])),
             )
         ]
-        step = 1 + int(np.flatnonzero(found.basins.order == cell)[0]) // self._stride
         apart = self._borders[self._joins :]
         sides = self._final[found.basins.of_cell[np.c_[apart["start"], apart["end"]]]]
         beside = np.flatnonzero((sides == labels[cell]).any(axis=1) & (sides != NOISE).all(axis=1))
@@ -169,7 +168,7 @@ class GroupSteps:
             head = tr("The nearest border is with cluster {other}.", other=other)
             reasons.append(f"{head} {self._because(apart[at], joined=False)}")
             marks.append(self._lines(APART, apart["start"][at : at + 1], apart["end"][at : at + 1]))
-        return Explanation(tuple(reasons), step, tuple(marks))
+        return Explanation(tuple(reasons), self.steps - 2, tuple(marks))
 
     def _climb(self, step: int) -> Frame:
         basins, stop = self._found.basins, step * self._stride

@@ -165,7 +165,7 @@ class Tree:
                 return None
             spots, groups = find_spots(part.points, part.steps, self.c, progress), part.found.sizes
             more = spots.kept.sum() > (1 + self.c.minor) * (groups >= self.least).sum()
-            apart = spots.counts[0] > self.c.minor * len(part.points)
+            apart = spots.background_share > self.c.minor
             return spots if more and apart and decisive(spots, self.c) else None
 
         return once(part, "spots", search, progress)

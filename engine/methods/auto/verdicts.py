@@ -30,7 +30,7 @@ def judge(
     if core_level(groups.sums[one]) > core_level(groups.sums[two]):
         one, two = two, one
     low, high, axes = groups.sums[one], groups.sums[two], graph.centres.shape[1]
-    cells, both = min(low.cells, high.cells), low.cells + high.cells
+    cells, both = min(low.cells, high.cells, low.votes, high.votes), low.cells + high.cells
     border.test, border.score, border.first = TOO_SMALL, -np.inf, cells
     if border.gap >= c.chasm:
         _offer(border, GAP, border.gap, border.gap, 0.0)
@@ -50,7 +50,9 @@ def judge(
     above = mass_near(groups, one, two, mean_level(low) + c.jump / 2, c)
     plateau = mass_near(groups, one, two, mean_level(low), c) > (1 + c.minor) * above
     plateau &= scale * level_spread(low) < c.jump / 2
-    knot = rise > 2 * scale * (level_spread(low) + level_spread(high))  # their levels do not meet
+    knot = rise > c.sure * scale * (
+        level_spread(low) + level_spread(high)
+    )  # their levels do not meet
     if enough and rise > c.jump and (plateau or knot or dip > 0):
         if dip > c.jump / 2:
             _offer(border, DIP, c.sure * (rise + dip), dip, 0.0)
@@ -65,6 +67,9 @@ def judge(
         apart, gain = _two_blobs(groups, one, two)
         gain -= c.rare  # the halves of a bar gain a little by their ragged ends
         _offer(border, BLOBS, gain * np.sqrt(low.votes + high.votes) - 1, apart, 0.0)
+    # Random points on a line leave wide gaps. A line that winds has paid for those already.
+    thin = max(2 - dimension, 0.0) * max(2 - bent, 0.0)
+    border.score -= thin
     if border.score > 2 * c.sure:  # the search of strips is slow, and could add nothing
         return
 
@@ -80,7 +85,7 @@ def judge(
     stretch = max(np.log(border.gap / c.usual_gap), 0.0) * length
     # So is a border of far fewer links than a cut through the smaller group would cross.
     sparse = min(dimension - 1, 1.0) * max(np.log(2 * np.sqrt(cells) / border.links), 0.0)
-    score = strips.best[0] + stretch + sparse + c.winding * (1 - bent)
+    score = strips.best[0] + stretch + sparse + c.winding * (1 - bent) - thin
     _offer(border, VALLEY, score, strips.best[1], strips.best[2])
 
 

@@ -57,6 +57,14 @@ class Detection:
             return self.counts[1:].astype(float)
         return np.asarray(np.bincount(self.spot_of + 1, weights, len(self.kept) + 1)[1:], float)
 
+    @property
+    def background_share(self) -> float:
+        """Of all the weight, that of the points in no spot."""
+        weights = self.survey.points.weights
+        return float(
+            1 - self.observed.sum() / (len(self.spot_of) if weights is None else weights.sum())
+        )
+
     @cached_property
     def rims(self) -> FloatArray:
         """In standard deviations: how far out each spot outweighs the background."""
@@ -107,4 +115,6 @@ def detect_spots(
     search, pattern = survey.search, survey.pattern
     kept = (search.p_values <= significance) & ~search.hills
     cutoff = (pattern.dimension + 2) * (1.0 if survey.radius else c.reach**2)
-    return Detection(survey, kept, *assign_points(pattern, search, kept, cutoff, progress), cutoff)
+    return Detection(
+        survey, kept, *assign_points(pattern, search, kept, cutoff, c, progress), cutoff
+    )

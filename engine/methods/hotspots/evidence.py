@@ -28,20 +28,22 @@ def weigh(
     It is the gain in log likelihood, discounted for clumping, less Laplace's Occam factors for
     the centre, the shape and the size. A thinned ball counts only the points that it holds.
     """
-    flat, gain, beneath = background + count / room, 0.0, 0.0
+    flat, gain, beneath, heavy = background + count / room, 0.0, 0.0, 0.0
     plain = np.log(background / flat)  # for most points, where there is only background
     for point in range(held):
         others, both = ball.others[point], ball.own[point] + ball.others[point] + background
         ratio = plain if both < background * (1 + 1e-6) else np.log(both / (others + flat))
         gain += ball.weights[point] * ratio
         beneath += ball.shares[point] * others
-    beneath /= count
+        heavy += ball.shares[point] * ball.weights[point]
+    # A few heavy points are no more a spot than a few clumps are.
+    beneath, clumping = beneath / count, max(prior.clumping, heavy / count / stride)
     volume = (np.sqrt(2 * np.pi) * size) ** dimension
     if count <= max((background + beneath) * volume, (c.smallest + 1) / 2):  # no point would join
         return -np.inf
-    expected, votes = (flat + beneath) * volume, count / prior.clumping / stride
+    expected, votes = (flat + beneath) * volume, count / clumping / stride
     gain = gain / stride + np.log(min(expected, 1.0))  # a tight spot's first point is free
-    evidence = gain * discount(count + 2 * expected, 2 * expected, prior.clumping)
+    evidence = gain * discount(count + 2 * expected, 2 * expected, clumping)
     evidence += np.log(max(expected / stride, 1.0)) - dimension / 2 * np.log(1 + votes)
     if prior.spread:
         shapes = dimension * (dimension + 1) / 2 - 1

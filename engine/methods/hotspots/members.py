@@ -6,6 +6,7 @@ from gridlens.engine.arrays import BoolArray, Float32Array, FloatArray, Int32Arr
 from gridlens.engine.compute.kernel import lean_kernel
 from gridlens.engine.compute.parallel import WORKERS
 from gridlens.engine.compute.progress import Progress
+from gridlens.engine.methods.constants import Constants
 from gridlens.engine.methods.hotspots.ball import Ball, locate, paint
 from gridlens.engine.methods.hotspots.gaussian import longest_deviation
 from gridlens.engine.methods.hotspots.model import Pattern, Spots
@@ -14,7 +15,12 @@ from gridlens.engine.methods.trace import NOISE
 
 
 def assign_points(
-    pattern: Pattern, search: Search, kept: BoolArray, cutoff: float, progress: Progress
+    pattern: Pattern,
+    search: Search,
+    kept: BoolArray,
+    cutoff: float,
+    c: Constants,
+    progress: Progress,
 ) -> tuple[Int32Array, Float32Array, FloatArray]:
     """A point belongs to its most intense spot, if the `kept` spots outweigh the background.
 
@@ -34,7 +40,9 @@ def assign_points(
         return blank.explained
 
     hills, total = intensity(search.hills, owners[:0]), intensity(kept, owners)
-    backgrounds = np.ascontiguousarray(spots.fits["background"])
+    # A spot that was fitted early took its neighbours for background, where there may be none.
+    beyond = np.count_nonzero(owners == NOISE) / points
+    backgrounds = spots.fits["background"] * (beyond if beyond < c.rare else 1.0)
     spot_of, shares = np.full(points, NOISE, np.int32), np.zeros(points, np.float32)
 
     def decide(start: int, stop: int) -> None:

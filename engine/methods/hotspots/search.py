@@ -86,7 +86,7 @@ def _fit_all(
 
 
 def _descending(values: FloatArray) -> Int64Array:
-    """A stable order by single-precision values. Sorting them packed with their rows is quickest."""
+    """A stable order in single precision. Sorting values packed with their rows is quickest."""
     packed = (~values.astype(np.float32).view(np.int32)).astype(np.int64) << 32
     return np.sort(packed | np.arange(len(values))) & 0xFFFF_FFFF
 

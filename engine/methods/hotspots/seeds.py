@@ -67,7 +67,7 @@ def _scan(pattern: Pattern, before: FloatArray, first: int, last: int, c: Consta
         # The standard deviation of a uniform box, which n points span (n - 1) / (n + 1) of.
         size = np.sqrt(squares / (12 * dimension)) * (stop - start + 1) / max(stop - start - 1, 1)
         counts[depth], sizes[depth], above = count, size, depth
-        while above and counts[above] < count + c.surroundings / 2:
+        while above and counts[above] < 2 * count + c.surroundings / 2:
             above -= 1
         volume = size**dimension
         expected = volume * counts[above] / sizes[above] ** dimension

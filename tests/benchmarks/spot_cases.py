@@ -1,0 +1,29 @@
+"""Generated measurements: spots on a background, and maps. Label -1 is the background."""
+
+import numpy as np
+
+
+def field(rng, spots=20, each=30, background=1500, width=0.008, axes=2, slope=False):
+    centres = rng.uniform(0.05, 0.95, (spots, axes))
+    labels = np.r_[np.arange(spots).repeat(each), np.full(background, -1)]
+    rest = rng.random((background, axes))
+    if slope:
+        rest[:, 0] = (np.sqrt(1 + 15 * rest[:, 0]) - 1) / 3
+    members = centres.repeat(each, axis=0) + rng.normal(0, width, (spots * each, axes))
+    return np.vstack([members, rest]), labels
+
+
+def blinking(rng, points, labels, repeats=4.0, error=0.003):
+    """Each molecule is detected a geometric number of times, with a small error."""
+    counts = rng.geometric(1 / repeats, len(points))
+    points = points.repeat(counts, axis=0)
+    return points + rng.normal(0, error, points.shape), labels.repeat(counts)
+
+
+def city(rng, n):
+    """Events along streets and at their junctions, round a few centres."""
+    centres = np.array([[0, 0], [7, 1], [-2, 7], [5, 8]])
+    points = centres[rng.choice(4, n, p=[0.4, 0.25, 0.2, 0.15])] + rng.normal(0, 1.2, (n, 2))
+    streets = np.sort(rng.uniform(-8, 14, 90))
+    snapped = streets[streets.searchsorted(points).clip(max=len(streets) - 1)]
+    return np.where(rng.random((n, 2)) < 0.65, snapped, points) + rng.normal(0, 0.004, (n, 2))
