@@ -141,7 +141,7 @@
     </message>
     <message>
       <source>A dense place that is not significant.</source>
-      <translation type="unfinished" />
+      <translation>密集但不显著的位置。</translation>
     </message>
     <message>
       <source>A figure's name must end in .png, .svg or .pdf.</source>
@@ -189,11 +189,11 @@
     </message>
     <message>
       <source>A thin gap runs all along their border.</source>
-      <translation type="unfinished" />
+      <translation>沿整条边界有一道细缝。</translation>
     </message>
     <message>
       <source>A valley, a gap or a jump in density between two groups.</source>
-      <translation type="unfinished" />
+      <translation>两组之间的密度低谷、空隙或突变。</translation>
     </message>
     <message>
       <source>A workbook holds at most {rows:,} rows and {columns:,} columns. Export as CSV or Parquet instead.</source>
@@ -209,7 +209,7 @@
     </message>
     <message>
       <source>About this share of the spots may be due to chance. Higher values keep fainter ones.</source>
-      <translation type="unfinished" />
+      <translation>大约这一比例的热点可能出于偶然。数值越高，保留的微弱热点越多。</translation>
     </message>
     <message>
       <source>Across</source>
@@ -453,7 +453,7 @@
     </message>
     <message>
       <source>Chance could do that.</source>
-      <translation type="unfinished" />
+      <translation>这可能出于偶然。</translation>
     </message>
     <message>
       <source>Checking the data file</source>
@@ -717,7 +717,7 @@
     </message>
     <message>
       <source>Could be chance</source>
-      <translation type="unfinished" />
+      <translation>可能是偶然</translation>
     </message>
     <message>
       <source>Count what an outline surrounds as part of its area.</source>
@@ -905,7 +905,7 @@
     </message>
     <message>
       <source>Every spot is a disc of this radius: in the data's units, or in metres for longitude and latitude. On Auto, each spot finds its own size and shape.</source>
-      <translation type="unfinished" />
+      <translation>每个热点都是此半径的圆：使用数据的单位，经纬度则为米。设为自动时，各热点自行确定大小和形状。</translation>
     </message>
     <message>
       <source>Every weight in “{name}” is zero.</source>
@@ -989,11 +989,11 @@
     </message>
     <message>
       <source>Finds the places that hold more points than their surroundings explain, over a background that may slope, clump or have edges. Each spot has a p-value, and all else is noise.</source>
-      <translation type="unfinished" />
+      <translation>找出点数多于周围所能解释的位置；背景可以有坡度、成团或有边缘。每个热点都有 p 值，其余均为噪声。</translation>
     </message>
     <message>
       <source>Finds what the data holds, with no settings: groups of any shape, size and density, spots on a background, or the districts of a map. Detail moves between coarse and fine.</source>
-      <translation type="unfinished" />
+      <translation>无需设置即可找出数据中的结构：任意形状、大小和密度的群组，背景上的热点，或地图上的片区。“细节”用于在粗细之间切换。</translation>
     </message>
     <message>
       <source>Fine</source>
@@ -1013,7 +1013,7 @@
     </message>
     <message>
       <source>Fitting spots</source>
-      <translation type="unfinished" />
+      <translation>正在拟合热点</translation>
     </message>
     <message>
       <source>Flower</source>
@@ -1145,7 +1145,11 @@
     </message>
     <message>
       <source>Hot spots</source>
-      <translation type="unfinished" />
+      <translation>热点</translation>
+    </message>
+    <message>
+      <source>Hot spots tests each spot against its surroundings.</source>
+      <translation>“热点”将每个热点与其周围比较检验。</translation>
     </message>
     <message>
       <source>How letters are stored, such as utf-8 or cp1252.</source>
@@ -1205,7 +1209,7 @@
     </message>
     <message>
       <source>Inside, the spot explains a point better than the background.</source>
-      <translation type="unfinished" />
+      <translation>在此范围内，热点比背景更能解释一个点。</translation>
     </message>
     <message>
       <source>Inspected point</source>
@@ -1233,11 +1237,11 @@
     </message>
     <message>
       <source>It lies far from the rest.</source>
-      <translation type="unfinished" />
+      <translation>它远离其余的点。</translation>
     </message>
     <message>
       <source>It lies in a dense place, but one that chance could explain: p = {p:.2g}.</source>
-      <translation type="unfinished" />
+      <translation>它位于密集处，但这可能出于偶然：p = {p:.2g}。</translation>
     </message>
     <message>
       <source>It lies level with its cell's centroid on an open side.</source>
@@ -1281,15 +1285,15 @@
     </message>
     <message>
       <source>Its surroundings</source>
-      <translation type="unfinished" />
+      <translation>其周围</translation>
     </message>
     <message>
       <source>Its surroundings are {times} times as dense as is usual in that cluster, and no valley parts it from the rest.</source>
-      <translation type="unfinished" />
+      <translation>其周围的密度是该簇通常密度的 {times} 倍，且没有低谷将它与其余部分隔开。</translation>
     </message>
     <message>
       <source>Its surroundings are {times} times as dense as is usual in the clusters, so a background explains it better than the edge of any cluster does.</source>
-      <translation type="unfinished" />
+      <translation>其周围的密度是各簇通常密度的 {times} 倍，因此背景比任何簇的边缘更能解释它。</translation>
     </message>
     <message>
       <source>Joined here</source>
@@ -1309,7 +1313,7 @@
     </message>
     <message>
       <source>Labelling the points</source>
-      <translation type="unfinished" />
+      <translation>正在标记各点</translation>
     </message>
     <message>
       <source>Lasso</source>
@@ -1453,7 +1457,7 @@
     </message>
     <message>
       <source>Looking for dense places</source>
-      <translation type="unfinished" />
+      <translation>正在寻找密集处</translation>
     </message>
     <message>
       <source>Looking for missing values</source>
@@ -1461,7 +1465,7 @@
     </message>
     <message>
       <source>Lower values merge clusters. Higher ones split them, or trim them to their cores.</source>
-      <translation type="unfinished" />
+      <translation>数值较低时合并簇；较高时拆分簇，或将其修剪至核心。</translation>
     </message>
     <message>
       <source>Marks</source>
@@ -1518,6 +1522,10 @@
     <message>
       <source>Method to step through</source>
       <translation>要分步查看的方法</translation>
+    </message>
+    <message>
+      <source>Molecules</source>
+      <translation>分子</translation>
     </message>
     <message>
       <source>Month first</source>
@@ -1621,7 +1629,7 @@
     </message>
     <message>
       <source>Nowhere between them do the points thin out.</source>
-      <translation type="unfinished" />
+      <translation>两者之间没有任何地方变得稀疏。</translation>
     </message>
     <message>
       <source>Observed</source>
@@ -1641,7 +1649,7 @@
     </message>
     <message>
       <source>Of the points at this place, {share:.0%} are expected to come from the spot.</source>
-      <translation type="unfinished" />
+      <translation>此处的点预计有 {share:.0%} 来自该热点。</translation>
     </message>
     <message>
       <source>Off</source>
@@ -1657,11 +1665,11 @@
     </message>
     <message>
       <source>One is {times} times as dense as the other.</source>
-      <translation type="unfinished" />
+      <translation>一方的密度是另一方的 {times} 倍。</translation>
     </message>
     <message>
       <source>One of them is too small to be told apart.</source>
-      <translation type="unfinished" />
+      <translation>其中一组太小，无法区分。</translation>
     </message>
     <message>
       <source>Only Auto and Hot spots give each point a strength.</source>
@@ -1725,7 +1733,7 @@
     </message>
     <message>
       <source>Other dense places, which chance could explain: {count:,}. They stay background.</source>
-      <translation type="unfinished" />
+      <translation>其他可能出于偶然的密集处：{count:,} 个。它们仍属背景。</translation>
     </message>
     <message>
       <source>Otherwise its settings and cluster names are lost.</source>
@@ -1789,7 +1797,7 @@
     </message>
     <message>
       <source>Places that look denser than their surroundings: {count:,}. A spot is fitted to each that no earlier spot explains.</source>
-      <translation type="unfinished" />
+      <translation>看起来比周围更密集的位置：{count:,} 个。凡先前的热点无法解释的，都各拟合一个热点。</translation>
     </message>
     <message>
       <source>Place…</source>
@@ -1837,7 +1845,7 @@
     </message>
     <message>
       <source>Points that a background explains better than any group does are noise: {points:,}.</source>
-      <translation type="unfinished" />
+      <translation>背景比任何组更能解释的点为噪声：{points:,} 个。</translation>
     </message>
     <message>
       <source>Points that a later step decides.</source>
@@ -1877,7 +1885,7 @@
     </message>
     <message>
       <source>Radius</source>
-      <translation type="unfinished" />
+      <translation>半径</translation>
     </message>
     <message>
       <source>Ratio</source>
@@ -2169,7 +2177,7 @@
     </message>
     <message>
       <source>Smoothing the density</source>
-      <translation type="unfinished" />
+      <translation>正在平滑密度</translation>
     </message>
     <message>
       <source>Some outlines lie outside the map of this reference system.</source>
@@ -2185,7 +2193,7 @@
     </message>
     <message>
       <source>Sorting the points</source>
-      <translation type="unfinished" />
+      <translation>正在整理各点</translation>
     </message>
     <message>
       <source>Sorting the points into cells</source>
@@ -2217,7 +2225,7 @@
     </message>
     <message>
       <source>Spot</source>
-      <translation type="unfinished" />
+      <translation>热点范围</translation>
     </message>
     <message>
       <source>Spread</source>
@@ -2297,7 +2305,7 @@
     </message>
     <message>
       <source>That is beyond chance.</source>
-      <translation type="unfinished" />
+      <translation>这超出了偶然的范围。</translation>
     </message>
     <message>
       <source>The Chinese interface is model-translated.</source>
@@ -2309,15 +2317,15 @@
     </message>
     <message>
       <source>The background comes in clumps, so its counts vary {times} times as much as those of random points, and a spot must stand out more.</source>
-      <translation type="unfinished" />
+      <translation>背景成团出现，其计数的方差是随机点的 {times} 倍，因此热点必须更加突出。</translation>
     </message>
     <message>
       <source>The background explains it better than any spot does.</source>
-      <translation type="unfinished" />
+      <translation>背景比任何热点更能解释它。</translation>
     </message>
     <message>
       <source>The background is measured inside this.</source>
-      <translation type="unfinished" />
+      <translation>背景在此范围内测量。</translation>
     </message>
     <message>
       <source>The cell beside it that settled the chosen point's cluster.</source>
@@ -2437,7 +2445,7 @@
     </message>
     <message>
       <source>The level of detail decides otherwise.</source>
-      <translation type="unfinished" />
+      <translation>所选的细节程度作出了不同的决定。</translation>
     </message>
     <message>
       <source>The mass beyond is taken as the background's, which is no less.</source>
@@ -2465,7 +2473,7 @@
     </message>
     <message>
       <source>The nearest border is with cluster {other}.</source>
-      <translation type="unfinished" />
+      <translation>最近的边界与簇 {other} 相邻。</translation>
     </message>
     <message>
       <source>The nearest centroid of a dense neighbour, {host}, is too far: {distance} &gt; {near} cells.</source>
@@ -2561,11 +2569,11 @@
     </message>
     <message>
       <source>The sparser one is {times} times as dense as the valley between them.</source>
-      <translation type="unfinished" />
+      <translation>较稀疏一方的密度是两者之间低谷的 {times} 倍。</translation>
     </message>
     <message>
       <source>The spot holds {observed} points where its surroundings explain {expected}: {ratio} times as many. Allowing for every place searched, p {p}.</source>
-      <translation type="unfinished" />
+      <translation>该热点含 {observed} 个点，而其周围只能解释 {expected} 个：为 {ratio} 倍。计入所有搜索过的位置后，p {p}。</translation>
     </message>
     <message>
       <source>The sum of the points' weights.</source>
@@ -2589,11 +2597,11 @@
     </message>
     <message>
       <source>The typical radius is {radius}.</source>
-      <translation type="unfinished" />
+      <translation>典型半径为 {radius}。</translation>
     </message>
     <message>
       <source>The valley between them is gone once the density is smoothed.</source>
-      <translation type="unfinished" />
+      <translation>密度平滑之后，两者之间的低谷即消失。</translation>
     </message>
     <message>
       <source>The workbook has no sheet of cells.</source>
@@ -2625,7 +2633,7 @@
     </message>
     <message>
       <source>There are too few points to tell clusters from chance.</source>
-      <translation type="unfinished" />
+      <translation>点太少，无法区分簇与偶然。</translation>
     </message>
     <message>
       <source>There can be at most {n:,} points.</source>
@@ -2677,7 +2685,7 @@
     </message>
     <message>
       <source>These two sides are joined already, by another way.</source>
-      <translation type="unfinished" />
+      <translation>这两侧已经由另一条路径相连。</translation>
     </message>
     <message>
       <source>They are blobs, {apart:.1f} standard deviations apart.</source>
@@ -2821,7 +2829,7 @@
     </message>
     <message>
       <source>Where two groups were joined.</source>
-      <translation type="unfinished" />
+      <translation>两组合并之处。</translation>
     </message>
     <message>
       <source>Whether 01/02/2024 has the day or the month first.</source>
@@ -2929,7 +2937,7 @@
     </message>
     <message>
       <source>groups</source>
-      <translation type="unfinished" />
+      <translation>群组</translation>
     </message>
     <message>
       <source>it is not {format}</source>
@@ -3009,11 +3017,11 @@
     </message>
     <message>
       <source>no hot spots</source>
-      <translation type="unfinished" />
+      <translation>没有热点</translation>
     </message>
     <message>
       <source>no structure</source>
-      <translation type="unfinished" />
+      <translation>没有结构</translation>
     </message>
     <message>
       <source>one of {options}</source>
@@ -3037,7 +3045,7 @@
     </message>
     <message>
       <source>spots on a background</source>
-      <translation type="unfinished" />
+      <translation>背景上的热点</translation>
     </message>
     <message>
       <source>text</source>
@@ -3049,7 +3057,7 @@
     </message>
     <message>
       <source>too few points to tell</source>
-      <translation type="unfinished" />
+      <translation>点太少，无法判断</translation>
     </message>
     <message>
       <source>{count:,} clusters</source>
