@@ -68,7 +68,7 @@ def draw(shape, axes, n, rng):
     if shape == "wall":
         return np.vstack([box(260, 12, 6), box(200, 1, 4.5)])
     if shape == "haze":
-        return np.vstack([blob(300, 0.6, 0), box(50, 14)])
+        return np.vstack([blob(300, 0.6, 0), box(50, 30)])
     turns = rng.uniform(0, np.pi, 130 * n)
     arc = blob(130, 0.15, 2, 1)
     arc[:, :2] += 6 * np.c_[np.cos(turns), np.sin(turns)]

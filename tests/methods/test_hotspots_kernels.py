@@ -101,6 +101,7 @@ def test_the_algebra_of_a_gaussian(rng, axes, globe):
     assert_allclose(mean, level @ centre)
     assert_allclose(covariance, level @ seen @ level.T)
     assert_allclose(squared, plain.squared_deviations(flat - centre, seen))
+    assert_allclose(bells, plain.bell(squared))
     assert_allclose(bells, np.exp(-squared / 2), atol=3e-4)
     assert 1 <= longest**2 / np.linalg.eigvalsh(seen)[-1] <= np.sqrt(axes)
 
@@ -136,9 +137,7 @@ def test_a_ball_holds_its_points_thinned_evenly(rng, axes, inside):
 
 
 def assert_intensity(found, expected):
-    """The engine's bell is a little low far out, where little of it is left."""
-    assert_array_equal(found > 1e-12 * expected.max(), expected > 1e-12 * expected.max())
-    assert_allclose(found, expected, rtol=1e-3, atol=3e-4 * expected.max())
+    assert_allclose(found, expected, rtol=1e-3, atol=1e-12 * expected.max())
 
 
 @every_scene
@@ -299,7 +298,7 @@ def test_members_and_their_observed_and_expected_counts(key):
     assert hills.any() == (key[1] == "hill")
     spot_of, shares, expected = plain.members(pattern, spots, found.kept, hills, found.cutoff)
     assert_array_equal(found.spot_of[pattern.tree.order], spot_of)
-    assert_allclose(found.shares[pattern.tree.order], shares, atol=0.02)
+    assert_allclose(found.shares[pattern.tree.order], shares, 1e-3)
     observed = [pattern.weights[spot_of == spot].sum() for spot in range(len(hills))]
     assert_allclose(found.observed, observed)
     assert_allclose(found.expected[found.kept], expected, 1e-3)

@@ -36,6 +36,11 @@ def squared_deviations(offsets, covariance):
     return (offsets * np.linalg.solve(covariance, offsets.T).T).sum(axis=1)
 
 
+def bell(squared):
+    """Nearly exp(-squared / 2)."""
+    return np.maximum(1 - squared / 2 / 1024, 0.5) ** 1024
+
+
 def intensity(pattern, spots, spot, cutoff=np.inf):
     """A spot's Gaussian at every point, out to `cutoff` squared standard deviations."""
     centre, covariance = spots.centres[spot], spots.covariances[spot]
@@ -45,7 +50,7 @@ def intensity(pattern, spots, spot, cutoff=np.inf):
         pattern.tree.places - centre, covariance + np.trace(covariance) * upright
     )
     volume = (np.sqrt(2 * np.pi) * spots.fits["size"][spot]) ** pattern.dimension
-    return spots.fits["count"][spot] / volume * np.exp(-squared / 2) * (squared < cutoff)
+    return spots.fits["count"][spot] / volume * bell(squared) * (squared < cutoff)
 
 
 def separation(mean, covariance, other_mean, other):
@@ -114,7 +119,7 @@ def em_round(pattern, rows, others, level, spot, radius, room, prior):
     places, weights, size = pattern.tree.places[rows], pattern.weights[rows], size_of(spot.shape)
     upright = np.eye(len(level)) - level @ level.T
     covariance = level @ spot.shape @ level.T + np.trace(spot.shape) * upright
-    own = spot.count * np.exp(-squared_deviations(places - spot.centre, covariance) / 2)
+    own = spot.count * bell(squared_deviations(places - spot.centre, covariance))
     own /= (np.sqrt(2 * np.pi) * size) ** pattern.dimension
     total = own + others + spot.background
     shares = weights * own / total
