@@ -81,18 +81,20 @@ def nearest(places, queries, count):
 
 
 def near_copies(centres):
-    """Each cell's knot: it is one with the neighbours that come before a chasm."""
-    near, distances = nearest(centres, centres, C.neighbours + 1)
-    links = [
-        (cell, other)
+    """Each cell's knot. If many have a chasm round them, all within twice its usual width merge."""
+    distances = nearest(centres, centres, C.clump)[1]
+    inside = [
+        (cell, distances[cell, rank - 1])
         for cell in range(len(centres))
-        for rank in range(2, C.neighbours + 1)
-        if distances[cell, rank] > C.chasm * distances[cell, rank - 1]
-        for other in near[cell, :rank]
+        for rank in range(2, C.clump)
+        if distances[cell, rank] / distances[cell, rank - 1]
+        > (C.chasm if rank <= C.neighbours else C.chasm**2)
     ]
-    knots = components(links, len(centres))
-    many = len({cell for cell, _ in links}) >= C.minor * len(centres)
-    return knots if many and len(set(knots)) > 2 * C.neighbours + 1 else np.arange(len(centres))
+    if len({cell for cell, _ in inside}) < C.minor * len(centres):
+        return np.arange(len(centres))
+    width = np.quantile([width for _, width in inside], 1 - C.minor)
+    knots = components(np.argwhere(cdist(centres, centres) <= 2 * width), len(centres))
+    return knots if len(set(knots)) > 2 * C.neighbours + 1 else np.arange(len(centres))
 
 
 def growths(places):
@@ -104,6 +106,7 @@ def graph(cells):
     centres, axes, k = cells.centres, cells.centres.shape[1], C.measured
     near, distances = nearest(centres, centres, C.neighbours + 1)
     masses = cells.masses.copy()
+    votes = np.min([cells.counts, masses, np.where(cells.spreads == 0, 1, C.smallest)], axis=0)
     for pile in np.flatnonzero((cells.counts > 1) & (cells.spreads == 0)):
         heavy = np.quantile(cells.masses[near[pile, 1:]], 1 - C.minor)
         masses[pile] = min(masses[pile], heavy / C.minor)
@@ -121,7 +124,7 @@ def graph(cells):
         "near": near,
         "distances": distances,
         "masses": masses,
-        "votes": np.where(cells.spreads == 0, 1, np.minimum(cells.counts, C.smallest)),
+        "votes": votes,
         "spacings": spacings,
         "strengths": strengths,
         "rough": rough,
@@ -253,7 +256,8 @@ def _fullest(runs, valley, across):
 def verdict(graph, one, two, between):
     """The best test of a border: its name, its score, and the figures that it quotes."""
     low, high = sorted((one, two), key=lambda group: group.core)
-    both, cells, axes = one.inside | two.inside, min(one.cells, two.cells), len(one.mean)
+    both, axes = one.inside | two.inside, len(one.mean)
+    cells = min(one.cells, two.cells, one.votes, two.votes)
     if between.gap >= C.chasm:
         return "gap", between.gap, between.gap
     if cells <= C.smallest:
@@ -285,7 +289,8 @@ def verdict(graph, one, two, between):
     if bent < C.bent:
         apart, gain = two_blobs(one, two)
         tests.append(("blobs", (gain - C.rare) * np.sqrt(one.votes + two.votes) - 1, apart))
-    if all(test[1] <= 2 * C.sure for test in tests):
+    thin = max(2 - dimension, 0) * max(2 - bent, 0)  # chance leaves wide gaps in a straight line
+    if all(test[1] - thin <= 2 * C.sure for test in tests):
         centre, small = graph.centres[between.ends].mean(axis=0), low
         if high.cells <= low.cells:
             small = high
@@ -297,7 +302,8 @@ def verdict(graph, one, two, between):
         stretch = max(np.log(between.gap / C.usual_gap), 0) * length
         sparse = min(dimension - 1, 1) * max(np.log(2 * np.sqrt(cells) / between.links), 0)
         tests.append(("valley", score + stretch + sparse + C.winding * (1 - bent), *masses))
-    return max(tests, key=lambda test: test[1])
+    name, score, *figures = max(tests, key=lambda test: test[1])
+    return name, score - thin, *figures
 
 
 def join(graph, basin_of):
@@ -399,10 +405,13 @@ def tail(graph, inside):
     """A group's cells below the level at which they most exceed an exponential tail."""
     levels, masses = graph.levels[inside], graph.masses[inside]
     upper, middle = -np.quantile(-levels, [0.25, 0.5], weights=masses, method="inverted_cdf")
+    scale = max((upper - middle) / np.log(1.5), graph.centres.shape[1] / 2)
+    votes = graph.votes[inside].sum()
 
     def excess(level):
-        explained = (1 - C.minor) * 1.5 ** ((level - middle) / (upper - middle))
-        return np.average(levels <= level, weights=masses) - explained
+        explained = (1 - C.minor) * np.exp((level - middle) / scale)
+        error = np.sqrt(explained * votes + 1) / votes
+        return np.average(levels <= level, weights=masses) - explained - error
 
     sparse = levels[levels <= middle - 2 * C.jump]
     if len(levels) < C.neighbours or not any(excess(level) > 0 for level in sparse):

@@ -75,7 +75,7 @@ def seeds(pattern):
         sides = (np.ptp(tree.places[start:stop], axis=0) + pattern.steps) * (n + 1) / max(n - 1, 1)
         size = np.sqrt((sides**2 / 12).sum() / dimension)
         line, wanted = [*ancestors, (count, size)], count + C.surroundings / 2
-        many, wide = next((box for box in reversed(line) if box[0] >= wanted), line[0])
+        many, wide = next((box for box in reversed(line) if box[0] >= count + wanted), line[0])
         expected = many * (size / wide) ** dimension
         gain = kl_div(count - 1, max(expected, C.rare))
         if count - 1 > 2 * max(expected, floor * size**dimension) and gain > bar:
@@ -173,10 +173,11 @@ def evidence(weights, own, others, stride, dimension, count, size, background, r
     volume = (np.sqrt(2 * np.pi) * size) ** dimension
     if count / volume <= background + beneath or count <= (C.smallest + 1) / 2:
         return -np.inf
-    expected, votes = (flat + beneath) * volume, count / prior.clumping / stride
+    clumps = max(prior.clumping, shares @ weights / count / stride)  # a heavy point is a clump
+    expected, votes = (flat + beneath) * volume, count / clumps / stride
     gain = weights @ np.log((own + others + background) / (others + flat)) / stride
     gain += min(np.log(expected), 0)
-    gain *= discount(count + 2 * expected, 2 * expected, prior.clumping)
+    gain *= discount(count + 2 * expected, 2 * expected, clumps)
     occam = dimension / 2 * np.log(1 + votes) - max(np.log(expected / stride), 0)  # the centre
     if prior.spread:
         shapes = dimension * (dimension + 1) / 2 - 1
@@ -228,7 +229,8 @@ def members(pattern, spots, kept, hills, cutoff):
     each = np.array([intensity(pattern, spots, spot, cutoff) for spot in range(len(fits))])
     raised, each = each[hills].sum(axis=0), each * kept[:, None]
     owner, total = each.argmax(axis=0), each.sum(axis=0)
-    background = fits["background"][owner] + raised
+    beyond = np.mean(total == 0)  # if hardly any point is beyond the spots, there is no background
+    background = fits["background"][owner] * (beyond if beyond < C.rare else 1) + raised
     member, expected = total > background, []
     for spot in np.flatnonzero(kept):
         fit, weights = fits[spot], each[spot] * (owner == spot) * (raised > 0)
