@@ -44,6 +44,7 @@ SCENES = [
     ("plateau", 3, "weighted"),
     ("wall", 2, "single"),
     ("haze", 2, "weighted"),
+    ("knot", 2, "single"),
 ]
 every_width = pytest.mark.parametrize("axes", [2, 3, 6])
 every_scene = pytest.mark.parametrize("key", SCENES, ids=str)
@@ -67,6 +68,8 @@ def draw(shape, axes, n, rng):
         return np.vstack([box(350, 12), *knots])
     if shape == "wall":
         return np.vstack([box(260, 12, 6), box(200, 1, 4.5)])
+    if shape == "knot":
+        return np.vstack([blob(300, 1, 0), blob(30, 0.03, 1, 1)])
     if shape == "haze":
         return np.vstack([blob(300, 0.6, 0), box(50, 30)])
     turns = rng.uniform(0, np.pi, 130 * n)

@@ -276,7 +276,7 @@ def verdict(graph, one, two, between):
 
     piled = band(low.level) > (1 + C.minor) * band(low.level + C.jump / 2)
     plateau = piled and scale * low.spread < C.jump / 2
-    knot = high.level - 2 * high.spread > low.level + 2 * low.spread
+    knot = high.level - C.sure * high.spread > low.level + C.sure * low.spread
     enough = low.votes >= 2 * C.neighbours and high.votes >= C.neighbours
     if enough and rise > C.jump and (plateau or knot or dip > 0):
         if dip > C.jump / 2:
