@@ -18,7 +18,7 @@ class Constants(NamedTuple):
     surroundings: float = 240.0  # points: enough to know the background within 7%
     reach: float = 2.1  # in a spot's radii: where its tail ends, and its surroundings must reach
     roundness: float = 16.0  # a spot's shape starts as that of so many points in a circle
-    kept_evidence: float = 5.5  # with less, a spot is significant only if most clumps are spots
+    kept_evidence: float = 6.5  # with less, a spot is significant only if most clumps are spots
     search_credit: float = 3.6  # by this the evidence of simulated random points falls short
     clump: int = 48  # points: the most that repeats of one thing are expected to number
     hill: float = 5.0  # a rise this many times as wide as a spot on it is that spot's background

@@ -1,14 +1,16 @@
 """Score every method at its default settings, beside the peers, and print Markdown tables.
 
-    python tests/benchmarks/quality.py [--labelled FOLDER] [--seed N] [--gallery FILE.png]
+    python tests/benchmarks/quality.py [--labelled FOLDER] [--spots FOLDER] [--seed N] [--gallery FILE.png]
 
-FOLDER is a copy of github.com/gagolews/clustering-data-v1 (NAME.data.gz beside NAME.labelsN.gz).
-Its sets of two and three columns are used. The peers come with the `benchmark` extra.
+--labelled takes a copy of github.com/gagolews/clustering-data-v1 (NAME.data.gz beside NAME.labelsN.gz).
+Its sets of two and three columns are used. --spots takes the simulated fields of Nieves et al.
+(2023), as plain-*.csv.gz and blinking-*.csv.gz with the columns x, y and label. The peers come with the `benchmark` extra.
 """
 
 import argparse
 import sys
 import warnings
+from functools import partial
 from itertools import product
 from pathlib import Path
 
@@ -17,7 +19,9 @@ import boundary_peers
 import density_cases
 import numpy as np
 import shape_cases
+import spot_cases
 from scipy.spatial import KDTree
+from sklearn import datasets
 from sklearn.metrics import adjusted_rand_score
 
 from gridlens import engine
@@ -87,18 +91,54 @@ def shape_sets(seeds):
             yield name, points, [truth]
 
 
+def held_out_sets(seeds):
+    """scikit-learn's generators, which played no part in choosing any constant."""
+    for seed in seeds:
+        for n in (500, 1_500, 5_000):
+            blobs = partial(datasets.make_blobs, n, random_state=seed)
+            sheared, curve = (
+                blobs(),
+                datasets.make_s_curve(n // 2, noise=0.03, random_state=seed)[0],
+            )
+            cases = {
+                "circles": datasets.make_circles(n, factor=0.5, noise=0.05, random_state=seed),
+                "moons": datasets.make_moons(n, noise=0.07, random_state=seed),
+                "three blobs": blobs(),
+                "varied blobs": blobs(cluster_std=[1, 2.5, 0.5]),
+                "sheared blobs": (sheared[0] @ [[0.6, -0.6], [-0.4, 0.8]], sheared[1]),
+                "eight blobs": blobs(centers=8, cluster_std=0.8),
+                "blobs in five columns": blobs(n_features=5, centers=6, cluster_std=2),
+                "two sheets": (np.r_[curve, curve + np.array([2.8, 0, 0])], np.arange(n) >= n // 2),
+            }
+            yield from ((name, points, [truth]) for name, (points, truth) in cases.items())
+
+
+def spot_sets(seeds, folder):
+    for seed in seeds:
+        rng = np.random.default_rng(seed)
+        for slope in (False, True):
+            points, truth = spot_cases.field(rng, each=20, width=0.01, slope=slope)
+            yield "Generated", points, [truth]
+            points, truth = spot_cases.blinking(rng, points, truth)
+            yield "Generated, blinking", points, [truth]
+    for kind in ("plain", "blinking") if folder else ():
+        for path in sorted(folder.glob(f"{kind}-*.csv.gz")):
+            table = np.genfromtxt(path, delimiter=",", names=True)
+            yield f"Published, {kind}", np.c_[table["x"], table["y"]], [table["label"]]
+
+
 def ari(labels, truths, strict):
     if strict:
         labels = density_cases.scatter_lost_points(labels, truths[0])
     return max(adjusted_rand_score(truth, labels) for truth in truths)
 
 
-def score_sets(sets, strict):
+def score_sets(sets, strict, methods=CLUSTERERS):
     """For each set's name, each method's mean ARI."""
     scores = {}
     for name, points, truths in sets:
         print(name, file=sys.stderr)
-        row = [ari(method(points), truths, strict) for method in CLUSTERERS.values()]
+        row = [ari(method(points), truths, strict) for method in methods.values()]
         scores.setdefault(name, []).append(row)
     return {name: np.mean(rows, axis=0) for name, rows in scores.items()}
 
@@ -155,12 +195,14 @@ def save_gallery(path, seed):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--labelled", type=Path, metavar="FOLDER")
+    parser.add_argument("--spots", type=Path, metavar="FOLDER")
     parser.add_argument("--seed", type=int, default=100, help="the first of three")
     parser.add_argument("--gallery", type=Path, metavar="FILE")
     arguments = parser.parse_args()
     warnings.simplefilter("ignore", FutureWarning)  # the peers'
     seeds = range(arguments.seed, arguments.seed + 3)
     boards = {
+        "Held-out generators": score_sets(held_out_sets(seeds), strict=False),
         "Generated shapes": score_sets(shape_sets(seeds), strict=False),
         "Mixed densities": score_sets(density_sets(seeds), strict=True),
     }
@@ -171,6 +213,9 @@ def main():
     every = {name: row for sets in boards.values() for name, row in sets.items()}
     losses = {name: row for name, row in every.items() if row[len(OURS) :].max() > row[0] + LOSS}
     print_table("Where a peer beats Auto", CLUSTERERS, losses)
+    finders = {"Hot spots": lambda points: engine.HotSpots().fit_predict(points)} | CLUSTERERS
+    spots = score_sets(spot_sets(seeds, arguments.spots), strict=False, methods=finders)
+    print_table("Mean ARI on spots", finders, spots)
     edges = {f"{noise:.0%} noise": score_boundaries(noise, arguments.seed) for noise in (0, 0.05)}
     print_table("Mean boundary F1", ("Robust", "BGN", "BORDER", "LoDD"), edges)
     if arguments.gallery:

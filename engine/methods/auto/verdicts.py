@@ -53,7 +53,7 @@ def judge(
     knot = rise > c.sure * scale * (
         level_spread(low) + level_spread(high)
     )  # their levels do not meet
-    if enough and rise > c.jump and (plateau or knot or dip > 0):
+    if enough and rise > c.jump and (plateau or knot or dip > c.jump / 2):
         if dip > c.jump / 2:
             _offer(border, DIP, c.sure * (rise + dip), dip, 0.0)
         else:

@@ -50,7 +50,8 @@ def weigh(
         evidence -= shapes / 2 * np.log(1 + 2 * votes / (c.roundness * dimension))
         evidence -= np.log(1 + 2 * dimension * votes * prior.spread**2) / 2
         evidence -= 2 * np.log(1 + (np.log(size / prior.size) / prior.spread) ** 2 / 3)
-    return float(evidence + c.search_credit)
+    # The other spots are held fixed, which flatters one that lies on them: it gets no credit.
+    return float(evidence + c.search_credit * background / (background + beneath))
 
 
 @inline
