@@ -56,7 +56,7 @@ def analyse(
     In place of a path, give a pandas or polars frame, or an array with a row for each point.
 
     method
-        "auto" (the default), "gecm", "grpc" or None, with its settings by name, such as `cells`.
+        "auto" (the default), "hotspots", "gecm", "grpc" or None, with its settings by name.
     boundary
         True or "robust", or "bgn", with its settings as `boundary_reach` and so on.
     columns, weight

@@ -30,6 +30,11 @@ def lean_kernel(function: F, **options: bool) -> F:
     return kernel(function, _nrt=False, **options)
 
 
+def vector_kernel(function: F) -> F:
+    """A lean kernel whose sums may be reordered, and so vectorised."""
+    return lean_kernel(function, fastmath=True)
+
+
 # In a kernel, a literal or a 32-bit argument would compile its callee a second time.
 as_int64 = cast(Callable[[Any], int], numba.int64)
 

@@ -24,7 +24,7 @@ def pasted(text, **recipe):
 
 def test_the_defaults_come_first_in_the_catalogue():
     assert (list(CLUSTERERS), list(BOUNDARY_FINDERS)) == (
-        ["auto", "gecm", "grpc"],
+        ["auto", "hotspots", "gecm", "grpc"],
         ["robust", "bgn"],
     )
 

@@ -167,3 +167,19 @@ def test_a_cancelled_run_stops(rng):
     progress.cancel()
     with pytest.raises(Cancelled):
         METHOD.run(make_points(field(rng)[0]), HotSpotsSettings(), Context(progress=progress))
+
+
+@pytest.mark.parametrize("axes", [2, 3, 6])
+def test_two_near_spots_are_two(rng, axes):
+    counts = []
+    for _ in range(12):
+        pair = 0.5 + 0.01 * (
+            rng.normal(size=(140, axes)) + 6 * np.eye(axes)[0] * (np.arange(140) % 2)[:, None]
+        )
+        counts.append(HotSpots().fit(np.vstack([pair, rng.random((2000, axes))])).n_clusters_)
+    assert counts.count(2) >= 10
+
+
+def test_crowded_spots_do_not_count_as_each_others_background(rng):
+    found = HotSpots(radius=0.006).fit(field(rng, 300, 60, 5000, 0.0015)[0])
+    assert np.median(found.expected_) == pytest.approx(5000 * np.pi * 0.006**2, rel=0.3)

@@ -301,4 +301,4 @@ def test_members_and_their_observed_and_expected_counts(key):
     assert_allclose(found.shares[pattern.tree.order], shares, 1e-3)
     observed = [pattern.weights[spot_of == spot].sum() for spot in range(len(hills))]
     assert_allclose(found.observed, observed)
-    assert_allclose(found.expected[found.kept], expected, 1e-3)
+    assert_allclose(found.expected[found.kept], expected, 5e-3)

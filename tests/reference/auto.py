@@ -278,7 +278,7 @@ def verdict(graph, one, two, between):
     plateau = piled and scale * low.spread < C.jump / 2
     knot = high.level - C.sure * high.spread > low.level + C.sure * low.spread
     enough = low.votes >= 2 * C.neighbours and high.votes >= C.neighbours
-    if enough and rise > C.jump and (plateau or knot or dip > 0):
+    if enough and rise > C.jump and (plateau or knot or dip > C.jump / 2):
         if dip > C.jump / 2:
             return "dip", C.sure * (rise + dip), dip
         return "jump", C.sure * rise, rise, low.level

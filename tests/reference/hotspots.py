@@ -184,7 +184,7 @@ def evidence(weights, own, others, stride, dimension, count, size, background, r
         occam += shapes / 2 * np.log(1 + votes / (C.roundness * dimension / 2))
         occam += np.log(1 + 2 * dimension * votes * prior.spread**2) / 2
         occam += 2 * np.log(1 + (np.log(size / prior.size) / prior.spread) ** 2 / 3)
-    return gain - occam + C.search_credit
+    return gain - occam + C.search_credit * background / (background + beneath)
 
 
 def clumping(places, dimension, radii):
@@ -229,12 +229,24 @@ def members(pattern, spots, kept, hills, cutoff):
     each = np.array([intensity(pattern, spots, spot, cutoff) for spot in range(len(fits))])
     raised, each = each[hills].sum(axis=0), each * kept[:, None]
     owner, total = each.argmax(axis=0), each.sum(axis=0)
-    beyond = np.mean(total == 0)  # if hardly any point is beyond the spots, there is no background
-    background = fits["background"][owner] * (beyond if beyond < C.rare else 1) + raised
+    flat = fits["background"].copy()
+    for spot in np.flatnonzero(kept):  # three rounds of EM on the background alone
+        offsets = pattern.tree.places - spots.centres[spot]
+        inside, room = np.linalg.norm(offsets, axis=1) <= fits["ball"][spot], None
+        for _ in range(3):
+            rest = (pattern.weights * flat[spot] / (total + raised + flat[spot]))[inside]
+            if room is None:
+                variances = np.linalg.eigvalsh(np.cov(offsets[inside].T, aweights=rest, ddof=0))
+                radius = np.prod(variances[-dimension:] * (dimension + 2)) ** (0.5 / dimension)
+                room = max(
+                    fits["room"][spot], ball_volume(min(radius, fits["ball"][spot]), dimension)
+                )
+            flat[spot] = max(rest.sum(), 1) / room
+    background = flat[owner] + raised
     member, expected = total > background, []
     for spot in np.flatnonzero(kept):
         fit, weights = fits[spot], each[spot] * (owner == spot) * (raised > 0)
-        beneath = fit["background"] + (np.average(raised, weights=weights) if weights.any() else 0)
+        beneath = flat[spot] + (np.average(raised, weights=weights) if weights.any() else 0)
         peak = fit["count"] / (np.sqrt(2 * np.pi) * fit["size"]) ** dimension
         rim = np.sqrt(np.clip(2 * np.log(peak / beneath), 1, cutoff))  # where it falls to that
         expected.append(beneath * ball_volume(rim * fit["size"], dimension))

@@ -65,7 +65,7 @@ def _mark_tails(
     """Mark each group's sparsest cells, as far as they are clearly more than its tail explains.
 
     A Gaussian's share below a level falls exponentially with that level. The rate comes from the
-    group's upper quartile and median, which no background reaches, if they show a heavier tail.
+    group's upper quartile and median, which no background reaches.
     """
     for group in range(len(starts) - 1):
         cells = order[starts[group] : starts[group + 1]]
@@ -74,7 +74,8 @@ def _mark_tails(
         above = np.cumsum(graph.masses[cells]) / graph.masses[cells].sum()
         upper, middle = graph.levels[cells[np.searchsorted(above, np.array([0.25, 0.5]))]]
         votes = graph.votes[cells].sum()
-        scale = max((upper - middle) / np.log(1.5), graph.centres.shape[1] / 2)
+        scale = (upper - middle) / np.log(1.5)
+        scale = max(scale, min(2 * scale, graph.centres.shape[1] / 2))  # it is a rough estimate
         best, first = 0.0, len(cells)
         for at in range(len(cells) - 1, 0, -1):
             drop = middle - graph.levels[cells[at]]

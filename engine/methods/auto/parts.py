@@ -17,8 +17,9 @@ NO_ROWS = np.empty(0, np.int64)
 def split_parts(points: Points, c: Constants, progress: Progress) -> Iterator[Part]:
     """The rows of no part are strays."""
     far, bulk = points.bulk.far, points.bulk
-    if not len(far):
-        yield from _split((None, points), c, progress)
+    if len(far) in (0, len(points)):  # a subsample may hold only far points
+        whole = _take(points, far) if len(far) else (None, points)
+        yield from _split(whole, c, progress)
         return
     yield from _split(_take(points, np.delete(np.arange(len(points)), far)), c, progress)
     for rows, part in _split(_take(points, far), c, progress):

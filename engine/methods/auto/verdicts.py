@@ -31,7 +31,7 @@ def judge(
         one, two = two, one
     low, high, axes = groups.sums[one], groups.sums[two], graph.centres.shape[1]
     cells, both = min(low.cells, high.cells, low.votes, high.votes), low.cells + high.cells
-    border.test, border.score, border.first = TOO_SMALL, -np.inf, cells
+    border.test, border.score, border.first, border.second = TOO_SMALL, -np.inf, cells, 0.0
     if border.gap >= c.chasm:
         _offer(border, GAP, border.gap, border.gap, 0.0)
     if border.gap >= c.chasm or cells <= c.smallest:

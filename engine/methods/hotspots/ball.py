@@ -6,7 +6,7 @@ import numpy as np
 
 from gridlens.engine.arrays import FloatArray, Int32Array
 from gridlens.engine.compute.kernel import as_int64, inline, lean_kernel
-from gridlens.engine.methods.hotspots.gaussian import bell, whiten
+from gridlens.engine.methods.hotspots.gaussian import BALL_VOLUMES, bell, blur, moments, whiten
 from gridlens.engine.methods.hotspots.model import Pattern, Spots
 from gridlens.engine.spatial.kdtree import runs_near
 
@@ -87,6 +87,19 @@ def load(pattern: Pattern, runs: int, radius: float, ball: Ball) -> tuple[int, i
         if held < CAPACITY:
             return as_int64(held), stride
         stride *= 2
+
+
+@inline
+def filled_volume(pattern: Pattern, held: int, radius: float, ball: Ball) -> float:
+    """The volume of the uniform ellipsoid with the covariance of the points, weighted by `shares`.
+
+    It is less than the ball's at an edge, along a street or on a sheet.
+    """
+    dimension, covariance = pattern.dimension, ball.wide_covariance
+    moments(ball.offsets, ball.shares, held, ball.wide_mean, covariance)
+    blur(pattern.steps, covariance)
+    filled = whiten(covariance, ball.up, ball.whitening) * (dimension + 2) ** (dimension / 2)
+    return float(BALL_VOLUMES[dimension] * min(filled, radius**dimension))
 
 
 @lean_kernel

@@ -42,7 +42,7 @@ class Detection:
     kept: BoolArray  # for each spot of the search
     spot_of: Int32Array  # for each point, or NOISE
     shares: Float32Array  # of the intensity at each point, that of its spot
-    hills: FloatArray  # for each spot: the intensity of the hills beneath it
+    backgrounds: FloatArray  # for each spot, in points per volume
     cutoff: float  # in squared standard deviations
 
     @cached_property
@@ -69,7 +69,7 @@ class Detection:
     def rims(self) -> FloatArray:
         """In standard deviations: how far out each spot outweighs the background."""
         fits = self.survey.search.spots.fits
-        contrast = fits["count"] / fits["volume"] / (fits["background"] + self.hills)
+        contrast = fits["count"] / fits["volume"] / self.backgrounds
         return np.asarray(np.sqrt(np.clip(2 * np.log(contrast), 1, self.cutoff)))
 
     @cached_property
@@ -77,7 +77,7 @@ class Detection:
         """What the background alone would put inside each spot's rim."""
         fits, dimension = self.survey.search.spots.fits, self.survey.pattern.dimension
         volumes = ball_volume(dimension) * (self.rims * fits["size"]) ** dimension
-        return np.asarray((fits["background"] + self.hills) * volumes)
+        return np.asarray(self.backgrounds * volumes)
 
 
 def survey_spots(
@@ -115,6 +115,4 @@ def detect_spots(
     search, pattern = survey.search, survey.pattern
     kept = (search.p_values <= significance) & ~search.hills
     cutoff = (pattern.dimension + 2) * (1.0 if survey.radius else c.reach**2)
-    return Detection(
-        survey, kept, *assign_points(pattern, search, kept, cutoff, c, progress), cutoff
-    )
+    return Detection(survey, kept, *assign_points(pattern, search, kept, cutoff, progress), cutoff)

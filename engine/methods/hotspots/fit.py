@@ -1,19 +1,20 @@
 """Fit one spot by EM: a Gaussian, over a flat background and the other spots, within a ball."""
 
-from functools import partial
 from typing import Any
 
 import numpy as np
 
-from gridlens.engine.arrays import FloatArray, Int32Array, Int64Array
-from gridlens.engine.compute.kernel import inline, lean_kernel
+from gridlens.engine.arrays import Int32Array, Int64Array
+from gridlens.engine.compute.kernel import inline, lean_kernel, vector_kernel
 from gridlens.engine.compute.progress import stop_requested
 from gridlens.engine.methods.constants import Constants
-from gridlens.engine.methods.hotspots.ball import Ball, load, locate, paint
+from gridlens.engine.methods.hotspots.ball import Ball, filled_volume, load, locate, paint
 from gridlens.engine.methods.hotspots.evidence import weigh
 from gridlens.engine.methods.hotspots.gaussian import (
     BALL_VOLUMES,
     bell,
+    blur,
+    longest_axis,
     longest_deviation,
     mahalanobis,
     moments,
@@ -23,10 +24,8 @@ from gridlens.engine.methods.hotspots.model import Pattern, Prior, Spots
 from gridlens.engine.methods.hotspots.seeds import poisson_gain
 
 # The solver's limits.
-STEPS, TOLERANCE = 40, 0.03  # of EM
-MOVES, SLACK = 6, 1.3  # of the ball, as a spot drifts or grows
-
-vector_kernel = partial(lean_kernel, fastmath=True)  # sums may be reordered, and so vectorised
+STEPS, TOLERANCE = 40, 0.01  # of EM
+MOVES, SLACK = 10, 1.3  # of the ball, as a spot drifts or grows
 
 
 @lean_kernel
@@ -40,13 +39,63 @@ def fit_each(
     flag: Int32Array,
 ) -> None:
     """Fit each in turn, given all the others. A seed that a spot explains already is passed by."""
-    for spot in which:
+    spare = len(which) - 1  # the weakest seed gives up its place to the second of a pair
+    for at, spot in enumerate(which):
         fit = spots.fits[spot]
         if stop_requested(flag):
             return
         fit.waiting = fit.stop > ball.last
         if not fit.waiting and (fit.alive or _unexplained(pattern, fit, c)):
+            born = not fit.alive
             fit.waiting = not _fit(pattern, spots, spot, ball, prior, c)
+            while spare > at and spots.fits[which[spare]].alive:
+                spare -= 1
+            if born and fit.alive and prior.spread and spare > at:
+                _split_pair(pattern, spots, spot, which[spare], ball, prior, c)
+
+
+@inline
+def _split_pair(
+    pattern: Pattern, spots: Spots, spot: int, twin: int, ball: Ball, prior: Prior, c: Constants
+) -> None:
+    """One Gaussian over two spots has too little kurtosis along its longest axis. Halve it."""
+    fit, other, axis = spots.fits[spot], spots.fits[twin], ball.wide_mean
+    variance = longest_axis(ball.covariance, axis, ball.mean)
+    if variance < (1 + 2 * c.minor) * fit.size**2:
+        return
+    held = load(pattern, locate(pattern, ball.centre, fit.ball, ball), fit.ball, ball)[0]
+    whiten(ball.covariance, ball.up, ball.whitening)
+    ball.mean[:] = 0.0
+    mahalanobis(ball.offsets, held, ball.mean, ball.whitening, ball.shares, ball.own)
+    total, second, fourth = 0.0, 0.0, 0.0
+    for point in range(held):
+        share = (
+            fit.count / fit.volume * bell(ball.own[point]) / (ball.others[point] + fit.background)
+        )
+        along, weight = 0.0, share * ball.weights[point]
+        for one in range(len(axis)):
+            along += axis[one] * ball.offsets[one, point]
+        total, second, fourth = (
+            total + weight,
+            second + weight * along**2,
+            fourth + weight * along**4,
+        )
+    if fourth * total / second**2 > 3 - 2 * np.sqrt(24 * prior.clumping / fit.count):
+        return
+    _repaint(pattern, spots, spot, -1.0, ball, c)
+    for one in range(len(axis)):
+        step = np.sqrt((1 - c.minor) * variance) * axis[one]
+        spots.centres[twin, one] = spots.centres[spot, one] + step
+        spots.centres[spot, one] -= step
+        for two in range(len(axis)):
+            spots.covariances[spot, one, two] -= (1 - c.minor) * variance * axis[one] * axis[two]
+            spots.covariances[twin, one, two] = spots.covariances[spot, one, two]
+    fit.count, fit.volume = fit.count / 2, fit.volume * np.sqrt(c.minor)
+    fit.size *= c.minor ** (0.5 / pattern.dimension)
+    spots.fits[twin] = fit
+    fit.alive = _repaint(pattern, spots, spot, 1.0, ball, c)
+    other.alive = _repaint(pattern, spots, twin, 1.0, ball, c)
+    fit.waiting = other.waiting = True  # both are fitted once this block is done
 
 
 @inline
@@ -85,7 +134,7 @@ def _fit(pattern: Pattern, spots: Spots, spot: int, ball: Ball, prior: Prior, c:
     reach = c.reach * np.sqrt(dimension + 2)  # in standard deviations
     radius = max(fit.ball, reach * longest_deviation(ball.covariance))
     count, size, background, evidence, moves = fit.count, fit.size, 0.0, -np.inf, 0
-    wanted = c.surroundings * np.sqrt(prior.clumping)
+    room, wanted = 0.0, c.surroundings * np.sqrt(prior.clumping)
     if not fit.alive and fit.gain > c.clump * prior.clumping:  # a rough background will do for now
         wanted /= 2
     while moves < MOVES:
@@ -96,8 +145,8 @@ def _fit(pattern: Pattern, spots: Spots, spot: int, ball: Ball, prior: Prior, c:
             return False
         held, stride = load(pattern, runs, radius, ball)
         total, can_grow = ball.weights[:held].sum(), radius**2 < whole
-        if can_grow and total * SLACK < count + wanted:
-            radius *= min(((count + wanted) / (total + 1)) ** (1 / dimension), 2.0)
+        if can_grow and total * SLACK < count + max(wanted, count):
+            radius *= min(((count + max(wanted, count)) / (total + 1)) ** (1 / dimension), 2.0)
             continue
         moves += 1
         count, size, background, room = _maximise(
@@ -114,7 +163,9 @@ def _fit(pattern: Pattern, spots: Spots, spot: int, ball: Ball, prior: Prior, c:
             if not can_grow:
                 break
             radius = SLACK * max(radius, needed)
-        elif needed + np.sqrt(drift) > radius or (can_grow and total < count + wanted / 2):
+        elif needed + np.sqrt(drift) > radius or (
+            can_grow and total < count + max(wanted, count) / 2
+        ):
             radius = max(radius, SLACK * needed)
         else:
             evidence = weigh(ball, held, stride, dimension, count, size, background, room, prior, c)
@@ -122,7 +173,7 @@ def _fit(pattern: Pattern, spots: Spots, spot: int, ball: Ball, prior: Prior, c:
     fit.alive, fit.evidence = evidence > c.kept_evidence, evidence
     if fit.alive:
         fit.count, fit.size, fit.background, fit.ball = count, size, background, radius
-        fit.volume = (np.sqrt(2 * np.pi) * size) ** dimension
+        fit.room, fit.volume = room, (np.sqrt(2 * np.pi) * size) ** dimension
         for one in range(axes):
             spots.centres[spot, one] = ball.centre[0, one]
             for two in range(axes):
@@ -161,7 +212,9 @@ def _maximise(
         counted, sized = count, size
         count = moments(ball.offsets, shares, held, ball.mean, ball.covariance)
         if step % 4 == 0:
-            room = _room(pattern, ball, held, radius, c)
+            for point in range(held):  # the spot counts a little, so that its place is inside
+                shares[point] = weights[point] - (1 - c.minor) * shares[point]
+            room = filled_volume(pattern, held, radius, ball)
         background = max(rest, 1.0) / room
         if count < 2 or (step > 2 and _hopeless(count, background * volume, prior)):
             return 0.0, size, background, room
@@ -177,34 +230,6 @@ def _hopeless(count: float, expected: float, prior: Prior) -> bool:
 
 
 @inline
-def _room(pattern: Pattern, ball: Ball, held: int, radius: float, c: Constants) -> float:
-    """The volume that the surroundings fill: that of the uniform ellipsoid with their covariance.
-
-    It is less than the ball's at an edge, along a street or on a sheet. The spot's own points
-    count a little, so that the volume always takes in its place.
-    """
-    dimension = pattern.dimension
-    for point in range(held):
-        ball.shares[point] = ball.weights[point] - (1 - c.minor) * ball.shares[point]
-    moments(ball.offsets, ball.shares, held, ball.wide_mean, ball.wide_covariance)
-    _blur(pattern.steps, ball.wide_covariance)
-    filled = whiten(ball.wide_covariance, ball.up, ball.whitening) * (dimension + 2) ** (
-        dimension / 2
-    )
-    return float(BALL_VOLUMES[dimension] * min(filled, radius**dimension))
-
-
-@inline
-def _blur(steps: FloatArray, covariance: FloatArray) -> float:
-    """No Gaussian is narrower than half a step of rounding. Return the trace."""
-    trace = 0.0
-    for axis in range(len(steps)):
-        covariance[axis, axis] += steps[axis] ** 2 / 4
-        trace += covariance[axis, axis]
-    return trace
-
-
-@inline
 def _shrink(
     pattern: Pattern, ball: Ball, votes: float, size: float, prior: Prior, c: Constants
 ) -> float:
@@ -214,7 +239,7 @@ def _shrink(
     Student's t with 3 degrees of freedom, so a spot that is clearly unusual stays so.
     """
     covariance, up, dimension = ball.covariance, ball.up, pattern.dimension
-    trace = _blur(pattern.steps, covariance) * votes / max(votes - 1, votes / 2)
+    trace = blur(pattern.steps, covariance) * votes / max(votes - 1, votes / 2)
     keep = votes / (votes + c.roundness * dimension / 2) if prior.spread else 0.0
     own = whiten(covariance, up, ball.whitening) ** (2 / dimension)
     circle = (1 - keep) * ((1 - keep) * trace / dimension + keep * own)

@@ -113,6 +113,37 @@ def longest_deviation(covariance: FloatArray) -> float:
     return float(np.sqrt(most))
 
 
+@inline
+def blur(steps: FloatArray, covariance: FloatArray) -> float:
+    """No Gaussian is narrower than half a step of rounding. Return the trace."""
+    trace = 0.0
+    for axis in range(len(steps)):
+        covariance[axis, axis] += steps[axis] ** 2 / 4
+        trace += covariance[axis, axis]
+    return trace
+
+
+@inline
+def longest_axis(covariance: FloatArray, axis: FloatArray, work: FloatArray) -> float:
+    """Write the direction of most variance, by power iteration, and return that variance."""
+    widest, variance = 0, 0.0
+    for one in range(len(axis)):
+        widest = one if covariance[one, one] > covariance[widest, widest] else widest
+    for one in range(len(axis)):
+        axis[one] = one == widest
+    for _ in range(6):
+        variance = 0.0
+        for one in range(len(axis)):
+            work[one] = 0.0
+            for two in range(len(axis)):
+                work[one] += covariance[one, two] * axis[two]
+            variance += work[one] ** 2
+        variance = np.sqrt(variance)
+        for one in range(len(axis)):
+            axis[one] = work[one] / variance
+    return float(variance)
+
+
 def separations(
     means: FloatArray, covariances: FloatArray, other_means: FloatArray, others: FloatArray
 ) -> FloatArray:

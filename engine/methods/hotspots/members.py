@@ -3,15 +3,16 @@
 import numpy as np
 
 from gridlens.engine.arrays import BoolArray, Float32Array, FloatArray, Int32Array, Int64Array
-from gridlens.engine.compute.kernel import lean_kernel
+from gridlens.engine.compute.kernel import lean_kernel, vector_kernel
 from gridlens.engine.compute.parallel import WORKERS
 from gridlens.engine.compute.progress import Progress
-from gridlens.engine.methods.constants import Constants
-from gridlens.engine.methods.hotspots.ball import Ball, locate, paint
+from gridlens.engine.methods.hotspots.ball import Ball, filled_volume, load, locate, paint
 from gridlens.engine.methods.hotspots.gaussian import longest_deviation
 from gridlens.engine.methods.hotspots.model import Pattern, Spots
 from gridlens.engine.methods.hotspots.search import Search, share_out
 from gridlens.engine.methods.trace import NOISE
+
+ROUNDS = 3
 
 
 def assign_points(
@@ -19,13 +20,12 @@ def assign_points(
     search: Search,
     kept: BoolArray,
     cutoff: float,
-    c: Constants,
     progress: Progress,
 ) -> tuple[Int32Array, Float32Array, FloatArray]:
     """A point belongs to its most intense spot, if the `kept` spots outweigh the background.
 
     Return each point's spot and that spot's share of the intensity there, in the original order,
-    and the hills' mean intensity under each spot.
+    and the background under each spot, hills included.
     """
     spots, points = search.spots._replace(fits=search.spots.fits.copy()), len(pattern.weights)
     owners, best = np.full(points, NOISE, np.int32), np.zeros(points)
@@ -40,9 +40,13 @@ def assign_points(
         return blank.explained
 
     hills, total = intensity(search.hills, owners[:0]), intensity(kept, owners)
-    # A spot that was fitted early took its neighbours for background, where there may be none.
-    beyond = np.count_nonzero(owners == NOISE) / points
-    backgrounds = spots.fits["background"] * (beyond if beyond < c.rare else 1.0)
+    modelled = pattern._replace(explained=total + hills if search.hills.any() else total)
+
+    def measure(which: Int64Array, ball: Ball) -> None:
+        _measure_backgrounds(modelled, spots, which, ball)
+
+    share_out(measure, modelled, spots, np.flatnonzero(kept), progress)
+    backgrounds = np.ascontiguousarray(spots.fits["background"])
     spot_of, shares = np.full(points, NOISE, np.int32), np.zeros(points, np.float32)
 
     def decide(start: int, stop: int) -> None:
@@ -56,7 +60,7 @@ def assign_points(
     rows = np.flatnonzero(hills) if search.hills.any() else np.empty(0, np.int64)
     sums = np.bincount(owners[rows] + 1, best[rows] * hills[rows], len(kept) + 1)
     beneath = (sums / np.bincount(owners[rows] + 1, best[rows], len(kept) + 1).clip(min=1e-300))[1:]
-    return spot_of, shares, beneath
+    return spot_of, shares, backgrounds + beneath
 
 
 @lean_kernel
@@ -74,6 +78,27 @@ def _paint_each(
         runs = locate(pattern, spots.centres[spot : spot + 1], radius, ball)
         spots.fits[spot].waiting = runs < 0
         paint(pattern, spots, spot, 1.0, cutoff, runs, ball, owners, best)
+
+
+@vector_kernel
+def _measure_backgrounds(pattern: Pattern, spots: Spots, which: Int64Array, ball: Ball) -> None:
+    """A spot that was fitted early took its neighbours for background, so run EM on that alone."""
+    for spot in which:
+        fit = spots.fits[spot]
+        for axis in range(len(ball.mean)):
+            ball.centre[0, axis] = spots.centres[spot, axis]
+        runs = locate(pattern, ball.centre, fit.ball, ball)
+        fit.waiting, held = runs < 0, load(pattern, runs, fit.ball, ball)[0]
+        for round_ in range(0 if fit.waiting else ROUNDS):
+            rest, background = 0.0, fit.background
+            for point in range(held):
+                ball.shares[point] = (
+                    ball.weights[point] * background / (ball.others[point] + background)
+                )
+                rest += ball.shares[point]
+            if not round_:
+                fit.room = max(fit.room, filled_volume(pattern, held, fit.ball, ball))
+            fit.background = max(rest, 1.0) / fit.room
 
 
 @lean_kernel

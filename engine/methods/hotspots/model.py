@@ -16,6 +16,7 @@ FIT = record_type(
     volume=np.float64,  # its count over its peak intensity
     background=np.float64,  # points per volume around it
     ball=np.float64,  # the radius of those surroundings
+    room=np.float64,  # the volume that they fill
     gain=np.float64,  # of its seed
     evidence=np.float64,  # chance gives this much at one place in exp(evidence)
     start=np.int32,  # the rows of its seed

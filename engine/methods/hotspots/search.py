@@ -77,7 +77,7 @@ def _fit_all(
     share_out(fit, pattern, spots, _descending(seeds["gain"] / (1 + unusual)), progress)
     spots = spots.take(spots.fits["alive"])
     fits = spots.fits
-    # A usual spot that dwarfs the background would come out the same.
+    # A usual spot that dwarfs the background would keep its shape.
     faint = fits["background"] * fits["volume"] > c.rare * fits["count"]
     again = np.flatnonzero(faint | (fits["size"] > prior.size * np.exp(c.minor)))
     share_out(fit, pattern, spots, again[np.argsort(-fits["size"][again], kind="stable")], progress)
