@@ -21,7 +21,7 @@ class Constants(NamedTuple):
     kept_evidence: float = 6.5  # with less, a spot is significant only if most clumps are spots
     search_credit: float = 3.6  # by this the evidence of simulated random points falls short
     clump: int = 48  # points: the most that repeats of one thing are expected to number
-    hill: float = 5.0  # a rise this many times as wide as a spot on it is that spot's background
+    hill: float = 25.0  # a rise of this many times the volume of a spot on it is its background
 
     # Groups
     cells: int = 24_000  # up to here each place is a cell; then cells hold several, for speed

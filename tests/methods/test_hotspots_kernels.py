@@ -296,7 +296,7 @@ def test_members_and_their_observed_and_expected_counts(key):
     found = scene(*key)
     pattern, (spots, _, hills, *_) = found.survey.pattern, found.survey.search
     assert hills.any() == (key[1] == "hill")
-    spot_of, shares, expected = plain.members(pattern, spots, found.kept, hills, found.cutoff)
+    spot_of, shares, expected = plain.members(pattern, spots, found.kept, found.cutoff)
     assert_array_equal(found.spot_of[pattern.tree.order], spot_of)
     assert_allclose(found.shares[pattern.tree.order], shares, 1e-3)
     observed = [pattern.weights[spot_of == spot].sum() for spot in range(len(hills))]

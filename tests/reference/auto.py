@@ -288,7 +288,7 @@ def verdict(graph, one, two, between):
     bent = max(bend(one), bend(two), 0)
     if bent < C.bent:
         apart, gain = two_blobs(one, two)
-        tests.append(("blobs", (gain - C.rare) * np.sqrt(one.votes + two.votes) - 1, apart))
+        tests.append(("blobs", (gain - C.minor * bent) * np.sqrt(one.votes + two.votes) - 1, apart))
     thin = max(2 - dimension, 0) * max(2 - bent, 0)  # chance leaves wide gaps in a straight line
     if all(test[1] - thin <= 2 * C.sure for test in tests):
         centre, small = graph.centres[between.ends].mean(axis=0), low

@@ -216,25 +216,26 @@ def hills(centres, sizes, p_values, dimension):
     sure, between = np.flatnonzero(p_values < C.significance), cdist(centres, centres)
     return [
         any(
-            away[other] < size * np.sqrt(dimension + 2) and size > C.hill * sizes[other]
+            away[other] < size * np.sqrt(dimension + 2)
+            and size > C.hill ** (1 / dimension) * sizes[other]
             for other in sorted(sure, key=away.__getitem__)[: C.smallest]
         )
         for size, away in zip(sizes, between, strict=True)
     ]
 
 
-def members(pattern, spots, kept, hills, cutoff):
+def members(pattern, spots, kept, cutoff):
     """Each point's spot and that spot's share there, and each spot's expected count."""
     fits, dimension = spots.fits, pattern.dimension
     each = np.array([intensity(pattern, spots, spot, cutoff) for spot in range(len(fits))])
-    raised, each = each[hills].sum(axis=0), each * kept[:, None]
+    each = each * kept[:, None]
     owner, total = each.argmax(axis=0), each.sum(axis=0)
     flat = fits["background"].copy()
     for spot in np.flatnonzero(kept):  # three rounds of EM on the background alone
         offsets = pattern.tree.places - spots.centres[spot]
         inside, room = np.linalg.norm(offsets, axis=1) <= fits["ball"][spot], None
         for _ in range(3):
-            rest = (pattern.weights * flat[spot] / (total + raised + flat[spot]))[inside]
+            rest = (pattern.weights * flat[spot] / (total + flat[spot]))[inside]
             if room is None:
                 variances = np.linalg.eigvalsh(np.cov(offsets[inside].T, aweights=rest, ddof=0))
                 radius = np.prod(variances[-dimension:] * (dimension + 2)) ** (0.5 / dimension)
@@ -242,11 +243,10 @@ def members(pattern, spots, kept, hills, cutoff):
                     fits["room"][spot], ball_volume(min(radius, fits["ball"][spot]), dimension)
                 )
             flat[spot] = max(rest.sum(), 1) / room
-    background = flat[owner] + raised
+    background = flat[owner]
     member, expected = total > background, []
     for spot in np.flatnonzero(kept):
-        fit, weights = fits[spot], each[spot] * (owner == spot) * (raised > 0)
-        beneath = flat[spot] + (np.average(raised, weights=weights) if weights.any() else 0)
+        fit, beneath = fits[spot], flat[spot]
         peak = fit["count"] / (np.sqrt(2 * np.pi) * fit["size"]) ** dimension
         rim = np.sqrt(np.clip(2 * np.log(peak / beneath), 1, cutoff))  # where it falls to that
         expected.append(beneath * ball_volume(rim * fit["size"], dimension))

@@ -131,11 +131,15 @@ def _spots(
     """
     masses = np.bincount(_islands(found), found.cells.masses)
     connected = masses.max() > masses.sum() / 2  # as a background would make it
-    coarse = len(points) > c.cells  # cells then hide the smallest clusters
+    whole, coarse = points, len(points) > c.cells  # cells then hide the smallest clusters
 
     def search(points: Points) -> tuple[Detection, bool]:
         spots = find_spots(points, steps, c, progress)
-        if connected and on_a_background(spots, groups == 1, c, progress):
+        # Between blobs that the groups have found too, and that cover the space, lie only tails.
+        covered = spots.expected[spots.kept].sum() > c.minor * spots.counts[0]
+        covered &= spots.survey.search.prior.clumping == 1  # or the groups are mere clumps
+        tails = covered and spots.kept.sum() * len(whole) < (1 + c.minor) * groups * len(points)
+        if connected and not tails and on_a_background(spots, groups == 1, c, progress):
             return spots, True
         if spots.survey.search.prior.clumping >= c.measured and not spots.kept.any():
             spots = find_spots(points, steps, c, progress, 1.0)  # the repeats may be all there is
@@ -185,16 +189,15 @@ def on_a_background(spots: Detection, undivided: bool, c: Constants, progress: P
     """Whether these are separate spots, high above a background that fills the space."""
     if not decisive(spots, c) or spots.background_share < c.minor or _tiled(spots, 1, progress):
         return False
-    if np.median((spots.expected / spots.observed.clip(min=1))[spots.kept]) > c.minor:
-        return False
-    if undivided and spots.background_share > 1 - c.minor:  # knots on one hill, of whatever shape
-        return True
-    points = spots.survey.points
-    step = -(-int(spots.counts[0]) // c.cells)
+    high = np.median((spots.expected / spots.observed.clip(min=1))[spots.kept]) < c.minor
+    points, step = spots.survey.points, -(-int(spots.counts[0]) // c.cells)
     rest = points.coords[np.flatnonzero(spots.spot_of == NOISE)[::step]]
     count = min(2 * c.neighbours * spots.survey.search.prior.clumping, len(rest) / c.measured)
     uneven = _unevenness(rest, points.coords, int(count), points.space.globe, progress)
-    return bool(spots.kept.sum() >= c.smallest and uneven < c.uneven)
+    sure = spots.survey.search.p_values[spots.kept].min() < c.significance**4
+    if undivided and sure and spots.background_share > 1 - c.minor and (high or uneven < c.jump):
+        return True  # knots on a hill, or bumps on a plain
+    return bool(high and spots.kept.sum() >= c.smallest and uneven < c.uneven)
 
 
 def _many_small(spots: Detection, c: Constants, progress: Progress) -> bool:

@@ -65,7 +65,7 @@ def judge(
     bent = max(bend(groups, one, strips.matrix), bend(groups, two, strips.matrix), 0.0)
     if bent < c.bent:
         apart, gain = _two_blobs(groups, one, two)
-        gain -= c.rare  # the halves of a bar gain a little by their ragged ends
+        gain -= c.minor * bent  # the halves of a bar or an arc gain a little too
         _offer(border, BLOBS, gain * np.sqrt(low.votes + high.votes) - 1, apart, 0.0)
     # Random points on a line leave wide gaps. A line that winds has paid for those already.
     thin = max(2 - dimension, 0.0) * max(2 - bent, 0.0)

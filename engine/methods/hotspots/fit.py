@@ -25,7 +25,7 @@ from gridlens.engine.methods.hotspots.seeds import poisson_gain
 
 # The solver's limits.
 STEPS, TOLERANCE = 40, 0.01  # of EM
-MOVES, SLACK = 10, 1.3  # of the ball, as a spot drifts or grows
+MOVES, SLACK = 6, 1.3  # of the ball, as a spot drifts or grows
 
 
 @lean_kernel

@@ -25,42 +25,31 @@ def assign_points(
     """A point belongs to its most intense spot, if the `kept` spots outweigh the background.
 
     Return each point's spot and that spot's share of the intensity there, in the original order,
-    and the background under each spot, hills included.
+    and the background under each spot, of which any hill is a part.
     """
     spots, points = search.spots._replace(fits=search.spots.fits.copy()), len(pattern.weights)
     owners, best = np.full(points, NOISE, np.int32), np.zeros(points)
 
-    def intensity(which: BoolArray, owners: Int32Array) -> FloatArray:
-        blank = pattern._replace(explained=np.zeros(points))
+    modelled = pattern._replace(explained=np.zeros(points))
 
-        def add(which: Int64Array, ball: Ball) -> None:
-            _paint_each(blank, spots, which, ball, cutoff, owners, best)
-
-        share_out(add, blank, spots, np.flatnonzero(which), progress)
-        return blank.explained
-
-    hills, total = intensity(search.hills, owners[:0]), intensity(kept, owners)
-    modelled = pattern._replace(explained=total + hills if search.hills.any() else total)
+    def add(which: Int64Array, ball: Ball) -> None:
+        _paint_each(modelled, spots, which, ball, cutoff, owners, best)
 
     def measure(which: Int64Array, ball: Ball) -> None:
         _measure_backgrounds(modelled, spots, which, ball)
 
+    share_out(add, modelled, spots, np.flatnonzero(kept), progress)
     share_out(measure, modelled, spots, np.flatnonzero(kept), progress)
     backgrounds = np.ascontiguousarray(spots.fits["background"])
     spot_of, shares = np.full(points, NOISE, np.int32), np.zeros(points, np.float32)
 
     def decide(start: int, stop: int) -> None:
         rows = slice(start, stop)
-        order = pattern.tree.order[rows]
-        _decide(
-            owners[rows], best[rows], total[rows], hills[rows], backgrounds, order, spot_of, shares
-        )
+        order, total = pattern.tree.order[rows], modelled.explained[rows]
+        _decide(owners[rows], best[rows], total, backgrounds, order, spot_of, shares)
 
     WORKERS.blocks(decide, points, progress)
-    rows = np.flatnonzero(hills) if search.hills.any() else np.empty(0, np.int64)
-    sums = np.bincount(owners[rows] + 1, best[rows] * hills[rows], len(kept) + 1)
-    beneath = (sums / np.bincount(owners[rows] + 1, best[rows], len(kept) + 1).clip(min=1e-300))[1:]
-    return spot_of, shares, backgrounds + beneath
+    return spot_of, shares, backgrounds
 
 
 @lean_kernel
@@ -106,7 +95,6 @@ def _decide(
     owners: Int32Array,
     best: FloatArray,
     total: FloatArray,
-    hills: FloatArray,
     backgrounds: FloatArray,
     order: Int32Array,
     spot_of: Int32Array,
@@ -114,7 +102,7 @@ def _decide(
 ) -> None:
     for row in range(len(owners)):
         if owners[row] != NOISE:
-            background = backgrounds[owners[row]] + hills[row]
+            background = backgrounds[owners[row]]
             if total[row] > background:
                 spot_of[order[row]] = owners[row]
                 shares[order[row]] = best[row] / (total[row] + background)

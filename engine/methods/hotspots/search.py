@@ -60,7 +60,22 @@ def search_spots(
     progress.report(tr("Fitting spots"))
     spots = _fit_all(pattern, seeds, prior, c, progress)
     p = p_values(spots.fits["evidence"], points, clumping)
-    return Search(spots, p, _hills(spots, p, pattern.dimension, c, progress), prior, len(seeds))
+    hills = _hills(spots, p, pattern.dimension, c, progress)
+    return Search(spots, p, hills, prior, len(seeds))
+
+
+def _refit(
+    pattern: Pattern,
+    spots: Spots,
+    order: Int64Array,
+    prior: Prior,
+    c: Constants,
+    progress: Progress,
+) -> None:
+    def fit(which: Int64Array, ball: Ball) -> None:
+        fit_each(pattern, spots, which, ball, prior, c, progress.flag)
+
+    share_out(fit, pattern, spots, order, progress)
 
 
 def _fit_all(
@@ -70,17 +85,13 @@ def _fit_all(
     spots = as_spots(pattern, seeds)
     unusual = np.log(seeds["size"] / prior.size) ** 2 if prior.spread < ANY_SIZE else 0
     pattern.explained[:] = 0
-
-    def fit(which: Int64Array, ball: Ball) -> None:
-        fit_each(pattern, spots, which, ball, prior, c, progress.flag)
-
-    share_out(fit, pattern, spots, _descending(seeds["gain"] / (1 + unusual)), progress)
+    _refit(pattern, spots, _descending(seeds["gain"] / (1 + unusual)), prior, c, progress)
     spots = spots.take(spots.fits["alive"])
     fits = spots.fits
     # A usual spot that dwarfs the background would keep its shape.
     faint = fits["background"] * fits["volume"] > c.rare * fits["count"]
     again = np.flatnonzero(faint | (fits["size"] > prior.size * np.exp(c.minor)))
-    share_out(fit, pattern, spots, again[np.argsort(-fits["size"][again], kind="stable")], progress)
+    _refit(pattern, spots, again[_descending(fits["size"][again])], prior, c, progress)
     alive = np.flatnonzero(spots.fits["alive"])
     return spots.take(alive[np.argsort(-spots.fits["evidence"][alive], kind="stable")])
 
@@ -114,11 +125,12 @@ def _hills(
     spots: Spots, p: FloatArray, dimension: int, c: Constants, progress: Progress
 ) -> BoolArray:
     sure, sizes = spots.take(p < c.significance), spots.fits["size"]
-    hills = sizes > c.hill * sure.fits["size"].min(initial=np.inf)
+    wider = c.hill ** (1 / dimension)
+    hills = sizes > wider * sure.fits["size"].min(initial=np.inf)
     if hills.any():
         count = min(c.smallest, len(sure.centres))
         near, distances = nearest(build_tree(sure.centres), spots.centres[hills], count, progress)
         own = sizes[hills, None]
         inside = distances < own * np.sqrt(dimension + 2)
-        hills[hills] = (inside & (own > c.hill * sure.fits["size"][near])).any(axis=1)
+        hills[hills] = (inside & (own > wider * sure.fits["size"][near])).any(axis=1)
     return np.asarray(hills)
