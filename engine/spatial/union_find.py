@@ -5,7 +5,7 @@
 
 import numpy as np
 
-from gridlens.engine.arrays import Int32Array
+from gridlens.engine.arrays import BoolArray, FloatArray, Int32Array
 from gridlens.engine.compute.kernel import as_int64, inline, lean_kernel
 
 
@@ -40,3 +40,20 @@ def connect(links: Int32Array, count: int) -> Int32Array:
     parents = np.arange(count, dtype=np.int32)
     _unite_all(np.require(links, np.int32, ["C", "W"]), parents)
     return parents
+
+
+@lean_kernel
+def kruskal(
+    links: Int32Array,
+    parents: Int32Array,
+    sizes: FloatArray,
+    least: int,
+    always: bool,
+    both: BoolArray,
+) -> None:
+    """Mark the links that join two sets of `least` members or more. Others join if `always`."""
+    for link in range(len(links)):
+        one, two = root(parents, as_int64(links[link, 0])), root(parents, as_int64(links[link, 1]))
+        both[link] = one != two and min(sizes[one], sizes[two]) >= least
+        if both[link] or (always and one != two):
+            sizes[unite(parents, one, two)] = sizes[one] + sizes[two]

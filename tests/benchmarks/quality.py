@@ -1,10 +1,11 @@
 """Score every method at its default settings, beside the peers, and print Markdown tables.
 
-    python tests/benchmarks/quality.py [--labelled FOLDER] [--spots FOLDER] [--seed N] [--gallery FILE.png]
+    python tests/benchmarks/quality.py [--labelled DIR] [--spots DIR] [--seed N] [--gallery PNG]
 
---labelled takes a copy of github.com/gagolews/clustering-data-v1 (NAME.data.gz beside NAME.labelsN.gz).
-Its sets of two and three columns are used. --spots takes the simulated fields of Nieves et al.
-(2023), as plain-*.csv.gz and blinking-*.csv.gz with the columns x, y and label. The peers come with the `benchmark` extra.
+--labelled takes a copy of github.com/gagolews/clustering-data-v1 (NAME.data.gz beside
+NAME.labelsN.gz), and uses its sets of two and three columns. --spots takes the simulated fields of
+Nieves et al. (2023), as plain-*.csv.gz and blinking-*.csv.gz with the columns x, y and label.
+The peers come with the `benchmark` extra.
 """
 
 import argparse

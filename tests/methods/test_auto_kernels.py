@@ -24,6 +24,7 @@ from gridlens.engine.methods.auto.parts import split_parts
 from gridlens.engine.methods.auto.peaks import find_peaks, subdivide
 from gridlens.engine.methods.auto.tree import PIECES, USUAL, Tree
 from gridlens.engine.methods.constants import CONSTANTS as C
+from gridlens.engine.methods.hotspots.background import unevenness
 from gridlens.engine.methods.trace import NOISE
 from gridlens.engine.spatial import adaptive_cells, kdtree, morton
 
@@ -400,7 +401,7 @@ def test_unevenness(rng, axes, globe):
     places = rng.normal(0.5, 1, (structure.PROBES, axes))
     if globe:
         places /= np.linalg.norm(places, axis=1, keepdims=True)
-    found = structure._unevenness(places, places, 6, globe, UNWATCHED)
+    found = unevenness(places, places, 6, globe, UNWATCHED)
     assert_allclose(found, plain.unevenness(places, 6, globe, structure.PROBES))
 
 

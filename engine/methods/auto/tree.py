@@ -9,18 +9,18 @@ from functools import cached_property
 
 import numpy as np
 
-from gridlens.engine.arrays import BoolArray, Float32Array, FloatArray, Int32Array, Int64Array
-from gridlens.engine.compute.kernel import as_int64, lean_kernel
+from gridlens.engine.arrays import Float32Array, FloatArray, Int32Array, Int64Array
 from gridlens.engine.compute.memo import once
 from gridlens.engine.compute.progress import Progress
 from gridlens.engine.data.points import Points
 from gridlens.engine.methods.auto.basins import Grouping
 from gridlens.engine.methods.auto.graph import neighbours
-from gridlens.engine.methods.auto.structure import Structure, decisive, find_spots
+from gridlens.engine.methods.auto.structure import Structure, find_spots
 from gridlens.engine.methods.constants import Constants
+from gridlens.engine.methods.hotspots.background import decisive
 from gridlens.engine.methods.hotspots.detection import Detection
 from gridlens.engine.methods.trace import NOISE
-from gridlens.engine.spatial.union_find import connect, root, unite
+from gridlens.engine.spatial.union_find import connect, kruskal
 
 # Places on the slider.
 USUAL, PIECES, SPOTS = 0.5, 0.7, 0.9
@@ -138,7 +138,7 @@ class Tree:
         """The joins whose undoing leaves two clusters, the best first."""
         links, sizes = self._joins[0], self._sizes.copy()
         parents, both = np.arange(len(sizes), dtype=np.int32), np.empty(len(links), np.bool_)
-        _kruskal(links, parents, sizes, self.least, True, both)
+        kruskal(links, parents, sizes, self.least, True, both)
         return np.flatnonzero(both)[::-1]
 
     @cached_property
@@ -154,7 +154,7 @@ class Tree:
             pairs = np.c_[np.repeat(kept, self.c.neighbours), kept[near[:, 1:].ravel()]]
             links = np.vstack([links, pairs[np.argsort(distances[:, 1:].ravel(), kind="stable")]])
         both = np.empty(len(links), np.bool_)
-        _kruskal(links, self._usual.copy(), sizes, self.least, False, both)
+        kruskal(links, self._usual.copy(), sizes, self.least, False, both)
         return links[both]
 
     def _finer_spots(self, part: Structure, progress: Progress) -> Detection | None:
@@ -208,20 +208,3 @@ def _leaf_centres(found: Grouping | Detection) -> FloatArray:
     if isinstance(found, Detection):
         return found.survey.to_coords(found.survey.search.spots.centres)
     return found.cells.to_coords(found.basins.peaks)
-
-
-@lean_kernel
-def _kruskal(
-    links: Int32Array,
-    parents: Int32Array,
-    sizes: FloatArray,
-    least: int,
-    always: bool,
-    both: BoolArray,
-) -> None:
-    """Mark the links that join two sets of `least` points or more. Others join if `always`."""
-    for link in range(len(links)):
-        one, two = root(parents, as_int64(links[link, 0])), root(parents, as_int64(links[link, 1]))
-        both[link] = one != two and min(sizes[one], sizes[two]) >= least
-        if both[link] or (always and one != two):
-            sizes[unite(parents, one, two)] = sizes[one] + sizes[two]

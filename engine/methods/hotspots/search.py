@@ -58,9 +58,15 @@ def search_spots(
             spread = np.sqrt(c.minor**2 + np.median((sizes - middle) ** 2) + len(sizes) ** -2)
             prior = Prior(clumping, float(np.exp(middle)), float(spread))
     progress.report(tr("Fitting spots"))
-    spots = _fit_all(pattern, seeds, prior, c, progress)
-    p = p_values(spots.fits["evidence"], points, clumping)
-    hills = _hills(spots, p, pattern.dimension, c, progress)
+    for last in (False, True):
+        spots = _fit_all(pattern, seeds, prior, c, progress)
+        p = p_values(spots.fits["evidence"], points, clumping)
+        hills = _hills(spots, p, pattern.dimension, c, progress)
+        if last or spots.fits["count"][hills].sum() < c.minor * points:
+            break
+        # Great hills take a share of the spots on them, so search again among the small seeds.
+        size = spots.fits["size"][~hills & (p < c.significance)].min()
+        prior, seeds = prior._replace(size=float(size)), seeds[seeds["size"] < c.reach * size]
     return Search(spots, p, hills, prior, len(seeds))
 
 
