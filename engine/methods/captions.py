@@ -1,5 +1,7 @@
 """Numbers and sentences that the traces of several methods share."""
 
+import math
+
 from gridlens.engine.arrays import Int64Array
 from gridlens.engine.language import tr
 from gridlens.engine.methods.numbering import Numbering
@@ -54,3 +56,11 @@ def cell_name(grid: Grid, cell: int) -> str:
 def amount(value: float) -> str:
     """A count in full, and a weight or a length to three digits."""
     return f"{value:,.0f}" if 100 <= value < 1e9 else f"{value:.3g}"
+
+
+def times(level: float) -> str:
+    """A difference of levels, as a ratio of densities."""
+    ratio = math.exp(min(level, 700))
+    if not 1e-3 < ratio < 1e6:
+        return f"{ratio:.1e}"
+    return figure(float(f"{ratio:.2g}"))

@@ -60,7 +60,7 @@ def _below_gap(points: Points, c: Constants) -> BoolArray | None:
     if gap(some_rows(points.coords, c.cells)[:, axis]) < least or gap(column) < least:
         return None
     below = np.asarray(column <= middle)
-    return None if below.all() else below
+    return below if 0 < below.sum() < len(below) else None  # a subset keeps a wider box
 
 
 def _take(points: Points, rows: Int64Array) -> tuple[Int64Array, Points]:

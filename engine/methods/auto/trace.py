@@ -1,15 +1,16 @@
 """Auto step by step, one part after another. Groups climb, join and shed their noise."""
 
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
 from gridlens.engine.arrays import Int32Array, Int64Array, Records
 from gridlens.engine.language import tr
 from gridlens.engine.methods.auto.basins import Grouping
-from gridlens.engine.methods.auto.captions import describe_border, times
 from gridlens.engine.methods.auto.tree import Tree, View
-from gridlens.engine.methods.captions import result_caption, verdict
+from gridlens.engine.methods.auto.verdicts import BLOBS, DIP, GAP, JUMP, PEAK, TEXTURE, TOO_SMALL
+from gridlens.engine.methods.captions import result_caption, times, verdict
 from gridlens.engine.methods.hotspots import trace as spots
 from gridlens.engine.methods.marks import Layer, LineMarks, lines_between
 from gridlens.engine.methods.numbering import Numbering
@@ -227,3 +228,36 @@ class GroupSteps:
         labels, highest = np.unique(self._final, return_index=True)
         colours[highest[labels != NOISE]] = labels[labels != NOISE]
         return colours
+
+
+def describe_border(border: Any) -> str:
+    """The best evidence that the two sides are separate, and whether it is enough."""
+    test, first, second = int(border["test"]), float(border["first"]), float(border["second"])
+    if test == TOO_SMALL:
+        return tr("One of them is too small to be told apart.")
+    if test == GAP:
+        return tr("The gap between them is {gap:,.3g} times the spacing of the points.", gap=first)
+    if test == TEXTURE:
+        return tr("The valley between them is gone once the density is smoothed.")
+    if test == JUMP:
+        return tr("One is {times} times as dense as the other.", times=times(first))
+    if test == BLOBS:
+        finding = tr("They are blobs, {apart:.1f} standard deviations apart.", apart=first)
+    elif test in (DIP, PEAK):
+        finding = tr(
+            "The sparser one is {times} times as dense as the valley between them.",
+            times=times(first),
+        )
+    elif second:
+        finding = tr(
+            "A strip between them holds {low:,.0f} points, and one on either side {high:,.0f} or"
+            " more.",
+            low=first,
+            high=second,
+        )
+    elif border["score"] > 0:
+        finding = tr("A thin gap runs all along their border.")
+    else:
+        return tr("Nowhere between them do the points thin out.")
+    chance = tr("That is beyond chance.") if border["score"] > 0 else tr("Chance could do that.")
+    return f"{finding} {chance}"
