@@ -43,7 +43,7 @@ class Constants(NamedTuple):
     # Which structure the data has
     texture: float = 0.53  # how much the growth of neighbourhoods varies: 0.45 on random points
     district: float = 4.0  # times the root of the cells: the neighbours that smooth texture away
-    uneven: float = 2.3  # levels: a background may slope and clump, but not tenfold
+    uneven: float = 2.0  # levels: a background may slope and have edges, but not vary sevenfold
 
 
 CONSTANTS = Constants()

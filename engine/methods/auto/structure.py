@@ -86,11 +86,7 @@ def _remote_islands(found: Grouping, c: Constants) -> Grouping | None:
     masses = np.bincount(whole, cells.masses)
     islands = np.flatnonzero(masses > c.rare * masses.sum())
     pieces = (sizes >= 2 * c.neighbours).sum()
-    if (
-        len(islands) < 3
-        or pieces < c.smallest * len(islands)
-        or (inner["test"] == BLOBS).mean() > 0.5
-    ):
+    if len(islands) < 3 or pieces * c.minor < len(islands) or (inner["test"] == BLOBS).mean() > 0.5:
         return None
     if masses[islands].sum() < (1 - c.rare) * masses.sum() or masses.max() > masses.sum() / 2:
         return None

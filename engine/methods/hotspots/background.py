@@ -31,6 +31,7 @@ def on_a_background(spots: Detection, undivided: bool, c: Constants, progress: P
     sure = spots.survey.search.p_values[spots.kept].min() < c.significance**4
     if undivided and sure and spots.background_share > 1 - c.minor and (high or uneven < c.jump):
         return True  # knots on a hill, or bumps on a plain
+    uneven -= np.log(spots.survey.search.prior.clumping) / 2  # clumps leave holes by chance
     return bool(high and spots.kept.sum() >= c.smallest and uneven < c.uneven)
 
 
@@ -45,11 +46,9 @@ def many_small(spots: Detection, c: Constants, progress: Progress) -> bool:
     fits, globe = spots.survey.search.spots.fits[spots.kept], spots.survey.points.space.globe
     if count >= 3 and np.median(fits["size"] / fits["ball"]) < c.rare**2:  # copies, not clusters
         return False
-    return (
-        count < 3
-        or unevenness(some_rows(centres, c.cells), centres, count, globe, progress)
-        < c.uneven * 2 / 3
-    )
+    return count < 3 or unevenness(
+        some_rows(centres, c.cells), centres, count, globe, progress
+    ) < c.uneven * (1 - c.minor)
 
 
 def _tiled(spots: Detection, margin: float, progress: Progress) -> bool:
