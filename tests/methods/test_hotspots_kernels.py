@@ -40,7 +40,7 @@ def scene(columns, kind, count=5):
     centres = rng.uniform(-30, 30, (5, columns))
     centres[1], centres[2] = centres[0] + 6 / np.sqrt(columns), 0
     spots = [rng.normal(at, rng.uniform(0.6, 1.2, columns), (70, columns)) for at in centres]
-    hill = [rng.normal(0, 8, (1200, columns))[:650]] * (kind == "hill")
+    hill = [rng.normal(0, 8, (1200, columns))[:650] * 0.75] * (kind == "hill")
     values = np.vstack([rng.uniform(-50, 50, (2000, columns)), *spots[:count], *hill])
     weights = rng.uniform(0.5, 1.5, len(values)) if kind == "weighted" else None
     points = make_points(values, Geometry(geographic=kind == "globe"), weights)
