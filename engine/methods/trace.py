@@ -2,22 +2,29 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
+from typing import Literal
 
-from gridlens.engine.arrays import FloatArray, Int32Array, Int64Array
+import numpy as np
+
+from gridlens.engine.arrays import BoolArray, FloatArray, Int32Array, Int64Array
 from gridlens.engine.methods.marks import Marks
+from gridlens.engine.methods.rule import Chapter, Line, Working
 
 NOISE = -1
 UNASSIGNED = -2  # not reached yet, at an earlier step
+
+Stride = Literal["point", "cell", "ring", "refusal"]
 
 
 @dataclass(frozen=True, eq=False)
 class Frame:
     """One step. Marks are drawn in order."""
 
-    caption: str  # the step's reason, with its numbers
+    caption: str  # what happened and why, in plain words
     marks: tuple[Marks, ...] = ()
     labels: Int32Array | None = None  # for each group of a clustering
     focus: tuple[FloatArray, FloatArray] | None = None  # corners of the active place, as shown
+    working: Working | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,6 +51,36 @@ class Trace(ABC):
     @abstractmethod
     def chapters(self) -> Int64Array:
         """The steps, ascending, at which a cluster or a stage begins."""
+
+    def chapter(self, index: int) -> Chapter:
+        """What begins at `chapters[index]`."""
+        return Chapter()
+
+    @property
+    def rule(self) -> tuple[Line, ...]:
+        """The method in a few lines, of which a frame's working names one."""
+        return ()
+
+    @property
+    def strides(self) -> tuple[Stride, ...]:
+        """The ways to move that `stops` knows, the finest first."""
+        return ()
+
+    def stops(self, stride: Stride, steps: Int64Array) -> BoolArray:
+        """At which of these steps, none of them the first or the last, a stride ends."""
+        return np.ones(len(steps), np.bool_)
+
+    def jump(self, step: int, stride: Stride, direction: int) -> int:
+        """The nearest stop before (-1) or after (1) a step, or else that end of the run."""
+        last, window = self.steps - 1, 64
+        while True:
+            steps = step + direction * np.arange(1, window + 1)
+            steps = steps[(steps > 0) & (steps < last)]
+            if not len(steps):
+                return last if direction > 0 else 0
+            if len(found := steps[self.stops(stride, steps)]):
+                return int(found[0])
+            step, window = int(steps[-1]), min(4 * window, 1 << 20)
 
     @abstractmethod
     def frame_at(self, step: int) -> Frame: ...

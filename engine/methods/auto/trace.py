@@ -1,5 +1,6 @@
 """Auto step by step, one part after another. Groups climb, join and shed their noise."""
 
+from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
@@ -14,6 +15,7 @@ from gridlens.engine.methods.captions import result_caption, times, verdict
 from gridlens.engine.methods.hotspots import trace as spots
 from gridlens.engine.methods.marks import Layer, LineMarks, lines_between
 from gridlens.engine.methods.numbering import Numbering
+from gridlens.engine.methods.rule import SOURCE_LINES, Chapter, Line, Quantity, Working
 from gridlens.engine.methods.trace import NOISE, UNASSIGNED, Explanation, Frame, Trace
 
 CLIMB = Layer(
@@ -33,6 +35,7 @@ APART = Layer(
 )
 LAYERS = (CLIMB, JOINED, APART, *spots.LAYERS)
 CLIMBS = 30  # steps, at least, so that playing shows the peaks grow
+CELLS, CLIMBING, BORDERS, BACKGROUND, SPOTS = range(5)  # the lines of the rule
 
 
 class AutoTrace(Trace):
@@ -67,11 +70,33 @@ class AutoTrace(Trace):
     def steps(self) -> int:
         return int(self._starts[-1]) + 1
 
-    @property
+    @cached_property
     def chapters(self) -> Int64Array:
         each = zip(self._traces, self._starts, self._starts[1:], strict=False)
         starts = [np.minimum(start + one.chapters, stop) for one, start, stop in each]
         return np.unique(np.concatenate([*starts, self._starts]))
+
+    def chapter(self, index: int) -> Chapter:
+        step = int(self.chapters[index])
+        if step >= self.steps - 1:
+            return Chapter(tr("Result"))
+        part = int(self._starts.searchsorted(step, "right")) - 1
+        own = self._traces[part]
+        return own.chapter(int(own.chapters.searchsorted(step - self._starts[part], "right")) - 1)
+
+    @property
+    def rule(self) -> tuple[Line, ...]:
+        lines = (
+            Line(tr("Cells"), tr("Cut the points into cells, and measure each one's density.")),
+            Line(tr("Climb"), tr("Each cell follows a denser neighbour, up to a peak.")),
+            Line(
+                tr("Borders"),
+                tr("Two groups join, unless a valley, a gap or a jump in density parts them."),
+            ),
+            Line(tr("Noise"), tr("Points that a background explains better are noise.")),
+        )
+        spotted = any(isinstance(one, spots.SpotTrace) for one in self._traces)
+        return lines + spots.spot_rule() * spotted
 
     def frame_at(self, step: int) -> Frame:
         labels = self._numbering.group_labels
@@ -83,7 +108,10 @@ class AutoTrace(Trace):
         assert frame.labels is not None
         labels[self._firsts[part] :] = UNASSIGNED
         labels[self._firsts[part] : self._firsts[part + 1]] = frame.labels
-        return Frame(frame.caption, frame.marks, labels, frame.focus)
+        working = frame.working
+        if working and isinstance(self._traces[part], spots.SpotTrace):
+            working = replace(working, line=SPOTS + working.line)
+        return replace(frame, labels=labels, working=working)
 
     def explain(self, point: int) -> Explanation:
         group, last = int(self._groups[point]), self.steps - 1
@@ -116,6 +144,9 @@ class GroupSteps:
             [0, 1, self._first_join, self._first_join + self._joins, self.steps - 2]
         )
 
+    def chapter(self, index: int) -> Chapter:
+        return Chapter((tr("Cells"), tr("Climb"), tr("Join"), tr("Keep apart"), tr("Noise"))[index])
+
     def frame_at(self, step: int) -> Frame:
         found = self._found
         if not step:
@@ -125,7 +156,8 @@ class GroupSteps:
                 points=len(self._view.part.points),
                 cells=len(self._labels),
             )
-            return Frame(caption, labels=np.full(len(self._labels), UNASSIGNED, np.int32))
+            nobody = np.full(len(self._labels), UNASSIGNED, np.int32)
+            return Frame(caption, labels=nobody, working=Working(CELLS))
         if step < self._first_join:
             return self._climb(step)
         if step < self.steps - 2:
@@ -134,7 +166,7 @@ class GroupSteps:
             "Points that a background explains better than any group does are noise: {points:,}.",
             points=int(found.cells.counts[found.leaves == NOISE].sum()),
         )
-        return Frame(caption, labels=self._labels)
+        return Frame(caption, labels=self._labels, working=Working(BACKGROUND))
 
     def reasons(self, point: int) -> Explanation:
         """In terms of the final clusters."""
@@ -182,7 +214,8 @@ class GroupSteps:
             times=times(self._found.levels[latest[-1]] - self._found.levels.max()),
             peaks=int(basins.of_cell[basins.order[:stop]].max()) + 1,
         )
-        return Frame(caption, (self._lines(CLIMB, latest, basins.uphill[latest]),), labels)
+        lines = self._lines(CLIMB, latest, basins.uphill[latest])
+        return Frame(caption, (lines,), labels, working=Working(CLIMBING))
 
     def _border(self, at: int) -> Frame:
         found, border, joined = self._found, self._borders[at], at < self._joins
@@ -202,7 +235,13 @@ class GroupSteps:
         )
         labels = self._colours[np.where((groups == other) & joined, kept, groups)]
         focus = corners.min(axis=0), corners.max(axis=0)
-        return Frame(f"{head} {self._because(border, joined)}", (lines,), labels, focus)
+        source = (replace(lines, layer=SOURCE_LINES),)
+        sizes = {
+            "a": Quantity("A", tr("points in the larger group"), large, source),
+            "b": Quantity("B", tr("points in the smaller group"), small, source),
+        }
+        caption = f"{head} {self._because(border, joined)}"
+        return Frame(caption, (lines,), labels, focus, Working(BORDERS, quantities=sizes))
 
     def _because(self, border: Records, joined: bool) -> str:
         if joined != (border["score"] > 0):

@@ -1,5 +1,6 @@
 """Hot spots step by step: the background, each spot by falling evidence, then those that failed."""
 
+from dataclasses import replace
 from itertools import combinations
 
 import numpy as np
@@ -10,6 +11,7 @@ from gridlens.engine.methods.captions import amount, figure, result_caption, ver
 from gridlens.engine.methods.hotspots.detection import Detection
 from gridlens.engine.methods.marks import Layer, LineMarks, lines_between
 from gridlens.engine.methods.numbering import Numbering
+from gridlens.engine.methods.rule import SOURCE_LINES, Calculation, Chapter, Line, Quantity, Working
 from gridlens.engine.methods.trace import NOISE, UNASSIGNED, Explanation, Frame, Trace
 
 RIM = Layer(
@@ -28,6 +30,15 @@ FAILED = Layer(
 LAYERS = (RIM, AROUND, FAILED)
 CORNERS = 48  # of a drawn ellipse
 MOST_DRAWN = 300  # failed spots
+SEARCH, TEST, REJECT = range(3)  # the lines of the rule
+
+
+def spot_rule() -> tuple[Line, ...]:
+    return (
+        Line(tr("Search"), tr("Find the places that look denser than their surroundings.")),
+        Line(tr("Test"), tr("Keep a spot if it holds more points than chance could put there.")),
+        Line(tr("Background"), tr("The other dense places stay in the background.")),
+    )
 
 
 class SpotTrace(Trace):
@@ -48,6 +59,15 @@ class SpotTrace(Trace):
     def chapters(self) -> Int64Array:
         return np.unique([0, 1, self.steps - 2, self.steps - 1])
 
+    def chapter(self, index: int) -> Chapter:
+        step = self.chapters[index]
+        titles = {1: tr("Spots"), 0: tr("Search"), self.steps - 2: tr("Background")}
+        return Chapter(titles.get(step) or tr("Result"))
+
+    @property
+    def rule(self) -> tuple[Line, ...]:
+        return spot_rule()
+
     def frame_at(self, step: int) -> Frame:
         if step >= self.steps - 1:
             caption = result_caption(self._numbering.sizes, len(self.found.spot_of), self._min_size)
@@ -55,18 +75,29 @@ class SpotTrace(Trace):
         labels, done = np.full(len(self._labels), UNASSIGNED, np.int32), self._shown[:step] + 1
         labels[done] = self._labels[done]
         if not step:
-            return Frame(self._opening(), labels=labels)
+            return Frame(self._opening(), labels=labels, working=Working(SEARCH))
         if step > len(self._shown):
             caption = tr(
                 "Other dense places, which chance could explain: {count:,}. They stay background.",
                 count=len(self._failed),
             )
             failed = self._failed[:MOST_DRAWN]
-            return Frame(caption, (self._rims(FAILED, failed),) if len(failed) else (), labels)
+            marks = (self._rims(FAILED, failed),) if len(failed) else ()
+            return Frame(caption, marks, labels, working=Working(REJECT))
         spot = int(self._shown[step - 1])
         rim, around = self._marks(spot)
         focus = around.segments.min(axis=(0, 1)), around.segments.max(axis=(0, 1))
-        return Frame(self._evidence(spot), (around, rim), labels, focus)
+        observed, expected = self.found.observed[spot], self.found.expected[spot]
+        inside, outside = ((replace(one, layer=SOURCE_LINES),) for one in (rim, around))
+        quantities = {
+            "n": Quantity("n", tr("points in the spot"), observed, inside),
+            "b": Quantity("b", tr("expected from its surroundings"), expected, outside),
+            "ratio": Quantity("", "", observed / expected),
+            "p": Quantity("p", tr("chance of so dense a place"), self._search.p_values[spot]),
+        }
+        excess = Calculation("{n} / {b} = {ratio}", tr("a spot"), True)
+        working = Working(TEST, "n / b", quantities, (excess,))
+        return Frame(self._evidence(spot), (around, rim), labels, focus, working)
 
     def explain(self, point: int) -> Explanation:
         head = verdict(self._numbering, int(self.found.spot_of[point]), self._min_size)
