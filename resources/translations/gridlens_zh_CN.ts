@@ -312,6 +312,10 @@
       <translation>返回全部行</translation>
     </message>
     <message>
+      <source>Background</source>
+      <translation>背景</translation>
+    </message>
+    <message>
       <source>Bar</source>
       <translation>竖线</translation>
     </message>
@@ -330,6 +334,10 @@
     <message>
       <source>Border tolerance</source>
       <translation>边界容差</translation>
+    </message>
+    <message>
+      <source>Borders</source>
+      <translation>交界</translation>
     </message>
     <message>
       <source>Boundaries</source>
@@ -406,6 +414,10 @@
     <message>
       <source>Cell {cell} keeps {kept:,} of {count:,} as fine: those level with or beyond its centroid on {sides}.</source>
       <translation>单元 {cell} 的 {count:,} 个点中有 {kept:,} 个保留为细边界点：它们在 {sides} 侧与质心齐平或更靠外。</translation>
+    </message>
+    <message>
+      <source>Cells</source>
+      <translation>单元</translation>
     </message>
     <message>
       <source>Cells at or above the lowest threshold, in one shade for each band.</source>
@@ -502,6 +514,10 @@
     <message>
       <source>Click a point to see its row, and why it got its label.</source>
       <translation>单击一个点，查看它所在的行及其标签的由来。</translation>
+    </message>
+    <message>
+      <source>Climb</source>
+      <translation>爬升</translation>
     </message>
     <message>
       <source>Close</source>
@@ -740,6 +756,10 @@
       <translation>在 {cuts} 处切分。{occupied:,} 个单元中有 {count:,} 个稠密单元。</translation>
     </message>
     <message>
+      <source>Cut the points into cells, and measure each one's density.</source>
+      <translation>把点划分为单元，并测量每个单元的密度。</translation>
+    </message>
+    <message>
       <source>Dark</source>
       <translation>深色</translation>
     </message>
@@ -864,6 +884,10 @@
       <translation>每个单元跟随更稠密的邻居，或自成一个峰。降至最高密度的 {times} 倍时，共有 {peaks:,} 个峰。</translation>
     </message>
     <message>
+      <source>Each cell follows a denser neighbour, up to a peak.</source>
+      <translation>每个单元跟随更密的邻居，直到峰顶。</translation>
+    </message>
+    <message>
       <source>Each cell gives the number of clusters, and below it their stability from 0 to 1. Trust a dark patch where the number hardly changes. Click a cell to use it.</source>
       <translation>每格上方是簇的数量，下方是其稳定性（0 至 1）。颜色深且数量几乎不变的区域较为可信。单击一格即可采用。</translation>
     </message>
@@ -974,6 +998,10 @@
     <message>
       <source>Fill holes in outlines</source>
       <translation>填充轮廓中的孔洞</translation>
+    </message>
+    <message>
+      <source>Find the places that look denser than their surroundings.</source>
+      <translation>找出看起来比周围更密的位置。</translation>
     </message>
     <message>
       <source>Finding the named points</source>
@@ -1296,12 +1324,24 @@
       <translation>其周围的密度是各簇通常密度的 {times} 倍，因此背景比任何簇的边缘更能解释它。</translation>
     </message>
     <message>
+      <source>Join</source>
+      <translation>合并</translation>
+    </message>
+    <message>
       <source>Joined here</source>
       <translation>在此合并</translation>
     </message>
     <message>
       <source>Joining groups</source>
       <translation>正在合并各组</translation>
+    </message>
+    <message>
+      <source>Keep a spot if it holds more points than chance could put there.</source>
+      <translation>若热点内的点数多于偶然所能解释的，则保留它。</translation>
+    </message>
+    <message>
+      <source>Keep apart</source>
+      <translation>保持分开</translation>
     </message>
     <message>
       <source>Keep placeholders</source>
@@ -1844,6 +1884,10 @@
       <translation>用于切分的每单元点数，可代替级别。值越大，保留的单元越稠密。</translation>
     </message>
     <message>
+      <source>Points that a background explains better are noise.</source>
+      <translation>用背景解释更好的点是噪声。</translation>
+    </message>
+    <message>
       <source>Points that a background explains better than any group does are noise: {points:,}.</source>
       <translation>背景比任何组更能解释的点为噪声：{points:,} 个。</translation>
     </message>
@@ -1978,6 +2022,10 @@
     <message>
       <source>Reset</source>
       <translation>重置</translation>
+    </message>
+    <message>
+      <source>Result</source>
+      <translation>结果</translation>
     </message>
     <message>
       <source>Rims and specks</source>
@@ -2228,6 +2276,10 @@
       <translation>热点范围</translation>
     </message>
     <message>
+      <source>Spots</source>
+      <translation>热点</translation>
+    </message>
+    <message>
       <source>Spread</source>
       <translation>离散度</translation>
     </message>
@@ -2286,6 +2338,10 @@
     <message>
       <source>Take values such as a far, repeated -9999 or (0, 0) as positions.</source>
       <translation>把远离其余数据且重复出现的 -9999 或 (0, 0) 等值当作位置。</translation>
+    </message>
+    <message>
+      <source>Test</source>
+      <translation>检验</translation>
     </message>
     <message>
       <source>Testing stability</source>
@@ -2486,6 +2542,10 @@
     <message>
       <source>The numbers of the largest clusters, as in the table.</source>
       <translation>最大的几个簇的编号，与簇表一致。</translation>
+    </message>
+    <message>
+      <source>The other dense places stay in the background.</source>
+      <translation>其余较密的位置仍归入背景。</translation>
     </message>
     <message>
       <source>The other mass close by is {block} ≤ {most}, and its emptiest side holds {sparsest} ≤ {limit}: no more than the background would give.</source>
@@ -2768,6 +2828,10 @@
       <translation>True 或 False</translation>
     </message>
     <message>
+      <source>Two groups join, unless a valley, a gap or a jump in density parts them.</source>
+      <translation>两组合并，除非有低谷、间隙或密度跃变将其分开。</translation>
+    </message>
+    <message>
       <source>Unexpected error</source>
       <translation>意外错误</translation>
     </message>
@@ -2900,6 +2964,10 @@
       <translation>一个小组</translation>
     </message>
     <message>
+      <source>a spot</source>
+      <translation>是热点</translation>
+    </message>
+    <message>
       <source>a whole number</source>
       <translation>整数</translation>
     </message>
@@ -2920,6 +2988,10 @@
       <translation>asinh 在此值以下近似线性，在此值以上近似对数。若某一组在零点处被分开，请调高。可给出一个值，或为每个 asinh 列各给一个。</translation>
     </message>
     <message>
+      <source>chance of so dense a place</source>
+      <translation>偶然出现如此密集处的概率</translation>
+    </message>
+    <message>
       <source>cluster {label}</source>
       <translation>簇 {label}</translation>
     </message>
@@ -2934,6 +3006,10 @@
     <message>
       <source>decimal point</source>
       <translation>句点小数点</translation>
+    </message>
+    <message>
+      <source>expected from its surroundings</source>
+      <translation>按周围密度应有的点数</translation>
     </message>
     <message>
       <source>groups</source>
@@ -3030,6 +3106,18 @@
     <message>
       <source>p-value</source>
       <translation>p 值</translation>
+    </message>
+    <message>
+      <source>points in the larger group</source>
+      <translation>较大一组的点数</translation>
+    </message>
+    <message>
+      <source>points in the smaller group</source>
+      <translation>较小一组的点数</translation>
+    </message>
+    <message>
+      <source>points in the spot</source>
+      <translation>热点内的点数</translation>
     </message>
     <message>
       <source>rows are missing</source>
