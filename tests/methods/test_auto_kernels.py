@@ -46,6 +46,7 @@ SCENES = [
     ("wall", 2, "single"),
     ("haze", 2, "weighted"),
     ("knot", 2, "single"),
+    ("moat", 2, "single"),
 ]
 every_width = pytest.mark.parametrize("axes", [2, 3, 6])
 every_scene = pytest.mark.parametrize("key", SCENES, ids=str)
@@ -71,6 +72,9 @@ def draw(shape, axes, n, rng):
         return np.vstack([box(260, 12, 6), box(200, 1, 4.5)])
     if shape == "knot":
         return np.vstack([blob(300, 1, 0), blob(30, 0.03, 1, 1)])
+    if shape == "moat":
+        around = box(350, 12)
+        return np.vstack([around[np.linalg.norm(around, axis=1) > 2.6], box(200, 2)])
     if shape == "haze":
         return np.vstack([blob(300, 0.6, 0), box(50, 30)])
     turns = rng.uniform(0, np.pi, 130 * n)

@@ -136,12 +136,20 @@ def graph(cells):
 
 def climb(graph):
     """The peak that each cell reaches by way of its nearest denser neighbour."""
-    peak = {}
+    peak, bins = {}, np.floor((graph.levels.max() - graph.levels) / (C.jump / 4))
+    roots = [np.sqrt(graph.votes[bins == at].sum()) for at in range(int(bins.max()) + 1)]
+    troughs = [
+        at
+        for at in range(1, len(roots) - 1)
+        if roots[at - 1] >= roots[at] < roots[at + 1]
+        and roots[at] < min(max(roots[:at]), max(roots[at + 1 :])) - C.sure
+    ]
     for cell in np.argsort(-graph.levels, kind="stable"):
         reached = [
             peak[other]
             for rank, other in enumerate(graph.near[cell, : C.measured // 2 + 1])
             if other in peak
+            and not any(bins[other] <= trough < bins[cell] for trough in troughs)
             and graph.distances[cell, rank] / graph.spacings[other]
             < (C.chasm / 2 if rank <= 2 else C.link)
         ]

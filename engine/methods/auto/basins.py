@@ -66,8 +66,17 @@ def find_basins(graph: Graph, c: Constants) -> Basins:
     order = np.argsort(-graph.levels, kind="stable")
     uphill = np.arange(len(order), dtype=np.int32)
     of_cell = np.full(len(order), NOISE, np.int32)
-    _climb(graph, order, c, uphill, of_cell)
+    _climb(graph, order, _bands(graph, c), c, uphill, of_cell)
     return Basins(order, uphill, of_cell, order[uphill[order] == order])
+
+
+def _bands(graph: Graph, c: Constants) -> Int64Array:
+    """Number the modes of the histogram of levels. A basin that spanned two would blur a jump."""
+    bins = ((graph.levels.max() - graph.levels) * 4 / c.jump).astype(np.int64)
+    roots = np.sqrt(np.bincount(bins, graph.votes))
+    sides = np.minimum(np.maximum.accumulate(roots), np.maximum.accumulate(roots[::-1])[::-1])
+    troughs = (sides - roots > c.sure) & (roots <= np.roll(roots, 1)) & (roots < np.roll(roots, -1))
+    return np.flatnonzero(troughs).searchsorted(bins)
 
 
 def find_borders(graph: Graph, basins: Basins, c: Constants) -> Records:
@@ -79,7 +88,7 @@ def find_borders(graph: Graph, basins: Basins, c: Constants) -> Records:
 
 @lean_kernel
 def _climb(
-    graph: Graph, order: Int64Array, c: Constants, uphill: Int32Array, of_cell: Int32Array
+    graph: Graph, order: Int64Array, bands: Int64Array, c: Constants, uphill: Int32Array, of_cell: Int32Array
 ) -> None:
     """Densest first, each cell follows its nearest denser neighbour, or else starts a basin."""
     count = 0
@@ -87,7 +96,8 @@ def _climb(
         for rank in range(1, c.measured // 2 + 1):
             other = graph.near[cell, rank]
             longest = (c.chasm / 2 if rank <= 2 else c.link) * graph.spacings[other]
-            if of_cell[other] != NOISE and graph.distances[cell, rank] < longest:
+            reached = of_cell[other] != NOISE and bands[other] == bands[cell]
+            if reached and graph.distances[cell, rank] < longest:
                 uphill[cell], of_cell[cell] = other, of_cell[other]
                 break
         if of_cell[cell] == NOISE:
