@@ -63,6 +63,8 @@ def analyse(
         Names, or indices from 0.
     within
         A `Region` or several. Only the rows inside all of them take part.
+    where
+        A condition such as "mag > 2", or several. Only the rows that pass all of them take part.
     min_strength, strength
         Show and export only the members that are at least so strong, and export their strength.
     crs, fill_holes

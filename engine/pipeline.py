@@ -5,13 +5,14 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from gridlens.engine.arrays import BoolArray, FloatArray, Int32Array, Int64Array
 from gridlens.engine.compute.parallel import unless_cancelled
 from gridlens.engine.compute.progress import BLOCK, UNWATCHED, Progress
+from gridlens.engine.data.conditions import Filter
 from gridlens.engine.data.dataset import (
     CellChecks,
     Dataset,
@@ -21,6 +22,7 @@ from gridlens.engine.data.dataset import (
     skipped_notice,
 )
 from gridlens.engine.data.declared import declared_geometry
+from gridlens.engine.data.filters import filter_rows, passing
 from gridlens.engine.data.geometry import MAX_COLUMNS, MIN_COLUMNS, Geometry
 from gridlens.engine.data.guess_geometry import DATE, geometry_notices, resolve_geometry
 from gridlens.engine.data.place import place_of_rows
@@ -46,6 +48,9 @@ from gridlens.engine.results.result import Result
 from gridlens.engine.results.strength import EVERY_ROW, STRENGTHS, Membership, core_of, percents_of
 from gridlens.engine.settings import Settings
 
+if TYPE_CHECKING:
+    from gridlens.engine.files.export import AddedColumn
+
 BYTES_PER_POINT, BYTES_PER_COORDINATE = 40, 12  # what a method needs, with its trace
 ROLES = ("fine", "coarse", "noise")
 
@@ -60,6 +65,8 @@ def prepare(
     guess = _choose_columns(table, recipe)
     columns, asked = guess.columns, declared_geometry(table, guess.columns, recipe.geometry)
     weight = None if recipe.weight is None else table.column(recipe.weight)
+    where = tuple(one.map_columns(table.column) for one in recipe.filters)
+    passed, mistyped = filter_rows(table, where, progress)
     values = table.numbers(columns, progress)
     weights = None if weight is None else table.numbers([weight], progress)[:, 0]
     keep = _complete_rows(values, weights, progress)
@@ -67,7 +74,7 @@ def prepare(
     if len(skipped) == table.row_count:
         raise _no_rows(table, columns, weight, values)
 
-    # Guessed before the regions apply, so that narrowing down does not change the distances.
+    # Guessed before filters and regions apply, so that narrowing down keeps the distances.
     rows = np.flatnonzero(keep) if len(skipped) else None
     complete = _take(values, rows, progress)
     del values
@@ -77,10 +84,13 @@ def prepare(
         columns, names = tuple(columns[at] for at in order), [names[at] for at in order]
         complete = complete.take(order, axis=1)
     notices = (*guess_notice(table, guess), *geometry_notices(names, order, asked, geometry))
-    wanted, placeholders = keep.copy(), unplaced if rows is None else rows[unplaced]
+    wanted, placeholders = keep & passed, unplaced if rows is None else rows[unplaced]
+    skipped, unplaced = skipped[passed[skipped]], unplaced[told := passed[placeholders]]
     if len(unplaced):
-        notices += (placeholder_notice(table, placeholders, complete[unplaced[0]]),)
+        notices += (placeholder_notice(table, placeholders[told], complete[unplaced[0]]),)
         wanted[placeholders] = False
+    if where and not wanted.any():
+        raise GridLensError("No row that passes the filters has a position.")
     within = tuple(region.map_columns(table.column) for region in recipe.within)
     if within or only is not None:
         wanted &= _inside(table, within, progress) if only is None else only
@@ -89,7 +99,7 @@ def prepare(
         if not len(rows):
             raise GridLensError("No row lies inside the chosen region.")
         complete = _take(complete, np.flatnonzero(wanted[keep]), progress)
-    del wanted, keep
+    del wanted, keep, passed
     if weights is not None and rows is not None:
         weights = weights[rows]
 
@@ -107,15 +117,17 @@ def prepare(
         weight=weight,
         geometry=geometry,
         within=within,
+        where=where,
         points=unless_cancelled(place, progress, long=len(complete) > BLOCK),
         weights=weights,
         rows=rows,
         skipped=len(skipped) + len(unplaced),
         placeholders=placeholders,
+        incomplete=skipped,
     )
     progress.check()
     skipped = skipped[skipped < table.row_count - table.footer]  # the table tells of its totals
-    notices += far_notice(dataset) + skipped_notice(dataset, skipped)
+    notices += mistyped + far_notice(dataset) + skipped_notice(dataset, skipped)
     return replace(dataset, notices=notices)
 
 
@@ -247,7 +259,38 @@ def export_labels(
 
     Returns the names of the new columns. Their cells are empty for a row that took no part.
     """
-    from gridlens.engine.files.export import EMPTY, AddedColumn, export_rows  # slow to import
+    from gridlens.engine.files.export import export_rows  # slow to import
+
+    added, rows = label_columns(dataset, result, points, names, progress, membership)
+    if dataset.where and rows is None:
+        added.append(exclusions(dataset, dataset.where, progress))
+    place = place_of_rows(dataset, crs) if is_layer(path) else None
+    return export_rows(dataset.table, path, added, rows, progress, place)
+
+
+def exclusions(dataset: Dataset, filters: Sequence[Filter], progress: Progress) -> "AddedColumn":
+    """The first reason why each row took no part. It is empty for a point."""
+    from gridlens.engine.files.export import EMPTY, AddedColumn  # slow to import
+
+    table, reasons = dataset.table, ["region", "missing value", "placeholder"]
+    codes = dataset.per_row(np.full(len(dataset.points), EMPTY, np.int32), 0)
+    codes[dataset.incomplete], codes[dataset.placeholders] = 1, 2
+    for one in reversed(filters):
+        np.putmask(codes, ~passing(table, one, progress).rows, len(reasons))
+        reasons.append(f"filter: {one.text(table.names)}")
+    return AddedColumn("excluded_by", codes, reasons)
+
+
+def label_columns(
+    dataset: Dataset,
+    result: Result,
+    points: Int64Array | None,
+    names: Mapping[int, str] | None,
+    progress: Progress,
+    membership: Membership,
+) -> "tuple[list[AddedColumn], Int64Array | None]":
+    """What the result says about each row, and the rows to write. None stands for all."""
+    from gridlens.engine.files.export import EMPTY, AddedColumn  # slow to import
 
     assert result.points is dataset.points, "the result belongs to other points"
     added = []
@@ -275,6 +318,4 @@ def export_labels(
         for role in reversed(ROLES):  # a fine point is also coarse
             np.putmask(roles, getattr(result.boundary, role), ROLES.index(role))
         add("boundary", roles, ROLES)
-    rows = None if points is None else dataset.rows_of(points)
-    place = place_of_rows(dataset, crs) if is_layer(path) else None
-    return export_rows(dataset.table, path, added, rows, progress, place)
+    return added, None if points is None else dataset.rows_of(points)

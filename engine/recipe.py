@@ -14,6 +14,7 @@ from typing import Any
 
 from gridlens.engine.atomic import atomic_file
 from gridlens.engine.compute.progress import UNWATCHED, Progress
+from gridlens.engine.data.conditions import Filter, parse_filter
 from gridlens.engine.data.dataset import Dataset
 from gridlens.engine.data.geometry import Geometry
 from gridlens.engine.data.place import LayerOptions
@@ -46,8 +47,14 @@ class Recipe:
     weight: int | str | None = None
     geometry: Geometry = field(default_factory=Geometry)
     within: tuple[Region, ...] = ()  # only the rows inside all of them take part
+    where: tuple[Filter, ...] = ()  # and only those that pass all of these
+    part: Filter | None = None  # in a series by a column: the value that is being looked at
     clustering: Settings | None = field(default_factory=AutoSettings)
     boundary: Settings | None = None
+
+    @property
+    def filters(self) -> tuple[Filter, ...]:
+        return (*self.where, self.part) if self.part else self.where
 
 
 def resolved_recipe(dataset: Dataset, result: Result) -> Recipe:
@@ -58,6 +65,7 @@ def resolved_recipe(dataset: Dataset, result: Result) -> Recipe:
         weight=dataset.weight,
         geometry=dataset.geometry,
         within=dataset.within,
+        where=dataset.where,
         clustering=result.clustering.settings if result.clustering else None,
         boundary=result.boundary.settings if result.boundary else None,
     )
@@ -70,6 +78,8 @@ def map_columns(recipe: Recipe, convert: Callable[[int | str], int | str]) -> Re
         columns=None if recipe.columns is None else tuple(map(convert, recipe.columns)),
         weight=None if recipe.weight is None else convert(recipe.weight),
         within=tuple(region.map_columns(convert) for region in recipe.within),
+        where=tuple(one.map_columns(convert) for one in recipe.where),
+        part=recipe.part.map_columns(convert) if recipe.part else None,
     )
 
 
@@ -111,6 +121,7 @@ def recipe_from_choices(choices: Mapping[str, Any]) -> Recipe:
         weight=left.pop("weight", None),
         geometry=take(Geometry),
         within=(within,) if isinstance(within, Region) else tuple(within),
+        where=_filters(left.pop("where", ())),
         clustering=method("method", CLUSTERERS),
         boundary=method("boundary", BOUNDARY_FINDERS, BOUNDARY_PREFIX),
     )
@@ -121,10 +132,17 @@ def recipe_from_choices(choices: Mapping[str, Any]) -> Recipe:
     return recipe
 
 
+def _filters(given: Any) -> tuple[Filter, ...]:
+    conditions = given if isinstance(given, list | tuple) else [given]
+    parsed = ((one,) if isinstance(one, Filter) else parse_filter(one) for one in conditions)
+    return tuple(one for some in parsed for one in some)
+
+
 def choices_of(recipe: Recipe) -> dict[str, Any]:
     """The inverse of `recipe_from_choices`, without what is left open."""
     parts = {"columns": recipe.columns, "weight": recipe.weight, "within": recipe.within or None}
     choices: dict[str, Any] = {name: part for name, part in parts.items() if part is not None}
+    choices |= {"where": recipe.filters} if recipe.filters else {}
     choices |= recipe.geometry.given()
     choices["method"] = None
     if recipe.clustering:
@@ -219,6 +237,8 @@ def as_python(
     path, recipe = _job(dataset, result, source)
     members = membership.on(result.clustering).given()
     choices = choices_of(recipe) | members | (options.given() if options else {})
+    if recipe.filters:
+        choices["where"] = [one.text() for one in recipe.filters]
     lines = [
         f"from gridlens.engine import {'Region, ' if recipe.within else ''}analyse",
         "",
@@ -268,6 +288,8 @@ def _flag_words(name: str, value: Any) -> list[str]:
     flag = flag_of(name)
     if name == "within":
         return [word for region in value for word in (flag, *region_words(region))]
+    if name == "where":
+        return [word for one in value for word in (flag, one.text())]
     if isinstance(value, bool):
         return [flag if value else flag_of(f"no_{name}")]
     if isinstance(value, tuple):

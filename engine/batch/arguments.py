@@ -52,7 +52,7 @@ def parse_arguments(words: list[str] | None) -> tuple[argparse.Namespace, dict[s
     """Return what concerns the command itself, and the choices that make up the recipe."""
     own = _parser().parse_args(words)
     Number("", "", 16, 20_000, many=True).check("--figure-size", own.figure_size)
-    names = {"method", "boundary", "columns", "weight", "within", *method_settings()}
+    names = {"method", "boundary", "columns", "weight", "within", "where", *method_settings()}
     names |= Geometry.kinds().keys() | ReadOptions.kinds().keys() | Membership.kinds().keys()
     names |= LayerOptions.kinds().keys()
     choices = {name: value for name, value in vars(own).items() if name in names}
@@ -115,6 +115,15 @@ def _parser() -> argparse.ArgumentParser:
         help=(
             'Use only the rows inside a rectangle, "0,0 5,5", or a polygon, "0,0 5,0 5,5", '
             "on the columns X and Y."
+        ),
+    )
+    add(
+        "--where",
+        action="append",
+        metavar="CONDITION",
+        help=(
+            'Use only the rows that pass, such as "mag > 2", "kind in (a, b)", "day between '
+            '2024-05-01 and 2024-05-31" or "depth is not missing". Repeat it for more conditions.'
         ),
     )
     for name, kind in Geometry.kinds().items():

@@ -199,6 +199,8 @@ def _describe(done: Analysis, job: Job, progress: Progress) -> list[str]:
         f"{count:,} of {table.row_count:,} rows, {dataset.skipped:,} skipped ({table.description})",
         f"Columns: {', '.join(dataset.axis_titles)}{geometry}",
     ]
+    if dataset.where:
+        lines.append(f"Where: {'; '.join(one.text(table.names) for one in dataset.where)}")
     if done.project.saved:
         lines.append("The labels are the project's own. Add --rerun to find them afresh.")
     if found := done.result.clustering:

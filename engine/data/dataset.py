@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from gridlens.engine.arrays import BoolArray, FloatArray, Int32Array, Int64Array
 from gridlens.engine.compute.progress import UNWATCHED, Progress
+from gridlens.engine.data.conditions import Filter
 from gridlens.engine.data.geometry import Geometry
 from gridlens.engine.data.points import Points
 from gridlens.engine.data.region import Region
@@ -26,18 +27,20 @@ LINES_NAMED = 5
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Dataset:
-    """A point is a row that was neither skipped nor left outside the regions in `within`."""
+    """A point is a row that was not skipped, filtered out, or outside a region of `within`."""
 
     table: Table
     columns: tuple[int, ...]
     weight: int | None
     geometry: Geometry  # resolved
     within: tuple[Region, ...]
+    where: tuple[Filter, ...]
     points: Points
     weights: FloatArray | None  # as the file has them
     rows: Int64Array | None  # of each point, ascending; None when every row is a point
     skipped: int  # rows with a missing coordinate or weight, or with a placeholder
     placeholders: Int64Array  # the rows that hold one
+    incomplete: Int64Array  # the rows that pass the filters, but lack a value
     notices: tuple[Notice, ...] = ()
 
     @property

@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 
 from gridlens.engine.atomic import atomic_file
 from gridlens.engine.compute.progress import Progress
+from gridlens.engine.data.conditions import Filter
 from gridlens.engine.data.geometry import Geometry
 from gridlens.engine.data.place import LayerOptions
 from gridlens.engine.data.points import MAX_POINTS
@@ -112,6 +113,8 @@ def _recipe_to_json(recipe: Recipe) -> dict[str, Any]:
         "weight": recipe.weight,
         "geometry": recipe.geometry.given(),
         "within": [asdict(region) for region in recipe.within],
+        "where": [asdict(one) for one in recipe.where],
+        "part": asdict(recipe.part) if recipe.part else None,
         "clustering": method(recipe.clustering),
         "boundary": method(recipe.boundary),
     }
@@ -323,6 +326,8 @@ def _recipe(name: str, value: object) -> Recipe:
         weight=_field(held, "weight", _column),
         geometry=_settings(Geometry, "geometry", held.get("geometry") or {}),
         within=_items(held, "within", _region),
+        where=_items(held, "where", _filter),
+        part=_field(held, "part", _filter),
         clustering=_field(held, "clustering", lambda key, one: _method(CLUSTERERS, key, one)),
         boundary=_field(held, "boundary", lambda key, one: _method(BOUNDARY_FINDERS, key, one)),
     )
@@ -351,6 +356,16 @@ def _region(name: str, value: object) -> Region:
     transforms = held.get("transforms", ("none", "none"))
     cofactors = held.get("cofactors", (1, 1))
     return Region(columns, held.get("corners", ()), transforms, held.get("meridian"), cofactors)
+
+
+def _filter(name: str, value: object) -> Filter:
+    held = _as(dict, name, value)
+    return Filter(
+        _column("column", held.get("column")),
+        _text("test", held.get("test")),
+        _items(held, "values", _text),
+        _as(bool, "negated", held.get("negated", False)),
+    )
 
 
 def _view(held: dict[str, Any], columns: int) -> ViewState:
