@@ -148,6 +148,10 @@
       <translation>插图的文件名须以 .png、.svg 或 .pdf 结尾。</translation>
     </message>
     <message>
+      <source>A filter needs a column, a test and its values.</source>
+      <translation>筛选条件需要列、比较方式和值。</translation>
+    </message>
+    <message>
       <source>A million points</source>
       <translation>一百万个点</translation>
     </message>
@@ -784,6 +788,10 @@
       <translation>日期</translation>
     </message>
     <message>
+      <source>Day and month are in doubt in {value}. Write it as year-month-day.</source>
+      <translation>无法分辨 {value} 中的日和月。请写成 年-月-日。</translation>
+    </message>
+    <message>
       <source>Day first</source>
       <translation>日在前</translation>
     </message>
@@ -998,6 +1006,10 @@
     <message>
       <source>Fill holes in outlines</source>
       <translation>填充轮廓中的孔洞</translation>
+    </message>
+    <message>
+      <source>Filtering the rows</source>
+      <translation>正在筛选行</translation>
     </message>
     <message>
       <source>Find the places that look denser than their surroundings.</source>
@@ -1616,8 +1628,20 @@
       <translation>没有哪一行在 {names} 中都有数值。</translation>
     </message>
     <message>
+      <source>No row has {values} in “{name}”.</source>
+      <translation>“{name}”中没有值为 {values} 的行。</translation>
+    </message>
+    <message>
       <source>No row lies inside the chosen region.</source>
       <translation>所选区域内没有任何行。</translation>
+    </message>
+    <message>
+      <source>No row passes the filter: {text}.</source>
+      <translation>没有行满足筛选条件：{text}。</translation>
+    </message>
+    <message>
+      <source>No row that passes the filters has a position.</source>
+      <translation>满足筛选条件的行都没有位置。</translation>
     </message>
     <message>
       <source>No two columns of {name} look like coordinates. Check the separator and the decimal mark, or choose the columns.</source>
@@ -1654,6 +1678,10 @@
     <message>
       <source>Not reached yet</source>
       <translation>尚未到达</translation>
+    </message>
+    <message>
+      <source>Nothing lies between {low} and {high}.</source>
+      <translation>{low} 与 {high} 之间没有任何值。</translation>
     </message>
     <message>
       <source>Nothing looks like coordinates, so the columns are a guess. Pick a pair, or choose on the left.</source>
@@ -3372,6 +3400,14 @@
       <translation>{text} 无法用表格的编码 {encoding} 写入。请更改该名称，或导出为 xlsx 或 Parquet。</translation>
     </message>
     <message>
+      <source>{text} is more than one condition. Give each as a filter of its own, or put quotes round a name or value that holds &lt;, &gt; or =.</source>
+      <translation>{text} 包含多个条件。请将每个条件单独作为一个筛选，或给含有 &lt;、&gt; 或 = 的列名或值加上引号。</translation>
+    </message>
+    <message>
+      <source>{text} is not a condition. Write one such as: mag &gt; 2, kind in (a, b), day between 2024-05-01 and 2024-05-31, or depth is not missing.</source>
+      <translation>{text} 不是条件。请写成：mag &gt; 2、kind in (a, b)、day between 2024-05-01 and 2024-05-31 或 depth is not missing。</translation>
+    </message>
+    <message>
       <source>{text} is not the reference system of a map. Give a code such as EPSG:25833, or none.</source>
       <translation>{text} 不是地图的坐标参考系。请给出 EPSG:25833 这样的代码，或 none。</translation>
     </message>
@@ -3404,12 +3440,20 @@
       <translation>已读取“{layer}”。文件中还有：{layers}。可在“文件 ▸ 文件读取方式”中选择，或使用 --layer。</translation>
     </message>
     <message>
+      <source>“{name}” cannot be compared with {value}, which is not a number.</source>
+      <translation>{value} 不是数字，无法与“{name}”比较。</translation>
+    </message>
+    <message>
       <source>“{name}” counts southwards, so its values were made negative.</source>
       <translation>“{name}”向南计数，其值已取负。</translation>
     </message>
     <message>
       <source>“{name}” counts westwards, so its values were made negative.</source>
       <translation>“{name}”向西计数，其值已取负。</translation>
+    </message>
+    <message>
+      <source>“{name}” holds dates, and {value} is not one.</source>
+      <translation>“{name}”是日期列，而 {value} 不是日期。</translation>
     </message>
     <message>
       <source>“{name}” is in hours, and was turned into degrees.</source>
