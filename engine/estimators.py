@@ -1,6 +1,7 @@
 """The methods as estimators, by scikit-learn's conventions and without needing it."""
 
 import inspect
+import sys
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
@@ -13,10 +14,11 @@ from numpy.typing import ArrayLike
 from gridlens.engine.arrays import FloatArray, Int32Array
 from gridlens.engine.compute.progress import UNWATCHED
 from gridlens.engine.data.geometry import MIN_COLUMNS, Geometry
-from gridlens.engine.data.points import make_points
+from gridlens.engine.data.points import Points, make_points
 from gridlens.engine.language import tr
 from gridlens.engine.messages import GridLensError
 from gridlens.engine.methods.method import Context, Level, Method
+from gridlens.engine.results.prediction import Predictor
 from gridlens.engine.results.strength import STRENGTHS, as_percents
 from gridlens.engine.settings import Settings
 
@@ -63,8 +65,10 @@ class Estimator:
                 n=values.shape[1],
                 shape=values.shape,
             )
+        self._order: list[int] | None = None  # of the columns, if the places are not the first
         if names and values.ndim == 2:
-            values, geometry = recognise_places(names, values, geometry)
+            self._order, geometry = recognise_places(names, values, geometry)
+            values = values.take(self._order, axis=1) if self._order else values
         points = make_points(values, geometry, sample_weight)
         outcome = method.run(points, settings, Context())
         self.n_features_in_ = values.shape[1]
@@ -79,7 +83,7 @@ class Estimator:
             rows = ", ".join(map(str, self.far_[:5])) + (", …" if len(self.far_) > 5 else "")
             far = tr("These rows, counted from 0, lie far from the rest: {rows}", rows=rows)
             self.notices_ = (far, *self.notices_)
-        self._keep(outcome)
+        self._keep(points, outcome)
         return self
 
     def get_params(self, deep: bool = True) -> dict[str, Any]:
@@ -109,7 +113,7 @@ class Estimator:
     def _settings(self, group: type[Settings]) -> Settings:
         return group(**{name: getattr(self, name, None) for name in group.kinds()})
 
-    def _keep(self, outcome: Any) -> None:
+    def _keep(self, points: Points, outcome: Any) -> None:
         raise NotImplementedError
 
 
@@ -131,8 +135,8 @@ class _Deferred:
 class Clusterer(Estimator):
     """After `fit`, `labels_` numbers the clusters from 0 by falling size, with -1 for noise.
 
-    `finding_` is the kind of structure that the method saw, if it tells. `strength_` and `levels_`
-    are computed when they are first read, so leave X as it is until then.
+    `finding_` is the kind of structure that the method saw, if it tells. `strength_`, `levels_`
+    and `predict` read the X that was fitted, which is not copied, so leave it as it is.
     """
 
     _estimator_type = "clusterer"
@@ -142,6 +146,34 @@ class Clusterer(Estimator):
         self, X: ArrayLike, y: object = None, sample_weight: ArrayLike | None = None
     ) -> Int32Array:
         return self.fit(X, y, sample_weight).labels_
+
+    def predict(self, X: ArrayLike) -> Int32Array:
+        """The cluster of the nearest fitted point, or -1 for a row outside every cluster.
+
+        After a fit on a data frame, a frame's columns are found by name.
+        """
+        if "_predictor" not in vars(self):
+            # Whoever can catch scikit-learn's own error has imported it.
+            error = getattr(sys.modules.get("sklearn.exceptions"), "NotFittedError", GridLensError)
+            raise error(f"This {type(self).__name__} is not fitted yet. Call fit first.")
+        fitted, names = list(getattr(self, "feature_names_in_", ())), column_names(X)
+        if fitted and names and names != fitted:
+            if missing := [name for name in fitted if name not in names]:
+                raise GridLensError("X lacks the columns {names}.", names=", ".join(missing))
+            X = X[fitted]  # type: ignore[index, call-overload]
+        values = as_numbers(X)
+        if values.ndim != 2:
+            raise GridLensError("X needs a row for each point. Reshape your data.")
+        if values.shape[1] != self.n_features_in_:
+            raise GridLensError(
+                "X has {count} features, but {estimator} is expecting {known} features as input.",
+                count=values.shape[1],
+                estimator=type(self).__name__,
+                known=self.n_features_in_,
+            )
+        if not np.isfinite(values).all():
+            raise GridLensError("The points contain NaN or infinity.")
+        return self._predictor.predict(values.take(self._order, axis=1) if self._order else values)
 
     @property
     def strength_(self) -> FloatArray:
@@ -158,12 +190,13 @@ class Clusterer(Estimator):
             raise AttributeError(f"{self!r} has no {name}, or has not been fitted")
         return self._deferred[name].get()
 
-    def _keep(self, outcome: Any) -> None:
+    def _keep(self, points: Points, outcome: Any) -> None:
         strength, self._deferred = outcome.strength, dict[str, _Deferred]()
         if strength:
             self._deferred["strength_"] = _Deferred(lambda: STRENGTHS[as_percents(strength())])
         if outcome.levels:
             self._deferred["levels_"] = _Deferred(partial(outcome.levels, UNWATCHED))
+        self._predictor = Predictor.of(points, outcome)
         self.finding_ = outcome.finding
         self.labels_ = outcome.labels
         self.cluster_sizes_ = outcome.sizes
@@ -173,7 +206,7 @@ class Clusterer(Estimator):
 class BoundaryFinder(Estimator):
     """After `fit`, `coarse_`, `fine_` and `noise_` are boolean masks of the rows."""
 
-    def _keep(self, outcome: Any) -> None:
+    def _keep(self, points: Points, outcome: Any) -> None:
         self.coarse_, self.fine_, self.noise_ = outcome.coarse, outcome.fine, outcome.noise
 
 
@@ -205,8 +238,8 @@ class HotSpots(Clusterer):
     significance: float | None = None
     min_cluster_size: int | None = None
 
-    def _keep(self, outcome: Any) -> None:
-        super()._keep(outcome)
+    def _keep(self, points: Points, outcome: Any) -> None:
+        super()._keep(points, outcome)
         excess = outcome.excess
         self.observed_, self.expected_ = excess.observed, excess.expected
         self.p_values_ = excess.p_values
@@ -244,8 +277,8 @@ class GRPC(Clusterer):
     thresholds: float | Sequence[float] | None = None
     min_cluster_size: int | None = None
 
-    def _keep(self, outcome: Any) -> None:
-        super()._keep(outcome)
+    def _keep(self, points: Points, outcome: Any) -> None:
+        super()._keep(points, outcome)
         self.thresholds_ = outcome.ladder
 
 
@@ -284,13 +317,12 @@ def column_names(X: Any) -> list[str]:
 
 def recognise_places(
     names: list[str], values: FloatArray, asked: Geometry
-) -> tuple[FloatArray, Geometry]:
+) -> tuple[list[int] | None, Geometry]:
     """Treat a frame of longitudes and latitudes as the window would, but never guess a scale."""
     from gridlens.engine.data.guess_geometry import resolve_geometry  # arrays need none of this
 
     order, geometry = resolve_geometry(names, values, asked, by_values=False)
-    moved = order != sorted(order)
-    return values.take(order, axis=1) if moved else values, replace(geometry, scale=asked.scale)
+    return None if order == sorted(order) else order, replace(geometry, scale=asked.scale)
 
 
 def as_numbers(X: Any) -> FloatArray:

@@ -41,8 +41,9 @@ from gridlens.engine.results.statistics import Statistic, size_columns, slow_col
 NAME_CHARACTERS = 200
 UNPLACED_SHOWN = 4  # more of them scroll
 FOREMOST = (  # few columns fit in the panel
-    *("size", "ratio", "p-value", "expected", "observed"),
-    *("weight", "area", "volume", "stability", "density"),
+    *("size", "parent", "ratio", "p-value", "weight", "centre", "length", "width"),
+    *("start", "end", "duration", "median", "commonest", "stability", "area", "volume"),
+    *("density", "expected", "observed", "share", "spread"),
 )
 NAME_MARGIN = 80  # for the switch, the colour and the number
 
@@ -110,7 +111,8 @@ class ClusterTable(QAbstractTableModel):
             return self._cluster_data(int(self.labels[index.row()]), role)
         if role == Role.DisplayRole:
             return spell(self.statistics[index.column() - 1], self.labels[index.row()])
-        return RIGHT if role == Role.TextAlignmentRole else None
+        is_number = self.statistics[index.column() - 1].values.dtype != object
+        return RIGHT if role == Role.TextAlignmentRole and is_number else None
 
     def setData(self, index: Index, value: Any, role: int = Role.EditRole) -> bool:
         label = int(self.labels[index.row()])
@@ -146,6 +148,8 @@ class ClusterTable(QAbstractTableModel):
             values is not None or key == "cluster"
         )
         values = np.arange(count) if values is None else values
+        if values.dtype == object:
+            values = np.unique(values, return_inverse=True)[1]
         self.labels = np.argsort(-values if descending else values, kind="stable")
 
     def _repaint_names(self) -> None:
@@ -169,7 +173,9 @@ def _rank(statistic: Statistic) -> int:
 
 
 def spell(statistic: Statistic, label: int) -> str:
-    key, value = statistic.key, statistic.values[label].item()
+    key, value = statistic.key, statistic.values.item(label)
+    if isinstance(value, str):
+        return value[:NAME_CHARACTERS]
     if not math.isfinite(value):
         return "–"
     if statistic.dated:

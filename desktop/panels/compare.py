@@ -50,11 +50,19 @@ class ComparePanel(QWidget):
         if other:
             found = other.comparison
             self.score.setText(tr("ARI {score:.3f}", score=found.ari))
-            self.details.setText(
-                tr(
-                    "{count:,} of {all:,} points differ. The adjusted Rand index is 1 for the same "
-                    "groups and about 0 for unrelated ones.",
-                    count=len(found.differing),
-                    all=found.compared,
-                )
+            text = tr(
+                "{count:,} of {all:,} points differ. The adjusted Rand index is 1 for the same "
+                "groups and about 0 for unrelated ones.",
+                count=len(found.differing),
+                all=found.compared,
             )
+            field = found.other_background
+            if found.own_background is not None:
+                field = self._document.cluster_title(found.own_background)
+            if field is not None:
+                text += "\n\n" + tr(
+                    "“{name}” counts as noise here: it holds most of the points, and the other "
+                    "side calls them noise.",
+                    name=field[:80],
+                )
+            self.details.setText(text)

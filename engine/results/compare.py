@@ -1,6 +1,6 @@
 """How far two labellings of the same points agree, and where they do not."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -21,6 +21,7 @@ class Labelling:
 
     labels: Int32Array  # for each point: from 0, NOISE or ABSENT
     marks_noise: bool = True  # if not, any one of its classes may stand for noise
+    names: tuple[str, ...] = ()  # of a column's classes
 
     @classmethod
     def of_column(
@@ -32,7 +33,7 @@ class Labelling:
         for block in progress.blocks(len(names), tr("Comparing labels"), 50_000):
             noise = np.array([name.strip().lower() in NOISE_NAMES for name in names[block]])
             label_of[block][noise] = NOISE
-        return cls(label_of[codes], bool((label_of == NOISE).any()))
+        return cls(label_of[codes], bool((label_of == NOISE).any()), names)
 
     @classmethod
     def of_result(cls, dataset: Dataset, other: Dataset, labels: Int32Array) -> "Labelling":
@@ -48,6 +49,8 @@ class Comparison:
     ari: float  # 1 for the same groups, about 0 for unrelated ones
     compared: int  # the points that both sides label
     differing: Int64Array  # those whose two clusters are not partners, ascending
+    own_background: int | None = None  # the cluster that counts as noise
+    other_background: str | None = None  # and the column's class that does
 
 
 def compare(labels: Int32Array, other: Labelling, progress: Progress = UNWATCHED) -> Comparison:
@@ -55,9 +58,31 @@ def compare(labels: Int32Array, other: Labelling, progress: Progress = UNWATCHED
     compared = int(overlap.first_sizes.sum())
     if not compared:
         raise GridLensError("No row has a label on both sides, so nothing can be compared.")
+    if other.names and not other.marks_noise:
+        field = _background(overlap.second, overlap.first, overlap.shared)
+        if field is not None:
+            calmed = Labelling(_as_noise(other.labels, field), True, other.names)
+            return replace(compare(labels, calmed, progress), other_background=other.names[field])
+    elif other.names:
+        field = _background(overlap.first, overlap.second, overlap.shared)
+        if field is not None:
+            found = compare(_as_noise(labels, field), other, progress)
+            return replace(found, own_background=field)
     partners = overlap.partners(other.marks_noise)
     differs = np.empty(len(labels), np.bool_)
     for block in progress.blocks(len(labels), tr("Comparing labels")):
         theirs = other.labels[block]
         differs[block] = (theirs != ABSENT) & (theirs != partners[labels[block] + 1])
     return Comparison(overlap.adjusted_rand_index(), compared, np.flatnonzero(differs))
+
+
+def _background(own: Int32Array, other: Int32Array, shared: Int64Array) -> int | None:
+    """The label that holds most of the points, if the other side calls most of those noise."""
+    sizes = np.bincount(own, shared)
+    largest = int(sizes.argmax())
+    as_noise = shared[(own == largest) & (other == 0)].sum()
+    return largest - 1 if largest and 4 * as_noise > 2 * sizes[largest] > sizes.sum() else None
+
+
+def _as_noise(labels: Int32Array, label: int) -> Int32Array:
+    return np.where(labels == label, np.int32(NOISE), labels)

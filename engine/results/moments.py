@@ -63,3 +63,36 @@ def _accumulate(
             mass[label] += weight
             for a in range(values.shape[1]):
                 mean[label, a] += weight * values[point, a]
+
+
+def principal_extents(found: Clustering, values: FloatArray, progress: Progress) -> FloatArray:
+    """(clusters, 2): from end to end along each cluster's first two principal axes."""
+    moments = cluster_moments(found, values, None, progress, order=2)
+    axes = np.linalg.eigh(np.nan_to_num(moments.covariance))[1][:, :, :-3:-1].copy()
+    low, high = (np.full((len(axes), 2), end) for end in (np.inf, -np.inf))
+    for block in progress.blocks(len(values), tr("Measuring the clusters")):
+        part = np.require(values[block], None, ["C", "W"])
+        _stretch(found.labels[block], part, moments.mean, axes, low, high)
+    extents = np.sort(high - low)[:, ::-1]
+    extents[extents[:, 1] < 1e-9 * extents[:, 0], 1] = 0  # a line, but for rounding
+    return np.where(high >= low, extents, np.nan)
+
+
+@kernel
+def _stretch(
+    labels: Int32Array,
+    values: FloatArray,
+    mean: FloatArray,
+    axes: FloatArray,
+    low: FloatArray,
+    high: FloatArray,
+) -> None:
+    """Widen each cluster's range to hold its points' projections on its axes."""
+    for point in range(len(labels)):
+        label = labels[point]
+        for axis in range(2 * (label >= 0)):
+            along = 0.0
+            for a in range(values.shape[1]):
+                along += (values[point, a] - mean[label, a]) * axes[label, a, axis]
+            low[label, axis] = min(low[label, axis], along)
+            high[label, axis] = max(high[label, axis], along)

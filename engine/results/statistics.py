@@ -2,7 +2,9 @@
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -14,21 +16,26 @@ from gridlens.engine.compute.progress import UNWATCHED, Progress
 from gridlens.engine.data.dataset import Dataset
 from gridlens.engine.data.sphere import EARTH_RADIUS, wrapped
 from gridlens.engine.files.dates import date_text
-from gridlens.engine.files.guess import on_the_sky
+from gridlens.engine.files.guess import is_identifier, on_the_sky
 from gridlens.engine.files.names import UNITS, unique
 from gridlens.engine.language import tr
+from gridlens.engine.messages import GridLensError
 from gridlens.engine.methods.method import Clustering, Excess
-from gridlens.engine.results.moments import cluster_moments
+from gridlens.engine.results.moments import cluster_moments, principal_extents
 from gridlens.engine.results.outlines.polygons import Outlines, trace_outlines
 from gridlens.engine.results.result import Result
 from gridlens.engine.results.stability import stability_of
+from gridlens.engine.results.typical import cluster_medians, commonest_codes
+from gridlens.engine.spatial.counting_sort import sort_members
+
+_LAST = {"median": 1, "commonest": 2, "mean": 3}
 
 
 @dataclass(frozen=True, eq=False)
 class Statistic:
     key: str  # its header in exported files, in every language
     title: str  # translated, with its unit
-    values: FloatArray | Int64Array  # for each cluster; NaN where it has none
+    values: NDArray[Any]  # for each cluster: a number or NaN, or else a text
     meaning: str = ""
     dated: bool = False  # the values are seconds since 1970
 
@@ -44,9 +51,9 @@ def cluster_table(
     progress: Progress = UNWATCHED,
     fill_holes: bool | None = False,
 ) -> list[Statistic]:
-    """Every column, with the means last."""
+    """Every column, with those that describe the table's other columns last."""
     columns = [*size_columns(result), *slow_columns(dataset, result, progress, fill_holes)]
-    return sorted(columns, key=lambda column: column.key.startswith("mean "))
+    return sorted(columns, key=lambda column: _LAST.get(column.key.partition(" ")[0], 0))
 
 
 def slow_columns(
@@ -55,7 +62,8 @@ def slow_columns(
     """Each is computed when it is asked for, and none waits for the reruns."""
     yield from place_columns(dataset, result, progress)
     yield from extent_columns(dataset, result, progress, fill_holes=fill_holes)
-    yield from mean_columns(dataset, result, progress)
+    yield from shape_columns(dataset, result, progress)
+    yield from other_columns(dataset, result, progress)
     scores = stability_of(result.points, _clustering(result), progress)
     meaning = tr(
         "How well the cluster comes back when a quarter of the points is left out:"
@@ -159,15 +167,53 @@ def extent_columns(
     return [extent, Statistic(key, title, density, meaning)]
 
 
-def mean_columns(dataset: Dataset, result: Result, progress: Progress) -> Iterator[Statistic]:
-    """The means of the table's other numeric columns, read many at a time."""
-    table = dataset.table
-    others = [one for one in table.numeric if one not in (*dataset.columns, dataset.weight)]
-    for column, numbers in zip(others, table.each_numbers(others, progress), strict=True):
-        name, values = table.names[column], dataset.per_point(numbers)[:, None]
-        means = cluster_moments(_clustering(result), values, dataset.weights, progress).mean[:, 0]
-        meaning = tr("The mean over the cluster's rows that have a number.")
-        yield Statistic(f"mean {name}", tr("Mean {name}", name=name), means, meaning)
+def shape_columns(dataset: Dataset, result: Result, progress: Progress) -> list[Statistic]:
+    """Length and width, where the columns have a unit in common."""
+    space, coords = result.points.space, result.points.coords
+    if space.geographic:
+        (unit, length), coords = _sphere_unit(dataset), coords[:, : 2 + space.globe]
+    elif not dataset.geometry.scale and len(set(space.transforms)) == 1:
+        unit, length = _stated_unit(dataset), 1.0
+    else:
+        return []
+    long, wide = principal_extents(_clustering(result), coords, progress).T / length
+    stated = f" ({unit})" if unit else ""
+    keyed = stated * space.geographic
+    along = tr("From end to end along the direction in which the cluster spreads most.")
+    return [
+        Statistic(f"length{keyed}", tr("Length") + stated, long, along),
+        Statistic(f"width{keyed}", tr("Width") + stated, wide, tr("The same, at right angles.")),
+    ]
+
+
+def other_columns(dataset: Dataset, result: Result, progress: Progress) -> Iterator[Statistic]:
+    """What is typical of the columns that were not clustered. Numbers are read many at a time."""
+    table, found, weights = dataset.table, _clustering(result), dataset.weights
+    others = [at for at in range(len(table.names)) if at not in (*dataset.columns, dataset.weight)]
+    measured = [one for one in others if not is_identifier(table, one)]
+    members = cache(partial(sort_members, found.labels, found.sizes, progress))
+    for column, numbers in zip(measured, table.each_numbers(measured, progress), strict=True):
+        name, values, dated = table.names[column], dataset.per_point(numbers), column in table.dated
+        medians = cluster_medians(members(), values, weights)
+        meaning = tr("The middle value of the cluster's rows that have one.")
+        yield Statistic(f"median {name}", tr("Median {name}", name=name), medians, meaning, dated)
+        if not dated:
+            means = cluster_moments(found, values[:, None], weights, progress).mean[:, 0]
+            meaning = tr("The mean over the cluster's rows that have a number.")
+            yield Statistic(f"mean {name}", tr("Mean {name}", name=name), means, meaning)
+    for column in others:
+        cells = [cell for cell in table.sample[column] if cell.strip()]
+        if column not in measured and len(set(cells)) < len(cells):  # or each row has its own
+            with suppress(GridLensError):  # too many values to count
+                yield _commonest(dataset, found, column, progress)
+
+
+def _commonest(dataset: Dataset, found: Clustering, column: int, progress: Progress) -> Statistic:
+    name, (codes, texts) = dataset.table.names[column], dataset.column_categories(column, progress)
+    chosen = commonest_codes(found.labels, len(found.sizes), codes, progress).tolist()
+    values = np.array([texts[code] if code >= 0 else "" for code in chosen], object)
+    meaning = tr("The value that most of the cluster's rows have.")
+    return Statistic(f"commonest {name}", tr("Commonest {name}", name=name), values, meaning)
 
 
 def cluster_columns(

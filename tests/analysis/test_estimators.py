@@ -15,11 +15,11 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.utils.estimator_checks import check_estimator
 
-from gridlens.engine import BGN, GECM, GRPC, AutoCluster, GridLensError, RobustBoundary
+from gridlens.engine import BGN, GECM, GRPC, AutoCluster, GridLensError, HotSpots, RobustBoundary
 from gridlens.engine.data.geometry import Geometry
 from gridlens.engine.methods.grpc.method import METHOD
 
-CLUSTERERS = [AutoCluster, GECM, GRPC]
+CLUSTERERS = [AutoCluster, HotSpots, GECM, GRPC]
 ALL = [*CLUSTERERS, BGN, RobustBoundary]
 
 EXPECTED_FAILURES = {

@@ -11,8 +11,9 @@ from gridlens.engine.recipe import Recipe
 from gridlens.engine.results.statistics import (
     cluster_columns,
     extent_columns,
-    mean_columns,
+    other_columns,
     place_columns,
+    shape_columns,
     size_columns,
     write_columns,
 )
@@ -25,7 +26,8 @@ def statistics(columns, labels, /, **recipe):
         *size_columns(result),
         *place_columns(dataset, result, progress),
         *extent_columns(dataset, result, progress),
-        *mean_columns(dataset, result, progress),
+        *shape_columns(dataset, result, progress),
+        *other_columns(dataset, result, progress),
     ]
 
 
@@ -50,7 +52,7 @@ def test_weighted_columns_equal_plain_sums_despite_a_large_offset(rng):
     table = cluster_columns(statistics(columns, labels, weight="w"))
     assert list(table) == [
         *("cluster", "size", "share", "weight", "centre x", "centre y", "spread"),
-        *("area", "density", "mean mass"),
+        *("area", "density", "length", "width", "median mass", "mean mass"),
     ]
     for cluster in range(3):
         own = labels == cluster
@@ -122,3 +124,45 @@ def test_the_export_has_a_row_per_cluster_and_keeps_names_as_text(tmp_path, suff
     assert table["size"].tolist() == [3, 1] and table["area"].tolist() == [0.5, 0]
     assert table["name"][1].endswith("=1+1") and not table["name"][1].startswith("=")
     assert table["density"].isna().tolist() == [False, True]
+
+
+@pytest.mark.parametrize("weighted", [False, True])
+def test_medians_are_those_of_the_rows_repeated_by_their_weights(rng, weighted):
+    labels, values = rng.integers(-1, 60, 900), rng.normal(size=900).round(1)
+    values[::5], values[labels == 7] = np.nan, np.nan
+    repeats = rng.integers(0, 4, 900) if weighted else np.ones(900, int)
+    columns = {"x": rng.random(900), "y": rng.random(900), "w": repeats, "mass": values}
+    table = cluster_columns(statistics(columns, labels, weight="w" if weighted else None))
+    expected = pd.Series(values.repeat(repeats)).groupby(labels.repeat(repeats)).median()
+    assert table["median mass"] == pytest.approx(expected[expected.index >= 0], nan_ok=True)
+
+
+def test_length_and_width_follow_the_cluster_however_it_is_turned(rng):
+    bar = rng.random((5000, 2)) * [40, 3] @ np.array([[0.6, 0.8], [-0.8, 0.6]]) + 1e6
+    table = table_of(("x", "y"), bar, [[0, 0], [3, 4]], [[9, 9]])
+    assert table["length"] == pytest.approx([40, 5, 0], rel=0.02)
+    assert table["width"] == pytest.approx([3, 0, 0], rel=0.03)
+    assert table_of(("lon", "lat"), [[10, 60], [10.01, 60]])["length (m)"] == pytest.approx(
+        556, 0.01
+    )
+    assert "length" not in table_of(("age", "income"), bar, scale=True)
+
+
+def test_texts_and_codes_get_their_commonest_value_and_ids_nothing(rng):
+    columns = {
+        "x": rng.random(40),
+        "y": rng.random(40),
+        "OBJECTID": rng.permutation(40),
+        "row": np.arange(40) + 7,
+        "serial": np.array([f"n{at}" for at in range(40)], object),
+        "zip code": np.repeat([10115, 10117, 10119, 10119], 10),
+        "street": np.array(["Elm"] * 8 + [""] * 10 + ["Oak"] * 2 + [""] * 20, object),
+        "when": np.array(["2024-05-01", "2024-05-02", "2024-05-09", "2024-05-02"] * 10, object),
+    }
+    labels = np.repeat([0, 0, 1, 1], 10)
+    table = cluster_columns(statistics(columns, labels, columns=("x", "y")))
+    assert {key: list(table[key]) for key in list(table)[list(table).index("width") + 1 :]} == {
+        "median when": ["2024-05-02 00:00:00"] * 2,
+        "commonest zip code": ["10115", "10119"],
+        "commonest street": ["Elm", ""],
+    }

@@ -62,6 +62,16 @@ def test_a_column_can_be_the_other_side(noise):
     assert (found.ari, found.compared, len(found.differing)) == (1, 4, 0)
 
 
+@pytest.mark.parametrize(("field", "ours"), [("noise", 0), ("field", -1)])
+def test_a_dominant_background_counts_as_noise_on_either_side(field, ours):
+    kinds = [field] * 90 + ["stars"] * 10
+    text = "x,y,kind\n" + "".join(f"{at},1,{kind}\n" for at, kind in enumerate(kinds))
+    dataset = prepare(table_from_text(text, "pasted"), Recipe(columns=("x", "y")))
+    found = compare(labels(*[ours] * 85, *[-1] * 6, *[1] * 9), Labelling.of_column(dataset, "kind"))
+    assert found.differing.tolist() == [90] and found.ari > 0.9
+    assert (found.own_background, found.other_background) == [(0, None), (None, "field")][ours]
+
+
 def test_results_on_other_rows_are_compared_where_they_overlap():
     table = table_from_text("x,y\n" + "".join(f"{x},1.5\n" for x in range(6)), "pasted")
     left, right, last = (

@@ -24,10 +24,10 @@ def test_the_cluster_table_has_real_figures_and_sorts(user):
     assert [cell(view, row, "Size") for row in range(3)] == ["300", "600", "900"]
 
 
-def test_size_area_and_stability_are_in_sight_and_a_name_is_not_cut(user):
+def test_size_and_place_are_in_sight_and_a_name_is_not_cut(user):
     user.press("Cluster table")
     view, model = user.window.clusters.view, user.window.clusters.model
-    assert [one.key for one in model.statistics[:3]] == ["size", "area", "stability"]
+    assert [one.key for one in model.statistics[:3]] == ["size", "centre x", "centre y"]
     assert view.columnViewportPosition(4) <= view.viewport().width()
     field = user.name_cluster(0)
     assert field.width() > field.fontMetrics().horizontalAdvance("Northern rim")
@@ -41,7 +41,7 @@ def test_the_arrow_stays_on_the_sorted_column_after_a_rerun(user):
     user.click(header.viewport(), QPoint(header.sectionViewportPosition(2) + 15, 8))
     user.method("gecm")
     model = user.window.clusters.model
-    assert model.statistics[header.sortIndicatorSection() - 1].key == "area"
+    assert model.statistics[header.sortIndicatorSection() - 1].key == "centre x"
     assert model.labels.tolist() == [2, 1, 0]
 
 

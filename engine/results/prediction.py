@@ -1,0 +1,110 @@
+"""Labels for new points, from labelled ones. It needs nothing of the method that labelled them.
+
+A new point takes the label of the nearest known place, noise included, if it is within that place's
+reach, and is noise otherwise. The reach follows the spacing of the place's own cluster around it.
+"""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from gridlens.engine.arrays import FloatArray, Int32Array
+from gridlens.engine.compute.memo import once
+from gridlens.engine.compute.progress import UNWATCHED, Progress
+from gridlens.engine.data.points import LARGEST, Points, Space
+from gridlens.engine.language import tr
+from gridlens.engine.memory import require_memory
+from gridlens.engine.methods.method import Clustering
+from gridlens.engine.methods.trace import NOISE
+from gridlens.engine.spatial.hashing import count_keys, hash_places
+from gridlens.engine.spatial.kdtree import Tree, build_tree, nearest
+
+NEIGHBOURS = 4  # a place's spacing is the distance to the farthest of these in its own cluster
+ROOM = 4  # the reach encloses this many times the volume of the spacing,
+LEAST_WIDENING = 1.4  # and is this much longer even where many columns make distances alike
+STRAY = 3  # a place's spacing is at most this many times that of the neighbour that sets it
+ROUNDING = 1e-12  # of a coordinate: so much a log and its inverse may change it
+BLOCK = 1 << 18
+
+
+class Index(NamedTuple):
+    """The distinct places, with a label and a reach for each."""
+
+    tree: Tree
+    labels: Int32Array
+    reaches: FloatArray
+
+
+@dataclass(frozen=True, eq=False)
+class Predictor:
+    """Its index is built on first use, and is not pickled."""
+
+    space: Space
+    coords: FloatArray
+    labels: Int32Array
+    radius: float | None = None  # the reach of every place, where the method states one
+
+    @classmethod
+    def of(cls, points: Points, found: Clustering) -> "Predictor":
+        return cls(points.space, points.coords, found.labels)
+
+    def predict(self, values: FloatArray, progress: Progress = UNWATCHED) -> Int32Array:
+        """`values` are in the file's own units, with the columns in the known order."""
+        labels = np.full(len(values), NOISE, np.int32)
+        for block in progress.blocks(len(values), tr("Labelling the new points"), BLOCK):
+            labels[block] = self.match(values[block], progress)[0]
+        return labels
+
+    def match(
+        self, values: FloatArray, progress: Progress = UNWATCHED
+    ) -> tuple[Int32Array, Int32Array, FloatArray]:
+        """Each point's label, that of its nearest place, and its distance in that one's reaches."""
+        index = once(self, "index", lambda: self._index(progress), progress)
+        with np.errstate(all="ignore"):  # such as the log of 0, which lies in no cluster
+            coords = self.space.to_coords(self.space.show(np.require(values, float, ["C", "W"])))
+        coords = np.nan_to_num(coords, nan=np.inf).clip(-2 * LARGEST, 2 * LARGEST)
+        places, distances = (one[:, 0] for one in nearest(index.tree, coords, 1, progress))
+        with np.errstate(over="ignore"):
+            theirs, ratios = index.labels[places], distances / index.reaches[places]
+        return np.where(ratios <= 1, theirs, np.int32(NOISE)), theirs, ratios
+
+    def _index(self, progress: Progress) -> Index:
+        stage = tr("Learning the clusters' places")
+        require_memory(6 * self.coords.nbytes + 80 * len(self.coords), stage)
+        progress.report(stage)
+        places, labels = _distinct(self.coords, self.labels, progress)
+        tree = build_tree(places, progress)
+        places, labels = tree.places, labels[tree.order]
+        tree = tree._replace(order=np.arange(len(places), dtype=np.int32))
+        reaches = self.radius or _reaches(tree, labels, progress)
+        return Index(tree, labels, reaches + ROUNDING * np.abs(places).max(axis=1) + 1e-300)
+
+
+def _distinct(
+    coords: FloatArray, labels: Int32Array, progress: Progress
+) -> tuple[FloatArray, Int32Array]:
+    """Copies of a point count once. Where their labels differ, the commonest stands."""
+    slots = np.empty(len(coords), np.int32)
+    firsts = count_keys(lambda rows: hash_places(coords[rows]), slots, progress)["first"]
+    own = labels[firsts]
+    if len(disputed := slots[own[slots] != labels]):
+        rows = np.isin(slots, disputed)
+        pairs, votes = np.unique(np.c_[slots[rows], labels[rows]], axis=0, return_counts=True)
+        places, winners = pairs[np.argsort(votes, kind="stable")].T
+        own[places] = winners  # the last write stands
+    return coords.take(firsts, axis=0), own
+
+
+def _reaches(tree: Tree, labels: Int32Array, progress: Progress) -> FloatArray:
+    count, axes = tree.places.shape
+    k = min(NEIGHBOURS + 1, count)
+    spacings, setters = np.zeros(count), np.arange(count, dtype=np.int32)
+    for block in progress.blocks(count, tr("Learning the clusters' places"), BLOCK):
+        members = block.start + np.flatnonzero(labels[block] != NOISE)
+        near, distances = nearest(tree, tree.places[members], k, progress)
+        distances *= labels[near] == labels[members, None]
+        farthest = np.arange(len(members)), distances.argmax(axis=1)
+        spacings[members], setters[members] = distances[farthest], near[farthest]
+    widening = max(ROOM ** (1 / axes), LEAST_WIDENING)
+    return np.asarray(widening * np.minimum(spacings, STRAY * spacings[setters]))
