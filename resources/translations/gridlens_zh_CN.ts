@@ -640,6 +640,10 @@
       <translation>逗号</translation>
     </message>
     <message>
+      <source>Commonest {name}</source>
+      <translation>{name} 众数</translation>
+    </message>
+    <message>
       <source>Compare</source>
       <translation>比较</translation>
     </message>
@@ -1072,6 +1076,10 @@
       <translation>未通过密度比检验的空闲单元。</translation>
     </message>
     <message>
+      <source>From end to end along the direction in which the cluster spreads most.</source>
+      <translation>沿簇延展最大的方向，从一端到另一端的距离。</translation>
+    </message>
+    <message>
       <source>From line {line:,} on, rows hold totals or notes and are skipped.</source>
       <translation>从第 {line:,} 行起为合计或备注，已跳过。</translation>
     </message>
@@ -1364,6 +1372,10 @@
       <translation>在此分开</translation>
     </message>
     <message>
+      <source>Labelling the new points</source>
+      <translation>正在标记新的点</translation>
+    </message>
+    <message>
       <source>Labelling the points</source>
       <translation>正在标记各点</translation>
     </message>
@@ -1384,6 +1396,10 @@
       <translation>叶</translation>
     </message>
     <message>
+      <source>Learning the clusters' places</source>
+      <translation>正在学习各簇的位置</translation>
+    </message>
+    <message>
       <source>Least strength</source>
       <translation>最低强度</translation>
     </message>
@@ -1394,6 +1410,10 @@
     <message>
       <source>Legend</source>
       <translation>图例</translation>
+    </message>
+    <message>
+      <source>Length</source>
+      <translation>长度</translation>
     </message>
     <message>
       <source>Light</source>
@@ -1546,6 +1566,10 @@
     <message>
       <source>Measuring the spacing</source>
       <translation>正在测量间距</translation>
+    </message>
+    <message>
+      <source>Median {name}</source>
+      <translation>{name} 中位数</translation>
     </message>
     <message>
       <source>Members below the least strength, which are not exported.</source>
@@ -2548,6 +2572,10 @@
       <translation>本步正在处理的成员，以及它所考察的邻居。</translation>
     </message>
     <message>
+      <source>The middle value of the cluster's rows that have one.</source>
+      <translation>簇中有值的行的中位数。</translation>
+    </message>
+    <message>
       <source>The name of the workbook's sheet that holds the table.</source>
       <translation>工作簿中存放表格的工作表名称。</translation>
     </message>
@@ -2644,6 +2672,10 @@
       <translation>用于切分的阶梯级别，从 0 开始。级别越高，保留的单元越稠密。</translation>
     </message>
     <message>
+      <source>The same, at right angles.</source>
+      <translation>与长度垂直方向上的距离。</translation>
+    </message>
+    <message>
       <source>The selected points. Others fade.</source>
       <translation>所选的点。其余的点变淡。</translation>
     </message>
@@ -2690,6 +2722,10 @@
     <message>
       <source>The valley between them is gone once the density is smoothed.</source>
       <translation>密度平滑之后，两者之间的低谷即消失。</translation>
+    </message>
+    <message>
+      <source>The value that most of the cluster's rows have.</source>
+      <translation>簇中出现最多的值。</translation>
     </message>
     <message>
       <source>The workbook has no sheet of cells.</source>
@@ -2972,8 +3008,20 @@
       <translation>正在写入文件</translation>
     </message>
     <message>
+      <source>X has {count} features, but {estimator} is expecting {known} features as input.</source>
+      <translation>X 有 {count} 个特征，但 {estimator} 需要 {known} 个。</translation>
+    </message>
+    <message>
       <source>X has {n} feature(s) (shape={shape}) while a minimum of 2 is required.</source>
       <translation>X 有 {n} 个特征（形状为 {shape}），但至少需要 2 个。</translation>
+    </message>
+    <message>
+      <source>X lacks the columns {names}.</source>
+      <translation>X 缺少以下列：{names}。</translation>
+    </message>
+    <message>
+      <source>X needs a row for each point. Reshape your data.</source>
+      <translation>X 的每个点须占一行。请调整数据的形状。</translation>
     </message>
     <message>
       <source>Your data stays on this computer: GridLens uses no network.</source>
@@ -3442,6 +3490,10 @@
     <message>
       <source>“{name}” cannot be compared with {value}, which is not a number.</source>
       <translation>{value} 不是数字，无法与“{name}”比较。</translation>
+    </message>
+    <message>
+      <source>“{name}” counts as noise here: it holds most of the points, and the other side calls them noise.</source>
+      <translation>“{name}”在此算作噪声：它包含大多数点，而另一方把这些点视为噪声。</translation>
     </message>
     <message>
       <source>“{name}” counts southwards, so its values were made negative.</source>
