@@ -14,6 +14,7 @@ from gridlens.desktop.widgets.text import ElidedLabel, label, tip
 from gridlens.engine.data.declared import usual_transform
 from gridlens.engine.data.geometry import MAX_COLUMNS, MIN_COLUMNS, Geometry, transform_names
 from gridlens.engine.language import tr, tr_noop
+from gridlens.engine.units import LENGTH_SYMBOLS, Length
 
 AXES = "XYZ456"
 TRANSFORM_TITLES = {"none": tr_noop("linear"), "log": tr_noop("log"), "asinh": tr_noop("asinh")}
@@ -41,6 +42,9 @@ class DataPanel(QWidget):
         self.distance.setToolTip(tip("\n".join(helps)))
         self.cofactor = SettingField(Geometry.kinds()["cofactor"])
         self.cofactor.edited.connect(lambda one: self._set_geometry(tr("Cofactor"), cofactor=one))
+        self.unit = Chooser(tr("Unit"), lambda one: self._set_geometry(tr("Unit"), unit=one))
+        self.unit.setToolTip(tip(tr(Geometry.kinds()["unit"].help)))
+        self._unit_title = label(tr("Unit"))
         self._weight_title = label(tr("Weight"))
         options = QGridLayout()
         options.setSpacing(GAP)
@@ -48,6 +52,8 @@ class DataPanel(QWidget):
         options.addWidget(self.weight, 0, 1)
         options.addWidget(label(tr("Distance")), 1, 0)
         options.addWidget(self.distance, 1, 1)
+        options.addWidget(self._unit_title, 2, 0)
+        options.addWidget(self.unit, 2, 1)
         self.setLayout(
             column(
                 heading,
@@ -183,6 +189,21 @@ class DataPanel(QWidget):
         shown = replace(dataset.geometry if dataset else Geometry(), **recipe.geometry.given())
         current = (bool(shown.geographic), bool(shown.scale and not shown.geographic))
         self.distance.offer([(tr(title), key) for key, title in DISTANCES.items()], current)
+        self._offer_unit(plain=not any(current) and set(transforms) == {"none"})
+
+    def _offer_unit(self, plain: bool) -> None:
+        """Only once a length was typed in a unit that the coordinates cannot be compared with."""
+        recipe, dataset = self._document.recipe, self._document.dataset
+        typed = any(
+            isinstance(settings.kinds()[name], Length) and isinstance(value, str)
+            for settings in filter(None, (recipe.clustering, recipe.boundary))
+            for name, value in settings.given().items()
+        )
+        needed = typed and dataset is not None and dataset.points.space.unit is None
+        options = [(tr("Not stated"), None), *((one, one) for one in LENGTH_SYMBOLS)]
+        self.unit.offer(options, recipe.geometry.unit)
+        for control in (self._unit_title, self.unit):
+            control.setVisible(plain and (needed or recipe.geometry.unit is not None))
 
 
 class _Coordinate:

@@ -17,11 +17,10 @@ from gridlens.desktop.widgets.text import label
 from gridlens.engine.language import tr, tr_noop
 from gridlens.engine.methods.method import Method
 from gridlens.engine.methods.registry import method_of
-from gridlens.engine.results.statistics import length_unit
 from gridlens.engine.settings import Settings
+from gridlens.engine.units import Length, format_amount
 
 SLIDER_ENDS = {"detail": (tr_noop("Fewer"), tr_noop("More"))}
-LENGTHS = ("radius",)
 REPLACES = {"levels": "thresholds", "thresholds": "levels"}  # only one of a pair can be given
 
 
@@ -131,5 +130,11 @@ class MethodPanel(QWidget):
             for name, field in self.fields[key].items():
                 chosen = getattr(resolved, name) if type(resolved) is type(settings) else None
                 field.show_value(getattr(settings, name), chosen)
-                if name in LENGTHS and (dataset := self._document.dataset):
-                    field.symbol.setText(length_unit(dataset))
+                if isinstance(kind := settings.kinds()[name], Length):
+                    field.symbol.setText(self._spelled(getattr(settings, name)) or kind.symbol)
+
+    def _spelled(self, length: object) -> str:
+        """What a bare number comes to."""
+        dataset = self._document.dataset
+        unit = dataset.points.space.unit if dataset else None
+        return f"= {format_amount(length, unit)}" if unit and isinstance(length, float) else ""

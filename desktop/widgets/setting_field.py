@@ -14,6 +14,7 @@ from gridlens.desktop.widgets.text import label, tip
 from gridlens.engine.language import tr
 from gridlens.engine.messages import GridLensError
 from gridlens.engine.settings import Kind, Number
+from gridlens.engine.units import Length
 
 TYPING_PAUSE_MS = 500
 DRAG_INTERVAL_MS = 60
@@ -90,11 +91,7 @@ class SettingField(QWidget):
 
     def _commit_text(self) -> None:
         self._typing.stop()
-        words = self.field.text().replace(";", " ").replace("×", " ")
-        # A comma parts the values of a list. Elsewhere it can only be a decimal mark.
-        whole = isinstance(self._kind, Number) and self._kind.whole
-        words = words.replace(",", " " if self._kind.many else "" if whole else ".")
-        values = [self._kind.parse(word) for word in words.split()]
+        values = [self._kind.parse(word) for word in _words(self.field.text(), self._kind)]
         try:
             typed = values[0] if len(values) == 1 else values
             value = self._kind.check(tr(self._kind.label), typed) if values else None
@@ -140,6 +137,15 @@ class _Field(QLineEdit):
         return super().event(event)
 
 
+def _words(text: str, kind: Kind) -> list[str]:
+    if isinstance(kind, Length):  # a number and its unit are one value
+        return [text.strip()] if text.strip() else []
+    # A comma parts the values of a list. Elsewhere it can only be a decimal mark.
+    whole = isinstance(kind, Number) and kind.whole
+    text = text.replace(",", " " if kind.many else "" if whole else ".")
+    return text.replace(";", " ").replace("×", " ").split()
+
+
 def _text(value: Any, digits: int = 10) -> str:
     values = value if isinstance(value, tuple) else () if value is None else (value,)
-    return ", ".join(str(one) if isinstance(one, int) else f"{one:.{digits}g}" for one in values)
+    return ", ".join(f"{one:.{digits}g}" if isinstance(one, float) else str(one) for one in values)

@@ -7,6 +7,7 @@ import numpy as np
 from gridlens.engine.arrays import FloatArray
 from gridlens.engine.messages import GridLensError
 from gridlens.engine.settings import Choice, Number, Settings, Switch, setting
+from gridlens.engine.units import LengthUnit
 
 MIN_COLUMNS, MAX_COLUMNS = 2, 6
 TRANSFORMS = ("none", "log", "asinh")
@@ -49,6 +50,13 @@ class Geometry(Settings):
             low=0,
             exclusive=True,
             many=True,
+        ),
+    )
+    unit: str | None = setting(
+        None,
+        LengthUnit(
+            "Unit",
+            "What the coordinates are measured in, such as m or nm, where the file does not say.",
         ),
     )
     keep_placeholders: bool | None = setting(

@@ -18,6 +18,7 @@ from gridlens.engine.data.geometry import (
 )
 from gridlens.engine.data.sphere import EARTH_RADIUS, Chart, from_globe, to_globe, wrapped
 from gridlens.engine.messages import GridLensError
+from gridlens.engine.units import Unit
 
 LARGEST = 1e100
 CHART_DEGREES = 15  # this far from its centre, a chart's distances are right within 1%
@@ -36,6 +37,7 @@ class Space:
     chart: Chart | None = None  # set when the places fit on one flat map
     meridian: float = 0.0  # shown longitudes lie within 180 degrees of it
     cofactors: tuple[float, ...] = (1.0,) * MAX_COLUMNS  # per column: c in asinh(x / c)
+    unit: Unit | None = None  # of measured lengths, where it is known
 
     def plane(self, x: int, y: int) -> "Space":
         """The transforms of two of the columns."""
@@ -221,7 +223,10 @@ class Points:
 
 
 def make_points(
-    values: ArrayLike, geometry: Geometry | None = None, weights: ArrayLike | None = None
+    values: ArrayLike,
+    geometry: Geometry | None = None,
+    weights: ArrayLike | None = None,
+    unit: Unit | None = None,
 ) -> Points:
     """Check an (n, columns) array and place it in the space that `geometry` describes."""
     array = np.require(values, np.float64, ["C", "W", "A", "E"])  # one signature for every kernel
@@ -241,7 +246,7 @@ def make_points(
         check_magnitude(np.array(whole))
     bulk = find_bulk(coords, whole)
     check_magnitude(np.array(bulk[:2]))
-    return Points(shown, coords, _relative(weights, len(array)), space, bulk)
+    return Points(shown, coords, _relative(weights, len(array)), replace(space, unit=unit), bulk)
 
 
 def _relative(weights: ArrayLike | None, count: int) -> FloatArray | None:

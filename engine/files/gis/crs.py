@@ -42,6 +42,17 @@ def unit_of_axes(crs: pyproj.CRS) -> str:
     return _UNITS.get(name) or _UNITS.get(name.lower(), name)
 
 
+def scale_factors(text: str, places: FloatArray) -> FloatArray:
+    """How much a map stretches lengths at some places, at least and at most. 1 where unknown."""
+    try:
+        projection = pyproj.Proj(require_crs(text))
+        found = projection.get_factors(*projection(places[:, 0], places[:, 1], inverse=True))
+    except pyproj.exceptions.ProjError:
+        return np.ones(1)
+    factors = np.ravel([found.tissot_semiminor, found.tissot_semimajor])
+    return np.where(np.isfinite(factors), factors, 1.0)
+
+
 def to_wgs84(crs: pyproj.CRS) -> Callable[[FloatArray], FloatArray]:
     """Converts rows of x and y. Longitudes run on past ±180, so that shapes stay in one piece."""
     set_network_enabled(False)  # PROJ could otherwise fetch grids

@@ -14,20 +14,19 @@ from gridlens.engine.methods.numbering import MIN_CLUSTER_SIZE, number_clusters,
 from gridlens.engine.methods.trace import NOISE
 from gridlens.engine.settings import Number, Settings, setting
 from gridlens.engine.spatial.spacing import rounding_steps
+from gridlens.engine.units import Length, in_unit
 
 SPOTS, NO_SPOTS = tr_noop("spots on a background"), tr_noop("no hot spots")
 
 
 @dataclass(frozen=True, kw_only=True)
 class HotSpotsSettings(Settings):
-    radius: float | None = setting(
+    radius: float | str | None = setting(
         None,
-        Number(
+        Length(
             "Radius",
-            "Every spot is a disc of this radius: in the data's units, or in metres for longitude "
-            "and latitude. On Auto, each spot finds its own size and shape.",
-            0,
-            exclusive=True,
+            "Every spot is a disc of this radius, such as 50 nm. On Auto, each spot finds its own "
+            "size and shape.",
         ),
     )
     significance: float = setting(
@@ -46,9 +45,10 @@ class HotSpotsSettings(Settings):
 def run_hot_spots(points: Points, settings: HotSpotsSettings, context: Context) -> Clustering:
     progress, before = context.progress, context.previous and context.previous.trace
     survey = before.found.survey if isinstance(before, SpotTrace) else None
-    if not survey or survey.points is not points or survey.radius != settings.radius:
+    radius = in_unit(settings.radius, points.space.unit) if settings.radius else None
+    if not survey or survey.points is not points or survey.radius != radius:
         steps = rounding_steps(points, progress)
-        survey = survey_spots(points, steps, settings.radius, CONSTANTS, progress)
+        survey = survey_spots(points, steps, radius, CONSTANTS, progress)
     found = detect_spots(survey, settings.significance, CONSTANTS, progress)
     min_size = settings.min_cluster_size or CONSTANTS.smallest - 1
     spots = np.arange(NOISE, len(found.kept), dtype=np.int32)

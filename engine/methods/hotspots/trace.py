@@ -13,6 +13,7 @@ from gridlens.engine.methods.marks import Layer, LineMarks, lines_between
 from gridlens.engine.methods.numbering import Numbering
 from gridlens.engine.methods.rule import SOURCE_LINES, Calculation, Chapter, Line, Quantity, Working
 from gridlens.engine.methods.trace import NOISE, UNASSIGNED, Explanation, Frame, Trace
+from gridlens.engine.units import format_amount
 
 RIM = Layer(
     "spot-rim",
@@ -141,7 +142,8 @@ class SpotTrace(Trace):
             )
         if len(self._shown) and not survey.radius:
             radius = prior.size * survey.unit * np.sqrt(survey.pattern.dimension + 2)
-            caption += " " + tr("The typical radius is {radius}.", radius=amount(radius))
+            typical = format_amount(radius, survey.points.space.unit)
+            caption += " " + tr("The typical radius is {radius}.", radius=typical)
         return caption
 
     def _evidence(self, spot: int) -> str:
