@@ -940,10 +940,6 @@
       <translation>每一列都必须是数值：{cause}</translation>
     </message>
     <message>
-      <source>Every spot is a disc of this radius: in the data's units, or in metres for longitude and latitude. On Auto, each spot finds its own size and shape.</source>
-      <translation>每个热点都是此半径的圆：使用数据的单位，经纬度则为米。设为自动时，各热点自行确定大小和形状。</translation>
-    </message>
-    <message>
       <source>Every weight in “{name}” is zero.</source>
       <translation>“{name}”中的权重全部为零。</translation>
     </message>
@@ -1704,6 +1700,10 @@
       <translation>尚未到达</translation>
     </message>
     <message>
+      <source>Not stated</source>
+      <translation>未指定</translation>
+    </message>
+    <message>
       <source>Nothing lies between {low} and {high}.</source>
       <translation>{low} 与 {high} 之间没有任何值。</translation>
     </message>
@@ -1978,10 +1978,6 @@
     <message>
       <source>Progress</source>
       <translation>进度</translation>
-    </message>
-    <message>
-      <source>Radius</source>
-      <translation>半径</translation>
     </message>
     <message>
       <source>Ratio</source>
@@ -2900,6 +2896,10 @@
       <translation>意外错误</translation>
     </message>
     <message>
+      <source>Unit</source>
+      <translation>单位</translation>
+    </message>
+    <message>
       <source>Unpacking the file</source>
       <translation>正在解压文件</translation>
     </message>
@@ -3030,6 +3030,14 @@
     <message>
       <source>Zoom to</source>
       <translation>放大查看</translation>
+    </message>
+    <message>
+      <source>a duration above 0, such as 90 s, 15 min, 6 h or 2 d</source>
+      <translation>大于 0 的时长，如 90 s、15 min、6 h 或 2 d</translation>
+    </message>
+    <message>
+      <source>a length above 0, such as 2.5, 30 m or 50 nm</source>
+      <translation>大于 0 的长度，如 2.5、30 m 或 50 nm</translation>
     </message>
     <message>
       <source>a number</source>
@@ -3224,6 +3232,10 @@
       <translation>点太少，无法判断</translation>
     </message>
     <message>
+      <source>{amount} cannot be measured in these coordinates. Give it as in {example}.</source>
+      <translation>无法在这些坐标中度量 {amount}。请按 {example} 的形式输入。</translation>
+    </message>
+    <message>
       <source>{count:,} clusters</source>
       <translation>{count:,} 个簇</translation>
     </message>
@@ -3394,6 +3406,10 @@
     <message>
       <source>{name} was saved by a newer GridLens, as version {version} of the project format. This one reads up to version {known}; update GridLens to open it.</source>
       <translation>{name} 由更新的 GridLens 保存，项目格式为第 {version} 版。本程序最高只能读取第 {known} 版，请更新 GridLens 后再打开。</translation>
+    </message>
+    <message>
+      <source>{number} per {unit}</source>
+      <translation>{number} 每 {unit}</translation>
     </message>
     <message>
       <source>{path} could not be read: {cause}.</source>
