@@ -64,7 +64,8 @@ class Predictor:
         with np.errstate(all="ignore"):  # such as the log of 0, which lies in no cluster
             coords = self.space.to_coords(self.space.show(np.require(values, float, ["C", "W"])))
         coords = np.nan_to_num(coords, nan=np.inf).clip(-2 * LARGEST, 2 * LARGEST)
-        places, distances = (one[:, 0] for one in nearest(index.tree, coords, 1, progress))
+        near = nearest(index.tree, coords, 1, progress)
+        places, distances = near.cells[:, 0], near.distances[:, 0]
         with np.errstate(over="ignore"):
             theirs, ratios = index.labels[places], distances / index.reaches[places]
         return np.where(ratios <= 1, theirs, np.int32(NOISE)), theirs, ratios

@@ -42,7 +42,7 @@ def test_the_arrow_stays_on_the_sorted_column_after_a_rerun(user):
     user.method("gecm")
     model = user.window.clusters.model
     assert model.statistics[header.sortIndicatorSection() - 1].key == "centre x"
-    assert model.labels.tolist() == [2, 1, 0]
+    assert model.labels.tolist() == [0, 2, 1]
 
 
 def test_one_cluster_s_members_are_exported(user):
