@@ -190,7 +190,7 @@ class Menus(QObject):
             ((self.export_members,), clusters and self._presentation.highlighted is not None),
             ((self.export_selection,), current and selected),
             ((self.narrow,), selected),
-            ((self.widen,), bool(document.recipe.within)),
+            ((self.widen,), bool(document.recipe.within or document.recipe.where)),
             ((self.undo,), history.canUndo()),
             ((self.redo,), history.canRedo()),
         )

@@ -19,6 +19,7 @@ from gridlens.desktop.panels.bars import MessageBar, SelectionBar
 from gridlens.desktop.panels.clusters import ClustersPanel
 from gridlens.desktop.panels.compare import ComparePanel
 from gridlens.desktop.panels.data import DataPanel
+from gridlens.desktop.panels.filters import FiltersPanel
 from gridlens.desktop.panels.guess import GuessBar
 from gridlens.desktop.panels.inspector import InspectorPanel
 from gridlens.desktop.panels.method import MethodPanel
@@ -132,6 +133,8 @@ class Window(QMainWindow):
         self.sidebar.add("rows", tr("Rows"), self.rows)
         self.sidebar.add("map", tr("Settings map"), self.settings_map)
         self.sidebar.add("compare", tr("Compare"), self.compare)
+        self.filters = FiltersPanel(document, jobs)
+        self.sidebar.add("filter", tr("Filter"), self.filters)
 
         self.selection = SelectionBar(document, self.menus.export_selection)
         self.guess = GuessBar(document)
@@ -169,6 +172,8 @@ class Window(QMainWindow):
         self.timeline.followed_to_the_end.connect(self.canvas_area.canvas.fit)
         self.canvas_area.point_clicked.connect(self._show_point)
         self.canvas_area.region_selected.connect(lambda: self.sidebar.open("rows"))
+        self.selection.filter_opened.connect(self.filters.show_column)
+        self.selection.filter_opened.connect(lambda: self.sidebar.open("filter"))
         self.document.opened.connect(self._show_work)
         self.document.history.cleanChanged.connect(self._show_title)
         self.theme.changed.connect(self._follow_theme)

@@ -18,7 +18,6 @@ from gridlens.desktop.runner import Runner
 from gridlens.desktop.widgets.controls import finish_typing
 from gridlens.engine.arrays import FloatArray
 from gridlens.engine.compute.progress import Progress
-from gridlens.engine.data.geometry import Geometry
 from gridlens.engine.files.formats import READ_SUFFIXES
 from gridlens.engine.files.guess import guess_columns, guess_coordinates
 from gridlens.engine.files.options import Ambiguous
@@ -120,7 +119,8 @@ def _fitted(recipe: Recipe, table: Table) -> tuple[Recipe, Pairs]:
 
 
 def _afresh(recipe: Recipe, columns: tuple[int, ...]) -> Recipe:
-    return replace(recipe, columns=columns, weight=None, geometry=Geometry(), within=())
+    kept = Recipe(reading=recipe.reading, clustering=recipe.clustering, boundary=recipe.boundary)
+    return replace(kept, columns=columns)
 
 
 class Opener(QObject):

@@ -190,7 +190,7 @@ class Document(QObject):
             )
 
     def use_all_rows(self) -> None:
-        self.change(tr("Back to all rows"), within=())
+        self.change(tr("Back to all rows"), within=(), where=())
 
     def tag(self, label: int, **changes: Any) -> None:
         """Set a cluster's `name`, or whether it is `hidden`."""

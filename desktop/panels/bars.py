@@ -1,6 +1,6 @@
 """The bars above the picture: problems, notices, and which rows are selected or clustered."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -12,9 +12,11 @@ from PySide6.QtWidgets import QFrame, QSizePolicy, QWidget
 
 from gridlens.desktop.model.document import Document
 from gridlens.desktop.model.presentation import Presentation
+from gridlens.desktop.widgets.chips import Chip, Chips
 from gridlens.desktop.widgets.controls import button, follow_enabled, icon_button
 from gridlens.desktop.widgets.layouts import STRETCH, clear, column, holder, row
 from gridlens.desktop.widgets.text import label
+from gridlens.engine.files.table import Table
 from gridlens.engine.language import tr
 from gridlens.engine.messages import Notice
 
@@ -111,6 +113,8 @@ def _message(
 
 
 class SelectionBar(QFrame):
+    filter_opened = Signal(int)  # its column
+
     def __init__(self, document: Document, export: QAction) -> None:
         super().__init__()
         self.setProperty("role", "notice")
@@ -121,7 +125,8 @@ class SelectionBar(QFrame):
         self.export = button(tr("Export…"), export.trigger, "link")
         follow_enabled(self.export, export)
         self.clear = button(tr("Clear"), lambda: document.select(None), "link")
-        self._narrowed = holder(row(self.narrowed, STRETCH, self.back))
+        self.chips = Chips()
+        self._narrowed = holder(column(row(self.narrowed, STRETCH, self.back), self.chips, gap=0))
         self._selected = holder(row(self.selected, STRETCH, self.narrow, self.export, self.clear))
         layout = column(self._narrowed, self._selected, gap=0)
         layout.setContentsMargins(12, 2, 6, 2)
@@ -132,16 +137,39 @@ class SelectionBar(QFrame):
 
     def _refresh(self) -> None:
         dataset, points = self._document.dataset, self._document.selection.value
-        narrowed = bool(self._document.recipe.within or (dataset and dataset.within))
+        table = self._document.table
+        self.chips.show_chips([*self._chips(table)] if table else [])
+        narrowed = bool(self.chips.chips)
         selected = self._document.edits.selection is not None
-        self.setVisible(dataset is not None and (narrowed or selected))
+        self.setVisible(narrowed or (dataset is not None and selected))
         self._narrowed.setVisible(narrowed)
         self._selected.setVisible(selected)
+        self.narrowed.clear()
         if dataset is None:
             return
         used, rows = len(dataset.points), dataset.table.row_count
-        self.narrowed.setText(tr("Clustering {count:,} of {all:,} rows", count=used, all=rows))
+        if self._document.current_dataset:
+            self.narrowed.setText(tr("Clustering {count:,} of {all:,} rows", count=used, all=rows))
         count = 0 if points is None else len(points)
         text = tr("{count:,} of {all:,} rows selected", count=count, all=used)
         self.selected.setText(tr("Selecting…") if points is None else text)
         self.narrow.setEnabled(count > 0)
+
+    def _chips(self, table: Table) -> Iterator[Chip]:
+        document, recipe = self._document, self._document.recipe
+        for one in recipe.where:
+            text, others = one.text(table.names), tuple(f for f in recipe.where if f != one)
+            show = partial(self.filter_opened.emit, table.column(one.column))
+            yield Chip(text, text, show, partial(document.change, tr("Filter"), where=others))
+        for region in recipe.within:
+            x, y = names = [table.names[table.column(one)] for one in region.columns]
+            text = tr("Lasso on {x}, {y}", x=x, y=y)
+            if all(len({*values}) <= 2 for values in zip(*region.corners, strict=True)):
+                text = tr("Rectangle on {x}, {y}", x=x, y=y)
+            extents = (
+                f"{name}: {min(values):.7g} … {max(values):.7g}"
+                for name, values in zip(names, zip(*region.corners, strict=True), strict=True)
+            )
+            rest = tuple(one for one in recipe.within if one != region)
+            remove = partial(document.change, tr("Remove a region"), within=rest)
+            yield Chip(text, "\n".join(extents), partial(document.select, region), remove)

@@ -88,7 +88,12 @@ def find_borders(graph: Graph, basins: Basins, c: Constants) -> Records:
 
 @lean_kernel
 def _climb(
-    graph: Graph, order: Int64Array, bands: Int64Array, c: Constants, uphill: Int32Array, of_cell: Int32Array
+    graph: Graph,
+    order: Int64Array,
+    bands: Int64Array,
+    c: Constants,
+    uphill: Int32Array,
+    of_cell: Int32Array,
 ) -> None:
     """Densest first, each cell follows its nearest denser neighbour, or else starts a basin."""
     count = 0

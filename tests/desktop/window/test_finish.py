@@ -1,4 +1,5 @@
 import runpy
+from itertools import cycle
 from pathlib import Path
 from string import Formatter
 
@@ -28,7 +29,7 @@ TRANSLATIONS = runpy.run_path(str(Path(__file__).parents[3] / "packaging" / "tra
 def every_state(user):
     user.method("bgn", user.window.boundary)
     for method, page in zip(
-        ("auto", "gecm", "grpc", "gecm", "auto"), user.window.sidebar.switches, strict=True
+        cycle(("auto", "gecm", "grpc", "gecm", "auto")), user.window.sidebar.switches
     ):
         user.method(method)
         user.window.sidebar.open(page)
