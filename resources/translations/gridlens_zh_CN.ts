@@ -116,6 +116,10 @@
       <translation>（已隐藏，未命名）</translation>
     </message>
     <message>
+      <source>(missing)</source>
+      <translation>（缺失）</translation>
+    </message>
+    <message>
       <source>1 cluster</source>
       <translation>1 个簇</translation>
     </message>
@@ -286,6 +290,14 @@
     <message>
       <source>As written</source>
       <translation>按原样</translation>
+    </message>
+    <message>
+      <source>At least</source>
+      <translation>不小于</translation>
+    </message>
+    <message>
+      <source>At most</source>
+      <translation>不大于</translation>
     </message>
     <message>
       <source>Auto</source>
@@ -620,6 +632,10 @@
       <translation>标签列</translation>
     </message>
     <message>
+      <source>Column to filter by</source>
+      <translation>用于筛选的列</translation>
+    </message>
+    <message>
       <source>Column {column} has over {limit:,} different values. Choose another.</source>
       <translation>列 {column} 的不同取值超过 {limit:,} 个。请另选一列。</translation>
     </message>
@@ -868,6 +884,10 @@
       <translation>双击名称可修改。取消勾选可隐藏该簇。</translation>
     </message>
     <message>
+      <source>Drag across the histogram. Exports keep the rows that are left out.</source>
+      <translation>在直方图上拖动以选择范围。被排除的行在导出时仍会保留。</translation>
+    </message>
+    <message>
       <source>Draw a rectangle or a lasso to list only its rows.</source>
       <translation>画一个矩形或套索，即可只列出其中的行。</translation>
     </message>
@@ -1008,8 +1028,16 @@
       <translation>填充轮廓中的孔洞</translation>
     </message>
     <message>
+      <source>Filter</source>
+      <translation>筛选</translation>
+    </message>
+    <message>
       <source>Filtering the rows</source>
       <translation>正在筛选行</translation>
+    </message>
+    <message>
+      <source>Find a value</source>
+      <translation>查找值</translation>
     </message>
     <message>
       <source>Find the places that look denser than their surroundings.</source>
@@ -1188,6 +1216,10 @@
       <translation>值越大，簇在越平缓的密度下降处停止。</translation>
     </message>
     <message>
+      <source>Histogram</source>
+      <translation>直方图</translation>
+    </message>
+    <message>
       <source>Hot spots</source>
       <translation>热点</translation>
     </message>
@@ -1364,6 +1396,10 @@
       <translation>保留占位值</translation>
     </message>
     <message>
+      <source>Keep these</source>
+      <translation>保留这些</translation>
+    </message>
+    <message>
       <source>Kept apart here</source>
       <translation>在此分开</translation>
     </message>
@@ -1378,6 +1414,10 @@
     <message>
       <source>Lasso</source>
       <translation>套索</translation>
+    </message>
+    <message>
+      <source>Lasso on {x}, {y}</source>
+      <translation>{x}、{y} 上的套索</translation>
     </message>
     <message>
       <source>Last step</source>
@@ -1398,6 +1438,14 @@
     <message>
       <source>Least strength</source>
       <translation>最低强度</translation>
+    </message>
+    <message>
+      <source>Leave out {count:,} rows with no value</source>
+      <translation>排除 {count:,} 个没有值的行</translation>
+    </message>
+    <message>
+      <source>Leave these out</source>
+      <translation>排除这些</translation>
     </message>
     <message>
       <source>Leave this out.</source>
@@ -1636,6 +1684,10 @@
       <translation>下一个簇或阶段</translation>
     </message>
     <message>
+      <source>No limit</source>
+      <translation>不限</translation>
+    </message>
+    <message>
       <source>No other side has a more significant drop.</source>
       <translation>其他各侧没有更显著的下降。</translation>
     </message>
@@ -1780,6 +1832,10 @@
       <translation>只有同一表格上的结果才能比较。</translation>
     </message>
     <message>
+      <source>Only the rows that pass are clustered. Exports keep them all.</source>
+      <translation>只对满足条件的行聚类。导出时保留所有行。</translation>
+    </message>
+    <message>
       <source>Only {count:,} lines can be set aside in this file.</source>
       <translation>此文件最多只能跳过 {count:,} 行。</translation>
     </message>
@@ -1822,6 +1878,10 @@
     <message>
       <source>Or try a sample</source>
       <translation>或试用示例</translation>
+    </message>
+    <message>
+      <source>Or type a condition</source>
+      <translation>或输入条件</translation>
     </message>
     <message>
       <source>Other dense places, which chance could explain: {count:,}. They stay background.</source>
@@ -2020,6 +2080,10 @@
       <translation>矩形</translation>
     </message>
     <message>
+      <source>Rectangle on {x}, {y}</source>
+      <translation>{x}、{y} 上的矩形</translation>
+    </message>
+    <message>
       <source>Reference system</source>
       <translation>坐标参考系</translation>
     </message>
@@ -2036,8 +2100,16 @@
       <translation>重新载入文件</translation>
     </message>
     <message>
+      <source>Remove a region</source>
+      <translation>移除区域</translation>
+    </message>
+    <message>
       <source>Remove this column</source>
       <translation>移除此列</translation>
+    </message>
+    <message>
+      <source>Remove {condition}</source>
+      <translation>移除 {condition}</translation>
     </message>
     <message>
       <source>Replace</source>
@@ -2852,6 +2924,10 @@
       <translation>阈值</translation>
     </message>
     <message>
+      <source>Ticked values</source>
+      <translation>勾选的值</translation>
+    </message>
+    <message>
       <source>Titles and comments above the table.</source>
       <translation>表格上方的标题和注释。</translation>
     </message>
@@ -2921,6 +2997,10 @@
     </message>
     <message>
       <source>Value</source>
+      <translation>值</translation>
+    </message>
+    <message>
+      <source>Values</source>
       <translation>值</translation>
     </message>
     <message>
@@ -3246,6 +3326,10 @@
     <message>
       <source>{count:,} of {all:,} rows selected</source>
       <translation>已选 {all:,} 行中的 {count:,} 行</translation>
+    </message>
+    <message>
+      <source>{count:,} rarer values are not listed.</source>
+      <translation>另有 {count:,} 个较少见的值未列出。</translation>
     </message>
     <message>
       <source>{count:,} rows</source>
