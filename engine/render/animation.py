@@ -77,8 +77,9 @@ def save_animation(
     size: Size = (960, 720),
     progress: Progress = UNWATCHED,
 ) -> None:
-    """Write GIF or WebP, by the suffix, of the outcome that the scene steps through."""
+    """Write GIF or WebP, by the suffix, of the steps of the scene's outcome, over its rule."""
     from gridlens.engine.render.figure import SceneFigure, check_size, figure_style  # slow
+    from gridlens.engine.render.rule_strip import RuleStrip
 
     suffix = Path(path).suffix.lower()
     if suffix not in (".gif", ".webp"):
@@ -90,20 +91,26 @@ def save_animation(
     scenes = [replace(scene, step=step) for step in pacing.steps.tolist()]
     check_size(size, LARGEST, 28 + len(scenes))
     entries: tuple[Entry, ...] = ()
-    for one in scenes:  # all frames share one legend, and one layout
+    for one in scenes:  # all frames share one layout, with room for every entry
         progress.report(tr("Going through the steps"))
         composition = compose(one, progress)
         entries = with_earlier(composition.entries, entries, one)
     widest = [replace(one, count=len(scene.result.points)) for one in entries]
     with figure_style(composition.theme):
-        figure = SceneFigure(scene, composition, widest, composition.key, view, size, True)
+        strip = RuleStrip(trace.rule, composition.theme, size)
+        above = size[0], size[1] - strip.size[1]
+        figure = SceneFigure(scene, composition, widest, composition.key, view, above, True)
 
     def draw(frame: int) -> Image.Image:
         progress.report(tr("Drawing the animation"), frame / len(scenes))
         shown = compose(scenes[frame], progress)
         with figure_style(shown.theme):
-            figure.set_frame(shown, with_earlier(shown.entries, entries, scene))
-            return figure.to_image()
+            figure.set_frame(shown, shown.entries_in(view or shown.home, above))
+            image = Image.new("RGB", size, shown.theme.background)
+            image.paste(figure.to_image())
+            if trace.rule:
+                image.paste(strip.draw(shown.working), (0, above[1]))
+            return image
 
     durations = [round(pacing.seconds * 100) * 10] * (len(scenes) - 1) + [HOLD_SECONDS * 1000]
     with atomic_path(path) as temporary:

@@ -10,8 +10,10 @@ from gridlens.engine.compute.memo import memoised
 from gridlens.engine.compute.progress import Progress
 from gridlens.engine.methods.marks import Marks, PointMarks
 from gridlens.engine.methods.method import Outcome
+from gridlens.engine.methods.rule import Working
 from gridlens.engine.methods.trace import Frame, Trace
 from gridlens.engine.render import legend
+from gridlens.engine.render.annotations import GridOverlay, overlays_for
 from gridlens.engine.render.colours import (
     cluster_colours,
     cluster_samples,
@@ -26,7 +28,6 @@ from gridlens.engine.render.overlays import (
     Surface,
     count_of,
     draw_overlays,
-    overlays_of,
 )
 from gridlens.engine.render.points import PointColours, PointIndex, draw_points, index_points
 from gridlens.engine.render.raster import Pixels, packed, point_radius
@@ -63,6 +64,17 @@ class Composition:
     settled: bool  # the clusters are the final ones
     caption: str
     focus: View | None
+    working: Working | None
+
+    def entries_in(self, view: View, size: Size) -> tuple[legend.Entry, ...]:
+        """Those that have something on the screen, or are switched off."""
+        screen = screen_of(view.fitted(size, self.units), size)
+        grids = [one for one in self.overlays if isinstance(one, GridOverlay)]
+        unseen = {one.marks.layer.key for one in grids}
+        unseen -= {one.marks.layer.key for one in grids if one.cell_size(screen)}
+        return tuple(
+            one for one in self.entries if not one.on or (one.count != 0 and one.key not in unseen)
+        )
 
 
 @memoised(3)
@@ -98,7 +110,8 @@ def compose(scene: Scene, progress: Progress) -> Composition:
         labels = frame.labels
     weak = weak_members(scene, progress) if settled else None
     soft, weak_count = soft and colour_map is None, 0 if weak is None else np.count_nonzero(weak)
-    overlays = [part for one in drawn for part in overlays_of(one, points, axes, theme, progress)]
+    overlays = [part for one in drawn for part in overlays_for(one, points, axes, theme, progress)]
+    overlays.sort(key=lambda one: (one.shape == "tag", one.shape == "number"))  # text goes on top
     x_limit, y_limit = (90 if points.space.geographic and axis == 1 else np.inf for axis in axes)
     return Composition(
         index=index,
@@ -120,6 +133,7 @@ def compose(scene: Scene, progress: Progress) -> Composition:
         settled=settled,
         caption=frame.caption,
         focus=box_view(*frame.focus, axes) if frame.focus else None,
+        working=frame.working,
     )
 
 
@@ -179,7 +193,7 @@ def render(
     radius = point_radius(visible, pixels.size / ratio**2)
     surface = Surface(screen, ratio, radius, theme)
     # Dense points would hide what lies under them. Shades stay there unless a step is about them.
-    beneath = {"fill", "shade"}
+    beneath = {"fill", "shade", "grid"}
     if radius < SPARSE_RADIUS:
         beneath = set() if composition.midway else {"shade"}
     under = [one for one in composition.overlays if one.shape in beneath]

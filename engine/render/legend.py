@@ -12,7 +12,7 @@ import numpy as np
 from gridlens.engine.arrays import ByteArray, FloatArray, Int32Array
 from gridlens.engine.compute.memo import memoised
 from gridlens.engine.language import tr
-from gridlens.engine.methods.marks import Layer, Marks, Shape
+from gridlens.engine.methods.marks import GridMarks, Layer, Marks, Shape, TagMarks
 from gridlens.engine.methods.trace import NOISE, UNASSIGNED
 from gridlens.engine.render.overlays import FILL_OPACITY, SHADE_OPACITY, count_of
 from gridlens.engine.render.scene import Scene
@@ -25,6 +25,8 @@ _STROKES: dict[Shape, list[FloatArray]] = {
     "ring": [4.5 * _CIRCLE],
     "cross": [4.0 * _SQUARE[[0, 2]], 4.0 * _SQUARE[[1, 3]]],
     "line": [_SQUARE[[0, 2]] * (6.0, 3.0)],
+    "arrow": [np.array([(-6.0, 0), (6, 0)]), np.array([(2, -3.5), (6, 0), (2, 3.5)])],
+    "grid": [np.array([(-6.0, at), (6, at)])[:, ::way] for at in (-2.5, 2.5) for way in (1, -1)],
     "sides": [5.0 * _SQUARE[:3]],
     "outline": [5.0 * _SQUARE],
 }
@@ -154,9 +156,14 @@ def entries_of(
             grey = not mapped or scene.colouring.kind == "strength"
             add(NOISE_POINTS, noise, *([theme.noise] if grey else scale))
 
-    layers = {one.layer.key: one.layer for one in marks if one.layer is not SELECTION}
+    layers = {
+        one.layer.key: one.layer for one in marks if one.layer.title and one.layer is not SELECTION
+    }
     for key, layer in layers.items():
-        add(layer, sum(count_of(one) for one in marks if one.layer.key == key))
+        own = [one for one in marks if one.layer.key == key]
+        counted = [one for one in own if not isinstance(one, TagMarks | GridMarks)]
+        total = sum(map(count_of, counted or own))
+        add(layer, total if counted or not total else None, letters=layer.letters)
     if scene.selection is not None and len(scene.selection):
         add(SELECTION, len(scene.selection))
     if clustering and len(clustering.sizes) and settled:

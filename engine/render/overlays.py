@@ -4,8 +4,8 @@ An overlay is ready for any view. It paints a mask of bytes, and returns the RGB
 """
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
-from typing import NamedTuple
+from dataclasses import dataclass, replace
+from typing import NamedTuple, Protocol
 
 import numpy as np
 
@@ -14,7 +14,16 @@ from gridlens.engine.compute.memo import memoised
 from gridlens.engine.compute.progress import Progress
 from gridlens.engine.data.points import Points
 from gridlens.engine.data.sphere import wrapped
-from gridlens.engine.methods.marks import Boxes, CellMarks, Marks, PointMarks, Shape
+from gridlens.engine.methods.marks import (
+    Boxes,
+    CellMarks,
+    GridMarks,
+    LineMarks,
+    Marks,
+    PointMarks,
+    Shape,
+    TagMarks,
+)
 from gridlens.engine.render import raster
 from gridlens.engine.render.points import DRAWING
 from gridlens.engine.render.raster import Pixels
@@ -24,7 +33,8 @@ from gridlens.engine.render.view import Axes, Screen
 FILL_OPACITY = 0.28
 SHADE_OPACITY = 0.08, 0.6  # from the lowest shade to the highest
 _FEW = 3  # so few marks are the subject of a step, and must be seen at any zoom
-_RAMP = np.linspace(0, 1, 256)
+_PLAIN = 20  # pixels: cells this large need no help to be seen
+RAMP = np.linspace(0, 1, 256)
 _BLOCK = 1 << 16  # cells converted at a time
 _CONVERTED_ON_DEMAND = 4000  # cells; for more, all are converted and kept
 _UPRIGHT = ((False, False), (True, True))  # whether a corner is at the high end of each axis
@@ -46,24 +56,40 @@ class Surface(NamedTuple):
     theme: Theme
 
 
-def draw_overlays(pixels: Pixels, overlays: "Sequence[Overlay]", surface: Surface) -> None:
-    def paint(first: int, _: int) -> tuple[ByteArray, Pixels]:
+class Overlay(Protocol):
+    @property
+    def shape(self) -> Shape: ...
+
+    def paint(self, mask: ByteArray, surface: Surface) -> Pixels | None:
+        """None if there is nothing to see in this view."""
+
+
+def draw_overlays(pixels: Pixels, overlays: Sequence[Overlay], surface: Surface) -> None:
+    def paint(first: int, _: int) -> tuple[ByteArray, Pixels | None]:
         mask = np.zeros(pixels.shape, np.uint8)
         return mask.reshape(-1), overlays[first].paint(mask, surface)
 
     def mix_in(start: int, stop: int) -> None:
         for mask, inks in painted:
-            raster.blend_mask(pixels.reshape(-1)[start:stop], mask[start:stop], inks)
+            if inks is not None:
+                raster.blend_mask(pixels.reshape(-1)[start:stop], mask[start:stop], inks)
 
     if overlays:
         painted = DRAWING.blocks(paint, len(overlays), Progress(), size=1)
         DRAWING.slices(mix_in, pixels.size)
 
 
-def _rgba(colours: Colour | ByteArray, opacity: FloatArray) -> Pixels:
+def rgba(colours: Colour | ByteArray, opacity: FloatArray) -> Pixels:
     return np.asarray(
         raster.packed(colours) & 0xFFFFFF | np.rint(opacity * 255).astype(np.uint32) << 24
     )
+
+
+def two_inks(ground: Colour, ink: Colour, opacity: float) -> Pixels:
+    """For a mask whose values below SOLID are a ground of that opacity, under the ink."""
+    rising, none = np.linspace(0, 1, raster.SOLID), np.zeros(raster.SOLID)
+    colours = blend((ground, ink), np.r_[none, rising])
+    return rgba(colours, np.r_[opacity * rising, opacity + (1 - opacity) * rising])
 
 
 @dataclass(frozen=True, eq=False)
@@ -90,11 +116,7 @@ class MarkerOverlay:
         raster.paint_markers(
             mask, surface.screen, self.places, sprite, np.zeros(mask.shape, np.uint8)
         )
-        rising, none = np.linspace(0, 1, raster.SOLID), np.zeros(raster.SOLID)
-        if not halo:
-            return _rgba(self.colour, np.r_[none, rising])
-        colours = blend((surface.theme.background, self.colour), np.r_[none, rising])
-        return _rgba(colours, np.r_[0.8 * rising, 0.8 + 0.2 * rising])
+        return two_inks(surface.theme.background if halo else self.colour, self.colour, 0.8 * halo)
 
 
 @dataclass(frozen=True, eq=False)
@@ -106,7 +128,7 @@ class LineOverlay:
 
     def paint(self, mask: ByteArray, surface: Surface) -> Pixels:
         raster.paint_lines(mask, surface.screen, self.segments, self.stroke * surface.ratio)
-        return _rgba(self.colour, _RAMP * 0.9)
+        return rgba(self.colour, RAMP * 0.9)
 
 
 @dataclass(frozen=True, eq=False)
@@ -116,19 +138,29 @@ class CellOverlay:
     values: ByteArray  # a shade, or the bits of the sides to draw
     shape: Shape
     colour: Colour
+    largest: float = np.inf  # size of a cell at which it is drawn
 
-    def paint(self, mask: ByteArray, surface: Surface) -> Pixels:
+    def paint(self, mask: ByteArray, surface: Surface) -> Pixels | None:
         screen, corners, rows = surface.screen, self.corners, self.rows
         probed = corners[rows[:: len(rows) // 32 + 1]]
         sizes = np.ptp(probed, axis=1) * (screen.across, screen.down) / surface.ratio
         size = float(np.median(sizes.max(axis=1)))
+        if size > self.largest:
+            return None
         stroke, opacity = 0.0, FILL_OPACITY
         if self.shape == "outline":  # small cells fade, or their outlines would bury the points
-            stroke, opacity = 1.0, float(np.interp(size, (1, 14), (0.2, 0.85)))
+            stroke, opacity = (
+                1.0 + (size > 2 * _PLAIN),
+                float(np.interp(size, (1, 14), (0.2, 0.85))),
+            )
         elif self.shape == "sides":
-            stroke = 2.0 if size >= 14 else 1.0
+            stroke = 1.0 + (size >= 14) + (size > 2 * _PLAIN)
             opacity = float(np.interp(size, (1, 4), (0.35, 0.9)))
-        if len(rows) <= _FEW and self.shape != "shade":
+        if (
+            len(rows) <= _FEW
+            and self.shape != "shade"
+            and (size < _PLAIN or self.shape == "outline")
+        ):
             stroke, opacity = (2.0, 1.0) if stroke else (0.0, 1.5 * FILL_OPACITY)
             middles = probed.mean(axis=1, keepdims=True)
             corners = middles + (probed - middles) * max(1.0, 9 / max(size, 1e-9))
@@ -139,15 +171,16 @@ class CellOverlay:
             mask, screen, corners, rows, self.values, stroke, shrink, np.empty((2, 4))
         )
         if self.shape == "shade":
-            return _rgba(self.colour, np.sign(_RAMP) * np.interp(_RAMP, (0, 1), SHADE_OPACITY))
-        return _rgba(self.colour, _RAMP * opacity)
-
-
-Overlay = MarkerOverlay | LineOverlay | CellOverlay
+            return rgba(self.colour, np.sign(RAMP) * np.interp(RAMP, (0, 1), SHADE_OPACITY))
+        return rgba(self.colour, RAMP * opacity)
 
 
 def overlays_of(
-    marks: Marks, points: Points, axes: Axes, theme: Theme, progress: Progress
+    marks: CellMarks | PointMarks | LineMarks,
+    points: Points,
+    axes: Axes,
+    theme: Theme,
+    progress: Progress,
 ) -> list[Overlay]:
     shape, colour = marks.layer.shape, theme.inks[marks.layer.ink]
     if isinstance(marks, PointMarks):
@@ -165,9 +198,10 @@ def overlays_of(
     if marks.sides is not None and shape == "sides":
         across, up = (marks.sides >> 2 * axis & 3 for axis in axes)
         values = (across | up << 2).astype(np.uint8)
-    edged = shape == "fill" and len(rows) <= _FEW
-    shapes: list[Shape] = [shape, "outline"] if edged else [shape]
-    return [CellOverlay(corners, rows, values, one, colour) for one in shapes]
+    own = CellOverlay(corners, rows, values, shape, colour)
+    if shape == "fill" and (len(rows) <= _FEW or not marks.layer.title):
+        return [own, replace(own, shape="outline", largest=_PLAIN if marks.layer.title else np.inf)]
+    return [own]
 
 
 @memoised(16)
@@ -178,6 +212,10 @@ def positions_of(points: Points, chosen: Int32Array | Int64Array, axes: Axes) ->
 def count_of(marks: Marks) -> int:
     if isinstance(marks, PointMarks):
         return len(marks.points)
+    if isinstance(marks, GridMarks):
+        return len(marks.boxes.low) if marks.stop is None else marks.stop
+    if isinstance(marks, TagMarks):
+        return len(marks.texts)
     return len(marks.cells if isinstance(marks, CellMarks) else marks.segments)
 
 
@@ -201,11 +239,11 @@ def cell_corners(
     """Return corners as `paint_cells` takes them, and the row of each of `cells` among them."""
     if len(cells) <= _CONVERTED_ON_DEMAND:
         return _corners(boxes, cells, axes, geographic), np.arange(len(cells))
-    return _all_corners(boxes, axes, geographic, progress), np.require(cells, np.int64, ["C", "W"])
+    return all_corners(boxes, axes, geographic, progress), np.require(cells, np.int64, ["C", "W"])
 
 
 @memoised(4)
-def _all_corners(boxes: Boxes, axes: Axes, geographic: bool, progress: Progress) -> FloatArray:
+def all_corners(boxes: Boxes, axes: Axes, geographic: bool, progress: Progress) -> FloatArray:
     corners = np.empty((len(boxes.low), 4 if geographic else 2, 2))
     for block in progress.blocks(len(corners), size=_BLOCK):
         corners[block] = _corners(boxes, block, axes, geographic)

@@ -44,12 +44,15 @@ def test_why_gives_the_worked_examples_degrees(example, point, verdict, cross, d
     assert first.startswith(verdict)
     assert masses.endswith(f" {cross}.")
     for text, degree in zip(sides, degrees, strict=False):
-        assert ("no neighbour" if degree is None else f"= {degree:.3f} ") in text
+        assert ("no neighbour" if degree is None else f"= {degree:.3g} ") in text
 
 
-def test_a_caption_gives_the_degree_that_opened_a_side(example):
-    captions = [example.trace.frame_at(step).caption for step in range(example.trace.steps)]
-    assert "Cell (2, 1) is open on +x. +x: D = |9 − 3| / 9 × 2/2 = 0.667 > 0.32." in captions
+def test_a_step_gives_the_degree_that_opened_a_side(example):
+    frames = [example.trace.frame_at(step) for step in range(example.trace.steps)]
+    [frame] = [one for one in frames if one.caption.startswith("Cell (2, 1) is a boundary cell.")]
+    assert "Towards +x the neighbour's cross differs too much" in frame.caption
+    written = frame.working.written(frame.working.calculations[1])
+    assert written == "+x:  |9 − 3| / 9 × 2/2 = 0.667 > 0.32"
 
 
 @given(

@@ -11,6 +11,7 @@ from gridlens.engine.data.points import make_points
 from gridlens.engine.messages import GridLensError
 from gridlens.engine.methods.method import Context
 from gridlens.engine.methods.registry import BOUNDARY_FINDERS, CLUSTERERS
+from gridlens.engine.render.overlays import count_of
 
 GEOGRAPHIC = Geometry(geographic=True)
 TARGETS = {"robust": (0.97, 0.96), "bgn": (0.90, 0.65)}  # mean F1, clean and with 5% noise
@@ -180,9 +181,8 @@ def test_a_globe_with_a_further_column_is_refused(method):
 def test_the_timeline_walks_cells_then_coarse_then_fine_points(method):
     found = find(method, make_case("ring", 1500, 0.03).points)
     frames = [marks_of(found.trace.frame_at(step)) for step in range(1, found.trace.steps)]
-    counts = np.array(
-        [(len(f["cells"].cells), len(f["coarse"].points), len(f["fine"].points)) for f in frames]
-    )
+    kinds = "cells", "coarse", "fine"
+    counts = np.array([[count_of(f[key]) if key in f else 0 for key in kinds] for f in frames])
     assert (np.diff(counts, axis=0) >= 0).all()
     assert (counts[counts[:, 1] > 0, 0] == counts[-1, 0]).all()
     assert (counts[counts[:, 2] > 0, 1] == counts[-1, 1]).all()
@@ -200,15 +200,16 @@ def test_why_agrees_with_the_result_and_points_at_its_step(method):
         assert why.reasons[0].startswith(words[role])
         own = why.marks[0].boxes
         assert (own.low - 1e-9 <= values[point]).all() and (values[point] <= own.high + 1e-9).all()
-        if role:
-            layer = words[role].lower()
-            assert point in marks_of(found.trace.frame_at(why.step))[layer].points
-            assert point not in marks_of(found.trace.frame_at(why.step - 1))[layer].points
+        if role > 0:
+            before, then = (marks_of(found.trace.frame_at(why.step + one)) for one in (-1, 0))
+            assert then["tested"].points.tolist() == [point]
+            assert point not in before["fine"].points
+            assert (point in then["fine"].points) == (role == 2)
 
 
 def test_layer_keys_are_not_those_of_a_clustering(method):
     taken = {layer.key for other in CLUSTERERS.values() for layer in other.layers}
-    assert taken.isdisjoint(layer.key for layer in method.layers)
+    assert taken & {layer.key for layer in method.layers} == {"grid", "upcoming"}
 
 
 def test_a_cancelled_run_stops(method):

@@ -28,8 +28,7 @@ def frames(result):
 
 
 def marked(frame, key):
-    (marks,) = (marks for marks in frame.marks if marks.layer.key == f"gecm-{key}")
-    return marks
+    return next(marks for marks in frame.marks if marks.layer.key == f"gecm-{key}")
 
 
 def assert_follows_the_plain_rule(values, cells, ddt, epsilon, weights=None):
@@ -76,18 +75,23 @@ def test_two_equal_cells_and_a_bridge_get_the_same_labels_in_any_row_order():
     assert np.array_equal(run(values[::-1], (3, 1), 0.5, 1.1).labels, labels[::-1])
 
 
-def test_captions_give_the_worked_examples_numbers():
-    captions = [frame.caption for frame in frames(run(EXAMPLE, 4, 0.6, 4))]
-    assert "(0, 0) is the densest free cell, with a density of 5" in captions[1]
-    assert "2/5 = 0.4 ≤ 0.6" in captions[3]
-    assert re.findall(r"= ([\d.]+) ≤ 4", " ".join(captions)) == ["2.57", "1.12", "1.59"]
-    assert any("(2, 0) joins cluster 0 from (1, 0): 3/2 = 1.5 > 0.6" in text for text in captions)
+def calculations(result):
+    workings = [frame.working for frame in frames(result)]
+    return "; ".join(one.written(row) for one in workings for row in one.calculations)
+
+
+def test_the_steps_give_the_worked_examples_numbers():
+    result = run(EXAMPLE, 4, 0.6, 4)
+    assert "the 5 of cell (0, 0), so it is the seed" in frames(result)[1].caption
+    text = calculations(result)
+    assert "2 / 5 = 0.4 ≤ 0.6" in text and "3 / 2 = 1.5 > 0.6" in text
+    assert re.findall(r"= ([\d.]+) ≤ 4", text) == ["2.57", "1.12", "1.59"]
 
 
 @given(st.integers(0, 10_000))
-def test_every_comparison_in_a_caption_is_true(seed):
+def test_every_comparison_is_true_as_it_is_written(seed):
     values, weights = awkward_points(seed, most=60)
-    text = " ".join(frame.caption for frame in frames(run(values, 4, 0.7, 1.5, weights)))
+    text = calculations(run(values, 4, 0.7, 1.5, weights))
     for left, sign, right in re.findall(r"= ([\d.,]+) ([≤>]) (\d+\.\d+)", text):
         assert (float(left.replace(",", "")) > float(right)) == (sign == ">")
 
@@ -99,18 +103,20 @@ def test_frames_mark_the_seed_frontier_core_border_and_refused_cells():
     def cells(step, key):
         return indices[marked(shown[step], key).cells].tolist()
 
-    assert cells(1, "seed") == cells(1, "frontier") == [[0, 0]]
+    assert cells(1, "active") == cells(1, "frontier") == [[0, 0]]
+    assert marked(shown[1], "seed").towards.tolist() == [[0.5, 0.5]]
     assert cells(4, "border") == [[0, 0]]
     assert cells(3, "refused") == [[0, 1], [1, 0]]
-    assert marked(shown[4], "taken").points.tolist() == [10]
-    assert np.array_equal(shown[4].focus, [[0, 1], [1, 2]])
+    assert next(one for one in shown[4].marks if hasattr(one, "points")).points.tolist() == [10]
+    low, high = shown[4].focus
+    assert (low < EXAMPLE[10]).all() and (high > EXAMPLE[10]).all()
     lattice = run(np.indices((9, 9)).reshape(2, -1).T, 3, 0.5, 2)
     assert len(marked(frames(lattice)[-2], "core").cells) > 0
 
 
 def test_why_draws_the_chain_back_to_the_seed():
     explanation = run(EXAMPLE, 4, 0.6, 4).trace.explain(8)
-    assert "3/2 = 1.5 > 0.6" in explanation.reasons[1]
+    assert "3 beside the 2 of member (1, 0), and 1.5 is above" in explanation.reasons[1]
     stops = marked(explanation, "chain").segments
     assert stops[0, 0].tolist() == EXAMPLE[8]
     assert stops[:, 1].tolist() == [[2.5, 0.5], [1.5, 0.5], [0.5, 0.5]]

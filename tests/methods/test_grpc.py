@@ -32,9 +32,9 @@ def test_the_papers_example():
     result = run(EXAMPLE, cells=6, levels=0)
     assert result.ladder == pytest.approx([1, 2, 3.25, 16 / 3])
     assert result.ladder == pytest.approx(papers_ladder(COUNTS))
-    captions = [result.trace.frame_at(step).caption for step in range(1, 5)]
-    assert "T2 = 26/8 = 3.25" in captions[1]
-    assert "the ladder ends" in captions[3]
+    working = result.trace.frame_at(2).working
+    assert working.written(working.calculations[0]) == "T2 = 26 / 8 = 3.25"
+    assert "the ladder ends" in result.trace.frame_at(4).caption
 
 
 @given(st.integers(0, 10_000))

@@ -58,7 +58,8 @@ def test_tiles_follow_the_plain_rule(axes, weighted, numbers):
     )
     tiles = lay_tiles(flat, cells, progress)
     verdicts = classify_points(tiles, rule, progress)
-    *_, fine = refine_cells(flat, marked_cells(flat, cells, verdicts, progress), progress)
+    marked = marked_cells(flat, cells, verdicts, progress)
+    _, fine = refine_cells(flat, marked, verdicts < 0, progress)
 
     weights = points.weights * flat.weighted_share if weighted else np.ones(len(values))
     members, mass = group(values.astype(int)), np.zeros((4 * SIDE[axes],) * axes)

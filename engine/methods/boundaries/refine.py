@@ -24,24 +24,36 @@ class BoundaryCells(NamedTuple):
     cells: Int32Array  # for each member
 
 
+class Refined(NamedTuple):
+    flat: FlatPoints
+    marked: BoundaryCells  # without a chart's copies
+    leads: FloatArray  # for each member
+    centroids: FloatArray  # for each cell, among the flat places
+    noise: BoolArray  # for each point
+
+
 def refine(
-    flat: FlatPoints, marked: BoundaryCells, progress: Progress
-) -> tuple[BoundaryCells, FloatArray, BoolArray]:
-    """Return `marked` without a chart's copies, its members' leads, and which points are fine."""
-    leads = _find_leads(flat.places, np.empty(0) if flat.weights is None else flat.weights, marked)
+    flat: FlatPoints, marked: BoundaryCells, noise: BoolArray, progress: Progress
+) -> tuple[Refined, BoolArray]:
+    """Also return which points are fine."""
+    weights = np.empty(0) if flat.weights is None else flat.weights
+    leads, centroids = _find_leads(flat.places, weights, marked)
     progress.check()
     own = slice(np.searchsorted(marked.members, len(flat.points)))
     marked = marked._replace(members=marked.members[own], cells=marked.cells[own])
     leads = leads[own]
     fine = np.zeros(len(flat.points), np.bool_)
     fine[marked.members] = leads >= -LEVEL
-    return marked, leads, fine
+    return Refined(flat, marked, leads, centroids, noise), fine
 
 
 @kernel
-def _find_leads(places: FloatArray, weights: FloatArray, marked: BoundaryCells) -> FloatArray:
+def _find_leads(
+    places: FloatArray, weights: FloatArray, marked: BoundaryCells
+) -> tuple[FloatArray, FloatArray]:
     """How far each member lies beyond its cell's centroid, in cells, on its best open side.
 
+    Also return the centroids.
     Offsets are taken from one of the cell's own points, so that a large origin costs no digits.
     Empty `weights` count as ones.
     """
@@ -63,4 +75,8 @@ def _find_leads(places: FloatArray, weights: FloatArray, marked: BoundaryCells) 
             sides = marked.verdicts[cell] >> 2 * axis
             best = max(best, -lead if sides & 1 else best, lead if sides & 2 else best)
         leads[at] = best
-    return leads
+    for cell in range(len(sums)):
+        for axis in range(places.shape[1]):
+            if masses[cell] > 0:
+                sums[cell, axis] = places[anchors[cell], axis] + sums[cell, axis] / masses[cell]
+    return leads, sums

@@ -1,12 +1,12 @@
 """The robust rule's settings, one run of it, and its verdicts in words."""
 
 import math
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
-from gridlens.engine.arrays import FloatArray, Int32Array
+from gridlens.engine.arrays import FloatArray, Int32Array, Int64Array
 from gridlens.engine.compute.progress import Progress
 from gridlens.engine.data.points import Points
 from gridlens.engine.language import tr, tr_noop
@@ -15,16 +15,26 @@ from gridlens.engine.methods.boundaries import drop_test
 from gridlens.engine.methods.boundaries.bgn import BgnSettings, run_bgn
 from gridlens.engine.methods.boundaries.drop_test import Drop, DropTest, Evidence, Tiles
 from gridlens.engine.methods.boundaries.projection import FlatPoints, flatten
-from gridlens.engine.methods.boundaries.refine import INNER, BoundaryCells
+from gridlens.engine.methods.boundaries.refine import INNER, BoundaryCells, Refined
 from gridlens.engine.methods.boundaries.resolution import (
     find_distinct,
     flat_steps,
     measure_chance,
     side_for,
 )
-from gridlens.engine.methods.boundaries.trace import LAYERS, Finding, make_boundary, region
+from gridlens.engine.methods.boundaries.trace import (
+    ACTIVE,
+    COMPARED,
+    LAYERS,
+    BoundaryTrace,
+    Finding,
+    make_boundary,
+    region,
+)
 from gridlens.engine.methods.captions import amount
 from gridlens.engine.methods.method import Boundary, Context, Method
+from gridlens.engine.methods.rule import SOURCE_CELLS, Calculation, Line, Quantity, Working
+from gridlens.engine.methods.trace import Frame
 from gridlens.engine.settings import Number, Settings, setting
 from gridlens.engine.spatial.grid import bin_places
 from gridlens.engine.spatial.grid_frame import GridFrame, flat_frame
@@ -76,7 +86,9 @@ def run_robust(points: Points, settings: RobustSettings, context: Context) -> Bo
     tiles = drop_test.lay_tiles(flat, cells, progress)
     verdicts = drop_test.classify_points(tiles, rule, progress)
     marked = marked_cells(flat, cells, verdicts, progress)
-    return make_boundary(flat, marked, verdicts, settings, RobustReasons(tiles, rule), progress)
+    return make_boundary(
+        flat, marked, verdicts, settings, partial(RobustTrace, tiles, rule), progress
+    )
 
 
 def _cells(flat: FlatPoints, side: float, steps: FloatArray) -> GridFrame:
@@ -101,42 +113,100 @@ def marked_cells(
     return BoundaryCells(cells, grid.indices, sides, members, grid.cell_of)
 
 
-@dataclass(frozen=True, eq=False)
-class RobustReasons:
-    tiles: Tiles
-    rule: DropTest
+class RobustTrace(BoundaryTrace):
+    """Of the cells, only those on the boundary get a step."""
 
-    def opening(self) -> str:
-        return tr(
-            "A cell's side is open where the density drops with a contrast above {contrast:g} and "
-            "a significance above {significance:g}. The background is {rate:.2g} points a cell.",
-            contrast=self.rule.contrast,
-            significance=self.rule.significance,
-            rate=self.rule.background,
+    def __init__(self, tiles: Tiles, test: DropTest, refined: Refined) -> None:
+        super().__init__(refined)
+        self.tiles, self.test = tiles, test
+
+    def _stages(self) -> list[tuple[str, int]]:
+        return [(tr("Drops"), len(self._cells))]
+
+    def _test_rule(self) -> tuple[Line, ...]:
+        text = tr(
+            "Count the points behind a side of a cell, I, and beyond it, E. The side is open if"
+            " the drop is steep, is beyond chance, and lies at this cell."
+        )
+        return (Line(tr("Drops"), text),)
+
+    def _test_frame(self, step: int) -> Frame:
+        if not step:
+            rule = tr(
+                "A cell's side is open where the density drops with a contrast above {contrast:g}"
+                " and "
+                "a significance above {significance:g}. The background is {rate:.2g} points a"
+                " cell.",
+                contrast=self.test.contrast,
+                significance=self.test.significance,
+                rate=self.test.background,
+            )
+            return Frame(self._opening(rule), self._grid(0), working=Working(0))
+        cell, boxes = step - 1, self._ordered.boxes
+        point = int(self._ordered.coarse[self._ordered.coarse_ends[cell]])
+        drop = drop_test.evidence_for(self.tiles, self.test, point).drop
+        index, windows = self._index_of(point), self._windows(drop)
+        behind, beyond = ((self._regions(SOURCE_CELLS, index, [one]),) for one in windows)
+        contrast, score = self._scores(drop)
+        quantities = {
+            "i": Quantity("I", tr("points behind the side"), drop.inside, behind),
+            "e": Quantity("E", tr("beyond it, or the background's"), drop.expected, beyond),
+            "contrast": Quantity("", "", contrast, behind + beyond, self.test.contrast),
+            "score": Quantity(
+                "Z",
+                tr("the drop in standard deviations"),
+                score,
+                behind + beyond,
+                self.test.significance,
+            ),
+            "h": Quantity("h", tr("contrast, a setting"), self.test.contrast),
+            "z": Quantity("z", tr("significance, a setting"), self.test.significance),
+        }
+        calculations = (
+            Calculation("({i} − {e}) / ({i} + {e}) = {contrast} > {h}", tr("steep"), True),
+            Calculation("Z = {score} > {z}", tr("beyond chance"), True),
+        )
+        why = self._detection(drop, self._names[drop.side])
+        return Frame(
+            tr("Cell {cell} is open on {sides}. {why}", why=why, **self._facts(cell)),
+            (
+                *self._grid(point),
+                *self._cell_marks(step),
+                self._regions(COMPARED, index, windows),
+                boxes.marks(ACTIVE, [cell]),
+            ),
+            focus=boxes.around(self._flat.points.space, cell, drop.depth),
+            working=Working(0, "(I − E) / (I + E) > h,  Z > z", quantities, calculations),
         )
 
-    def finding(self, point: int, names: Sequence[str]) -> Finding:
-        evidence = drop_test.evidence_for(self.tiles, self.rule, point)
+    def _windows(self, drop: Drop) -> list[Int64Array]:
+        """Behind the side, and beyond it."""
+        layers = (1 - drop.depth, 0), (1, drop.depth)
+        return [region(len(self._names) // 2, drop.side, *span, drop.depth // 2) for span in layers]
+
+    def _scores(self, drop: Drop) -> tuple[float, float]:
+        """The contrast and the significance."""
+        fall, total = drop.inside - drop.expected, drop.inside + drop.expected or 1.0
+        return fall / total, fall / math.sqrt(self.test.dispersion * total)
+
+    def _finding(self, point: int) -> Finding:
+        evidence, names = drop_test.evidence_for(self.tiles, self.test, point), self._names
         drop = evidence.drop
-        test = self._detection(drop, names[drop.side])
-        details = [test]
+        details = [self._detection(drop, names[drop.side])]
         if (
             0
             < drop.expected
-            == self.rule.background * drop_test.volume(drop.depth, len(names) // 2)
+            == self.test.background * drop_test.volume(drop.depth, len(names) // 2)
         ):
             details.append(tr("The mass beyond is taken as the background's, which is no less."))
         details.append(self._location(evidence))
         if evidence.verdict <= INNER:
             details.append(self._isolation(evidence))
-        layers = (1 - drop.depth, 0), (1, drop.depth)
-        windows = [region(len(names) // 2, drop.side, *span, drop.depth // 2) for span in layers]
-        return Finding(test, tuple(details), windows)
+        compared = self._regions(COMPARED, self._index_of(point), self._windows(drop))
+        return Finding(tuple(details), (compared,), None)
 
     def _detection(self, drop: Drop, side: str) -> str:
-        rule, fall = self.rule, drop.inside - drop.expected
-        total = drop.inside + drop.expected or 1.0
-        contrast, score = fall / total, fall / math.sqrt(rule.dispersion * total)
+        rule, (contrast, score) = self.test, self._scores(drop)
         return tr(
             "Towards {side}, {depth} cells deep, the mass goes from {inside} to {expected}: "
             "contrast {contrast:.2f} {steep} {h:g}, significance {score:.1f} {sure} {z:g}.",
@@ -171,7 +241,7 @@ class RobustReasons:
         )
 
     def _isolation(self, evidence: Evidence) -> str:
-        rule = self.rule
+        rule = self.test
         facts = {
             "block": amount(max(evidence.block, 0)),
             "most": amount(rule.noise_block),

@@ -1,21 +1,50 @@
-"""The timeline of a boundary: the cells one by one, then their coarse and their fine points."""
+"""The timeline of a boundary: a method's tests of cells, the coarse points, then each fine one."""
 
-from collections.abc import Sequence
+from abc import abstractmethod
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import cached_property
-from typing import NamedTuple, Protocol
+from typing import NamedTuple
 
 import numpy as np
 
 from gridlens.engine.arrays import BoolArray, FloatArray, Int32Array, Int64Array
 from gridlens.engine.compute.progress import Progress
-from gridlens.engine.data.sphere import wrapped
 from gridlens.engine.language import tr
 from gridlens.engine.messages import Notice
 from gridlens.engine.methods.boundaries.projection import FlatPoints
-from gridlens.engine.methods.boundaries.refine import INNER, ISOLATED, LEVEL, BoundaryCells, refine
-from gridlens.engine.methods.marks import Boxes, CellMarks, Layer, Marks, PointMarks
+from gridlens.engine.methods.boundaries.refine import (
+    INNER,
+    ISOLATED,
+    LEVEL,
+    BoundaryCells,
+    Refined,
+    refine,
+)
+from gridlens.engine.methods.marks import (
+    GRID,
+    UPCOMING,
+    Boxes,
+    CellMarks,
+    GridMarks,
+    Layer,
+    LineMarks,
+    Marks,
+    PointMarks,
+    point_tags,
+)
 from gridlens.engine.methods.method import Boundary
-from gridlens.engine.methods.trace import Explanation, Frame, Trace
+from gridlens.engine.methods.rule import (
+    SOURCE_CELLS,
+    SOURCE_LINES,
+    SOURCE_POINTS,
+    Calculation,
+    Chapter,
+    Line,
+    Quantity,
+    Working,
+)
+from gridlens.engine.methods.trace import Explanation, Frame, Stride, Trace
 from gridlens.engine.settings import Settings
 from gridlens.engine.spatial.binning import indices_outside
 
@@ -51,35 +80,55 @@ NOISE_POINTS = Layer(
     "muted",
 )
 ACTIVE = Layer(
-    "boundary_active", "Cell under test", "The cell that the caption describes.", "fill", "yellow"
+    "boundary_active",
+    "Cell under test",
+    "The cell that the caption describes.",
+    "outline",
+    "strong",
+    letters="q",
 )
 COMPARED = Layer(
     "boundary_compared",
-    "Compared region",
+    "Counted for q",
     "The cells whose points are counted for the test.",
     "outline",
     "blue",
 )
+CENTROID = Layer(
+    "boundary_centroid",
+    "Level with the centroid",
+    "Through the mean of the cell's points. Those from here to the open side are fine.",
+    "line",
+    "blue",
+)
+TESTED = Layer(
+    "boundary_tested", "Point under test", "The point that the caption describes.", "ring", "strong"
+)
+FILLED_CELLS = replace(CELLS, shape="fill", ink="yellow")  # while stepping
+NEXT_POINT = replace(UPCOMING, shape="ring")
 
-LAYERS = (CELLS, SIDES, COARSE, FINE, NOISE_POINTS, ACTIVE, COMPARED)
+LAYERS = (
+    GRID,
+    CELLS,
+    SIDES,
+    COARSE,
+    FINE,
+    NOISE_POINTS,
+    ACTIVE,
+    COMPARED,
+    CENTROID,
+    TESTED,
+    UPCOMING,
+)
 _AXES = ("x", "y", "z", "x4", "x5", "x6")
-_CELLS, _COARSE, _FINE = range(3)  # the stages, each with a step for every boundary cell
 
 
 class Finding(NamedTuple):
-    """Why a cell got its verdict."""
+    """Why a point's cell got its verdict."""
 
-    brief: str  # the deciding numbers, for a caption
     details: tuple[str, ...]
-    regions: Sequence[Int64Array]  # that were counted: each the first and last cell's offsets
-
-
-class Reasons(Protocol):
-    def opening(self) -> str:
-        """The rule in a sentence, with its settings."""
-
-    def finding(self, point: int, names: Sequence[str]) -> Finding:
-        """For a point's cell. `names` has one for each side."""
+    marks: tuple[Marks, ...]
+    step: int | None  # at which the cell is tested, if it has one
 
 
 def region(axes: int, side: int, first: int, last: int, half: int = 0) -> Int64Array:
@@ -98,25 +147,37 @@ class _Ordered(NamedTuple):
     coarse: Int64Array
     coarse_ends: Int64Array  # from 0: the first c cells hold coarse[: coarse_ends[c]]
     fine: Int64Array
-    fine_ends: Int64Array
+    fine_ends: Int64Array  # from 0: the first c coarse points hold fine[: fine_ends[c]]
     noise: Int64Array
 
 
 class BoundaryTrace(Trace):
-    def __init__(
-        self,
-        flat: FlatPoints,
-        marked: BoundaryCells,
-        leads: FloatArray,
-        noise: BoolArray,
-        reasons: Reasons,
-    ) -> None:
-        self._flat, self._marked, self._leads = flat, marked, leads
-        self._noise, self._reasons = noise, reasons
-        used = np.zeros(len(marked.indices), np.bool_)
-        used[marked.cells] = True
+    """A method adds the steps that test cells, which come after the first."""
+
+    def __init__(self, refined: Refined) -> None:
+        self._flat, self._marked, self._leads, self._centroids, self._noise = refined
+        used = np.zeros(len(self._marked.indices), np.bool_)
+        used[self._marked.cells] = True
         self._cells = np.flatnonzero(used)  # the boundary cells, as rows of `marked`
-        self._names = [sign + _AXES[column] for column in flat.columns for sign in "−+"]
+        self._names = [sign + _AXES[column] for column in self._flat.columns for sign in "−+"]
+
+    @abstractmethod
+    def _stages(self) -> list[tuple[str, int]]:
+        """The title and the number of steps of each stage of tests."""
+
+    @abstractmethod
+    def _test_rule(self) -> tuple[Line, ...]: ...
+
+    @abstractmethod
+    def _test_frame(self, step: int) -> Frame:
+        """Step 0 is the opening."""
+
+    @abstractmethod
+    def _finding(self, point: int) -> Finding: ...
+
+    def _grid(self, point: int) -> tuple[Marks, ...]:
+        """The grid, through a point's cell."""
+        return (GridMarks(GRID, self._ordered.boxes),) if len(self._cells) else ()
 
     @cached_property
     def _ordered(self) -> _Ordered:
@@ -124,100 +185,202 @@ class BoundaryTrace(Trace):
         keys = np.sort(marked.cells.astype(np.int64) << 32 | np.arange(len(marked.cells)))
         ends, order = np.append(np.searchsorted(keys, cells << 32), len(keys)), keys & 2**32 - 1
         coarse, kept = marked.members[order], self._leads[order] >= -LEVEL
-        fine_ends = np.concatenate([[0], np.cumsum(kept)])[ends]
         sides = np.zeros(len(cells), np.int32)
         for axis, column in enumerate(self._flat.columns.tolist()):
             sides |= (marked.verdicts[cells] >> 2 * axis & 3) << 2 * column
         indices = marked.indices.take(cells, axis=0)
         boxes, rows = self._boxes(indices, indices), np.arange(len(cells))
-        noise = np.flatnonzero(self._noise)
+        fine_ends, noise = np.append(0, np.cumsum(kept)), np.flatnonzero(self._noise)
         return _Ordered(boxes, rows, sides, coarse, ends, coarse[kept], fine_ends, noise)
+
+    @cached_property
+    def _coarse_step(self) -> int:
+        return 1 + sum(count for _, count in self._stages())
 
     @property
     def steps(self) -> int:
-        return self._step(_FINE, len(self._cells)) + 1
+        return self._coarse_step + len(self._marked.members) + 2
+
+    def _chapters(self) -> dict[int, str]:
+        points = len(self._marked.members)
+        stages = [
+            (tr("Grid"), 1),
+            *self._stages(),
+            (tr("Coarse"), 1),
+            (tr("Fine"), points),
+            (tr("Result"), 1),
+        ]
+        starts = np.cumsum([0, *(count for _, count in stages)]).tolist()
+        return {start: title for start, (title, _) in zip(starts, stages, strict=False)}
 
     @property
     def chapters(self) -> Int64Array:
-        starts = [self._step(stage, 0) for stage in (_CELLS, _COARSE, _FINE)]
-        return np.unique([0, *starts, self._noise_step, self.steps - 1])
+        return np.array(list(self._chapters()))
 
-    def _step(self, stage: int, cell: int) -> int:
-        """The start comes before the cells, and the noise between them and the coarse points."""
-        return 1 + stage * len(self._cells) + cell + (stage > _CELLS)
+    def chapter(self, index: int) -> Chapter:
+        return Chapter(list(self._chapters().values())[index])
 
     @property
-    def _noise_step(self) -> int:
-        return self._step(_COARSE, 0) - 1
+    def rule(self) -> tuple[Line, ...]:
+        return (
+            *self._test_rule(),
+            Line(tr("Coarse"), tr("All the points of boundary cells are coarse.")),
+            Line(
+                tr("Fine"),
+                tr(
+                    "A coarse point is fine if it lies level with or beyond its cell's centroid,"
+                    " towards an open side."
+                ),
+            ),
+        )
+
+    @property
+    def strides(self) -> tuple[Stride, ...]:
+        return "point", "cell", "refusal"
+
+    def stops(self, stride: Stride, steps: Int64Array) -> BoolArray:
+        """A refusal is a coarse point that is not fine."""
+        ordered, done = self._ordered, (steps - self._coarse_step).clip(0)
+        if stride == "refusal":
+            return np.asarray((done > 0) & (ordered.fine_ends[done] == ordered.fine_ends[done - 1]))
+        ends = ordered.coarse_ends
+        return np.asarray((ends[ends.searchsorted(done)] == done) | (stride == "point"))
 
     def frame_at(self, step: int) -> Frame:
         ordered, total = self._ordered, len(self._cells)
-        if step <= 0:
-            return Frame(self._opening())
-        if step == self._noise_step:
-            caption = tr(
-                "Boundary cells: {cells:,}. Points too isolated to be part of a shape: {noise:,}.",
-                cells=total,
-                noise=len(ordered.noise),
-            )
-            return Frame(caption, self._marks(total, 0, 0))
+        if step < self._coarse_step:
+            return self._test_frame(max(step, 0))
+        counts = {"cells": total, "coarse": len(ordered.coarse), "noise": len(ordered.noise)}
         if step >= self.steps - 1:
             caption = tr(
                 "Boundary cells: {cells:,}. Coarse points: {coarse:,}. Fine points: {fine:,}. "
                 "Noise points: {noise:,}.",
-                cells=total,
-                coarse=len(ordered.coarse),
                 fine=len(ordered.fine),
-                noise=len(ordered.noise),
+                **counts,
             )
-            return Frame(caption, self._marks(total, total, total))
-        return self._cell_frame(*divmod(step - 1 - (step > self._noise_step), total))
+            return Frame(
+                caption, (*self._cell_marks(total, CELLS), *self._point_marks(len(ordered.coarse)))
+            )
+        if step > self._coarse_step:
+            return self._point_frame(step - self._coarse_step - 1)
+        caption = tr(
+            "The {cells:,} boundary cells hold {coarse:,} points, which are the coarse boundary."
+            " Points too isolated to be part of a shape are noise: {noise:,}.",
+            **counts,
+        )
+        quantities = {
+            "cells": Quantity(
+                "n", tr("boundary cells"), total, (ordered.boxes.marks(SOURCE_CELLS, ordered.rows),)
+            ),
+            "coarse": Quantity(
+                "Σ",
+                tr("points in them"),
+                len(ordered.coarse),
+                (PointMarks(SOURCE_POINTS, ordered.coarse),),
+            ),
+        }
+        question, asked = self._upcoming(0)
+        marks = *self._grid(0), *self._cell_marks(total), *self._point_marks(0), *asked
+        return Frame(
+            caption,
+            marks,
+            working=Working(len(self.rule) - 2, quantities=quantities, upcoming=question),
+        )
 
-    def _cell_frame(self, stage: int, cell: int) -> Frame:
-        ordered, total = self._ordered, len(self._cells)
-        index = self._marked.indices[self._cells[cell]]
-        start, end = ordered.coarse_ends[cell : cell + 2].tolist()
-        facts = {"cell": _name(index), "sides": self._open_sides(cell), "count": end - start}
-        active: tuple[Marks, ...] = (CellMarks(ACTIVE, ordered.boxes, ordered.rows[cell:][:1]),)
-        if stage == _CELLS:
-            finding = self._reasons.finding(int(ordered.coarse[start]), self._names)
-            caption = tr("Cell {cell} is open on {sides}. {why}", why=finding.brief, **facts)
-            marks = self._marks(cell + 1, 0, 0, noise=False)
-            active += self._compared(index, finding)
-        elif stage == _COARSE:
+    def _point_frame(self, at: int) -> Frame:
+        ordered = self._ordered
+        point, cell = int(ordered.coarse[at]), self._cell_holding(at)
+        fine = ordered.fine_ends[at + 1] > ordered.fine_ends[at]
+        question, asked = self._upcoming(at + 1)
+        working, marks = self._refinement(point, cell)
+        caption = tr(
+            "This point stays coarse only. Its cell {cell} is open on {sides}, and the point lies"
+            " behind the centroid, on the side of the interior.",
+            **self._facts(cell),
+        )
+        if fine:
             caption = tr(
-                "The points of cell {cell} are coarse: {count:,} more, {total:,} so far.",
-                total=end,
-                **facts,
+                "This point is fine. Its cell {cell} is open on {sides}, and the point lies level"
+                " with or beyond the centroid, towards the outside.",
+                **self._facts(cell),
             )
-            marks = self._marks(total, cell + 1, 0)
-        else:
-            caption = tr(
-                "Cell {cell} keeps {kept:,} of {count:,} as fine: those level with or beyond its "
-                "centroid on {sides}.",
-                kept=int(ordered.fine_ends[cell + 1] - ordered.fine_ends[cell]),
-                **facts,
+        tested = PointMarks(TESTED, ordered.coarse[at : at + 1])
+        cells = self._cell_marks(len(self._cells))
+        return Frame(
+            caption,
+            (*self._grid(point), *cells, *marks, *self._point_marks(at + 1), tested, *asked),
+            focus=ordered.boxes.around(self._flat.points.space, cell, 0.75),
+            working=replace(working, upcoming=question),
+        )
+
+    def _cell_holding(self, at: int) -> int:
+        """The boundary cell of a coarse point, both by their places in order."""
+        return int(self._ordered.coarse_ends.searchsorted(at, "right")) - 1
+
+    def _upcoming(self, at: int) -> tuple[str, tuple[Marks, ...]]:
+        ordered = self._ordered
+        if at == len(ordered.coarse):
+            return "", ()
+        point = ordered.coarse[at : at + 1]
+        place, middle = self._flat.points.shown[point], ordered.boxes.at([self._cell_holding(at)])
+        marks = PointMarks(NEXT_POINT, point), point_tags(UPCOMING, place, middle)
+        return tr("Is the point marked “?” fine, or coarse only?"), marks
+
+    def _refinement(self, point: int, cell: int) -> tuple[Working, tuple[Marks, ...]]:
+        """The point against its cell's centroid, on each open side."""
+        row, frame, flat = self._cells[cell], self._marked.frame, self._flat
+        low, centroid = frame.origin + self._marked.indices[row] * frame.width, self._centroids[row]
+        own, mean = ((place - low) / frame.width for place in (flat.places[point], centroid))
+        quantities: dict[str, Quantity] = {}
+        calculations, levels = [], {}
+        for side in self._open(cell):
+            axis, high = divmod(side, 2)
+            name, lead = self._names[side][1:], (own[axis] - mean[axis]) * (2 * high - 1)
+            ends, across = np.array([centroid, centroid]), np.arange(len(low)) != axis
+            ends[:, across] = np.array([low, low + frame.width])[:, across]
+            levels[axis] = flat.to_shown(flat.on_all_columns(ends))
+            value = mean[axis] if abs(lead) <= LEVEL else own[axis]
+            line, dot = (
+                LineMarks(SOURCE_LINES, levels[axis][None]),
+                PointMarks(SOURCE_POINTS, np.array([point])),
             )
-            marks = self._marks(total, total, cell + 1)
-        return Frame(caption, (*active, *marks), focus=self._focus(cell))
+            quantities |= {
+                f"p{axis}": Quantity(
+                    name, tr("the point's place in its cell, 0 to 1"), value, (dot,), mean[axis]
+                ),
+                f"c{axis}": Quantity(
+                    f"c{name}", tr("the centroid's place"), mean[axis], (line,), value
+                ),
+            }
+            passed = bool(lead >= -LEVEL)
+            sign = (">≤", "<≥")[high][passed]
+            template = f"{self._names[side]}:  {{p{axis}}} {sign} {{c{axis}}}"
+            calculations.append(
+                Calculation(template, tr("beyond") if passed else tr("behind"), passed)
+            )
+        formula = ",  ".join(
+            f"{self._names[side][1:]} {'≤≥'[side % 2]} c{self._names[side][1:]}"
+            for side in self._open(cell)
+        )
+        marks = (LineMarks(CENTROID, np.array(list(levels.values()))),)
+        return Working(len(self.rule) - 1, formula, quantities, tuple(calculations)), marks
 
     def explain(self, point: int) -> Explanation:
-        marked = self._marked
-        finding = self._reasons.finding(int(point), self._names)
-        index = indices_outside(self._flat.places[point][None], marked.frame)[0]
+        marked, finding = self._marked, self._finding(int(point))
+        index = self._index_of(point)
         active = CellMarks(ACTIVE, self._boxes(index[None], index[None]), np.arange(1))
-        marks = (active, *self._compared(index, finding))
+        marks = (active, *self._grid(point), *finding.marks)
         at = int(np.searchsorted(marked.members, point))
         if at == len(marked.members) or marked.members[at] != point:
+            verdict = tr(
+                "Not on a boundary: its cell {cell} has no open side.", cell=name_of(index)
+            )
+            step = finding.step or self._coarse_step
             if self._noise[point]:
-                verdict = tr("Noise: its cell {cell} is isolated.", cell=_name(index))
-            else:
-                verdict = tr(
-                    "Not on a boundary: its cell {cell} has no open side.", cell=_name(index)
-                )
-            return Explanation((verdict, *finding.details), self._noise_step, marks)
+                verdict = tr("Noise: its cell {cell} is isolated.", cell=name_of(index))
+            return Explanation((verdict, *finding.details), step, marks)
         cell, lead = int(np.searchsorted(self._cells, marked.cells[at])), float(self._leads[at])
-        facts = {"cell": _name(index), "sides": self._open_sides(cell), "lead": abs(lead)}
+        facts = {**self._facts(cell), "lead": abs(lead)}
         if lead >= -LEVEL:
             verdict = tr("Fine boundary point: its cell {cell} is open on {sides}.", **facts)
             rule = tr("It lies {lead:.2g} of a cell beyond the centroid on an open side.", **facts)
@@ -230,50 +393,60 @@ class BoundaryTrace(Trace):
                 "every open side.",
                 **facts,
             )
-        step = self._step(_FINE if lead >= -LEVEL else _COARSE, cell)
-        return Explanation((verdict, *finding.details, rule), step, marks)
+        start, stop = self._ordered.coarse_ends[cell : cell + 2]
+        step = self._coarse_step + 1 + start + self._ordered.coarse[start:stop].searchsorted(point)
+        marks += self._refinement(point, cell)[1]
+        return Explanation((verdict, *finding.details, rule), int(step), marks)
 
-    def _opening(self) -> str:
+    def _opening(self, rule: str) -> str:
         width = " × ".join(f"{width:.3g}" for width in self._marked.frame.width.tolist())
-        rule = self._reasons.opening()
         if self._flat.points.space.geographic:
             return tr("Cells measure {width} m. {rule}", width=width, rule=rule)
         return tr("Cells measure {width}. {rule}", width=width, rule=rule)
 
-    def _marks(self, cells: int, coarse: int, fine: int, noise: bool = True) -> tuple[Marks, ...]:
-        """The layers, each as far as a number of cells."""
-        ordered = self._ordered
-        return (
-            CellMarks(CELLS, ordered.boxes, ordered.rows[:cells]),
-            CellMarks(SIDES, ordered.boxes, ordered.rows[:cells], sides=ordered.sides[:cells]),
-            PointMarks(NOISE_POINTS, ordered.noise if noise else ordered.noise[:0]),
-            PointMarks(COARSE, ordered.coarse[: ordered.coarse_ends[coarse]]),
-            PointMarks(FINE, ordered.fine[: ordered.fine_ends[fine]]),
+    def _cell_marks(self, cells: int, layer: Layer = FILLED_CELLS) -> tuple[Marks, ...]:
+        """The first so many boundary cells, with their open sides."""
+        boxes, rows, sides, *_ = self._ordered
+        return CellMarks(layer, boxes, rows[:cells]), CellMarks(
+            SIDES, boxes, rows[:cells], sides=sides[:cells]
         )
 
-    def _boxes(self, first: Int64Array, last: Int64Array) -> Boxes:
+    def _point_marks(self, refined: int) -> tuple[Marks, ...]:
+        """Noise, the coarse points, and the fine ones among the first so many of those."""
+        ordered = self._ordered
+        return (
+            PointMarks(NOISE_POINTS, ordered.noise),
+            PointMarks(COARSE, ordered.coarse),
+            PointMarks(FINE, ordered.fine[: ordered.fine_ends[refined]]),
+        )
+
+    def _index_of(self, point: int) -> Int64Array:
+        return np.asarray(indices_outside(self._flat.places[point][None], self._marked.frame)[0])
+
+    def _boxes(self, first: Int64Array | FloatArray, last: Int64Array | FloatArray) -> Boxes:
         frame, flat = self._marked.frame, self._flat
         low, high = (frame.origin + index * frame.width for index in (first, last + 1))
         return Boxes(flat.on_all_columns(low), flat.on_all_columns(high), flat.to_shown)
 
-    def _compared(self, index: Int64Array, finding: Finding) -> tuple[Marks, ...]:
-        corners = index + np.array(finding.regions)
-        boxes = self._boxes(corners[:, 0], corners[:, 1])
-        return (CellMarks(COMPARED, boxes, np.arange(len(corners))),)
+    def _regions(
+        self, layer: Layer, index: Int64Array, regions: Sequence[Int64Array], inset: float = 0
+    ) -> CellMarks:
+        """An inset, in cells, keeps their outlines off the grid and off each other."""
+        corners = np.add(index, regions, dtype=np.float64)
+        return self._boxes(corners[:, 0] + inset, corners[:, 1] - inset).marks(
+            layer, range(len(corners))
+        )
 
-    def _focus(self, cell: int) -> tuple[FloatArray, FloatArray]:
-        boxes = self._ordered.boxes
-        corners = boxes.to_shown(np.array([boxes.low[cell], boxes.high[cell]]))
-        if self._flat.points.space.geographic:
-            corners[1, 0] = wrapped(corners[1, 0], corners[0, 0])
-        return corners.min(axis=0), corners.max(axis=0)
-
-    def _open_sides(self, cell: int) -> str:
+    def _open(self, cell: int) -> list[int]:
         verdict = int(self._marked.verdicts[self._cells[cell]])
-        return ", ".join(name for side, name in enumerate(self._names) if verdict >> side & 1)
+        return [side for side in range(len(self._names)) if verdict >> side & 1]
+
+    def _facts(self, cell: int) -> dict[str, str]:
+        sides = ", ".join(self._names[side] for side in self._open(cell))
+        return {"cell": name_of(self._marked.indices[self._cells[cell]]), "sides": sides}
 
 
-def _name(index: Int64Array) -> str:
+def name_of(index: Int64Array) -> str:
     return str(tuple(index.tolist()))
 
 
@@ -282,17 +455,21 @@ def make_boundary(
     marked: BoundaryCells,
     roles: Int32Array,
     settings: Settings,
-    reasons: Reasons,
+    trace: Callable[[Refined], Trace],
     progress: Progress,
 ) -> Boundary:
     """Each place's role is INNER, ISOLATED, or above INNER in a boundary cell."""
     progress.report(tr("Refining the boundary"))
     own = roles[: len(flat.points)]
     coarse, noise = own > INNER, own == ISOLATED
-    marked, leads, fine = refine(flat, marked, progress)
+    refined, fine = refine(flat, marked, noise, progress)
     line = tr("Only one column varies. A line has no inside to put a boundary around.")
     notices = (Notice(line),) if (flat.bulk.high > flat.bulk.low).sum() == 1 else ()
-    trace = BoundaryTrace(flat, marked, leads, noise, reasons)
     return Boundary(
-        settings=settings, trace=trace, notices=notices, coarse=coarse, fine=fine, noise=noise
+        settings=settings,
+        trace=trace(refined),
+        notices=notices,
+        coarse=coarse,
+        fine=fine,
+        noise=noise,
     )

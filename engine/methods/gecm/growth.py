@@ -43,6 +43,7 @@ CELL = record_type(
     examined=np.int32,  # the step by which this member had looked at its neighbours
     border=np.int32,  # whether it refused one
     group=np.int32,  # of the points that joined with the cell, from 0
+    ring=np.int32,  # of growth: how many members lie between this one and its seed, plus 1
 )
 _COUNTERS = ("steps", "groups", "cluster", "seeds", "members", "reached", "extracted")
 
@@ -53,6 +54,7 @@ class State(NamedTuple):
     densities: FloatArray
     ddt: float
     epsilon: float
+    every_refusal: bool  # is a step; with many axes they would outnumber the cells by hundreds
     flag: Int32Array
     steps: Records
     cells: Records
@@ -103,7 +105,8 @@ def _add_points(state: State, cell: int, count: int) -> None:
 
 
 @inline
-def _add_member(state: State, cell: int) -> None:
+def _add_member(state: State, cell: int, source: int) -> None:
+    state.cells[cell].ring = state.cells[source].ring + (cell != source)
     state.members[state.counters[0].members] = cell
     state.counters[0].members += 1
 
@@ -114,7 +117,7 @@ def _join_cell(state: State, kind: int, cell: int, source: int) -> None:
     state.cells[cell].group = state.counters[0].groups
     state.counters[0].groups += 1
     _add_points(state, cell, as_int64(state.cells[cell].free))
-    _add_member(state, cell)
+    _add_member(state, cell, source)
 
 
 @inline
@@ -129,7 +132,7 @@ def _reach(state: State, member: int, around: Int32Array) -> None:
             _join_cell(state, as_int64(REACHED), cell, member)
             continue
         cells[member].border = 1
-        if cells[cell].refuser != done.cluster:  # the trace needs one refusal from each cluster
+        if state.every_refusal or cells[cell].refuser != done.cluster:
             cells[cell].refuser = done.cluster
             _write_step(state, as_int64(REFUSED), cell, member)
     cells[member].examined = done.steps - 1
@@ -181,7 +184,7 @@ def _extract(state: State, work: Workspace, member: int, around: Int32Array) -> 
             kind = ADOPTED if state.densities[cell] >= MEMBER_DENSITY else EMPTIED
             state.cells[cell].closed = _write_step(state, kind, cell, member)
             if kind == ADOPTED:
-                _add_member(state, cell)
+                _add_member(state, cell, member)
 
 
 @lean_kernel
@@ -238,13 +241,15 @@ def _run(
     members = np.empty(count, np.int32)
     counters = np.zeros(1, record_type(**dict.fromkeys(_COUNTERS, np.int64)))
     steps[0], cells["free"], counters["steps"] = (BEGIN, 0, 0, 0, 0, 0, 0), grid.counts, 1
-    finished, done = False, counters[0]
+    finished, done, flat = False, counters[0], grid.indices.shape[1] <= 2
     while not finished:
         progress.report(tr("Growing clusters"), done["extracted"] / count)
         if done["steps"] + most >= len(steps):
             written, steps = steps[: done["steps"]], np.empty(len(steps) * 3 // 2 + most, STEP)
             steps.view(np.int32)[: written.nbytes // 4] = written.view(np.int32)
-        state = State(grid.masses, ddt, epsilon, progress.flag, steps, cells, members, counters)
+        state = State(
+            grid.masses, ddt, epsilon, flat, progress.flag, steps, cells, members, counters
+        )
         until = min(int(done["steps"]) + _STEPS_PER_REPORT, len(steps) - most)
         finished = _grow(state, finder, work, seeds, until)
     progress.check()

@@ -1,18 +1,42 @@
 """GECM's step-through, and its account of one point."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
-from gridlens.engine.arrays import Int32Array, Int64Array
+from gridlens.engine.arrays import BoolArray, Int32Array, Int64Array
 from gridlens.engine.language import tr, tr_noop
-from gridlens.engine.methods.captions import amount, cell_name, figure, result_caption, verdict
+from gridlens.engine.methods.captions import cell_name, figure, result_caption, verdict
 from gridlens.engine.methods.gecm import growth
 from gridlens.engine.methods.grid_view import OCCUPIED, GridTrace, GridView
-from gridlens.engine.methods.marks import Layer, LineMarks, Marks, PointMarks
-from gridlens.engine.methods.trace import NOISE, UNASSIGNED, Explanation, Frame
+from gridlens.engine.methods.marks import (
+    GRID,
+    UPCOMING,
+    GridMarks,
+    Layer,
+    LineMarks,
+    Marks,
+    PointMarks,
+    TagMarks,
+    arrows,
+    focus_on,
+    point_tags,
+)
+from gridlens.engine.methods.rule import (
+    SOURCE_CELLS,
+    SOURCE_LINES,
+    SOURCE_POINTS,
+    Calculation,
+    Chapter,
+    Line,
+    Quantity,
+    Working,
+    number,
+)
+from gridlens.engine.methods.trace import NOISE, UNASSIGNED, Explanation, Frame, Stride
 
 CORE_CELLS = Layer(
     "gecm-core", "Core cells", "Members that refused none of their free neighbours.", "fill", "blue"
@@ -26,44 +50,44 @@ BORDER_CELLS = Layer(
 )
 FRONTIER = Layer(
     "gecm-frontier",
-    "Frontier",
-    "Members whose neighbours have yet to be looked at.",
+    "Queue",
+    "Members that have yet to look at their neighbours. The first few are numbered.",
     "fill",
     "yellow",
 )
 REFUSED_CELLS = Layer(
-    "gecm-refused",
-    "Refused neighbours",
-    "Free cells that failed the density ratio.",
-    "outline",
-    "red",
+    "gecm-refused", "Refused cells", "Free cells that failed the density ratio.", "outline", "red"
 )
 SEED_CELL = Layer(
     "gecm-seed",
-    "Seed cell",
+    "Seed",
     "The densest free cell, from which the cluster grows.",
-    "outline",
-    "purple",
+    "tag",
+    "blue",
+    letters="★",
 )
 ACTIVE_CELLS = Layer(
     "gecm-active",
-    "Active cells",
-    "The member at work in this step, and the neighbour that it looks at.",
+    "Member at work",
+    "The member C, which judges its neighbour E.",
     "outline",
     "strong",
+    letters="C",
 )
+JOINS = Layer("gecm-joins", "Joins", "From C to a neighbour E that joins.", "arrow", "green")
+FAILS = Layer("gecm-fails", "Fails", "From C to a neighbour E that does not join.", "arrow", "red")
 TAKEN_POINT = Layer(
     "gecm-taken",
-    "Border point that joins",
+    "Point that joins",
     "The tested point x, when its ratio is within the tolerance.",
     "ring",
     "green",
 )
 LEFT_POINT = Layer(
     "gecm-left",
-    "Border point that fails",
+    "Point that fails",
     "The tested point x, when its ratio is above the tolerance.",
-    "cross",
+    "ring",
     "red",
 )
 COMPARED = Layer(
@@ -73,6 +97,13 @@ COMPARED = Layer(
     "line",
     "strong",
 )
+SUMMED = Layer(
+    "gecm-summed",
+    "Distances in S(x)",
+    "From x to its k nearest points of the cluster.",
+    "line",
+    "sky",
+)
 CHAIN = Layer(
     "gecm-chain",
     "Chain to the seed",
@@ -81,7 +112,10 @@ CHAIN = Layer(
     "purple",
 )
 
+NEXT_POINT, NEXT_MEMBER = replace(UPCOMING, shape="ring"), replace(UPCOMING, shape="arrow")
+
 LAYERS = (
+    GRID,
     OCCUPIED,
     CORE_CELLS,
     BORDER_CELLS,
@@ -89,41 +123,64 @@ LAYERS = (
     REFUSED_CELLS,
     SEED_CELL,
     ACTIVE_CELLS,
+    JOINS,
+    FAILS,
     TAKEN_POINT,
     LEFT_POINT,
     COMPARED,
+    SUMMED,
+    UPCOMING,
+    NEXT_POINT,
+    NEXT_MEMBER,
     CHAIN,
 )
+SEED, REACH, BORDER, EMPTIED, REPEAT = range(5)  # the lines of the rule
+NUMBERED = 4  # places in the queue
 
+_TESTS = growth.TAKEN, growth.LEFT_OUT
 _CAPTIONS = {
     growth.SEED: tr_noop(
-        "Cell {cell} is the densest free cell, with a density of {density}. It is the seed of"
-        " {cluster}."
+        "No free cell holds more than the {density} of cell {cell}, so it is the seed of {cluster}."
     ),
     growth.REACHED: tr_noop(
-        "Cell {cell} joins {cluster} from {source}: {density}/{beside} = {ratio} > {ddt}."
+        "Cell {cell} is dense enough to join {cluster}: it holds {density} beside the {beside} of"
+        " member {source}, and {ratio} is above the density ratio {ddt}."
     ),
     growth.REFUSED: tr_noop(
-        "Cell {cell} is refused by {cluster}: {density}/{beside} = {ratio} ≤ {ddt}. That makes"
-        " {source} a border cell."
+        "Cell {cell} is too sparse to join {cluster}: it holds {density} beside the {beside} of"
+        " member {source}, and {ratio} is not above the density ratio {ddt}. So {source} is a"
+        " border cell."
     ),
     growth.TAKEN: tr_noop(
-        "A point of cell {cell} joins {cluster} from {source}: ({x}/{y}) / ({y}/{z}) = {ratio}"
-        " ≤ {epsilon}, with k = {k}."
+        "Point x of cell {cell} joins {cluster}, because it is spaced much like the members y and"
+        " z. The spacing widens by {ratio}, which is within the tolerance {epsilon}."
     ),
     growth.LEFT_OUT: tr_noop(
-        "A point of cell {cell} stays out of {cluster}: ({x}/{y}) / ({y}/{z}) = {ratio} >"
-        " {epsilon}, with k = {k}. Cell {source} takes no more from it."
+        "Point x of cell {cell} lies too far out to join {cluster}. The spacing widens by {ratio},"
+        " which is above the tolerance {epsilon}. Member {source} takes no more from that cell."
     ),
     growth.EMPTIED: tr_noop(
-        "Cell {cell} has given its last point to {cluster}. Its density is {density} < 2, so"
-        " the cluster does not grow from it."
+        "Cell {cell} has given its last point to {cluster}. It held only {density}, so the cluster"
+        " does not grow on from it."
     ),
     growth.ADOPTED: tr_noop(
-        "Cell {cell} has given its last point to {cluster}. Its density is {density} ≥ 2, so it"
-        " becomes a member."
+        "Cell {cell} has given its last point to {cluster}. It held {density}, enough to become a"
+        " member and look at its own neighbours."
     ),
 }
+
+
+class BorderTest(NamedTuple):
+    """For x, y and z in turn."""
+
+    sums: list[float]  # S
+    nearest: list[Int64Array]  # the point itself, then its k nearest others
+    held: Int64Array  # the points of H
+
+    @property
+    def ratio(self) -> float:
+        x, y, z = self.sums
+        return round(x / y * z / y, 11) if y else math.inf
 
 
 @dataclass(eq=False)
@@ -142,27 +199,92 @@ class GecmTrace(GridTrace):
 
     @cached_property
     def chapters(self) -> Int64Array:
-        kept = self.run.seed_steps[self.run.numbering.label_of != NOISE]
-        return np.concatenate([[0], kept, [self.steps - 1]])
+        """Each cluster that is kept, and each series of small groups."""
+        kept = self.run.numbering.label_of != NOISE
+        starts = self.run.seed_steps[kept | np.append(True, kept[:-1])]
+        return np.concatenate([[0], starts, [self.steps - 1]])
+
+    def chapter(self, index: int) -> Chapter:
+        step = int(self.chapters[index])
+        if step in (0, self.steps - 1):
+            return Chapter(tr("Result") if step else tr("Grid"))
+        label = int(self.run.numbering.label_of[self._cluster_at(step)])
+        return Chapter(tr("Small groups")) if label == NOISE else Chapter(cluster=label)
+
+    @property
+    def rule(self) -> tuple[Line, ...]:
+        return (
+            Line(tr("Seed"), tr("The free cell with the highest count starts a cluster.")),
+            Line(
+                tr("Grow"),
+                tr(
+                    "Each member C in the queue looks at its free neighbours E, column by column."
+                    " E joins if den(E) / den(C) > DDT. If not, C is a border cell."
+                ),
+            ),
+            Line(
+                tr("Border"),
+                tr(
+                    "Once the queue is empty, each border cell takes its free neighbours' points,"
+                    " nearest first, until one is spaced too widely."
+                ),
+            ),
+            Line(
+                tr("Emptied"), tr("A cell that loses its last point joins the queue if den(E) ≥ 2.")
+            ),
+            Line(tr("Repeat"), tr("When nothing more can join, go to 1.")),
+        )
+
+    @property
+    def strides(self) -> tuple[Stride, ...]:
+        return "point", "cell", "ring", "refusal"
+
+    def stops(self, stride: Stride, steps: Int64Array) -> BoolArray:
+        now, then = self.run.steps[steps], self.run.steps[np.minimum(steps + 1, self.steps - 2)]
+        if stride == "refusal":
+            return np.isin(now["kind"], (growth.REFUSED, growth.LEFT_OUT))
+        ends: BoolArray = (steps == self.steps - 2) | (stride == "point")
+        ends |= (now["kind"] == growth.SEED) | (then["kind"] == growth.SEED)
+        reaching = [np.isin(one["kind"], (growth.REACHED, growth.REFUSED)) for one in (now, then)]
+        ends |= reaching[0] != reaching[1]
+        if stride == "cell":
+            ends |= (now["cell"] != then["cell"]) | (now["source"] != then["source"])
+        rings = self.run.cells["ring"]
+        ends |= rings[now["source"]] != rings[then["source"]]
+        return ends
 
     def frame_at(self, step: int) -> Frame:
         run, view = self.run, self.view
         if step >= len(run.steps):
             text = result_caption(run.numbering.sizes, len(view.points), self.min_size)
-            return Frame(text, labels=run.numbering.group_labels)
+            return Frame(text, labels=run.numbering.group_labels, working=Working(REPEAT))
         labels = run.numbering.group_labels.copy()
         labels[run.group_steps.searchsorted(step, "right") :] = UNASSIGNED
+        question, asked = self._upcoming(step + 1)
         if step <= 0:
-            return Frame(view.caption(), (view.marks(OCCUPIED, view.every_cell),), labels)
-        kind, cell, source, *_ = run.steps.item(step)
+            grid = GridMarks(GRID, view.boxes, view.grid.masses)
+            marks: tuple[Marks, ...] = grid, view.marks(OCCUPIED, view.every_cell)
+            return Frame(view.caption(), marks, labels, working=Working(SEED, upcoming=question))
+        kind, _, source, *_ = run.steps.item(step)
         start = int(run.seed_steps[self._cluster_at(step)])
         marks = (
+            GridMarks(GRID, view.boxes, view.grid.masses, source),
             *self._cell_marks(start, step),
-            view.marks(ACTIVE_CELLS, [source] if kind == growth.SEED else [source, cell]),
-            view.marks(SEED_CELL, [run.steps["cell"][start]]),
-            *self._test_marks(step),
+            self._low_tags(SEED_CELL, [run.steps["cell"][start]], "★", share=0),
+            *self._judging_marks(step),
+            *asked,
         )
-        return Frame(self._caption(step), marks, labels, view.focus(cell))
+        space = view.points.space
+        if kind in _TESTS:
+            test = self._border_test(step)
+            low, high = focus_on(space, view.points.shown[np.concatenate(test.nearest)])
+            focus = low - 0.3 * (high - low), high + 0.3 * (high - low)
+            working = self._test_working(step, test, question)
+            caption = self._caption(step, test)
+            return Frame(caption, (*marks, *self._test_marks(step, test)), labels, focus, working)
+        reaching = kind in (growth.SEED, growth.REACHED, growth.REFUSED)
+        focus = view.boxes.around(space, source, 2 if reaching else 1)
+        return Frame(self._caption(step), marks, labels, focus, self._working(step, question))
 
     def explain(self, point: int) -> Explanation:
         run, view = self.run, self.view
@@ -191,12 +313,13 @@ class GecmTrace(GridTrace):
         stop = steps.searchsorted(step if kind == growth.TAKEN else run.seed_steps[cluster])
         for refusal in steps[:stop][cells[:stop] == cell][-1:].tolist():
             reasons.append(tr("Earlier: {reason}", reason=self._caption(refusal)))
-        stops = np.concatenate([view.points.shown[[point]], view.corners(chain).mean(axis=0)])
+        stops = np.concatenate([view.points.shown[[point]], view.boxes.at(chain)])
         marks = (
-            view.marks(ACTIVE_CELLS, [cell]),
-            view.marks(SEED_CELL, chain[-1:]),
+            GridMarks(GRID, view.boxes, view.grid.masses, cell),
+            self._low_tags(SEED_CELL, chain[-1:], "★", share=0),
             LineMarks(CHAIN, view.path(stops)),
-            *self._test_marks(step),
+            *self._judging_marks(step),
+            *(self._test_marks(step, self._border_test(step)) if kind in _TESTS else ()),
         )
         return Explanation(tuple(reasons), step, marks)
 
@@ -224,23 +347,166 @@ class GecmTrace(GridTrace):
         members, on_border = self.run.members[first:done], border[first:done] > 0
         steps, cells, closed = self._refusals
         refused = slice(*steps.searchsorted([start, step + 1]))
+        waiting = self.run.members[done:last]
+        _, cell, source, *_ = self.run.steps.item(step)
+        named = [
+            (at, one)
+            for at, one in enumerate(waiting[waiting != source][:NUMBERED], 1)
+            if one != cell
+        ]
         return (
             self.view.marks(CORE_CELLS, members[~on_border]),
             self.view.marks(BORDER_CELLS, members[on_border]),
-            self.view.marks(FRONTIER, self.run.members[done:last]),
+            self.view.marks(FRONTIER, waiting),
+            self.view.boxes.tags(
+                FRONTIER, [one for _, one in named], *(f"#{at}" for at, _ in named)
+            ),
             self.view.marks(REFUSED_CELLS, cells[refused][closed[refused] > step]),
         )
 
-    def _test_marks(self, step: int) -> tuple[Marks, ...]:
+    def _low_tags(self, layer: Layer, cells: list[int], text: str, share: float) -> TagMarks:
+        """In a cell's bottom left corner, or in its middle."""
+        boxes = self.view.boxes
+        return TagMarks(layer, boxes.at(cells, share), boxes.at(cells), (text,))
+
+    def _judging_marks(self, step: int) -> tuple[Marks, ...]:
+        """C, E, and the arrow from the one to the other."""
+        kind, cell, source, *_ = self.run.steps.item(step)
+        boxes, space = self.view.boxes, self.view.points.space
+        member = boxes.marks(ACTIVE_CELLS, [source]), boxes.tags(ACTIVE_CELLS, [source])
+        if kind == growth.SEED:
+            return member
+        if kind in _TESTS:
+            return *member, boxes.tags(
+                TAKEN_POINT if kind == growth.TAKEN else LEFT_POINT, [cell], "E"
+            )
+        layer = JOINS if kind in (growth.REACHED, growth.ADOPTED) else FAILS
+        arrow = arrows(layer, space, boxes.at([source]), boxes.at([cell]))
+        return *member, arrow, boxes.tags(layer, [cell], "E")
+
+    def _test_marks(self, step: int, test: BorderTest) -> tuple[Marks, ...]:
         kind, *_, x, y, z = self.run.steps.item(step)
-        if kind not in (growth.TAKEN, growth.LEFT_OUT):
-            return ()
+        places, layer = (
+            self.view.points.shown[[x, y, z]],
+            TAKEN_POINT if kind == growth.TAKEN else LEFT_POINT,
+        )
         return (
-            LineMarks(COMPARED, self.view.path(self.view.points.shown[[x, y, z]])),
-            PointMarks(TAKEN_POINT if kind == growth.TAKEN else LEFT_POINT, np.array([x])),
+            self._spokes(SUMMED, test.nearest[0]),
+            LineMarks(COMPARED, self.view.path(places)),
+            PointMarks(layer, np.array([x])),
+            point_tags(layer, places[:1], places[1], "x"),
+            point_tags(
+                COMPARED, places[1:], np.array([places[[0, 2]].mean(axis=0), places[1]]), "y", "z"
+            ),
         )
 
-    def _caption(self, step: int) -> str:
+    def _spokes(self, layer: Layer, points: Int64Array) -> LineMarks:
+        """From the first point to each of the others."""
+        places = self.view.points.shown[points]
+        return LineMarks(layer, np.stack(np.broadcast_arrays(places[:1], places[1:]), axis=1))
+
+    def _upcoming(self, step: int) -> tuple[str, tuple[Marks, ...]]:
+        """The question that a step answers, and where it is asked."""
+        if step >= len(self.run.steps):
+            return "", ()
+        kind, cell, source, _, x, y, _ = self.run.steps.item(step)
+        if kind == growth.SEED:
+            ended = tr("Nothing more can join this cluster. Which cell is the next seed?")
+            return tr("Which cell is the first seed?") if step == 1 else ended, ()
+        if kind in _TESTS:
+            places = self.view.points.shown[[x, y]]
+            asked = (
+                point_tags(UPCOMING, places[:1], places[1]),
+                PointMarks(NEXT_POINT, np.array([x])),
+            )
+            return tr("A border cell tests the point marked “?”. Does it join?"), asked
+        if kind in (growth.EMPTIED, growth.ADOPTED):
+            return tr("E has no free point left. Does it become a member?"), ()
+        boxes, space = self.view.boxes, self.view.points.space
+        tag = self._low_tags(UPCOMING, [cell], "?", share=0.5)
+        if source == self.run.steps["source"][step - 1]:
+            return tr("C looks at the cell marked “?”. Does it join?"), (tag,)
+        start, end = boxes.at([source]), boxes.at([cell])
+        arrow = arrows(NEXT_MEMBER, space, start, end)
+        return tr(
+            "Another member, at the grey arrow, looks at the cell marked “?”. Does it join?"
+        ), (arrow, tag)
+
+    def _count(self, symbol: str, meaning: str, cell: int, limit: float | None = None) -> Quantity:
+        source = self.view.marks(SOURCE_CELLS, [cell])
+        return Quantity(symbol, meaning, float(self.view.grid.masses[cell]), (source,), limit)
+
+    def _working(self, step: int, question: str) -> Working:
+        kind, cell, source, *_ = self.run.steps.item(step)
+        if kind == growth.SEED:
+            highest = self._count("den(C)", tr("the highest count of any free cell"), cell)
+            return Working(SEED, quantities={"c": highest}, upcoming=question)
+        if kind in (growth.EMPTIED, growth.ADOPTED):
+            held = self._count("den(E)", tr("count that E began with"), cell, 2)
+            outcome = Calculation("{e} < 2", tr("no member"), False)
+            if kind == growth.ADOPTED:
+                outcome = Calculation("{e} ≥ 2", tr("a member"), True)
+            return Working(EMPTIED, "den(E) ≥ 2", {"e": held}, (outcome,), question)
+        own, beside = (
+            self._count("den(E)", tr("count of the neighbour E"), cell),
+            self._count("den(C)", tr("count of the member C"), source),
+        )
+        ratio = own.value / beside.value if beside.value else 0
+        quantities = {
+            "e": own,
+            "c": beside,
+            "ratio": Quantity("", "", ratio, own.source + beside.source, self.ddt),
+            "ddt": Quantity("DDT", tr("density ratio, a setting"), self.ddt, limit=ratio),
+        }
+        outcome = Calculation("{e} / {c} = {ratio} ≤ {ddt}", tr("refused"), False)
+        if kind == growth.REACHED:
+            outcome = Calculation("{e} / {c} = {ratio} > {ddt}", tr("joins"), True)
+        return Working(REACH, "den(E) / den(C) > DDT", quantities, (outcome,), question)
+
+    def _test_working(self, step: int, test: BorderTest, question: str) -> Working:
+        meanings = {
+            "x": tr("sum of x's k shortest distances"),
+            "y": tr("that of y, the member nearest x"),
+            "z": tr("that of z, the member nearest y"),
+        }
+        quantities = {
+            key: Quantity(
+                f"S({key})",
+                meaning,
+                total,
+                (self._spokes(SOURCE_LINES, near), PointMarks(SOURCE_POINTS, near[:1])),
+            )
+            for (key, meaning), total, near in zip(
+                meanings.items(), test.sums, test.nearest, strict=True
+            )
+        }
+        tested = np.array([near[0] for near in test.nearest])
+        quantities |= {
+            "k": Quantity(
+                "k",
+                tr("⌊√den(C)⌋ + 1, or all there are"),
+                len(test.nearest[0]) - 1,
+                (PointMarks(SOURCE_POINTS, test.held),),
+            ),
+            "ratio": Quantity(
+                "", "", test.ratio, (PointMarks(SOURCE_POINTS, tested),), self.epsilon
+            ),
+            "epsilon": Quantity(
+                "ε", tr("border tolerance, a setting"), self.epsilon, limit=test.ratio
+            ),
+        }
+        outcome = Calculation("({x} / {y}) / ({y} / {z}) = {ratio} > {epsilon}", tr("fails"), False)
+        if self.run.steps["kind"][step] == growth.TAKEN:
+            outcome = Calculation(
+                "({x} / {y}) / ({y} / {z}) = {ratio} ≤ {epsilon}", tr("joins"), True
+            )
+        elif not test.sums[1]:
+            outcome = Calculation("S(y) = {y}", tr("fails"), False)
+        return Working(
+            BORDER, "(S(x) / S(y)) / (S(y) / S(z)) ≤ ε", quantities, (outcome,), question
+        )
+
+    def _caption(self, step: int, test: BorderTest | None = None) -> str:
         grid, (kind, cell, source, joined, *_) = self.view.grid, self.run.steps.item(step)
         density, beside = grid.masses[[cell, source]].tolist()
         label = int(self.run.numbering.label_of[self._cluster_at(step)])
@@ -251,20 +517,20 @@ class GecmTrace(GridTrace):
             "cluster": cluster,
             "density": figure(density, 2),
             "beside": figure(beside),
-            "ratio": figure(density / beside if beside else 0, self.ddt),
+            "ratio": number(density / beside if beside else 0, self.ddt),
             "ddt": f"{self.ddt:.12g}",
             "epsilon": f"{self.epsilon:.12g}",
         }
-        if kind in (growth.TAKEN, growth.LEFT_OUT):
-            values["k"], (x, y, z) = self._distance_sums(step)
-            if not y:
+        if kind in _TESTS:
+            test = test or self._border_test(step)
+            if not test.sums[1]:
                 return tr(
                     "A point of cell {cell} stays out of {cluster}. Its nearest member y has"
                     " k = {k} or more copies, so S(y) = 0 and the test fails.",
+                    k=len(test.nearest[0]) - 1,
                     **values,
                 )
-            values |= {"x": amount(x), "y": amount(y), "z": amount(z)}
-            values["ratio"] = figure(round(x / y * z / y, 11), self.epsilon)
+            values["ratio"] = number(test.ratio, self.epsilon)
         text = tr(_CAPTIONS[kind], **values)
         if kind == growth.TAKEN and joined > 1:
             text += " " + tr("Copies that join with it: {copies:,}.", copies=joined - 1)
@@ -275,19 +541,26 @@ class GecmTrace(GridTrace):
         """The steps at which another member becomes the source."""
         return np.flatnonzero(np.diff(self.run.steps["source"], prepend=-1))
 
-    def _distance_sums(self, step: int) -> tuple[int, list[float]]:
-        """k, and S of x, y and z, at a test. The run itself seldom has to work them out."""
+    def _border_test(self, step: int) -> BorderTest:
+        """The run itself seldom has to work out the sums."""
         run, coords = self.run, self.view.points.coords
         _, _, member, _, *tested = run.steps.item(step)
         own = run.by_cell.points[slice(*run.by_cell.starts[member : member + 2])]
         first_group = run.group_steps.searchsorted(run.seed_steps[self._cluster_at(step)])
         turn = run.steps[self._turns[self._turns.searchsorted(step, "right") - 1] : step]
         taken = turn[turn["kind"] == growth.TAKEN]
-        rows = own[run.groups[own] >= first_group], taken["x"].repeat(taken["joined"]), tested[:1]
-        places = coords.take(np.concatenate(rows), axis=0)
-        k = min(math.isqrt(int(self.view.grid.masses[member])) + 1, len(places) - 1)
-        sums = []
-        for point in coords[tested]:
-            squared = sum((places[:, axis] - value) ** 2 for axis, value in enumerate(point))
-            sums.append(float(np.sqrt(np.partition(squared, k)[: k + 1]).sum()))
-        return k, sums
+        held = np.concatenate(
+            [own[run.groups[own] >= first_group], taken["x"].repeat(taken["joined"])]
+        )
+        rows = np.append(held, tested[0])
+        places = coords.take(rows, axis=0)
+        k = min(math.isqrt(int(self.view.grid.masses[member])) + 1, len(held))
+        sums, nearest = [], []
+        for point in tested:
+            offsets = places - coords[point]
+            squared = np.einsum("na,na->n", offsets, offsets)
+            near = np.argpartition(squared, k)[: k + 1]
+            near = near[np.argsort(squared[near])]
+            sums.append(float(np.sqrt(squared[near]).sum()))
+            nearest.append(np.append(point, rows[near[1:]]))
+        return BorderTest(sums, nearest, held)
