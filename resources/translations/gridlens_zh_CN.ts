@@ -124,12 +124,16 @@
       <translation>1 个簇</translation>
     </message>
     <message>
+      <source>A border cell tests the point marked “?”. Does it join?</source>
+      <translation>一个边界单元将检验标有“?”的点。它会加入吗？</translation>
+    </message>
+    <message>
       <source>A cell is too long for a workbook. Export as CSV or Parquet instead.</source>
       <translation>有单元格内容过长，工作簿无法容纳。请改为导出 CSV 或 Parquet。</translation>
     </message>
     <message>
-      <source>A cell's side is open if no cell within k = {reach} holds points, or if the boundary degree D towards the nearest one is above h = {threshold:g}.</source>
-      <translation>若某一侧 k = {reach} 格以内没有含点的单元，或与最近单元之间的边界度 D 大于 h = {threshold:g}，则该侧开放。</translation>
+      <source>A cell that loses its last point joins the queue if den(E) ≥ 2.</source>
+      <translation>失去最后一个点的单元，若 den(E) ≥ 2，则进入队列。</translation>
     </message>
     <message>
       <source>A cell's side is open where the density drops with a contrast above {contrast:g} and a significance above {significance:g}. The background is {rate:.2g} points a cell.</source>
@@ -138,6 +142,10 @@
     <message>
       <source>A cluster starts at the densest free cell and spreads to each neighbour whose density has not dropped too far. Where it stops, it tests the points just outside one by one, and takes those that are spaced like its own. It follows any shape, and suits clusters with a clear edge.</source>
       <translation>簇从密度最大的空闲单元开始，向密度下降不多的相邻单元扩展。停止之处，逐个检验外侧的点，并接纳间距与簇内相近的点。它能跟随任意形状，适合边缘清晰的簇。</translation>
+    </message>
+    <message>
+      <source>A coarse point is fine if it lies level with or beyond its cell's centroid, towards an open side.</source>
+      <translation>粗边界点若朝某个开放侧与所在单元的质心齐平或更靠外，即为细边界点。</translation>
     </message>
     <message>
       <source>A code, a name or a country: 25833, UTM 33N, Germany</source>
@@ -164,16 +172,8 @@
       <translation>这一尺寸的图片</translation>
     </message>
     <message>
-      <source>A point of cell {cell} joins {cluster} from {source}: ({x}/{y}) / ({y}/{z}) = {ratio} ≤ {epsilon}, with k = {k}.</source>
-      <translation>单元 {cell} 的一个点经 {source} 加入{cluster}：({x}/{y}) / ({y}/{z}) = {ratio} ≤ {epsilon}，k = {k}。</translation>
-    </message>
-    <message>
       <source>A point of cell {cell} stays out of {cluster}. Its nearest member y has k = {k} or more copies, so S(y) = 0 and the test fails.</source>
       <translation>单元 {cell} 的一个点未加入{cluster}。离它最近的成员 y 至少有 k = {k} 个重复点，故 S(y) = 0，检验不通过。</translation>
-    </message>
-    <message>
-      <source>A point of cell {cell} stays out of {cluster}: ({x}/{y}) / ({y}/{z}) = {ratio} &gt; {epsilon}, with k = {k}. Cell {source} takes no more from it.</source>
-      <translation>单元 {cell} 的一个点未加入{cluster}：({x}/{y}) / ({y}/{z}) = {ratio} &gt; {epsilon}，k = {k}。单元 {source} 不再从中取点。</translation>
     </message>
     <message>
       <source>A project says how its file is read, and that cannot be changed.</source>
@@ -188,8 +188,12 @@
       <translation>每一行按此列的数值计数。</translation>
     </message>
     <message>
-      <source>A sparse cell joins the dense neighbour with the nearest centroid, if that is within {near} cells. Of {touching:,} that touch one, {count:,} join.</source>
-      <translation>稀疏单元加入质心最近的稠密邻居，前提是距离不超过 {near} 格。与稠密单元相邻的 {touching:,} 个单元中有 {count:,} 个加入。</translation>
+      <source>A side is open if it has no neighbour within k, or if D &gt; h towards the nearest, p. All open: noise. Some: a boundary cell.</source>
+      <translation>若某侧在 k 以内没有邻居，或与最近邻居 p 的 D &gt; h，则该侧开放。全部开放：噪声。部分开放：边界单元。</translation>
+    </message>
+    <message>
+      <source>A sparse cell joins the dense neighbour whose centroid is nearest, if within 1.5 cells. The rest is noise.</source>
+      <translation>稀疏单元加入质心最近的稠密邻居，距离须在 1.5 个单元以内。其余为噪声。</translation>
     </message>
     <message>
       <source>A strip between them holds {low:,.0f} points, and one on either side {high:,.0f} or more.</source>
@@ -198,6 +202,10 @@
     <message>
       <source>A thin gap runs all along their border.</source>
       <translation>沿整条边界有一道细缝。</translation>
+    </message>
+    <message>
+      <source>A thin rim or a speck of one band joins the cluster beside it.</source>
+      <translation>某一密度带的薄边或碎块并入旁边的簇。</translation>
     </message>
     <message>
       <source>A valley, a gap or a jump in density between two groups.</source>
@@ -224,10 +232,6 @@
       <translation>横轴</translation>
     </message>
     <message>
-      <source>Active cells</source>
-      <translation>当前单元</translation>
-    </message>
-    <message>
       <source>Add a column</source>
       <translation>添加一列</translation>
     </message>
@@ -244,6 +248,10 @@
       <translation>所有文件</translation>
     </message>
     <message>
+      <source>All the points of boundary cells are coarse.</source>
+      <translation>边界单元中的所有点都是粗边界点。</translation>
+    </message>
+    <message>
       <source>All the points of boundary cells.</source>
       <translation>边界单元中的所有点。</translation>
     </message>
@@ -258,6 +266,10 @@
     <message>
       <source>Angles</source>
       <translation>角度</translation>
+    </message>
+    <message>
+      <source>Another member, at the grey arrow, looks at the cell marked “?”. Does it join?</source>
+      <translation>灰色箭头处的另一个成员将查看标有“?”的单元。它会加入吗？</translation>
     </message>
     <message>
       <source>Another table starts on line {line:,}, and is neither read nor exported. To read it, skip {count:,} lines.</source>
@@ -300,6 +312,14 @@
       <translation>不大于</translation>
     </message>
     <message>
+      <source>At most one cell reaches T{rung} = {level}, so the ladder ends.</source>
+      <translation>至多一个单元达到 T{rung} = {level}，阶梯到此结束。</translation>
+    </message>
+    <message>
+      <source>Attach</source>
+      <translation>吸附</translation>
+    </message>
+    <message>
       <source>Auto</source>
       <translation>自动</translation>
     </message>
@@ -336,16 +356,12 @@
       <translation>竖线</translation>
     </message>
     <message>
+      <source>Border</source>
+      <translation>边界</translation>
+    </message>
+    <message>
       <source>Border cells</source>
       <translation>边界单元</translation>
-    </message>
-    <message>
-      <source>Border point that fails</source>
-      <translation>未通过的边界点</translation>
-    </message>
-    <message>
-      <source>Border point that joins</source>
-      <translation>加入的边界点</translation>
     </message>
     <message>
       <source>Border tolerance</source>
@@ -372,16 +388,16 @@
       <translation>边界单元 {cells:,} 个，粗边界点 {coarse:,} 个，细边界点 {fine:,} 个，噪声点 {noise:,} 个。</translation>
     </message>
     <message>
-      <source>Boundary cells: {cells:,}. Points too isolated to be part of a shape: {noise:,}.</source>
-      <translation>边界单元 {cells:,} 个。过于孤立、不属于任何形状的点 {noise:,} 个。</translation>
-    </message>
-    <message>
       <source>Boundary noise</source>
       <translation>边界噪声</translation>
     </message>
     <message>
       <source>Boundary role</source>
       <translation>边界类别</translation>
+    </message>
+    <message>
+      <source>C looks at the cell marked “?”. Does it join?</source>
+      <translation>C 将查看标有“?”的单元。它会加入吗？</translation>
     </message>
     <message>
       <source>C&amp;lear the selection</source>
@@ -404,32 +420,52 @@
       <translation>受检单元</translation>
     </message>
     <message>
-      <source>Cell {cell} has given its last point to {cluster}. Its density is {density} &lt; 2, so the cluster does not grow from it.</source>
-      <translation>单元 {cell} 已把最后一个点交给{cluster}。其密度为 {density} &lt; 2，故簇不从它继续扩展。</translation>
+      <source>Cell {cell} and its neighbours make a cross that holds {total} points. The deeper a cell lies inside a shape, the fuller its cross.</source>
+      <translation>单元 {cell} 与其邻居构成的十字内有 {total} 个点。单元越深入形状内部，十字就越满。</translation>
     </message>
     <message>
-      <source>Cell {cell} has given its last point to {cluster}. Its density is {density} ≥ 2, so it becomes a member.</source>
-      <translation>单元 {cell} 已把最后一个点交给{cluster}。其密度为 {density} ≥ 2，故成为成员。</translation>
+      <source>Cell {cell} has given its last point to {cluster}. It held only {density}, so the cluster does not grow on from it.</source>
+      <translation>单元 {cell} 已把最后一个点交给{cluster}。它原本只有 {density} 个点，所以簇不从它继续生长。</translation>
+    </message>
+    <message>
+      <source>Cell {cell} has given its last point to {cluster}. It held {density}, enough to become a member and look at its own neighbours.</source>
+      <translation>单元 {cell} 已把最后一个点交给{cluster}。它原有 {density} 个点，足以成为成员并查看自己的邻居。</translation>
+    </message>
+    <message>
+      <source>Cell {cell} is a boundary cell.</source>
+      <translation>单元 {cell} 是边界单元。</translation>
+    </message>
+    <message>
+      <source>Cell {cell} is dense enough to join {cluster}: it holds {density} beside the {beside} of member {source}, and {ratio} is above the density ratio {ddt}.</source>
+      <translation>单元 {cell} 足够稠密，加入{cluster}：它有 {density} 个点，成员 {source} 有 {beside} 个，比值 {ratio} 高于密度比 {ddt}。</translation>
+    </message>
+    <message>
+      <source>Cell {cell} is dense: {density} ≥ {cut}.</source>
+      <translation>单元 {cell} 是稠密的：{density} ≥ {cut}。</translation>
+    </message>
+    <message>
+      <source>Cell {cell} is in the band {cut} ≤ {density} &lt; {above}.</source>
+      <translation>单元 {cell} 位于密度带 {cut} ≤ {density} &lt; {above}。</translation>
+    </message>
+    <message>
+      <source>Cell {cell} is inside: on every side it has a neighbour whose cross is much like its own.</source>
+      <translation>单元 {cell} 在内部：它每一侧都有邻居，且邻居的十字与它的相近。</translation>
+    </message>
+    <message>
+      <source>Cell {cell} is noise, because all its sides are open.</source>
+      <translation>单元 {cell} 是噪声，因为它的各侧全部开放。</translation>
     </message>
     <message>
       <source>Cell {cell} is open on {sides}. {why}</source>
       <translation>单元 {cell} 在 {sides} 侧开放。{why}</translation>
     </message>
     <message>
-      <source>Cell {cell} is refused by {cluster}: {density}/{beside} = {ratio} ≤ {ddt}. That makes {source} a border cell.</source>
-      <translation>单元 {cell} 被{cluster}拒绝：{density}/{beside} = {ratio} ≤ {ddt}。{source} 因此成为边界单元。</translation>
+      <source>Cell {cell} is sparse: {density} &lt; {cut}.</source>
+      <translation>单元 {cell} 是稀疏的：{density} &lt; {cut}。</translation>
     </message>
     <message>
-      <source>Cell {cell} is the densest free cell, with a density of {density}. It is the seed of {cluster}.</source>
-      <translation>单元 {cell} 是密度最大的空闲单元，密度为 {density}。它是{cluster}的种子。</translation>
-    </message>
-    <message>
-      <source>Cell {cell} joins {cluster} from {source}: {density}/{beside} = {ratio} &gt; {ddt}.</source>
-      <translation>单元 {cell} 经 {source} 加入{cluster}：{density}/{beside} = {ratio} &gt; {ddt}。</translation>
-    </message>
-    <message>
-      <source>Cell {cell} keeps {kept:,} of {count:,} as fine: those level with or beyond its centroid on {sides}.</source>
-      <translation>单元 {cell} 的 {count:,} 个点中有 {kept:,} 个保留为细边界点：它们在 {sides} 侧与质心齐平或更靠外。</translation>
+      <source>Cell {cell} is too sparse to join {cluster}: it holds {density} beside the {beside} of member {source}, and {ratio} is not above the density ratio {ddt}. So {source} is a border cell.</source>
+      <translation>单元 {cell} 太稀疏，不能加入{cluster}：它有 {density} 个点，成员 {source} 有 {beside} 个，比值 {ratio} 不高于密度比 {ddt}。因此 {source} 是边界单元。</translation>
     </message>
     <message>
       <source>Cells</source>
@@ -456,16 +492,28 @@
       <translation>单元边长 {width}。{rule}</translation>
     </message>
     <message>
-      <source>Cells on the rung</source>
-      <translation>达到本级的单元</translation>
-    </message>
-    <message>
       <source>Cells per axis</source>
       <translation>每轴单元数</translation>
     </message>
     <message>
+      <source>Cells that are averaged</source>
+      <translation>参与求平均的单元</translation>
+    </message>
+    <message>
+      <source>Cells that reach the chosen rung are dense.</source>
+      <translation>达到所选级别的单元是稠密单元。</translation>
+    </message>
+    <message>
       <source>Cells with an open side that are not noise.</source>
       <translation>有开放侧且不是噪声的单元。</translation>
+    </message>
+    <message>
+      <source>Cells with every side open.</source>
+      <translation>各侧全部开放的单元。</translation>
+    </message>
+    <message>
+      <source>Cells with no open side.</source>
+      <translation>没有开放侧的单元。</translation>
     </message>
     <message>
       <source>Centre on the current settings</source>
@@ -596,6 +644,10 @@
       <translation>簇：{count:,}。稳定性：{stability:.2f}。噪声：{noise:.0%}。</translation>
     </message>
     <message>
+      <source>Coarse</source>
+      <translation>粗边界</translation>
+    </message>
+    <message>
       <source>Coarse boundary point: its cell {cell} is open on {sides}.</source>
       <translation>粗边界点：所在单元 {cell} 在 {sides} 侧开放。</translation>
     </message>
@@ -668,10 +720,6 @@
       <translation>参与比较的点</translation>
     </message>
     <message>
-      <source>Compared region</source>
-      <translation>参与比较的区域</translation>
-    </message>
-    <message>
       <source>Comparing labels</source>
       <translation>正在比较标签</translation>
     </message>
@@ -686,6 +734,14 @@
     <message>
       <source>Compress a long tail: log for positive values, asinh for any.</source>
       <translation>压缩长尾：对数适用于正值，asinh 适用于任意值。</translation>
+    </message>
+    <message>
+      <source>Connect</source>
+      <translation>连通</translation>
+    </message>
+    <message>
+      <source>Connected now</source>
+      <translation>本步连通</translation>
     </message>
     <message>
       <source>Connecting dense cells</source>
@@ -760,8 +816,24 @@
       <translation>可能是偶然</translation>
     </message>
     <message>
+      <source>Count the points behind a side of a cell, I, and beyond it, E. The side is open if the drop is steep, is beyond chance, and lies at this cell.</source>
+      <translation>统计单元某侧之内的点数 I 和之外的点数 E。若落差陡峭、超出偶然且恰在此单元，则该侧开放。</translation>
+    </message>
+    <message>
+      <source>Count the points in each cell.</source>
+      <translation>统计每个单元中的点数。</translation>
+    </message>
+    <message>
       <source>Count what an outline surrounds as part of its area.</source>
       <translation>把轮廓围住的区域也计入其面积。</translation>
+    </message>
+    <message>
+      <source>Counted for p</source>
+      <translation>p 的计数范围</translation>
+    </message>
+    <message>
+      <source>Counted for q</source>
+      <translation>q 的计数范围</translation>
     </message>
     <message>
       <source>Counting the points in each cell</source>
@@ -772,12 +844,28 @@
       <translation>统计每个单元两侧的点数，差异超出随机波动之处即为边界。它既能发现空隙，也能发现密度的跃变，不受背景噪声影响，且无需设置。</translation>
     </message>
     <message>
+      <source>Cross</source>
+      <translation>十字</translation>
+    </message>
+    <message>
+      <source>Cross totals</source>
+      <translation>十字内点数</translation>
+    </message>
+    <message>
+      <source>Crosses</source>
+      <translation>十字</translation>
+    </message>
+    <message>
       <source>Current: {method}</source>
       <translation>当前：{method}</translation>
     </message>
     <message>
-      <source>Cut at {cuts}. Dense cells: {count:,} of {occupied:,}.</source>
-      <translation>在 {cuts} 处切分。{occupied:,} 个单元中有 {count:,} 个稠密单元。</translation>
+      <source>Cut</source>
+      <translation>切分</translation>
+    </message>
+    <message>
+      <source>Cut at {cuts}: {count:,} of the {occupied:,} occupied cells hold at least that many points, and are dense. The others are sparse.</source>
+      <translation>在 {cuts} 处切分：{occupied:,} 个非空单元中有 {count:,} 个至少有这么多点，是稠密单元。其余是稀疏单元。</translation>
     </message>
     <message>
       <source>Cut the points into cells, and measure each one's density.</source>
@@ -832,6 +920,10 @@
       <translation>稠密单元</translation>
     </message>
     <message>
+      <source>Dense cells that touch form a cluster.</source>
+      <translation>相接的稠密单元构成一个簇。</translation>
+    </message>
+    <message>
       <source>Density</source>
       <translation>密度</translation>
     </message>
@@ -870,6 +962,14 @@
     <message>
       <source>Distance</source>
       <translation>距离</translation>
+    </message>
+    <message>
+      <source>Distances in S(x)</source>
+      <translation>S(x) 中的距离</translation>
+    </message>
+    <message>
+      <source>Does the sparse cell marked “?” join a cluster?</source>
+      <translation>标有“?”的稀疏单元会加入某个簇吗？</translation>
     </message>
     <message>
       <source>Don't save</source>
@@ -912,6 +1012,14 @@
       <translation>将点数据表拖放到此处</translation>
     </message>
     <message>
+      <source>Drops</source>
+      <translation>落差</translation>
+    </message>
+    <message>
+      <source>E has no free point left. Does it become a member?</source>
+      <translation>E 已没有未归类的点。它会成为成员吗？</translation>
+    </message>
+    <message>
       <source>Each cell follows a denser neighbour, or starts a peak. Down to {times} times the highest density, the peaks number {peaks:,}.</source>
       <translation>每个单元跟随更稠密的邻居，或自成一个峰。降至最高密度的 {times} 倍时，共有 {peaks:,} 个峰。</translation>
     </message>
@@ -936,8 +1044,16 @@
       <translation>各列分别缩放</translation>
     </message>
     <message>
+      <source>Each is compared with its neighbours, to find where the points stop or thin out.</source>
+      <translation>每个单元都与邻居比较，以找出点终止或变稀之处。</translation>
+    </message>
+    <message>
       <source>Each line leads from a cell to the denser neighbour that it follows.</source>
       <translation>每条线从一个单元指向它所跟随的更稠密的邻居。</translation>
+    </message>
+    <message>
+      <source>Each member C in the queue looks at its free neighbours E, column by column. E joins if den(E) / den(C) &gt; DDT. If not, C is a border cell.</source>
+      <translation>队列中的每个成员 C 逐列查看未归类的邻居 E。若 den(E) / den(C) &gt; DDT，E 加入；否则 C 是边界单元。</translation>
     </message>
     <message>
       <source>Each point of a multipoint has a row of its own.</source>
@@ -946,6 +1062,10 @@
     <message>
       <source>Earlier: {reason}</source>
       <translation>此前：{reason}</translation>
+    </message>
+    <message>
+      <source>Emptied</source>
+      <translation>取空</translation>
     </message>
     <message>
       <source>Encoding</source>
@@ -1018,6 +1138,10 @@
     <message>
       <source>Export…</source>
       <translation>导出…</translation>
+    </message>
+    <message>
+      <source>Fails</source>
+      <translation>未通过</translation>
     </message>
     <message>
       <source>Fewer</source>
@@ -1096,8 +1220,32 @@
       <translation>要放到其他簇上，请先在表中选择它。</translation>
     </message>
     <message>
+      <source>Found closed</source>
+      <translation>判为封闭</translation>
+    </message>
+    <message>
+      <source>Found open</source>
+      <translation>判为开放</translation>
+    </message>
+    <message>
       <source>Free cells that failed the density ratio.</source>
       <translation>未通过密度比检验的空闲单元。</translation>
+    </message>
+    <message>
+      <source>From C to a neighbour E that does not join.</source>
+      <translation>从 C 指向未加入的邻居 E。</translation>
+    </message>
+    <message>
+      <source>From C to a neighbour E that joins.</source>
+      <translation>从 C 指向加入的邻居 E。</translation>
+    </message>
+    <message>
+      <source>From a sparse cell's centroid to a dense neighbour's that is within 1.5 cells.</source>
+      <translation>从稀疏单元的质心指向 1.5 个单元以内的稠密邻居的质心。</translation>
+    </message>
+    <message>
+      <source>From a sparse cell's centroid to the nearest of a dense neighbour.</source>
+      <translation>从稀疏单元的质心指向最近的稠密邻居的质心。</translation>
     </message>
     <message>
       <source>From end to end along the direction in which the cluster spreads most.</source>
@@ -1108,12 +1256,12 @@
       <translation>从第 {line:,} 行起为合计或备注，已跳过。</translation>
     </message>
     <message>
-      <source>From x to its nearest member y, and on to y's nearest member z.</source>
-      <translation>从 x 到离它最近的成员 y，再到离 y 最近的成员 z。</translation>
+      <source>From x to its k nearest points of the cluster.</source>
+      <translation>从 x 到簇中离它最近的 k 个点。</translation>
     </message>
     <message>
-      <source>Frontier</source>
-      <translation>前沿</translation>
+      <source>From x to its nearest member y, and on to y's nearest member z.</source>
+      <translation>从 x 到离它最近的成员 y，再到离 y 最近的成员 z。</translation>
     </message>
     <message>
       <source>GECM grows each shape from its densest cell.</source>
@@ -1160,6 +1308,14 @@
       <translation>正在遍历各步</translation>
     </message>
     <message>
+      <source>Grid</source>
+      <translation>网格</translation>
+    </message>
+    <message>
+      <source>Grid and counts</source>
+      <translation>网格与点数</translation>
+    </message>
+    <message>
       <source>GridLens 1.0 saved names by cluster number, and the clusters may differ now. Not exported until they are placed on a cluster: {names}</source>
       <translation>GridLens 1.0 按簇的编号保存名称，而现在的簇可能已经不同。以下名称放到某个簇上之后才会导出：{names}</translation>
     </message>
@@ -1174,6 +1330,10 @@
     <message>
       <source>Groups of {a:,} and {b:,} points stay apart.</source>
       <translation>含 {a:,} 和 {b:,} 个点的两组保持分开。</translation>
+    </message>
+    <message>
+      <source>Grow</source>
+      <translation>生长</translation>
     </message>
     <message>
       <source>Growing clusters</source>
@@ -1280,6 +1440,10 @@
       <translation>在 {system} 中，这些点位于纬度 {north:.3f}、经度 {east:.3f} 附近。</translation>
     </message>
     <message>
+      <source>Inner cells</source>
+      <translation>内部单元</translation>
+    </message>
+    <message>
       <source>Inside</source>
       <translation>内部</translation>
     </message>
@@ -1294,6 +1458,10 @@
     <message>
       <source>Invalid parameter {name} for {estimator}. It takes {known}.</source>
       <translation>{estimator} 没有参数 {name}。可用参数为 {known}。</translation>
+    </message>
+    <message>
+      <source>Is the point marked “?” fine, or coarse only?</source>
+      <translation>标有“?”的点是细边界点，还是仅为粗边界点？</translation>
     </message>
     <message>
       <source>It is not fine: it lies at least {lead:.2g} of a cell behind the centroid on every open side.</source>
@@ -1330,18 +1498,6 @@
     <message>
       <source>It touches no dense cell.</source>
       <translation>它不与任何稠密单元相邻。</translation>
-    </message>
-    <message>
-      <source>Its cell {cell} is dense: {density} ≥ {cut}.</source>
-      <translation>所在单元 {cell} 是稠密的：{density} ≥ {cut}。</translation>
-    </message>
-    <message>
-      <source>Its cell {cell} is in the band {cut} ≤ {density} &lt; {above}.</source>
-      <translation>所在单元 {cell} 位于密度带 {cut} ≤ {density} &lt; {above}。</translation>
-    </message>
-    <message>
-      <source>Its cell {cell} is sparse: {density} &lt; {cut}.</source>
-      <translation>所在单元 {cell} 是稀疏的：{density} &lt; {cut}。</translation>
     </message>
     <message>
       <source>Its component is a rim or speck with only others like it around, so together they make a cluster. Cells in the component: {count:,}.</source>
@@ -1384,6 +1540,10 @@
       <translation>正在合并各组</translation>
     </message>
     <message>
+      <source>Joins</source>
+      <translation>加入</translation>
+    </message>
+    <message>
       <source>Keep a spot if it holds more points than chance could put there.</source>
       <translation>若热点内的点数多于偶然所能解释的，则保留它。</translation>
     </message>
@@ -1410,6 +1570,10 @@
     <message>
       <source>Labelling the points</source>
       <translation>正在标记各点</translation>
+    </message>
+    <message>
+      <source>Ladder</source>
+      <translation>阶梯</translation>
     </message>
     <message>
       <source>Lasso</source>
@@ -1458,6 +1622,10 @@
     <message>
       <source>Length</source>
       <translation>长度</translation>
+    </message>
+    <message>
+      <source>Level with the centroid</source>
+      <translation>与质心齐平处</translation>
     </message>
     <message>
       <source>Light</source>
@@ -1616,6 +1784,10 @@
       <translation>{name} 中位数</translation>
     </message>
     <message>
+      <source>Member at work</source>
+      <translation>当前成员</translation>
+    </message>
+    <message>
       <source>Members below the least strength, which are not exported.</source>
       <translation>低于最低强度的成员，不会被导出。</translation>
     </message>
@@ -1628,12 +1800,12 @@
       <translation>强度足够、会被导出的成员。</translation>
     </message>
     <message>
-      <source>Members that refused none of their free neighbours.</source>
-      <translation>没有拒绝任何空闲邻居的成员。</translation>
+      <source>Members that have yet to look at their neighbours. The first few are numbered.</source>
+      <translation>尚未查看邻居的成员。最前面的几个标有序号。</translation>
     </message>
     <message>
-      <source>Members whose neighbours have yet to be looked at.</source>
-      <translation>邻居尚待考察的成员。</translation>
+      <source>Members that refused none of their free neighbours.</source>
+      <translation>没有拒绝任何空闲邻居的成员。</translation>
     </message>
     <message>
       <source>Method</source>
@@ -1664,6 +1836,14 @@
       <translation>单元越多，越能分开相近的组，但稀疏的组会破碎。</translation>
     </message>
     <message>
+      <source>More clusters</source>
+      <translation>更多的簇</translation>
+    </message>
+    <message>
+      <source>N(q) counts the points in cell q and in the cells up to k away along each axis.</source>
+      <translation>N(q) 是单元 q 及沿各轴相距不超过 k 的单元中的点数。</translation>
+    </message>
+    <message>
       <source>Name</source>
       <translation>命名</translation>
     </message>
@@ -1682,6 +1862,10 @@
     <message>
       <source>Next cluster or stage</source>
       <translation>下一个簇或阶段</translation>
+    </message>
+    <message>
+      <source>No free cell holds more than the {density} of cell {cell}, so it is the seed of {cluster}.</source>
+      <translation>没有哪个未归类单元的点数超过单元 {cell} 的 {density} 个，所以它是{cluster}的种子。</translation>
     </message>
     <message>
       <source>No limit</source>
@@ -1728,6 +1912,10 @@
       <translation>噪声</translation>
     </message>
     <message>
+      <source>Noise cells</source>
+      <translation>噪声单元</translation>
+    </message>
+    <message>
       <source>Noise: its cell {cell} is isolated.</source>
       <translation>噪声：所在单元 {cell} 是孤立的。</translation>
     </message>
@@ -1768,6 +1956,10 @@
       <translation>没有看起来像坐标的列，{names} 只是猜测。如有不对，请自行选择列。</translation>
     </message>
     <message>
+      <source>Nothing more can join this cluster. Which cell is the next seed?</source>
+      <translation>再没有什么能加入这个簇了。下一个种子是哪个单元？</translation>
+    </message>
+    <message>
       <source>Notice</source>
       <translation>提示</translation>
     </message>
@@ -1802,6 +1994,10 @@
     <message>
       <source>On this grid the ladder has rungs 0 to {last}, and no rung {level}.</source>
       <translation>此网格的阶梯只有第 0 至 {last} 级，没有第 {level} 级。</translation>
+    </message>
+    <message>
+      <source>Once the queue is empty, each border cell takes its free neighbours' points, nearest first, until one is spaced too widely.</source>
+      <translation>队列为空后，每个边界单元由近及远吸收未归类邻居的点，直到某点间距过大。</translation>
     </message>
     <message>
       <source>One dot for each row.</source>
@@ -1976,6 +2172,26 @@
       <translation>句点表示 1,234.5，逗号表示 1.234,5。</translation>
     </message>
     <message>
+      <source>Point that fails</source>
+      <translation>未通过的点</translation>
+    </message>
+    <message>
+      <source>Point that joins</source>
+      <translation>加入的点</translation>
+    </message>
+    <message>
+      <source>Point under test</source>
+      <translation>正在检验的点</translation>
+    </message>
+    <message>
+      <source>Point x of cell {cell} joins {cluster}, because it is spaced much like the members y and z. The spacing widens by {ratio}, which is within the tolerance {epsilon}.</source>
+      <translation>单元 {cell} 的点 x 加入{cluster}，因为它的间距与成员 y、z 相近。间距扩大比为 {ratio}，在容差 {epsilon} 以内。</translation>
+    </message>
+    <message>
+      <source>Point x of cell {cell} lies too far out to join {cluster}. The spacing widens by {ratio}, which is above the tolerance {epsilon}. Member {source} takes no more from that cell.</source>
+      <translation>单元 {cell} 的点 x 离得太远，不能加入{cluster}。间距扩大比为 {ratio}，超过容差 {epsilon}。成员 {source} 不再从该单元取点。</translation>
+    </message>
+    <message>
       <source>Points</source>
       <translation>点</translation>
     </message>
@@ -2040,6 +2256,10 @@
       <translation>进度</translation>
     </message>
     <message>
+      <source>Queue</source>
+      <translation>队列</translation>
+    </message>
+    <message>
       <source>Ratio</source>
       <translation>比值</translation>
     </message>
@@ -2092,8 +2312,8 @@
       <translation>正在细化边界</translation>
     </message>
     <message>
-      <source>Refused neighbours</source>
-      <translation>被拒绝的邻居</translation>
+      <source>Refused cells</source>
+      <translation>被拒的单元</translation>
     </message>
     <message>
       <source>Reload the file</source>
@@ -2110,6 +2330,10 @@
     <message>
       <source>Remove {condition}</source>
       <translation>移除 {condition}</translation>
+    </message>
+    <message>
+      <source>Repeat</source>
+      <translation>重复</translation>
     </message>
     <message>
       <source>Replace</source>
@@ -2148,6 +2372,10 @@
       <translation>结果</translation>
     </message>
     <message>
+      <source>Rims</source>
+      <translation>薄边</translation>
+    </message>
+    <message>
       <source>Rims and specks</source>
       <translation>薄边与碎块</translation>
     </message>
@@ -2182,18 +2410,6 @@
     <message>
       <source>Run again</source>
       <translation>重新运行</translation>
-    </message>
-    <message>
-      <source>Rung {rung}: T{rung} = {level}. At most one cell reaches it, so the ladder ends.</source>
-      <translation>第 {rung} 级：T{rung} = {level}。至多一个单元达到该值，阶梯到此结束。</translation>
-    </message>
-    <message>
-      <source>Rung {rung}: T{rung} = {level}. The {count:,} cells at or above it are equally dense, so the mean no longer rises and the ladder ends.</source>
-      <translation>第 {rung} 级：T{rung} = {level}。达到该值的 {count:,} 个单元密度相同，均值不再上升，阶梯到此结束。</translation>
-    </message>
-    <message>
-      <source>Rung {rung}: T{rung} = {level}. The {count:,} cells at or above it hold {total}, so T{next} = {total}/{count:,} = {mean}.</source>
-      <translation>第 {rung} 级：T{rung} = {level}。达到该值的 {count:,} 个单元共含 {total}，故 T{next} = {total}/{count:,} = {mean}。</translation>
     </message>
     <message>
       <source>Rungs</source>
@@ -2260,8 +2476,8 @@
       <translation>查看或更改文件的读取方式</translation>
     </message>
     <message>
-      <source>Seed cell</source>
-      <translation>种子单元</translation>
+      <source>Seed</source>
+      <translation>种子</translation>
     </message>
     <message>
       <source>Select what is in &amp;view</source>
@@ -2332,12 +2548,20 @@
       <translation>只显示并导出每个簇中最强的成员。</translation>
     </message>
     <message>
+      <source>Sides</source>
+      <translation>各侧</translation>
+    </message>
+    <message>
       <source>Significance</source>
       <translation>显著性</translation>
     </message>
     <message>
       <source>Size</source>
       <translation>点数</translation>
+    </message>
+    <message>
+      <source>Small groups</source>
+      <translation>小组</translation>
     </message>
     <message>
       <source>Smallest cluster</source>
@@ -2374,14 +2598,6 @@
     <message>
       <source>Spaces</source>
       <translation>空格</translation>
-    </message>
-    <message>
-      <source>Sparse cells that join</source>
-      <translation>加入的稀疏单元</translation>
-    </message>
-    <message>
-      <source>Sparse cells whose centroid is within 1.5 cells of a dense neighbour's.</source>
-      <translation>质心与稠密邻居的质心相距不超过 1.5 格的稀疏单元。</translation>
     </message>
     <message>
       <source>Sparse matrices are not supported. Pass X.toarray().</source>
@@ -2438,6 +2654,10 @@
     <message>
       <source>Strength {value:.2f}</source>
       <translation>强度 {value:.2f}</translation>
+    </message>
+    <message>
+      <source>T0 = 1. The next rung is the mean count of the cells at or above this one. Stop when it cannot rise.</source>
+      <translation>T0 = 1。下一级是达到本级的各单元的平均点数。无法再升高时停止。</translation>
     </message>
     <message>
       <source>Tab</source>
@@ -2512,10 +2732,6 @@
       <translation>该单元的质量为 {mass}，其十字邻域的质量为 {total}。</translation>
     </message>
     <message>
-      <source>The cell of the chosen point.</source>
-      <translation>所选点所在的单元。</translation>
-    </message>
-    <message>
       <source>The cell that the caption describes.</source>
       <translation>说明文字所描述的单元。</translation>
     </message>
@@ -2530,6 +2746,10 @@
     <message>
       <source>The cells whose points are counted for the test.</source>
       <translation>检验时计入点数的单元。</translation>
+    </message>
+    <message>
+      <source>The cells, with the count of each where it fits.</source>
+      <translation>各单元；放得下时标出其点数。</translation>
     </message>
     <message>
       <source>The chance that random points would show as strong a spot anywhere.</source>
@@ -2554,6 +2774,10 @@
     <message>
       <source>The coordinates look projected, and their reference system is unknown. Name it, as in --crs EPSG:25833, or give --crs none if they are on no map.</source>
       <translation>坐标看起来是投影坐标，但其参考系未知。请指定参考系，如 --crs EPSG:25833；若不是地图坐标，请用 --crs none。</translation>
+    </message>
+    <message>
+      <source>The cross of the neighbour p that differs most.</source>
+      <translation>差异最大的邻居 p 的十字。</translation>
     </message>
     <message>
       <source>The data has structure at this level. Clusters: {count:,}</source>
@@ -2586,6 +2810,10 @@
     <message>
       <source>The first {count:,} rows are listed.</source>
       <translation>列出了前 {count:,} 行。</translation>
+    </message>
+    <message>
+      <source>The free cell with the highest count starts a cluster.</source>
+      <translation>点数最多的未归类单元开始一个簇。</translation>
     </message>
     <message>
       <source>The gap between them is {gap:,.3g} times the spacing of the points.</source>
@@ -2636,8 +2864,8 @@
       <translation>平均位置。</translation>
     </message>
     <message>
-      <source>The member at work in this step, and the neighbour that it looks at.</source>
-      <translation>本步正在处理的成员，以及它所考察的邻居。</translation>
+      <source>The member C, which judges its neighbour E.</source>
+      <translation>成员 C，由它判定邻居 E。</translation>
     </message>
     <message>
       <source>The middle value of the cluster's rows that have one.</source>
@@ -2668,6 +2896,10 @@
       <translation>最大的几个簇的编号，与簇表一致。</translation>
     </message>
     <message>
+      <source>The other dense cells form groups that stay under {size:,} points, and so are noise.</source>
+      <translation>其余稠密单元构成的组都不足 {size:,} 个点，因此是噪声。</translation>
+    </message>
+    <message>
       <source>The other dense places stay in the background.</source>
       <translation>其余较密的位置仍归入背景。</translation>
     </message>
@@ -2680,12 +2912,12 @@
       <translation>粘贴的文本</translation>
     </message>
     <message>
-      <source>The point that you clicked.</source>
-      <translation>您单击的点。</translation>
+      <source>The point that the caption describes.</source>
+      <translation>说明文字所描述的点。</translation>
     </message>
     <message>
-      <source>The point's cell</source>
-      <translation>该点所在单元</translation>
+      <source>The point that you clicked.</source>
+      <translation>您单击的点。</translation>
     </message>
     <message>
       <source>The point's row</source>
@@ -2700,12 +2932,12 @@
       <translation>点数据含有被掩码的值。请去掉这些行。</translation>
     </message>
     <message>
-      <source>The points in the spot, or their weight.</source>
-      <translation>热点中的点数或其权重。</translation>
+      <source>The points in each cell's cross.</source>
+      <translation>每个单元的十字内的点数。</translation>
     </message>
     <message>
-      <source>The points of cell {cell} are coarse: {count:,} more, {total:,} so far.</source>
-      <translation>单元 {cell} 的点是粗边界点：新增 {count:,} 个，累计 {total:,} 个。</translation>
+      <source>The points in the spot, or their weight.</source>
+      <translation>热点中的点数或其权重。</translation>
     </message>
     <message>
       <source>The polygon around each cluster, from which its area comes.</source>
@@ -2784,6 +3016,10 @@
       <translation>受检的点 x，其比值在容差以内。</translation>
     </message>
     <message>
+      <source>The touching dense cells of this step.</source>
+      <translation>本步中相接的稠密单元。</translation>
+    </message>
+    <message>
       <source>The typical radius is {radius}.</source>
       <translation>典型半径为 {radius}。</translation>
     </message>
@@ -2802,6 +3038,18 @@
     <message>
       <source>The workbook has no sheet {sheet}. Its sheets are: {sheets}.</source>
       <translation>工作簿中没有工作表 {sheet}。现有工作表：{sheets}。</translation>
+    </message>
+    <message>
+      <source>The {cells:,} boundary cells hold {coarse:,} points, which are the coarse boundary. Points too isolated to be part of a shape are noise: {noise:,}.</source>
+      <translation>{cells:,} 个边界单元中有 {coarse:,} 个点，它们构成粗边界。过于孤立、不属于任何形状的点是噪声：{noise:,} 个。</translation>
+    </message>
+    <message>
+      <source>The {count:,} cells that reach T{rung} = {level} are equally dense, so the mean no longer rises and the ladder ends.</source>
+      <translation>达到 T{rung} = {level} 的 {count:,} 个单元密度相同，平均值不再升高，阶梯到此结束。</translation>
+    </message>
+    <message>
+      <source>The {count:,} cells that reach T{rung} = {level} hold {total} points between them. Their mean count, {mean}, is the next rung T{next}.</source>
+      <translation>达到 T{rung} = {level} 的 {count:,} 个单元共有 {total} 个点。它们的平均点数 {mean} 就是下一级 T{next}。</translation>
     </message>
     <message>
       <source>The {points:,} points lie in {cells:,} cells, which are smaller where points are denser. A cell's density comes from its nearest neighbours.</source>
@@ -2868,6 +3116,10 @@
       <translation>这些坐标不是度数。</translation>
     </message>
     <message>
+      <source>These dense cells touch one another, at a side or a corner, and no other dense cell of their band. They form cluster {label}.</source>
+      <translation>这些稠密单元以边或角彼此相接，且不与同一密度带的其他稠密单元相接。它们构成簇 {label}。</translation>
+    </message>
+    <message>
       <source>These labels were saved in the project. Steps and reasons are shown only if running the method now gives the same ones.</source>
       <translation>这些标签来自项目中保存的结果。只有现在运行该方法得到相同的标签时，才会显示步骤和原因。</translation>
     </message>
@@ -2900,6 +3152,10 @@
       <translation>这些数据还不在任何文件中。请先保存，以便再次读取。</translation>
     </message>
     <message>
+      <source>This point is fine. Its cell {cell} is open on {sides}, and the point lies level with or beyond the centroid, towards the outside.</source>
+      <translation>此点是细边界点。它所在的单元 {cell} 在 {sides} 侧开放，而此点与质心齐平或更靠外。</translation>
+    </message>
+    <message>
       <source>This point is in cluster {label}, of size {size:,}.</source>
       <translation>该点属于簇 {label}，该簇有 {size:,} 个点。</translation>
     </message>
@@ -2916,12 +3172,20 @@
       <translation>该点是噪声：它所在的组太小，{size:,} &lt; {min_size:,} 个点。</translation>
     </message>
     <message>
+      <source>This point stays coarse only. Its cell {cell} is open on {sides}, and the point lies behind the centroid, on the side of the interior.</source>
+      <translation>此点仅为粗边界点。它所在的单元 {cell} 在 {sides} 侧开放，而此点在质心之后，靠内部一侧。</translation>
+    </message>
+    <message>
       <source>This would lose its rows.</source>
       <translation>这会丢失其中的行。</translation>
     </message>
     <message>
       <source>Threshold</source>
       <translation>阈值</translation>
+    </message>
+    <message>
+      <source>Through the mean of the cell's points. Those from here to the open side are fine.</source>
+      <translation>穿过单元内各点的平均位置。从这里到开放侧的点是细边界点。</translation>
     </message>
     <message>
       <source>Ticked values</source>
@@ -2932,6 +3196,10 @@
       <translation>表格上方的标题和注释。</translation>
     </message>
     <message>
+      <source>Too far</source>
+      <translation>太远</translation>
+    </message>
+    <message>
       <source>Tools</source>
       <translation>工具</translation>
     </message>
@@ -2940,8 +3208,20 @@
       <translation>同一密度带中相邻的单元构成一个连通分量，共有 {count:,} 个单元。</translation>
     </message>
     <message>
-      <source>Touching dense cells of one band are connected. Components: {count:,}.</source>
-      <translation>同一密度带中相邻的稠密单元相互连接，共 {count:,} 个连通分量。</translation>
+      <source>Towards a neighbour with a degree of at most h.</source>
+      <translation>指向边界度不超过 h 的邻居。</translation>
+    </message>
+    <message>
+      <source>Towards no neighbour, or one with a degree above h.</source>
+      <translation>该方向没有邻居，或邻居的边界度高于 h。</translation>
+    </message>
+    <message>
+      <source>Towards {sides} it has no neighbour within reach.</source>
+      <translation>它在 {sides} 方向的邻域范围内没有邻居。</translation>
+    </message>
+    <message>
+      <source>Towards {sides} the neighbour's cross differs too much from its own.</source>
+      <translation>在 {sides} 方向，邻居的十字与它的相差太大。</translation>
     </message>
     <message>
       <source>Towards {side}, {depth} cells deep, the mass goes from {inside} to {expected}: contrast {contrast:.2f} {steep} {h:g}, significance {score:.1f} {sure} {z:g}.</source>
@@ -2992,6 +3272,10 @@
       <translation>纵轴</translation>
     </message>
     <message>
+      <source>Up next</source>
+      <translation>下一步</translation>
+    </message>
+    <message>
       <source>Use this system</source>
       <translation>使用此坐标系</translation>
     </message>
@@ -3028,12 +3312,24 @@
       <translation>权重必须是有限的非负数。</translation>
     </message>
     <message>
+      <source>What is N of the cell marked “?”?</source>
+      <translation>标有“?”的单元的 N 是多少？</translation>
+    </message>
+    <message>
       <source>What stands between two cells.</source>
       <translation>两个单元格之间的字符。</translation>
     </message>
     <message>
       <source>What the coordinates are measured in, such as EPSG:25833, or none if they are on no map. It overrules the file's own.</source>
       <translation>坐标所用的参考系，如 EPSG:25833；若不是地图坐标则为 none。它优先于文件自带的参考系。</translation>
+    </message>
+    <message>
+      <source>What the next step decides.</source>
+      <translation>下一步将判定的对象。</translation>
+    </message>
+    <message>
+      <source>When nothing more can join, go to 1.</source>
+      <translation>再没有什么能加入时，回到 1。</translation>
     </message>
     <message>
       <source>Where two groups were joined.</source>
@@ -3048,8 +3344,32 @@
       <translation>是否把按西经、南纬或小时计的列换算为度数。</translation>
     </message>
     <message>
+      <source>Which cell is the first seed?</source>
+      <translation>第一个种子是哪个单元？</translation>
+    </message>
+    <message>
+      <source>Which cells are dense, if we cut at {cuts}?</source>
+      <translation>若在 {cuts} 处切分，哪些单元是稠密的？</translation>
+    </message>
+    <message>
+      <source>Which cells reach T{rung} = {level}, and what is their mean count?</source>
+      <translation>哪些单元达到 T{rung} = {level}？它们的平均点数是多少？</translation>
+    </message>
+    <message>
+      <source>Which dense cells touch? Corners count.</source>
+      <translation>哪些稠密单元相接？角相接也算。</translation>
+    </message>
+    <message>
       <source>Which one to read, where the file holds several.</source>
       <translation>文件含有多个时，读取哪一个。</translation>
+    </message>
+    <message>
+      <source>Which points make the coarse boundary?</source>
+      <translation>哪些点构成粗边界？</translation>
+    </message>
+    <message>
+      <source>Which sides of the cell marked “?” are open?</source>
+      <translation>标有“?”的单元哪些侧是开放的？</translation>
     </message>
     <message>
       <source>Why, by {method}?</source>
@@ -3120,6 +3440,10 @@
       <translation>大于 0 的长度，如 2.5、30 m 或 50 nm</translation>
     </message>
     <message>
+      <source>a member</source>
+      <translation>成为成员</translation>
+    </message>
+    <message>
       <source>a number</source>
       <translation>数</translation>
     </message>
@@ -3152,8 +3476,52 @@
       <translation>asinh 在此值以下近似线性，在此值以上近似对数。若某一组在零点处被分开，请调高。可给出一个值，或为每个 asinh 列各给一个。</translation>
     </message>
     <message>
+      <source>behind</source>
+      <translation>靠内</translation>
+    </message>
+    <message>
+      <source>between the centroids, in cells</source>
+      <translation>质心间的距离，以单元计</translation>
+    </message>
+    <message>
+      <source>beyond</source>
+      <translation>靠外</translation>
+    </message>
+    <message>
+      <source>beyond chance</source>
+      <translation>超出偶然</translation>
+    </message>
+    <message>
+      <source>beyond it, or the background's</source>
+      <translation>该侧之外的点数，或背景点数</translation>
+    </message>
+    <message>
+      <source>border tolerance, a setting</source>
+      <translation>边界容差（设置）</translation>
+    </message>
+    <message>
+      <source>boundary cells</source>
+      <translation>边界单元数</translation>
+    </message>
+    <message>
+      <source>cells from q to p</source>
+      <translation>q 到 p 的单元数</translation>
+    </message>
+    <message>
+      <source>cells in this step</source>
+      <translation>本步的单元数</translation>
+    </message>
+    <message>
       <source>chance of so dense a place</source>
       <translation>偶然出现如此密集处的概率</translation>
+    </message>
+    <message>
+      <source>chosen threshold, a setting</source>
+      <translation>所选阈值（设置）</translation>
+    </message>
+    <message>
+      <source>closed</source>
+      <translation>封闭</translation>
     </message>
     <message>
       <source>cluster {label}</source>
@@ -3164,6 +3532,22 @@
       <translation>columns 必须是含 2 至 6 个名称或索引的列表。</translation>
     </message>
     <message>
+      <source>contrast, a setting</source>
+      <translation>对比度（设置）</translation>
+    </message>
+    <message>
+      <source>count of the member C</source>
+      <translation>成员 C 的点数</translation>
+    </message>
+    <message>
+      <source>count of the neighbour E</source>
+      <translation>邻居 E 的点数</translation>
+    </message>
+    <message>
+      <source>count that E began with</source>
+      <translation>E 原有的点数</translation>
+    </message>
+    <message>
       <source>decimal comma</source>
       <translation>逗号小数点</translation>
     </message>
@@ -3172,12 +3556,32 @@
       <translation>句点小数点</translation>
     </message>
     <message>
+      <source>dense cells</source>
+      <translation>稠密单元数</translation>
+    </message>
+    <message>
+      <source>density ratio, a setting</source>
+      <translation>密度比（设置）</translation>
+    </message>
+    <message>
       <source>expected from its surroundings</source>
       <translation>按周围密度应有的点数</translation>
     </message>
     <message>
+      <source>fails</source>
+      <translation>未通过</translation>
+    </message>
+    <message>
       <source>groups</source>
       <translation>群组</translation>
+    </message>
+    <message>
+      <source>in both, each cell once</source>
+      <translation>两个十字合计，不重复</translation>
+    </message>
+    <message>
+      <source>in its neighbours towards {side}</source>
+      <translation>{side} 方向邻居中的点数</translation>
     </message>
     <message>
       <source>it is not {format}</source>
@@ -3240,6 +3644,10 @@
       <translation>其表格、查询或宏</translation>
     </message>
     <message>
+      <source>joins</source>
+      <translation>加入</translation>
+    </message>
+    <message>
       <source>linear</source>
       <translation>线性</translation>
     </message>
@@ -3260,16 +3668,56 @@
       <translation>没有热点</translation>
     </message>
     <message>
+      <source>no member</source>
+      <translation>不是成员</translation>
+    </message>
+    <message>
+      <source>no neighbour</source>
+      <translation>没有邻居</translation>
+    </message>
+    <message>
       <source>no structure</source>
       <translation>没有结构</translation>
+    </message>
+    <message>
+      <source>noise</source>
+      <translation>噪声</translation>
+    </message>
+    <message>
+      <source>number of those cells</source>
+      <translation>这些单元的个数</translation>
     </message>
     <message>
       <source>one of {options}</source>
       <translation>{options} 之一</translation>
     </message>
     <message>
+      <source>open</source>
+      <translation>开放</translation>
+    </message>
+    <message>
       <source>p-value</source>
       <translation>p 值</translation>
+    </message>
+    <message>
+      <source>points behind the side</source>
+      <translation>该侧之内的点数</translation>
+    </message>
+    <message>
+      <source>points in p's cross</source>
+      <translation>p 的十字内的点数</translation>
+    </message>
+    <message>
+      <source>points in q's cross</source>
+      <translation>q 的十字内的点数</translation>
+    </message>
+    <message>
+      <source>points in the cell itself</source>
+      <translation>单元自身的点数</translation>
+    </message>
+    <message>
+      <source>points in the cells that reach it</source>
+      <translation>达到本级的单元中的点数</translation>
     </message>
     <message>
       <source>points in the larger group</source>
@@ -3284,12 +3732,28 @@
       <translation>热点内的点数</translation>
     </message>
     <message>
+      <source>points in them</source>
+      <translation>其中的点数</translation>
+    </message>
+    <message>
+      <source>reach in cells, a setting</source>
+      <translation>邻域范围，以单元计（设置）</translation>
+    </message>
+    <message>
+      <source>refused</source>
+      <translation>被拒</translation>
+    </message>
+    <message>
       <source>rows are missing</source>
       <translation>缺少部分行</translation>
     </message>
     <message>
       <source>separator: {name}</source>
       <translation>分隔符：{name}</translation>
+    </message>
+    <message>
+      <source>significance, a setting</source>
+      <translation>显著性（设置）</translation>
     </message>
     <message>
       <source>sparse</source>
@@ -3300,12 +3764,56 @@
       <translation>背景上的热点</translation>
     </message>
     <message>
+      <source>steep</source>
+      <translation>陡峭</translation>
+    </message>
+    <message>
+      <source>sum of x's k shortest distances</source>
+      <translation>x 的 k 个最短距离之和</translation>
+    </message>
+    <message>
       <source>text</source>
       <translation>文本</translation>
     </message>
     <message>
+      <source>that of y, the member nearest x</source>
+      <translation>y 的距离和，y 是离 x 最近的成员</translation>
+    </message>
+    <message>
+      <source>that of z, the member nearest y</source>
+      <translation>z 的距离和，z 是离 y 最近的成员</translation>
+    </message>
+    <message>
+      <source>the centroid's place</source>
+      <translation>质心的位置</translation>
+    </message>
+    <message>
+      <source>the drop in standard deviations</source>
+      <translation>落差，以标准差计</translation>
+    </message>
+    <message>
+      <source>the highest count of any free cell</source>
+      <translation>未归类单元中最多的点数</translation>
+    </message>
+    <message>
+      <source>the ladder ends</source>
+      <translation>阶梯结束</translation>
+    </message>
+    <message>
+      <source>the point's place in its cell, 0 to 1</source>
+      <translation>点在单元中的位置，0 到 1</translation>
+    </message>
+    <message>
       <source>the rows that are not exported</source>
       <translation>未导出的行</translation>
+    </message>
+    <message>
+      <source>this rung</source>
+      <translation>本级</translation>
+    </message>
+    <message>
+      <source>threshold, a setting</source>
+      <translation>阈值（设置）</translation>
     </message>
     <message>
       <source>too few points to tell</source>
@@ -3524,10 +4032,6 @@
       <translation>噪声 {share}</translation>
     </message>
     <message>
-      <source>{side}: D = |{own} − {theirs}| / {union} × {r}/{k} = {degree:.3f} {sign} {h:g}.</source>
-      <translation>{side}：D = |{own} − {theirs}| / {union} × {r}/{k} = {degree:.3f} {sign} {h:g}。</translation>
-    </message>
-    <message>
       <source>{side}: no neighbour within k = {k}.</source>
       <translation>{side}：k = {k} 以内没有邻居。</translation>
     </message>
@@ -3626,6 +4130,10 @@
     <message>
       <source>“{x}” lies beyond ±90, so the names are swapped: it was taken as the longitude.</source>
       <translation>“{x}”超出 ±90，可见列名颠倒了：已把它当作经度。</translation>
+    </message>
+    <message>
+      <source>⌊√den(C)⌋ + 1, or all there are</source>
+      <translation>⌊√den(C)⌋ + 1，不足则取全部</translation>
     </message>
   </context>
 </TS>
