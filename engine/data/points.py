@@ -38,6 +38,8 @@ class Space:
     meridian: float = 0.0  # shown longitudes lie within 180 degrees of it
     cofactors: tuple[float, ...] = (1.0,) * MAX_COLUMNS  # per column: c in asinh(x / c)
     unit: Unit | None = None  # of measured lengths, where it is known
+    window: float = 0.0  # above 0, the last column is time, and so long a span of it is near
+    time_unit: Unit | None = None
 
     def plane(self, x: int, y: int) -> "Space":
         """The transforms of two of the columns."""
@@ -202,6 +204,7 @@ class Points:
     weights: FloatArray | None  # with a mean of 1, or about that in a subset
     space: Space
     bulk: Bulk  # of `coords`
+    masses: FloatArray | None = None  # the weights as they were given
 
     def __len__(self) -> int:
         return len(self.coords)
@@ -211,8 +214,8 @@ class Points:
         coords = self.coords.take(rows, axis=0)
         shown = coords if self.shown is self.coords else self.shown.take(rows, axis=0)
         bulk = self.bulk._replace(far=np.flatnonzero(np.isin(rows, self.bulk.far)))
-        weights = None if self.weights is None else self.weights[rows]
-        return Points(shown, coords, weights, self.space, bulk)
+        weights, masses = (w if w is None else w[rows] for w in (self.weights, self.masses))
+        return Points(shown, coords, weights, self.space, bulk, masses)
 
     @cached_property
     def shown_box(self) -> tuple[FloatArray, FloatArray]:
@@ -246,7 +249,9 @@ def make_points(
         check_magnitude(np.array(whole))
     bulk = find_bulk(coords, whole)
     check_magnitude(np.array(bulk[:2]))
-    return Points(shown, coords, _relative(weights, len(array)), replace(space, unit=unit), bulk)
+    masses = None if weights is None else np.require(weights, np.float64, ["C", "W"])
+    relative = _relative(masses, len(array))
+    return Points(shown, coords, relative, replace(space, unit=unit), bulk, masses)
 
 
 def _relative(weights: ArrayLike | None, count: int) -> FloatArray | None:

@@ -1,0 +1,1 @@
+"""DBSCAN, exact, on a grid of sorted cells."""
