@@ -13,11 +13,20 @@ if __name__ != "gridlens.engine":
 if TYPE_CHECKING:
     from gridlens.engine.analysis import Analysis, analyse
     from gridlens.engine.data.region import Region
-    from gridlens.engine.estimators import BGN, GECM, GRPC, AutoCluster, HotSpots, RobustBoundary
+    from gridlens.engine.estimators import (
+        BGN,
+        DBSCAN,
+        GECM,
+        GRPC,
+        AutoCluster,
+        HotSpots,
+        RobustBoundary,
+    )
     from gridlens.engine.messages import GridLensError
 
 __all__ = [
     "BGN",
+    "DBSCAN",
     "GECM",
     "GRPC",
     "Analysis",

@@ -56,10 +56,11 @@ def analyse(
     In place of a path, give a pandas or polars frame, or an array with a row for each point.
 
     method
-        "auto" (the default), "hotspots", "gecm", "grpc" or None, with its settings by name.
+        "auto" (the default), "hotspots", "gecm", "grpc", "dbscan" or None, with its settings by
+        name. A length is a number in the coordinates' own unit, or text such as "30 m".
     boundary
         True or "robust", or "bgn", with its settings as `boundary_reach` and so on.
-    columns, weight
+    columns, weight, time
         Names, or indices from 0.
     within
         A `Region` or several. Only the rows inside all of them take part.
@@ -71,6 +72,8 @@ def analyse(
         The reference system of exported layers, such as "EPSG:25833", and outlines without holes.
     geographic, scale, transforms, cofactor
         How columns become distances.
+    unit, time_window
+        The coordinates' unit where the file states none, and the span that is near, as in "2 d".
     keep_placeholders
         Take values such as a far, repeated -9999 as positions, and do not skip their rows.
     encoding, separator, decimal, skip, header, sheet, layer, dates, angles

@@ -6,14 +6,16 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from importlib import import_module
+from numbers import Integral
 from typing import Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from gridlens.engine.arrays import FloatArray, Int32Array
+from gridlens.engine.arrays import FloatArray, Int32Array, Int64Array
 from gridlens.engine.compute.progress import UNWATCHED
 from gridlens.engine.data.geometry import MIN_COLUMNS, Geometry
+from gridlens.engine.data.length_unit import length_unit
 from gridlens.engine.data.points import Points, make_points
 from gridlens.engine.language import tr
 from gridlens.engine.messages import GridLensError
@@ -21,6 +23,7 @@ from gridlens.engine.methods.method import Context, Level, Method
 from gridlens.engine.results.prediction import Predictor
 from gridlens.engine.results.strength import STRENGTHS, as_percents
 from gridlens.engine.settings import Settings
+from gridlens.engine.spatial.space_time import with_time
 
 CellCounts = int | Sequence[int] | None
 
@@ -40,6 +43,12 @@ class Estimator:
         "none", "log" or "asinh": one for all columns, or one for each.
     cofactor
         c in asinh(x / c): one, or one for each asinh column. None chooses it from the data.
+    unit
+        Of the coordinates, such as "m", where no names such as "x [nm]" state it. A length is a
+        number in that unit, or in metres for longitude and latitude, or else text such as "30 m".
+    time, time_window
+        The name or index of a column of X that holds time, and the span that counts as near:
+        a number, or text such as "2 d" for dates and for a column named like "t [s]".
 
     After `fit`, `settings_` holds the settings with every choice resolved, `far_` the rows that
     lie far from the rest, and `notices_` anything else worth knowing.
@@ -52,24 +61,23 @@ class Estimator:
     scale: bool | None = None
     transforms: str | Sequence[str] | None = None
     cofactor: float | Sequence[float] | None = None
+    unit: str | None = None
+    time_window: float | str | None = None
+    time: int | str | None = None
 
     def fit(self, X: ArrayLike, y: object = None, sample_weight: ArrayLike | None = None) -> Self:
         """Run on X, an array or data frame of 2 to 6 columns. `y` is ignored."""
         method: Method[Any] = import_module(f"gridlens.engine.methods.{self._module}").METHOD
         settings, geometry = self._settings(method.settings), self._settings(Geometry)
         assert isinstance(geometry, Geometry)
-        values, names = as_numbers(X), column_names(X)
+        values, names = as_numbers(dates_as_seconds(X, self.time)), column_names(X)
         if values.ndim == 2 and values.shape[1] < MIN_COLUMNS:  # in scikit-learn's words
             raise GridLensError(
                 "X has {n} feature(s) (shape={shape}) while a minimum of 2 is required.",
                 n=values.shape[1],
                 shape=values.shape,
             )
-        self._order: list[int] | None = None  # of the columns, if the places are not the first
-        if names and values.ndim == 2:
-            self._order, geometry = recognise_places(names, values, geometry)
-            values = values.take(self._order, axis=1) if self._order else values
-        points = make_points(values, geometry, sample_weight)
+        points = self._place(X, values, geometry, sample_weight)
         outcome = method.run(points, settings, Context())
         self.n_features_in_ = values.shape[1]
         vars(self).pop("feature_names_in_", None)
@@ -85,6 +93,32 @@ class Estimator:
             self.notices_ = (far, *self.notices_)
         self._keep(points, outcome)
         return self
+
+    def _place(
+        self, X: Any, values: FloatArray, geometry: Geometry, weights: ArrayLike | None
+    ) -> Points:
+        """Also note the order of the columns, if the places are not first or time is not last."""
+        names, count = column_names(X), values.shape[1] if values.ndim == 2 else 0
+        time = time_column(self.time, names, count)
+        if geometry.time_window and time is None:
+            raise GridLensError("A time window needs a column of time.")
+        order = [at for at in range(count) if at != time]
+        places = values if time is None else values.take(order, axis=1)
+        if names and count:
+            moved, geometry = recognise_places([names[at] for at in order], places, geometry)
+            if moved:
+                order, places = [order[at] for at in moved], places.take(moved, axis=1)
+        own = [names[at] for at in order] if names else []
+        unit = length_unit(own, [*map(stated_unit, own)], geometry)
+        points = make_points(places, geometry, weights, unit)
+        if time is not None:
+            stated = None if holds_dates(X, time) else stated_unit(names[time]) if names else ""
+            points, self.time_window_ = with_time(
+                points, values[:, time], geometry.time_window, stated, UNWATCHED
+            )
+            order.append(time)
+        self._order = None if order == sorted(order) else order
+        return points
 
     def get_params(self, deep: bool = True) -> dict[str, Any]:
         return {name: getattr(self, name) for name in inspect.signature(type(self)).parameters}
@@ -161,7 +195,7 @@ class Clusterer(Estimator):
             if missing := [name for name in fitted if name not in names]:
                 raise GridLensError("X lacks the columns {names}.", names=", ".join(missing))
             X = X[fitted]  # type: ignore[index, call-overload]
-        values = as_numbers(X)
+        values = as_numbers(dates_as_seconds(X, self.time))
         if values.ndim != 2:
             raise GridLensError("X needs a row for each point. Reshape your data.")
         if values.shape[1] != self.n_features_in_:
@@ -227,14 +261,14 @@ class AutoCluster(Clusterer):
 class HotSpots(Clusterer):
     """Places with more points than their surroundings explain. All else is noise.
 
-    `radius` is in the data's units, or metres for longitude and latitude; with None each spot
-    finds its own size and shape. `significance` is the false discovery rate, 0.05 by default.
+    `radius` is a length; with None each spot finds its own size and shape. `significance` is the
+    false discovery rate, 0.05 by default.
     After `fit`, `observed_`, `expected_` and `p_values_` have an entry for each cluster.
     """
 
     _module = "hotspots.method"
 
-    radius: float | None = None
+    radius: float | str | None = None
     significance: float | None = None
     min_cluster_size: int | None = None
 
@@ -283,6 +317,30 @@ class GRPC(Clusterer):
 
 
 @dataclass(eq=False, repr=False)
+class DBSCAN(Clusterer):
+    """Exact DBSCAN (Ester et al., 1996). A border point joins its nearest core point.
+
+    A core point has `min_samples` points, or that much weight, within the length `eps`, itself
+    included. None means chosen from the data. After `fit`, `eps_` is that length as a number.
+    `predict` gives the cluster of the nearest core point within eps.
+    """
+
+    _module = "dbscan.method"
+
+    eps: float | str | None = None
+    min_samples: int | None = None
+
+    @property
+    def core_sample_indices_(self) -> Int64Array:
+        return np.asarray(self._computed("core_sample_indices_"))
+
+    def _keep(self, points: Points, outcome: Any) -> None:
+        super()._keep(points, outcome)
+        self._deferred["core_sample_indices_"] = _Deferred(outcome.core_points)
+        self.eps_ = outcome.eps
+
+
+@dataclass(eq=False, repr=False)
 class BGN(BoundaryFinder):
     """Boundary points from each cell's neighbours on a grid (Li, 2015).
 
@@ -313,6 +371,35 @@ class RobustBoundary(BoundaryFinder):
 def column_names(X: Any) -> list[str]:
     names = list(getattr(X, "columns", ()))
     return names if all(isinstance(name, str) for name in names) else []
+
+
+def stated_unit(name: str) -> str:
+    from gridlens.engine.files.names import unit_of  # arrays need none of this
+
+    return unit_of(name)
+
+
+def time_column(time: Any, names: list[str], count: int) -> int | None:
+    if time is None or time in names:
+        return None if time is None else names.index(time)
+    if isinstance(time, bool) or not isinstance(time, Integral) or not -count <= int(time) < count:
+        raise GridLensError("time must be a column of X, not {value}.", value=repr(time))
+    return int(time) % count
+
+
+def holds_dates(X: Any, column: int) -> bool:
+    return bool(column_names(X)) and "date" in str(X[column_names(X)[column]].dtype).lower()
+
+
+def dates_as_seconds(X: Any, time: Any) -> Any:
+    """A frame whose column of time holds dates, as an array with their seconds since 1970."""
+    names = column_names(X)
+    at = time_column(time, names, len(names)) if names else None
+    if at is None or not holds_dates(X, at):
+        return X
+    since = np.asarray(X[names[at]], "datetime64[us]") - np.datetime64(0, "us")
+    others = as_numbers(X[[name for name in names if name != names[at]]])
+    return np.insert(others, at, since / np.timedelta64(1, "s"), axis=1)
 
 
 def recognise_places(

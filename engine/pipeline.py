@@ -25,6 +25,7 @@ from gridlens.engine.data.declared import declared_geometry
 from gridlens.engine.data.filters import filter_rows, passing
 from gridlens.engine.data.geometry import MAX_COLUMNS, MIN_COLUMNS, Geometry
 from gridlens.engine.data.guess_geometry import DATE, geometry_notices, resolve_geometry
+from gridlens.engine.data.length_unit import table_unit
 from gridlens.engine.data.place import place_of_rows
 from gridlens.engine.data.placeholders import (
     at_the_origin,
@@ -47,6 +48,7 @@ from gridlens.engine.recipe import Recipe
 from gridlens.engine.results.result import Result
 from gridlens.engine.results.strength import EVERY_ROW, STRENGTHS, Membership, core_of, percents_of
 from gridlens.engine.settings import Settings
+from gridlens.engine.spatial.space_time import with_time
 
 if TYPE_CHECKING:
     from gridlens.engine.files.export import AddedColumn
@@ -69,10 +71,14 @@ def prepare(
     passed, mistyped = filter_rows(table, where, progress)
     values = table.numbers(columns, progress)
     weights = None if weight is None else table.numbers([weight], progress)[:, 0]
+    timing = None if recipe.time is None else table.column(recipe.time)
+    times = None if timing is None else table.numbers([timing], progress)[:, 0]
     keep = _complete_rows(values, weights, progress)
+    if times is not None:
+        keep &= np.isfinite(times)
     skipped = np.flatnonzero(~keep)
     if len(skipped) == table.row_count:
-        raise _no_rows(table, columns, weight, values)
+        raise _no_rows(table, columns, (weight, timing), values)
 
     # Guessed before filters and regions apply, so that narrowing down keeps the distances.
     rows = np.flatnonzero(keep) if len(skipped) else None
@@ -110,7 +116,15 @@ def prepare(
     if geometry.geographic or geometry.scale or set(geometry.transforms or ()) != {"none"}:
         require_memory(3 * complete.nbytes, tr("Placing the points"))  # as shown, and as measured
     progress.report(tr("Placing the points"))
-    place = partial(make_points, complete, geometry, weights)
+    unit = table_unit(table, columns, geometry, complete)
+    place = partial(make_points, complete, geometry, weights, unit)
+    points = unless_cancelled(place, progress, long=len(complete) > BLOCK)
+    if timing is not None and times is not None:
+        times = times if rows is None else times[rows]
+        stated = None if timing in table.dated else table.units[timing]
+        add = partial(with_time, points, times, geometry.time_window, stated, progress)
+        points, window = unless_cancelled(add, progress, long=len(complete) > BLOCK)
+        columns, geometry = (*columns, timing), replace(geometry, time_window=window)
     dataset = Dataset(
         table=table,
         columns=columns,
@@ -118,7 +132,7 @@ def prepare(
         geometry=geometry,
         within=within,
         where=where,
-        points=unless_cancelled(place, progress, long=len(complete) > BLOCK),
+        points=points,
         weights=weights,
         rows=rows,
         skipped=len(skipped) + len(unplaced),
@@ -132,13 +146,17 @@ def prepare(
 
 
 def _choose_columns(table: Table, recipe: Recipe) -> Guess:
+    timing = () if recipe.time is None else (table.column(recipe.time),)
     if recipe.columns is None:
-        return guess_coordinates(table)
+        guess = guess_coordinates(table)
+        if len(rest := tuple(one for one in guess.columns if one not in timing)) < MIN_COLUMNS:
+            raise GridLensError("Choose the columns of space, which time is not among.")
+        return guess._replace(columns=rest)
     columns = tuple(table.column(column) for column in recipe.columns)
     if not MIN_COLUMNS <= len(columns) <= MAX_COLUMNS:
         raise GridLensError("Choose 2 to 6 columns, not {count}.", count=len(columns))
     for column in columns:
-        if columns.count(column) > 1:
+        if (*columns, *timing).count(column) > 1:
             raise GridLensError(
                 "Column “{name}” is chosen twice. Choose another.", name=table.names[column]
             )
@@ -146,7 +164,7 @@ def _choose_columns(table: Table, recipe: Recipe) -> Guess:
 
 
 def _no_rows(
-    table: Table, columns: tuple[int, ...], weight: int | None, values: FloatArray
+    table: Table, columns: tuple[int, ...], others: tuple[int | None, ...], values: FloatArray
 ) -> GridLensError:
     empty = [
         table.names[at] for at, own in zip(columns, values.T, strict=True) if np.isnan(own).all()
@@ -155,7 +173,7 @@ def _no_rows(
         return GridLensError(
             "These coordinates are empty in every row: {names}.", names=", ".join(empty)
         )
-    names = [table.names[column] for column in (*columns, weight) if column is not None]
+    names = [table.names[column] for column in (*columns, *others) if column is not None]
     return GridLensError("No row has a number in each of {names}.", names=", ".join(names))
 
 

@@ -45,6 +45,7 @@ class Recipe:
     reading: ReadOptions = field(default_factory=ReadOptions)
     columns: tuple[int | str, ...] | None = None  # None: guessed
     weight: int | str | None = None
+    time: int | str | None = None
     geometry: Geometry = field(default_factory=Geometry)
     within: tuple[Region, ...] = ()  # only the rows inside all of them take part
     where: tuple[Filter, ...] = ()  # and only those that pass all of these
@@ -61,7 +62,8 @@ def resolved_recipe(dataset: Dataset, result: Result) -> Recipe:
     """The recipe that gives this result with nothing left to guess."""
     return Recipe(
         reading=dataset.table.reading,
-        columns=dataset.columns,
+        columns=dataset.space_columns,
+        time=dataset.time,
         weight=dataset.weight,
         geometry=dataset.geometry,
         within=dataset.within,
@@ -77,6 +79,7 @@ def map_columns(recipe: Recipe, convert: Callable[[int | str], int | str]) -> Re
         recipe,
         columns=None if recipe.columns is None else tuple(map(convert, recipe.columns)),
         weight=None if recipe.weight is None else convert(recipe.weight),
+        time=None if recipe.time is None else convert(recipe.time),
         within=tuple(region.map_columns(convert) for region in recipe.within),
         where=tuple(one.map_columns(convert) for one in recipe.where),
         part=recipe.part.map_columns(convert) if recipe.part else None,
@@ -119,6 +122,7 @@ def recipe_from_choices(choices: Mapping[str, Any]) -> Recipe:
         reading=take(ReadOptions),
         columns=None if columns is None else tuple(columns),
         weight=left.pop("weight", None),
+        time=left.pop("time", None),
         geometry=take(Geometry),
         within=(within,) if isinstance(within, Region) else tuple(within),
         where=_filters(left.pop("where", ())),
@@ -127,6 +131,8 @@ def recipe_from_choices(choices: Mapping[str, Any]) -> Recipe:
     )
     for name in left:
         raise GridLensError(_misplaced(name))
+    if recipe.geometry.time_window and recipe.time is None:
+        raise GridLensError("A time window needs a column of time.")
     if recipe.clustering is None and recipe.boundary is None:
         raise GridLensError("Choose a clustering method, a boundary method or both.")
     return recipe
@@ -140,7 +146,12 @@ def _filters(given: Any) -> tuple[Filter, ...]:
 
 def choices_of(recipe: Recipe) -> dict[str, Any]:
     """The inverse of `recipe_from_choices`, without what is left open."""
-    parts = {"columns": recipe.columns, "weight": recipe.weight, "within": recipe.within or None}
+    parts: dict[str, Any] = {
+        "columns": recipe.columns,
+        "weight": recipe.weight,
+        "time": recipe.time,
+    }
+    parts["within"] = recipe.within or None
     choices: dict[str, Any] = {name: part for name, part in parts.items() if part is not None}
     choices |= {"where": recipe.filters} if recipe.filters else {}
     choices |= recipe.geometry.given()

@@ -1,4 +1,4 @@
-"""What is found out about a clustering once its picture is on show: its levels and steadiness."""
+"""What is found out about a clustering once it is on show: levels, distances, steadiness."""
 
 from contextlib import suppress
 from functools import partial
@@ -7,10 +7,13 @@ from PySide6.QtCore import QObject, Signal
 
 from gridlens.desktop.model.document import Document
 from gridlens.desktop.runner import Derived, Jobs
+from gridlens.engine.arrays import FloatArray
 from gridlens.engine.compute.parallel import unless_cancelled
 from gridlens.engine.compute.progress import Progress
 from gridlens.engine.data.points import Points
 from gridlens.engine.messages import GridLensError
+from gridlens.engine.methods.dbscan.distances import neighbour_curve
+from gridlens.engine.methods.dbscan.method import DbscanSettings
 from gridlens.engine.methods.method import Clustering, Level
 from gridlens.engine.results.stability import is_unsteady
 
@@ -23,7 +26,9 @@ class Assessment(QObject):
         self._document = document
         self._levels: Derived[tuple[Level, ...]] = Derived(jobs)
         self._unsteady: Derived[bool] = Derived(jobs)
-        self._tree: object = None  # all that the levels depend on, which Detail is not
+        self._curve: Derived[FloatArray] = Derived(jobs)
+        self._curve.changed.connect(self.changed)
+        self._tree: object = None  # all that the levels and the curve depend on
         self._found: Clustering | None = None
         self._levels.changed.connect(self.changed)
         self._unsteady.changed.connect(self.changed)
@@ -34,13 +39,18 @@ class Assessment(QObject):
         return self._levels.value or ()
 
     @property
+    def curve(self) -> FloatArray | None:
+        """DBSCAN's distances to neighbours."""
+        return self._curve.value
+
+    @property
     def unsteady(self) -> bool:
         return self._found is self._document.clustering and bool(self._unsteady.value)
 
     @property
     def running(self) -> int:
         """How many of the window's busy jobs are these, which nothing waits for."""
-        return self._levels.busy + self._unsteady.busy
+        return self._levels.busy + self._unsteady.busy + self._curve.busy
 
     def start(self) -> None:
         document, found = self._document, self._document.clustering
@@ -50,6 +60,11 @@ class Assessment(QObject):
             self._levels.want(
                 self._tree, lambda task: unless_cancelled(partial(levels, task), task)
             )
+        if isinstance(found.settings, DbscanSettings) and (least := found.settings.min_samples):
+            measure = partial(neighbour_curve, document.result.points, least)
+            self._curve.want(
+                self._tree, lambda task: unless_cancelled(partial(measure, task), task)
+            )
         if found is not self._found:  # once, so that a cancel stands
             self._found = found
             self._unsteady.want(found, partial(_test, document.result.points, found))
@@ -57,11 +72,12 @@ class Assessment(QObject):
     def _drop_outdated(self) -> None:
         """A new run gets the processor to itself."""
         document, settings = self._document, self._document.recipe.clustering
-        given = settings.given() | {"detail": None} if settings else None
+        given = settings.given() | {"detail": None, "eps": None} if settings else None
         tree = document.current_dataset, type(settings), given
         if tree != self._tree:
             self._tree = tree
             self._levels.drop()
+            self._curve.drop()
         if document.stale or document.clustering is not self._found:
             self._found = None
             self._unsteady.drop()

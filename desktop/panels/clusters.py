@@ -37,12 +37,13 @@ from gridlens.desktop.widgets.text import RIGHT, ElidedLabel, label, percent, ti
 from gridlens.engine.files.dates import date_text
 from gridlens.engine.language import tr
 from gridlens.engine.results.statistics import Statistic, size_columns, slow_columns
+from gridlens.engine.units import format_amount
 
 NAME_CHARACTERS = 200
 UNPLACED_SHOWN = 4  # more of them scroll
 FOREMOST = (  # few columns fit in the panel
-    *("size", "parent", "ratio", "p-value", "weight", "centre", "length", "width"),
-    *("start", "end", "duration", "median", "commonest", "stability", "area", "volume"),
+    *("size", "parent", "ratio", "p-value", "weight", "start", "duration", "end"),
+    *("centre", "length", "width", "median", "commonest", "stability", "area", "volume"),
     *("density", "expected", "observed", "share", "spread"),
 )
 NAME_MARGIN = 80  # for the switch, the colour and the number
@@ -180,6 +181,8 @@ def spell(statistic: Statistic, label: int) -> str:
         return "–"
     if statistic.dated:
         return date_text(value)
+    if statistic.unit:
+        return format_amount(value, statistic.unit, statistic.power)
     if key == "share":
         return percent(value)
     if key == "stability":

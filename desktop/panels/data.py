@@ -37,6 +37,14 @@ class DataPanel(QWidget):
         self.add_weight = button(tr("Add weights"), self._offer_weight, "link")
         self.weight = Chooser(tr("Weight"), self._set_weight)
         self.weight.setToolTip(tip(tr("A row counts as often as this column says.")))
+        self.add_time = button(tr("Add time"), self._offer_time, "link")
+        self.time = Chooser(tr("Time"), self._set_time)
+        self.time.setToolTip(tip(tr("Clusters are near in this column as well as in space.")))
+        self.time_window = SettingField(Geometry.kinds()["time_window"])
+        self.time_window.edited.connect(
+            lambda one: self._set_geometry(tr("Time window"), time_window=one)
+        )
+        self._time_title = label(tr("Time"))
         self.distance = Chooser(tr("Distance"), self._set_distance)
         helps = (tr(Geometry.kinds()[name].help) for name in ("scale", "geographic"))
         self.distance.setToolTip(tip("\n".join(helps)))
@@ -54,16 +62,20 @@ class DataPanel(QWidget):
         options.addWidget(self.distance, 1, 1)
         options.addWidget(self._unit_title, 2, 0)
         options.addWidget(self.unit, 2, 1)
+        options.addWidget(self._time_title, 3, 0)
+        options.addWidget(self.time, 3, 1)
+        options.setColumnStretch(1, 1)
         self.setLayout(
             column(
                 heading,
                 *(coordinate.row for coordinate in self.coordinates),
                 self.cofactor,
                 options,
-                row(self.add, self.add_weight, STRETCH),
+                self.time_window,
+                row(self.add, self.add_weight, self.add_time, STRETCH),
             )
         )
-        self._weight_offered = False
+        self._weight_offered = self._time_offered = False
         document.opened.connect(self._forget)
         document.edited.connect(self._refresh)
         document.result_changed.connect(self._refresh)
@@ -115,7 +127,11 @@ class DataPanel(QWidget):
 
     def _set_columns(self, columns: list[int], transforms: list[str]) -> None:
         """Other columns get a fresh guess at their distance."""
-        geometry = Geometry(transforms=tuple(transforms), cofactor=self._shared_cofactor())
+        geometry = Geometry(
+            transforms=tuple(transforms),
+            cofactor=self._shared_cofactor(),
+            time_window=self._document.recipe.geometry.time_window,
+        )
         self._document.change(tr("Columns"), columns=tuple(columns), geometry=geometry)
 
     def _shared_cofactor(self) -> float | None:
@@ -125,6 +141,20 @@ class DataPanel(QWidget):
 
     def _set_weight(self, chosen: int | None) -> None:
         self._document.change(tr("Weight"), weight=chosen)
+
+    def _set_time(self, chosen: int | None) -> None:
+        """Another column may be in another unit, so its window is chosen afresh."""
+        geometry = replace(self._document.recipe.geometry, time_window=None)
+        self._document.change(tr("Time"), time=chosen, geometry=geometry)
+
+    def _offer_time(self) -> None:
+        """The first column of dates is the likeliest."""
+        assert self._document.table
+        self._time_offered = True
+        if dated := [one for one in self._unused() if one in self._document.table.dated]:
+            self._set_time(dated[0])
+        self._refresh()
+        (self.time_window.field if dated else self.time).setFocus()
 
     def _set_distance(self, choice: tuple[bool, bool]) -> None:
         self._set_geometry(tr("Distance"), geographic=choice[0], scale=choice[1])
@@ -140,11 +170,11 @@ class DataPanel(QWidget):
         self.weight.setFocus()
 
     def _forget(self) -> None:
-        self._weight_offered = False
+        self._weight_offered = self._time_offered = False
 
     def _columns(self) -> list[int]:
         if dataset := self._document.current_dataset:  # it puts longitude and latitude first
-            return list(dataset.columns)
+            return list(dataset.space_columns)
         table, asked = self._document.table, self._document.recipe.columns
         assert table and asked
         return [table.column(one) for one in asked]
@@ -156,7 +186,12 @@ class DataPanel(QWidget):
     def _unused(self) -> list[int]:
         table = self._document.table
         assert table
-        return [one for one in table.numeric + table.dated if one not in self._columns()]
+        used = *self._columns(), self._time()
+        return [one for one in table.numeric + table.dated if one not in used]
+
+    def _time(self) -> int | None:
+        table, asked = self._document.table, self._document.recipe.time
+        return None if table is None or asked is None else table.column(asked)
 
     def _transforms(self) -> list[str]:
         geometry = (self._document.current_dataset or self._document.recipe).geometry
@@ -184,7 +219,17 @@ class DataPanel(QWidget):
         weighted = weight is not None or self._weight_offered
         self.weight.setVisible(weighted)
         self._weight_title.setVisible(weighted)
-        self.add.setVisible(len(columns) < MAX_COLUMNS and bool(self._unused()))
+        time = self._time()
+        timed, room = time is not None or self._time_offered, len(columns) + (time is not None)
+        others = [one for one in options if one[1] not in columns]
+        self.time.offer([(tr("None"), None), *others], time)
+        self.time.setVisible(timed)
+        self._time_title.setVisible(timed)
+        self.time_window.setVisible(time is not None)
+        chosen = dataset and dataset.geometry.time_window
+        self.time_window.show_value(recipe.geometry.time_window, chosen)
+        self.add.setVisible(more := room < MAX_COLUMNS and bool(self._unused()))
+        self.add_time.setVisible(more and not timed)
         self.add_weight.setVisible(not weighted and bool(self._unused()))
         shown = replace(dataset.geometry if dataset else Geometry(), **recipe.geometry.given())
         current = (bool(shown.geographic), bool(shown.scale and not shown.geographic))

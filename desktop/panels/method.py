@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QWidget
 from gridlens.desktop.model.assessment import Assessment
 from gridlens.desktop.model.document import Document
 from gridlens.desktop.widgets.controls import Segments, button, icon_button
+from gridlens.desktop.widgets.distance_curve import DistanceCurve
 from gridlens.desktop.widgets.layouts import STRETCH, column, holder, row
 from gridlens.desktop.widgets.setting_field import SettingField
 from gridlens.desktop.widgets.text import label
@@ -18,7 +19,7 @@ from gridlens.engine.language import tr, tr_noop
 from gridlens.engine.methods.method import Method
 from gridlens.engine.methods.registry import method_of
 from gridlens.engine.settings import Settings
-from gridlens.engine.units import Length, format_amount
+from gridlens.engine.units import Length, format_amount, in_unit
 
 SLIDER_ENDS = {"detail": (tr_noop("Fewer"), tr_noop("More"))}
 REPLACES = {"levels": "thresholds", "thresholds": "levels"}  # only one of a pair can be given
@@ -47,6 +48,7 @@ class MethodPanel(QWidget):
         heading = row(label(title, "heading"), STRETCH, self.reset, about, gap=2)
         self.setLayout(column(heading, self.choice))
         self.fields: dict[str, dict[str, SettingField]] = {}
+        self.curve: DistanceCurve | None = None
         self._forms: dict[str, QWidget] = {}
         document.opened.connect(self._forget)
         document.edited.connect(self._refresh)
@@ -66,6 +68,9 @@ class MethodPanel(QWidget):
         for fields in self.fields.values():
             if "detail" in fields:
                 fields["detail"].marks.show_marks(marks if len(marks) > 1 else [], current)
+        if self.curve and found and (result := self._document.result):
+            unit, eps = result.points.space.unit, getattr(found.settings, "eps", None)
+            self.curve.show_curve(assessment.curve, eps and in_unit(eps, unit), unit)
 
     @property
     def _settings(self) -> Settings | None:
@@ -104,7 +109,12 @@ class MethodPanel(QWidget):
             ends = SLIDER_ENDS.get(name)
             fields[name] = SettingField(kind, ends and (tr(ends[0]), tr(ends[1])))
             fields[name].edited.connect(partial(self._set, method.key, name))
-        form = self._forms[method.key] = holder(column(*fields.values(), gap=4))
+        parts: list[QWidget] = [*fields.values()]
+        if "eps" in fields:
+            self.curve = DistanceCurve()
+            self.curve.edited.connect(partial(self._set, method.key, "eps"))
+            parts.append(self.curve)
+        form = self._forms[method.key] = holder(column(*parts, gap=4))
         layout = self.layout()
         assert layout
         layout.addWidget(form)
@@ -113,6 +123,8 @@ class MethodPanel(QWidget):
             for control in filter(None, (field.field, field.slider)):
                 self.setTabOrder(before, control)
                 before = control
+        if parts[-1] is self.curve:
+            self.setTabOrder(before, parts[-1])
 
     def _refresh(self) -> None:
         settings = self._settings

@@ -30,6 +30,7 @@ from gridlens.engine.project.store import PROJECT_SUFFIX, is_project, source_of
 from gridlens.engine.recipe import BOUNDARY_PREFIX, flag_of, method_settings, parse_region
 from gridlens.engine.results.strength import Membership
 from gridlens.engine.settings import Choice, Kind, Number, Switch
+from gridlens.engine.units import Duration, Length
 
 _SPELLINGS = {  # a mark may be typed in place of its name
     "separator": {mark: name for name, mark in SEPARATORS.items()} | {r"\t": "tab"},
@@ -52,7 +53,16 @@ def parse_arguments(words: list[str] | None) -> tuple[argparse.Namespace, dict[s
     """Return what concerns the command itself, and the choices that make up the recipe."""
     own = _parser().parse_args(words)
     Number("", "", 16, 20_000, many=True).check("--figure-size", own.figure_size)
-    names = {"method", "boundary", "columns", "weight", "within", "where", *method_settings()}
+    names = {
+        "method",
+        "boundary",
+        "columns",
+        "weight",
+        "time",
+        "within",
+        "where",
+        *method_settings(),
+    }
     names |= Geometry.kinds().keys() | ReadOptions.kinds().keys() | Membership.kinds().keys()
     names |= LayerOptions.kinds().keys()
     choices = {name: value for name, value in vars(own).items() if name in names}
@@ -107,6 +117,7 @@ def _parser() -> argparse.ArgumentParser:
     add = group.add_argument
     add("--columns", nargs="+", metavar="COLUMN", help="The 2 to 6 coordinates.")
     add("--weight", metavar="COLUMN", help="How much each row counts.")
+    add("--time", metavar="COLUMN", help="Cluster in space and in this column of time.")
     add(
         "--within",
         nargs=3,
@@ -164,6 +175,8 @@ def _add_setting(group: Any, name: str, kind: Kind, note: str = "") -> None:
         group.add_argument(flag_of(name), action=argparse.BooleanOptionalAction, help=text)
         return
     shown = "N" if isinstance(kind, Number) else "NAME"
+    if isinstance(kind, Length):
+        shown = "DURATION" if isinstance(kind, Duration) else "LENGTH"
     if isinstance(kind, Choice):
         shown = "{" + ",".join(kind.options) + "}"
     many = "+" if kind.many else None

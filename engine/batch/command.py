@@ -29,6 +29,7 @@ from gridlens.engine.project.store import SourceChanged, SourceMoved, is_project
 from gridlens.engine.recipe import find_column, flag_of, recipe_from_choices
 from gridlens.engine.results.strength import Membership
 from gridlens.engine.settings import Settings
+from gridlens.engine.units import UnknownUnit
 
 T = TypeVar("T")
 
@@ -136,6 +137,8 @@ def _cause(error: Exception) -> str:
         return f"error: {error} Add --rerun to label it afresh."
     if isinstance(error, SourceMoved):
         return f"error: {error} Open the project in the window, and save it again."
+    if isinstance(error, UnknownUnit):
+        return f"error: {error} For metres, add --unit m."
     if isinstance(error, DayOrMonth):
         return f"error: {error} Add --dates day-first or --dates month-first."
     if isinstance(error, GridLensError):
@@ -201,6 +204,8 @@ def _describe(done: Analysis, job: Job, progress: Progress) -> list[str]:
     ]
     if dataset.where:
         lines.append(f"Where: {'; '.join(one.text(table.names) for one in dataset.where)}")
+    if window := dataset.geometry.time_window:
+        lines.append(f"Time window: {window}")
     if done.project.saved:
         lines.append("The labels are the project's own. Add --rerun to find them afresh.")
     if found := done.result.clustering:
@@ -232,7 +237,9 @@ def _assess(done: Analysis, progress: Progress) -> Iterator[str]:
 
 def _method(settings: Settings) -> str:
     values = (
-        f"{name}={','.join(f'{part:.6g}' for part in np.ravel(value))}"
+        f"{name}={value!r}"
+        if isinstance(value, str)
+        else f"{name}={','.join(f'{part:.6g}' for part in np.ravel(value))}"
         for name, value in settings.given().items()
     )
     return " ".join([method_of(settings).key, *values])

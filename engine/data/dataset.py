@@ -30,7 +30,7 @@ class Dataset:
     """A point is a row that was not skipped, filtered out, or outside a region of `within`."""
 
     table: Table
-    columns: tuple[int, ...]
+    columns: tuple[int, ...]  # with any column of time last
     weight: int | None
     geometry: Geometry  # resolved
     within: tuple[Region, ...]
@@ -42,6 +42,14 @@ class Dataset:
     placeholders: Int64Array  # the rows that hold one
     incomplete: Int64Array  # the rows that pass the filters, but lack a value
     notices: tuple[Notice, ...] = ()
+
+    @property
+    def time(self) -> int | None:
+        return self.columns[-1] if self.points.space.window else None
+
+    @property
+    def space_columns(self) -> tuple[int, ...]:
+        return self.columns if self.time is None else self.columns[:-1]
 
     @property
     def names(self) -> tuple[str, ...]:

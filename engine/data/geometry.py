@@ -7,7 +7,7 @@ import numpy as np
 from gridlens.engine.arrays import FloatArray
 from gridlens.engine.messages import GridLensError
 from gridlens.engine.settings import Choice, Number, Settings, Switch, setting
-from gridlens.engine.units import LengthUnit
+from gridlens.engine.units import Duration, LengthUnit
 
 MIN_COLUMNS, MAX_COLUMNS = 2, 6
 TRANSFORMS = ("none", "log", "asinh")
@@ -58,6 +58,10 @@ class Geometry(Settings):
             "Unit",
             "What the coordinates are measured in, such as m or nm, where the file does not say.",
         ),
+    )
+    time_window: float | str | None = setting(
+        None,
+        Duration("Time window", "Points this close in time, such as 2 d, count as near."),
     )
     keep_placeholders: bool | None = setting(
         None,

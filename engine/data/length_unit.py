@@ -21,10 +21,12 @@ _SAMPLED = 10_000
 
 def length_unit(names: Sequence[str], stated: Sequence[str], geometry: Geometry) -> Unit | None:
     """`stated` has each column's unit as text. None unless they all share one length."""
-    if geometry.geographic:
-        from gridlens.engine.files.guess import on_the_sky  # flat arrays need none of this
+    if geometry.geographic and names:
+        from gridlens.engine.files.guess import on_the_sky  # arrays need none of this
 
-        return SKY if names and on_the_sky(names[0]) else METRE
+        return SKY if on_the_sky(names[0]) else METRE
+    if geometry.geographic:
+        return METRE
     if geometry.scale or set(np.ravel(geometry.transforms or "none")) != {"none"}:
         return None
     units = set(map(find_unit, [geometry.unit] if geometry.unit else stated))

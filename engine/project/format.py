@@ -111,6 +111,7 @@ def _recipe_to_json(recipe: Recipe) -> dict[str, Any]:
         "reading": recipe.reading.given(),
         "columns": recipe.columns,
         "weight": recipe.weight,
+        "time": recipe.time,
         "geometry": recipe.geometry.given(),
         "within": [asdict(region) for region in recipe.within],
         "where": [asdict(one) for one in recipe.where],
@@ -215,7 +216,8 @@ def _project(document: dict[str, Any], version: int) -> Project:
     ):
         raise _refuse("resolved")
     try:
-        view = _view(_as(dict, "view", document.get("view")), len(resolved.columns or ()))
+        axes = len(resolved.columns or ()) + (resolved.time is not None)
+        view = _view(_as(dict, "view", document.get("view")), axes)
     except GridLensError:  # no reason to refuse the rest of the work
         view = ViewState()
     finding = " ".join((_field(document, "finding", _text) or "").split())[:FINDING_LETTERS]
@@ -324,6 +326,7 @@ def _recipe(name: str, value: object) -> Recipe:
         reading=_settings(ReadOptions, "reading", held.get("reading") or {}),
         columns=_items(held, "columns", _column) or None,
         weight=_field(held, "weight", _column),
+        time=_field(held, "time", _column),
         geometry=_settings(Geometry, "geometry", held.get("geometry") or {}),
         within=_items(held, "within", _region),
         where=_items(held, "where", _filter),

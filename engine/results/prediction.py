@@ -1,4 +1,4 @@
-"""Labels for new points, from labelled ones. It needs nothing of the method that labelled them.
+"""Labels for new points, from labelled ones. Only DBSCAN has a rule of its own.
 
 A new point takes the label of the nearest known place, noise included, if it is within that place's
 reach, and is noise otherwise. The reach follows the spacing of the place's own cluster around it.
@@ -15,7 +15,9 @@ from gridlens.engine.compute.progress import UNWATCHED, Progress
 from gridlens.engine.data.points import LARGEST, Points, Space
 from gridlens.engine.language import tr
 from gridlens.engine.memory import require_memory
-from gridlens.engine.methods.method import Clustering
+from gridlens.engine.methods.dbscan.method import DbscanSettings, run_dbscan
+from gridlens.engine.methods.dbscan.nearest import CoreIndex
+from gridlens.engine.methods.method import Clustering, Context
 from gridlens.engine.methods.trace import NOISE
 from gridlens.engine.spatial.hashing import count_keys, hash_places
 from gridlens.engine.spatial.kdtree import Tree, build_tree, nearest
@@ -43,10 +45,11 @@ class Predictor:
     space: Space
     coords: FloatArray
     labels: Int32Array
-    radius: float | None = None  # the reach of every place, where the method states one
 
     @classmethod
     def of(cls, points: Points, found: Clustering) -> "Predictor":
+        if isinstance(found.settings, DbscanSettings):
+            return CorePredictor(points.space, points.coords, found.labels, points, found.settings)
         return cls(points.space, points.coords, found.labels)
 
     def predict(self, values: FloatArray, progress: Progress = UNWATCHED) -> Int32Array:
@@ -78,8 +81,32 @@ class Predictor:
         tree = build_tree(places, progress)
         places, labels = tree.places, labels[tree.order]
         tree = tree._replace(order=np.arange(len(places), dtype=np.int32))
-        reaches = self.radius or _reaches(tree, labels, progress)
+        reaches = _reaches(tree, labels, progress)
         return Index(tree, labels, reaches + ROUNDING * np.abs(places).max(axis=1) + 1e-300)
+
+
+@dataclass(frozen=True, eq=False)
+class CorePredictor(Predictor):
+    """DBSCAN's own rule: the label of the nearest core point within eps and the time window."""
+
+    points: Points
+    settings: DbscanSettings
+
+    def match(
+        self, values: FloatArray, progress: Progress = UNWATCHED
+    ) -> tuple[Int32Array, Int32Array, FloatArray]:
+        index = once(self, "cores", lambda: self._cores(progress), progress)
+        with np.errstate(all="ignore"):
+            rows, ratios = index.find(
+                self.space.show(np.require(values, float, ["C", "W"])), progress
+            )
+        labels = np.where(rows >= 0, self.labels[rows], np.int32(NOISE))
+        return labels, labels, ratios
+
+    def _cores(self, progress: Progress) -> CoreIndex:
+        """Saved labels do not say which points are core, so they are found again."""
+        found = run_dbscan(self.points, self.settings, Context(progress=progress))
+        return CoreIndex(self.points, found.core_points(), found.eps, progress)
 
 
 def _distinct(

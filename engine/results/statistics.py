@@ -14,10 +14,11 @@ from numpy.typing import NDArray
 from gridlens.engine.arrays import FloatArray, Int64Array
 from gridlens.engine.compute.progress import UNWATCHED, Progress
 from gridlens.engine.data.dataset import Dataset
-from gridlens.engine.data.sphere import EARTH_RADIUS, wrapped
+from gridlens.engine.data.length_unit import SKY
+from gridlens.engine.data.sphere import METRES_PER_DEGREE, wrapped
 from gridlens.engine.files.dates import date_text
-from gridlens.engine.files.guess import is_identifier, on_the_sky
-from gridlens.engine.files.names import UNITS, unique
+from gridlens.engine.files.guess import is_identifier
+from gridlens.engine.files.names import unique
 from gridlens.engine.language import tr
 from gridlens.engine.messages import GridLensError
 from gridlens.engine.methods.method import Clustering, Excess
@@ -27,6 +28,7 @@ from gridlens.engine.results.result import Result
 from gridlens.engine.results.stability import stability_of
 from gridlens.engine.results.typical import cluster_medians, commonest_codes
 from gridlens.engine.spatial.counting_sort import sort_members
+from gridlens.engine.units import DEGREE, METRE, SECOND, Unit
 
 _LAST = {"median": 1, "commonest": 2, "mean": 3}
 
@@ -34,10 +36,12 @@ _LAST = {"median": 1, "commonest": 2, "mean": 3}
 @dataclass(frozen=True, eq=False)
 class Statistic:
     key: str  # its header in exported files, in every language
-    title: str  # translated, with its unit
+    title: str  # translated
     values: NDArray[Any]  # for each cluster: a number or NaN, or else a text
     meaning: str = ""
     dated: bool = False  # the values are seconds since 1970
+    unit: Unit | None = None  # of the values, to this power: 2 for an area, and -2 for a density
+    power: int = 1
 
     def exported(self) -> NDArray[Any]:
         if self.dated:
@@ -61,6 +65,7 @@ def slow_columns(
 ) -> Iterator[Statistic]:
     """Each is computed when it is asked for, and none waits for the reruns."""
     yield from place_columns(dataset, result, progress)
+    yield from time_columns(dataset, result, progress)
     yield from extent_columns(dataset, result, progress, fill_holes=fill_holes)
     yield from shape_columns(dataset, result, progress)
     yield from other_columns(dataset, result, progress)
@@ -112,22 +117,18 @@ def place_columns(dataset: Dataset, result: Result, progress: Progress) -> list[
 
     variances = np.diagonal(moments.covariance, axis1=1, axis2=2)
     meaning = tr("The root-mean-square distance from the centre.")
-    apart = range(len(dataset.columns))  # columns with no unit in common have a spread each
-    if space.geographic:
-        metres = np.sqrt(variances[:, : 3 if space.globe else 2].sum(axis=1))
-        unit, length = _sphere_unit(dataset)
-        title = tr("Spread ({unit})", unit=unit)
-        columns.append(Statistic(f"spread ({unit})", title, metres / length, meaning))
-        apart = apart[2:]
-    elif not dataset.geometry.scale and len(set(space.transforms)) == 1:
-        unit = _stated_unit(dataset)
-        title = tr("Spread ({unit})", unit=unit) if unit else tr("Spread")
-        columns.append(Statistic("spread", title, np.sqrt(variances.sum(axis=1)), meaning))
-        apart = apart[:0]
+    apart = range(len(dataset.space_columns))  # columns with no unit in common have a spread each
+    if axes := _axes_alike(dataset):
+        symbol, length, unit = _exported_unit(dataset)
+        spread = np.sqrt(variances[:, :axes].sum(axis=1)) / length
+        key = f"spread ({symbol})" if symbol else "spread"
+        columns.append(Statistic(key, tr("Spread"), spread, meaning, unit=unit))
+        apart = apart[axes - space.globe :]
     for axis in apart:
-        name = dataset.axis_titles[axis] + " (s)" * (axis in dataset.dated)
+        name, unit = dataset.axis_titles[axis], SECOND if axis in dataset.dated else None
         spread = np.sqrt(variances[:, axis + space.globe]) * space.units[axis]
-        columns.append(Statistic(f"spread {name}", tr("Spread {name}", name=name), spread, meaning))
+        key, title = f"spread {name}" + " (s)" * bool(unit), tr("Spread {name}", name=name)
+        columns.append(Statistic(key, title, spread, meaning, unit=unit))
     return columns
 
 
@@ -140,49 +141,54 @@ def extent_columns(
 ) -> list[Statistic]:
     """Area or volume, and density. Outlines on other axes than the first two are not used."""
     found, space = _clustering(result), result.points.space
-    unit, length = _sphere_unit(dataset)
-    stated = _stated_unit(dataset) if len(dataset.columns) == 2 else ""
-    if space.geographic or len(dataset.columns) == 2:
+    symbol, length, unit = _exported_unit(dataset)
+    axes = 2 if space.geographic else len(dataset.space_columns)
+    if axes == 2:
         if outlines is None or set(outlines.axes) != {0, 1}:
             outlines = trace_outlines(result, (0, 1), progress, fill_holes)
-        key, areas = "area", outlines.areas
-        title = tr("Area ({unit}²)", unit=stated) if stated else tr("Area")
-        if space.geographic:
-            key, title = f"area ({unit}²)", tr("Area ({unit}²)", unit=unit)
-            areas = areas / length**2
-        extent = Statistic(key, title, areas, tr("The area inside the outline."))
+        key, title = f"area ({symbol}²)" if symbol else "area", tr("Area")
+        extents, meaning = outlines.areas / length**2, tr("The area inside the outline.")
     else:
+        key, title, extents = "volume", tr("Volume"), _volumes(result, axes, progress)
         meaning = tr(
             "Of an ellipsoid with the same spread, or of the bounding box if that is less."
         )
-        extent = Statistic("volume", tr("Volume"), _volumes(result, progress), meaning)
+    extent = Statistic(key, title, extents, meaning, unit=unit, power=axes)
     masses: FloatArray | Int64Array = found.sizes
     if dataset.weights is not None:
         masses = cluster_moments(found, result.points.coords, dataset.weights, progress).mass
-    density = masses / np.where(extent.values > 0, extent.values, np.nan)
-    key, title = "density", tr("Density (per {unit}²)", unit=stated) if stated else tr("Density")
-    if space.geographic:
-        key, title = f"density (per {unit}²)", tr("Density (per {unit}²)", unit=unit)
+    density = masses / np.where(extents > 0, extents, np.nan)
+    key = f"density (per {symbol}²)" if symbol else "density"
     meaning = tr("Points, or their weight, per unit of area or volume.")
-    return [extent, Statistic(key, title, density, meaning)]
+    return [extent, Statistic(key, tr("Density"), density, meaning, unit=unit, power=-axes)]
 
 
 def shape_columns(dataset: Dataset, result: Result, progress: Progress) -> list[Statistic]:
     """Length and width, where the columns have a unit in common."""
-    space, coords = result.points.space, result.points.coords
-    if space.geographic:
-        (unit, length), coords = _sphere_unit(dataset), coords[:, : 2 + space.globe]
-    elif not dataset.geometry.scale and len(set(space.transforms)) == 1:
-        unit, length = _stated_unit(dataset), 1.0
-    else:
+    if not (axes := _axes_alike(dataset)):
         return []
+    (symbol, length, unit), coords = _exported_unit(dataset), result.points.coords[:, :axes]
     long, wide = principal_extents(_clustering(result), coords, progress).T / length
-    stated = f" ({unit})" if unit else ""
-    keyed = stated * space.geographic
+    keyed = f" ({symbol})" if symbol else ""
     along = tr("From end to end along the direction in which the cluster spreads most.")
     return [
-        Statistic(f"length{keyed}", tr("Length") + stated, long, along),
-        Statistic(f"width{keyed}", tr("Width") + stated, wide, tr("The same, at right angles.")),
+        Statistic(f"length{keyed}", tr("Length"), long, along, unit=unit),
+        Statistic(f"width{keyed}", tr("Width"), wide, tr("The same, at right angles."), unit=unit),
+    ]
+
+
+def time_columns(dataset: Dataset, result: Result, progress: Progress) -> list[Statistic]:
+    """Start, end and duration, if time was clustered."""
+    if dataset.time is None:
+        return []
+    times, unit = result.points.shown[:, -1:].copy(), result.points.space.time_unit
+    moments = cluster_moments(_clustering(result), times, None, progress, order=2)
+    start, end, dated = moments.low[:, 0], moments.high[:, 0], dataset.time in dataset.table.dated
+    key, meaning = "duration" + " (s)" * dated, tr("From its first point to its last.")
+    return [
+        Statistic("start", tr("Start"), start, tr("The time of its first point."), dated),
+        Statistic("end", tr("End"), end, tr("The time of its last point."), dated),
+        Statistic(key, tr("Duration"), end - start, meaning, unit=unit),
     ]
 
 
@@ -240,23 +246,21 @@ def write_columns(path: Path, columns: dict[str, NDArray[Any]], progress: Progre
     export_rows(table_from_columns(path.name, columns), path, (), None, progress)
 
 
-def length_unit(dataset: Dataset) -> str:
-    """Of the distances that a method measures, where it is known."""
-    if dataset.points.space.geographic:
-        return "m"
-    return "" if dataset.geometry.scale else _stated_unit(dataset)
+def _axes_alike(dataset: Dataset) -> int:
+    """How many of the first coordinates have a unit in common."""
+    space = dataset.points.space
+    if space.geographic:
+        return 2 + space.globe
+    alike = not dataset.geometry.scale and len(set(dataset.geometry.transforms or ())) == 1
+    return len(dataset.space_columns) if alike else 0
 
 
-def _stated_unit(dataset: Dataset) -> str:
-    """The unit in all the coordinates' names, as in `x [nm]`, if lengths are still in it."""
-    units = {dataset.table.units[column] for column in dataset.columns}
-    plain = set(dataset.points.space.transforms) == {"none"}
-    return units.pop() if plain and len(units) == 1 and units <= UNITS else ""
-
-
-def _sphere_unit(dataset: Dataset) -> tuple[str, float]:
-    """The symbol of the unit for distances on a sphere, and its length in metres on Earth."""
-    return ("deg", math.radians(EARTH_RADIUS)) if on_the_sky(dataset.names[0]) else ("m", 1.0)
+def _exported_unit(dataset: Dataset) -> tuple[str, float, Unit | None]:
+    """Its symbol if headers name it, as they do on a sphere; its measured length; and itself."""
+    space = dataset.points.space
+    if space.unit == SKY:
+        return DEGREE.symbol, METRES_PER_DEGREE, DEGREE
+    return METRE.symbol if space.geographic else "", 1.0, space.unit
 
 
 def _clustering(result: Result) -> Clustering:
@@ -264,11 +268,10 @@ def _clustering(result: Result) -> Clustering:
     return result.clustering
 
 
-def _volumes(result: Result, progress: Progress) -> FloatArray:
+def _volumes(result: Result, d: int, progress: Progress) -> FloatArray:
     """Both estimates exceed the volume of an evenly filled shape, so the lesser is the closer."""
-    found, shown = _clustering(result), result.points.shown
+    found, shown = _clustering(result), np.ascontiguousarray(result.points.shown[:, :d])
     _, _, covariance, low, high = cluster_moments(found, shown, None, progress, order=2)
-    d = shown.shape[1]
     deviations = np.sqrt(np.diagonal(covariance, axis1=1, axis2=2))
     scales = np.where(deviations > 0, deviations, 1.0)
     fullness = np.linalg.det(covariance / scales[:, :, None] / scales[:, None, :])

@@ -45,9 +45,7 @@ def _sample(hashes: Int64Array) -> Int64Array:
 
 
 @inline
-def _squared_gap(
-    low: FloatArray, high: FloatArray, probe: FloatArray, window: float
-) -> float:
+def squared_gap(low: FloatArray, high: FloatArray, probe: FloatArray, window: float) -> float:
     total = 0.0
     for axis in range(len(probe)):
         gap = max(low[axis] - probe[axis], probe[axis] - high[axis], 0.0)
@@ -82,13 +80,13 @@ def _search(
                 continue
             start, stop, child = nodes[node, 0], nodes[node, 1], as_int64(nodes[node, 2])
             for one in range(child, child + 2 * (child > 0)):
-                gap = _squared_gap(boxes[one, 0], boxes[one, 1], probe, window)
+                gap = squared_gap(boxes[one, 0], boxes[one, 1], probe, window)
                 heapq.heappush(waiting, (gap, one, 0.0))
             pile = 0.0
             for row in range(start, start if child else stop):
                 pile += masses[order[row]] if len(masses) else 1.0
                 if stop - start <= _BUCKET or row == stop - 1 or pile >= least:  # or else copies
-                    gap = _squared_gap(places[row], places[row], probe, window)
+                    gap = squared_gap(places[row], places[row], probe, window)
                     heapq.heappush(waiting, (gap, as_int64(-1), pile))
                     if pile >= least and stop - start > _BUCKET:
                         break

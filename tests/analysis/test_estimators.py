@@ -15,11 +15,20 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.utils.estimator_checks import check_estimator
 
-from gridlens.engine import BGN, GECM, GRPC, AutoCluster, GridLensError, HotSpots, RobustBoundary
+from gridlens.engine import (
+    BGN,
+    DBSCAN,
+    GECM,
+    GRPC,
+    AutoCluster,
+    GridLensError,
+    HotSpots,
+    RobustBoundary,
+)
 from gridlens.engine.data.geometry import Geometry
 from gridlens.engine.methods.grpc.method import METHOD
 
-CLUSTERERS = [AutoCluster, HotSpots, GECM, GRPC]
+CLUSTERERS = [AutoCluster, HotSpots, GECM, GRPC, DBSCAN]
 ALL = [*CLUSTERERS, BGN, RobustBoundary]
 
 EXPECTED_FAILURES = {
@@ -48,7 +57,7 @@ def test_scikit_learns_checks_pass_but_for_those_listed(kind):
 def test_every_setting_and_geometry_choice_is_a_parameter(kind):
     settings = import_module(f"gridlens.engine.methods.{kind._module}").METHOD.settings
     geometry = [name for name in Geometry.kinds() if name != "keep_placeholders"]  # none is skipped
-    assert list(inspect.signature(kind).parameters) == [*settings.kinds(), *geometry]
+    assert list(inspect.signature(kind).parameters) == [*settings.kinds(), *geometry, "time"]
 
 
 @pytest.mark.parametrize("kind", ALL)
@@ -73,7 +82,8 @@ def test_the_resolved_settings_give_the_same_answer_and_survive_pickling(kind):
 
 @pytest.mark.parametrize("kind", CLUSTERERS)
 def test_a_clusterer_ends_a_pipeline(kind):
-    pipeline = clone(make_pipeline(StandardScaler(), kind(min_cluster_size=20)))
+    least = {"min_samples" if kind is DBSCAN else "min_cluster_size": 20}
+    pipeline = clone(make_pipeline(StandardScaler(), kind(**least)))
     labels = pipeline.fit_predict(blobs(1000))
     assert pipeline[-1].n_clusters_ == labels.max() + 1
     assert [np.median(labels[start : start + 900]) for start in (0, 1000, 1950)] == [0, 1, 2]

@@ -146,7 +146,9 @@ def _find_keys(
     for point in range(start, stop):
         block = cell = 0
         for axis in range(axes):
-            at = (values[np.uint64(point * axes + axis)] - frame.origin[axis]) * frame.per_unit[axis]
+            at = (values[np.uint64(point * axes + axis)] - frame.origin[axis]) * frame.per_unit[
+                axis
+            ]
             index = int(min(max(at, 0.0), (frame.blocks[axis] << bits) - 1.0))
             block = block * (frame.blocks[axis] + 2) + (index >> bits) + 1
             cell = cell << bits | index & ((1 << bits) - 1)

@@ -54,7 +54,7 @@ def neighbour_curve(points: Points, min_samples: int, progress: Progress) -> Flo
 
 
 def suggest_min_samples(points: Points) -> int:
-    """Twice the columns (Sander et al., 1998), or ln n, since more points make more chance clumps."""
+    """Twice the columns (Sander et al., 1998), or ln n, as more points make more chance clumps."""
     rows = max(2 * points.shown.shape[1], round(math.log(len(points))))
     return max(round(rows * (1 if points.masses is None else points.masses.mean())), 1)
 

@@ -72,7 +72,7 @@ def run_dbscan(points: Points, settings: DbscanSettings, context: Context) -> Db
     progress.report(tr("Linking the core points"))
     cores = link_cores(cells, held, progress)
     groups, counts = group_points(cells, held, cores, progress)
-    found = np.concatenate([[NOISE], cores.clusters, np.arange(cores.count)], dtype=np.int32)
+    found = np.concatenate([[NOISE], cores.clusters, np.arange(cores.total)], dtype=np.int32)
     numbering, last_core = number_clusters(found, counts, 1), len(cores.clusters)
     return DbscanClustering(
         settings=DbscanSettings(eps=typed, min_samples=min_samples),

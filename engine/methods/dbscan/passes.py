@@ -27,7 +27,7 @@ _CHUNK = 64  # neighbours counted between two looks at the total
 class Cores(NamedTuple):
     cells: Cells  # of the core points alone
     clusters: Int32Array  # of each of those cells, from 0
-    count: int  # of clusters
+    total: int  # of clusters
 
 
 def find_core_points(
@@ -77,7 +77,9 @@ def _mark_core(
     find_runs(cells, cells.keys[start], runs)
     for cell in range(start, stop):
         first, end = as_int64(starts[cell]), as_int64(starts[cell + 1])
-        if (_mass_within(cells, masses, first, first, end) if len(masses) else end - first) >= least:
+        if (
+            _mass_within(cells, masses, first, first, end) if len(masses) else end - first
+        ) >= least:
             held[cell] = end - first
             continue
         if cells.keys[cell] != key:
@@ -202,9 +204,11 @@ def group_points(
     joined = np.concatenate(WORKERS.blocks(join, len(cells.stops), progress, SWEPT))
     sizes = cores.cells.stops - cores.cells.starts
     if len(sizes):
-        WORKERS.blocks(lambda a, b: _group_cores(cores.cells, a, b, groups), len(sizes), progress, SWEPT)
+        WORKERS.blocks(
+            lambda a, b: _group_cores(cores.cells, a, b, groups), len(sizes), progress, SWEPT
+        )
     noise = len(groups) - sizes.sum() - len(joined)
-    return groups, np.concatenate([[noise], sizes, np.bincount(joined, minlength=cores.count)])
+    return groups, np.concatenate([[noise], sizes, np.bincount(joined, minlength=cores.total)])
 
 
 @lean_kernel

@@ -1,4 +1,4 @@
-"""DBSCAN step by step: the core points, each cluster cell by cell with its border, and the noise."""
+"""DBSCAN step by step: the core points, each cluster cell by cell with its border, then noise."""
 
 from functools import cached_property, lru_cache, partial
 from itertools import combinations
@@ -77,7 +77,7 @@ class DbscanTrace(Trace):
     def _starts(self) -> Int64Array:
         """The first step of each cluster, and then that of the noise."""
         cells = np.bincount(self._run.cores.clusters, minlength=len(self._found))[self._found]
-        return FIRST + np.append(0, np.cumsum(cells + 1))
+        return np.cumsum(np.append(FIRST, cells + 1))
 
     @property
     def steps(self) -> int:
@@ -98,7 +98,7 @@ class DbscanTrace(Trace):
         return (
             Line(tr("Core"), tr("A point with at least MinPts points within eps is a core point.")),
             Line(tr("Seed"), tr("Start a cluster at a core point that has none.")),
-            Line(tr("Reach"), tr("Take in every core point within eps of one of its own.")),
+            Line(tr("Expand"), tr("Take in every core point within eps of one of its own.")),
             Line(tr("Border"), tr("Any other point joins the nearest core point within eps.")),
             Line(tr("Noise"), tr("The points that are left are noise.")),
         )
@@ -289,4 +289,5 @@ class DbscanTrace(Trace):
         else:
             for own, plane in zip(rings, planes, strict=True):
                 own[:, plane] += ring
-        return lines_between(CIRCLE, space, np.vstack(rings[:, :-1]), np.vstack(rings[:, 1:]))
+        starts, ends = np.concatenate(rings[:, :-1]), np.concatenate(rings[:, 1:])
+        return lines_between(CIRCLE, space, starts, ends)

@@ -13,6 +13,7 @@ from gridlens.engine.methods.method import Clustering, Context, Excess, Method
 from gridlens.engine.methods.numbering import MIN_CLUSTER_SIZE, number_clusters, spread_labels
 from gridlens.engine.methods.trace import NOISE
 from gridlens.engine.settings import Number, Settings, setting
+from gridlens.engine.spatial.space_time import window_as
 from gridlens.engine.spatial.spacing import rounding_steps
 from gridlens.engine.units import Length, in_unit
 
@@ -46,6 +47,8 @@ def run_hot_spots(points: Points, settings: HotSpotsSettings, context: Context) 
     progress, before = context.progress, context.previous and context.previous.trace
     survey = before.found.survey if isinstance(before, SpotTrace) else None
     radius = in_unit(settings.radius, points.space.unit) if settings.radius else None
+    if radius and points.space.window:
+        points = window_as(points, radius)
     if not survey or survey.points is not points or survey.radius != radius:
         steps = rounding_steps(points, progress)
         survey = survey_spots(points, steps, radius, CONSTANTS, progress)

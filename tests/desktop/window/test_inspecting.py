@@ -5,6 +5,8 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QLabel, QToolTip
 from user import SIZES, read_rows, write_blobs
 
+from gridlens.desktop.panels.clusters import spell
+
 
 def cell(view, row, title):
     model = view.model()
@@ -79,8 +81,9 @@ def test_a_little_noise_does_not_read_as_none(newcomer, tmp_path):
 def test_sizes_name_the_unit_that_the_columns_state(newcomer, tmp_path):
     newcomer.drop(write_blobs(tmp_path / "spots.csv", ("x [nm]", "y [nm]")))
     newcomer.press("Cluster table")
-    titles = {one.title for one in newcomer.window.clusters.model.statistics}
-    assert {"Spread (nm)", "Area (nm²)", "Density (per nm²)"} <= titles
+    cells = {one.title: spell(one, 0) for one in newcomer.window.clusters.model.statistics}
+    units = [cells[title].split(" ", 1)[1] for title in ("Spread", "Area", "Density")]
+    assert units == ["nm", "nm²", "per nm²"]
 
 
 def test_clicking_a_row_highlights_its_cluster_which_can_be_zoomed_to(user):
