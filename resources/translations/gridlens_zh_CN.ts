@@ -152,6 +152,14 @@
       <translation>代码、名称或国家（英文）：25833、UTM 33N、Germany</translation>
     </message>
     <message>
+      <source>A core point has this many points within eps, itself included, or this much weight. Higher values leave more noise.</source>
+      <translation>核心点在 eps 内有这么多点（含自身）或这么多权重。值越大，噪声越多。</translation>
+    </message>
+    <message>
+      <source>A core point joins, because it lies {distance} from one of the cluster's.</source>
+      <translation>一个核心点加入，因为它与簇内某个核心点相距 {distance}。</translation>
+    </message>
+    <message>
       <source>A dense place that is not significant.</source>
       <translation>密集但不显著的位置。</translation>
     </message>
@@ -174,6 +182,14 @@
     <message>
       <source>A point of cell {cell} stays out of {cluster}. Its nearest member y has k = {k} or more copies, so S(y) = 0 and the test fails.</source>
       <translation>单元 {cell} 的一个点未加入{cluster}。离它最近的成员 y 至少有 k = {k} 个重复点，故 S(y) = 0，检验不通过。</translation>
+    </message>
+    <message>
+      <source>A point with at least MinPts points within eps is a core point.</source>
+      <translation>eps 内至少有 MinPts 个点的点是核心点。</translation>
+    </message>
+    <message>
+      <source>A point with enough neighbours within a fixed distance is a core point, and core points that are neighbours form a cluster. It suits a stated rule, such as five within 30 m, and clusters of one density. It is the baseline of the three papers.</source>
+      <translation>在固定距离内有足够邻点的点是核心点，互为邻点的核心点构成一个簇。它适合明确的规则（如 30 m 内有五个）和密度一致的簇，是三篇论文的基准方法。</translation>
     </message>
     <message>
       <source>A project says how its file is read, and that cannot be changed.</source>
@@ -208,6 +224,10 @@
       <translation>某一密度带的薄边或碎块并入旁边的簇。</translation>
     </message>
     <message>
+      <source>A time window needs a column of time.</source>
+      <translation>时间窗口需要一个时间列。</translation>
+    </message>
+    <message>
       <source>A valley, a gap or a jump in density between two groups.</source>
       <translation>两组之间的密度低谷、空隙或突变。</translation>
     </message>
@@ -228,8 +248,16 @@
       <translation>大约这一比例的热点可能出于偶然。数值越高，保留的微弱热点越多。</translation>
     </message>
     <message>
+      <source>About {share:.0%} are core points</source>
+      <translation>约 {share:.0%} 是核心点</translation>
+    </message>
+    <message>
       <source>Across</source>
       <translation>横轴</translation>
+    </message>
+    <message>
+      <source>Active point</source>
+      <translation>当前点</translation>
     </message>
     <message>
       <source>Add a column</source>
@@ -238,6 +266,10 @@
     <message>
       <source>Add each row's strength, from 0 to 1, as a column.</source>
       <translation>将每行的强度（0 到 1）添加为一列。</translation>
+    </message>
+    <message>
+      <source>Add time</source>
+      <translation>添加时间</translation>
     </message>
     <message>
       <source>Add weights</source>
@@ -276,12 +308,12 @@
       <translation>另一张表从第 {line:,} 行开始，既不读取也不导出。要读取它，请跳过 {count:,} 行。</translation>
     </message>
     <message>
-      <source>Area</source>
-      <translation>面积</translation>
+      <source>Any other point joins the nearest core point within eps.</source>
+      <translation>其余的点归入 eps 内最近的核心点。</translation>
     </message>
     <message>
-      <source>Area ({unit}²)</source>
-      <translation>面积（{unit}²）</translation>
+      <source>Area</source>
+      <translation>面积</translation>
     </message>
     <message>
       <source>Area of use</source>
@@ -362,6 +394,10 @@
     <message>
       <source>Border cells</source>
       <translation>边界单元</translation>
+    </message>
+    <message>
+      <source>Border points</source>
+      <translation>边界点</translation>
     </message>
     <message>
       <source>Border tolerance</source>
@@ -564,6 +600,10 @@
       <translation>选择其他列</translation>
     </message>
     <message>
+      <source>Choose the columns of space, which time is not among.</source>
+      <translation>请选择空间坐标列，其中不能包含时间列。</translation>
+    </message>
+    <message>
       <source>Choosing settings</source>
       <translation>正在选择设置</translation>
     </message>
@@ -628,12 +668,20 @@
       <translation>簇 {label}</translation>
     </message>
     <message>
+      <source>Cluster {label} starts at a core point.</source>
+      <translation>簇 {label} 从一个核心点开始。</translation>
+    </message>
+    <message>
       <source>Clustering {count:,} of {all:,} rows</source>
       <translation>正对 {all:,} 行中的 {count:,} 行聚类</translation>
     </message>
     <message>
       <source>Clusters</source>
       <translation>聚类</translation>
+    </message>
+    <message>
+      <source>Clusters are near in this column as well as in space.</source>
+      <translation>簇中的点在空间上和这一列上都相近。</translation>
     </message>
     <message>
       <source>Clusters of fewer points are shown as noise. 1 keeps every cluster.</source>
@@ -800,6 +848,10 @@
       <translation>复制报告</translation>
     </message>
     <message>
+      <source>Core</source>
+      <translation>核心</translation>
+    </message>
+    <message>
       <source>Core cells</source>
       <translation>核心单元</translation>
     </message>
@@ -810,6 +862,18 @@
     <message>
       <source>Core members…</source>
       <translation>核心成员…</translation>
+    </message>
+    <message>
+      <source>Core points</source>
+      <translation>核心点</translation>
+    </message>
+    <message>
+      <source>Core points beside it, which join too: {count:,}.</source>
+      <translation>紧邻它并一同加入的核心点：{count:,} 个。</translation>
+    </message>
+    <message>
+      <source>Core points, which count at least {least:,}: {count:,} of {points:,}.</source>
+      <translation>计数至少为 {least:,} 的核心点：{points:,} 个中的 {count:,} 个。</translation>
     </message>
     <message>
       <source>Could be chance</source>
@@ -834,6 +898,10 @@
     <message>
       <source>Counted for q</source>
       <translation>q 的计数范围</translation>
+    </message>
+    <message>
+      <source>Counting each point's neighbours</source>
+      <translation>正在统计每个点的邻点</translation>
     </message>
     <message>
       <source>Counting the points in each cell</source>
@@ -928,10 +996,6 @@
       <translation>密度</translation>
     </message>
     <message>
-      <source>Density (per {unit}²)</source>
-      <translation>密度（每 {unit}²）</translation>
-    </message>
-    <message>
       <source>Density ratio</source>
       <translation>密度比</translation>
     </message>
@@ -980,6 +1044,10 @@
       <translation>完成。至少含 {min_size:,} 个点的簇：{clusters:,} 个。噪声：{points:,} 个点中的 {noise:,} 个。</translation>
     </message>
     <message>
+      <source>Done. Clusters: {clusters:,}. Noise: {noise:,} of {points:,} points.</source>
+      <translation>完成。簇：{clusters:,} 个。噪声：{points:,} 个点中的 {noise:,} 个。</translation>
+    </message>
+    <message>
       <source>Double-click a name to change it. Untick a cluster to hide it.</source>
       <translation>双击名称可修改。取消勾选可隐藏该簇。</translation>
     </message>
@@ -1014,6 +1082,10 @@
     <message>
       <source>Drops</source>
       <translation>落差</translation>
+    </message>
+    <message>
+      <source>Duration</source>
+      <translation>时长</translation>
     </message>
     <message>
       <source>E has no free point left. Does it become a member?</source>
@@ -1056,6 +1128,10 @@
       <translation>队列中的每个成员 C 逐列查看未归类的邻居 E。若 den(E) / den(C) &gt; DDT，E 加入；否则 C 是边界单元。</translation>
     </message>
     <message>
+      <source>Each point counts the points within {reach}, itself included.</source>
+      <translation>每个点统计 {reach} 内的点数（含自身）。</translation>
+    </message>
+    <message>
       <source>Each point of a multipoint has a row of its own.</source>
       <translation>多点要素中的每个点各占一行。</translation>
     </message>
@@ -1072,6 +1148,10 @@
       <translation>编码</translation>
     </message>
     <message>
+      <source>End</source>
+      <translation>结束</translation>
+    </message>
+    <message>
       <source>Error report</source>
       <translation>错误报告</translation>
     </message>
@@ -1086,6 +1166,10 @@
     <message>
       <source>Excel workbook</source>
       <translation>Excel 工作簿</translation>
+    </message>
+    <message>
+      <source>Expand</source>
+      <translation>扩展</translation>
     </message>
     <message>
       <source>Expected</source>
@@ -1240,6 +1324,10 @@
       <translation>从 C 指向加入的邻居 E。</translation>
     </message>
     <message>
+      <source>From a core point to one that it reaches.</source>
+      <translation>从核心点连到它可达的点。</translation>
+    </message>
+    <message>
       <source>From a sparse cell's centroid to a dense neighbour's that is within 1.5 cells.</source>
       <translation>从稀疏单元的质心指向 1.5 个单元以内的稠密邻居的质心。</translation>
     </message>
@@ -1250,6 +1338,10 @@
     <message>
       <source>From end to end along the direction in which the cluster spreads most.</source>
       <translation>沿簇延展最大的方向，从一端到另一端的距离。</translation>
+    </message>
+    <message>
+      <source>From its first point to its last.</source>
+      <translation>从第一个点到最后一个点。</translation>
     </message>
     <message>
       <source>From line {line:,} on, rows hold totals or notes and are skipped.</source>
@@ -1298,6 +1390,10 @@
     <message>
       <source>Give one transform for each of the {n} columns.</source>
       <translation>请为 {n} 列各给出一种变换。</translation>
+    </message>
+    <message>
+      <source>Give the time window a unit, as in {number:g} d.</source>
+      <translation>请为时间窗口注明单位，如 {number:g} d。</translation>
     </message>
     <message>
       <source>Go to step {step:,}</source>
@@ -1386,6 +1482,10 @@
     <message>
       <source>Hot spots tests each spot against its surroundings.</source>
       <translation>“热点”将每个热点与其周围比较检验。</translation>
+    </message>
+    <message>
+      <source>How far each point must look to find enough neighbours, in rising order. Those under the line are core points. Drag the line to where the curve turns up, or press Up and Down.</source>
+      <translation>每个点要找到足够邻点所需的距离，按升序排列。线以下的是核心点。请把线拖到曲线开始上翘处，或按上、下键。</translation>
     </message>
     <message>
       <source>How letters are stored, such as utf-8 or cp1252.</source>
@@ -1600,6 +1700,10 @@
       <translation>正在学习各簇的位置</translation>
     </message>
     <message>
+      <source>Least neighbours</source>
+      <translation>最少邻点数</translation>
+    </message>
+    <message>
       <source>Least strength</source>
       <translation>最低强度</translation>
     </message>
@@ -1724,6 +1828,14 @@
       <translation>跳过的行数</translation>
     </message>
     <message>
+      <source>Link</source>
+      <translation>连线</translation>
+    </message>
+    <message>
+      <source>Linking the core points</source>
+      <translation>正在连接核心点</translation>
+    </message>
+    <message>
       <source>Locate the file…</source>
       <translation>查找文件…</translation>
     </message>
@@ -1774,6 +1886,10 @@
     <message>
       <source>Measuring the clusters</source>
       <translation>正在测量各簇</translation>
+    </message>
+    <message>
+      <source>Measuring the distances to neighbours</source>
+      <translation>正在测量到邻点的距离</translation>
     </message>
     <message>
       <source>Measuring the spacing</source>
@@ -1856,6 +1972,10 @@
       <translation>名称</translation>
     </message>
     <message>
+      <source>Neighbour distances</source>
+      <translation>邻点距离</translation>
+    </message>
+    <message>
       <source>Nested densities</source>
       <translation>嵌套密度</translation>
     </message>
@@ -1870,6 +1990,10 @@
     <message>
       <source>No limit</source>
       <translation>不限</translation>
+    </message>
+    <message>
+      <source>No other core point is in reach. Border points, whose nearest core point is in this cluster: {count:,}.</source>
+      <translation>没有其他可达的核心点。最近核心点属于此簇的边界点：{count:,} 个。</translation>
     </message>
     <message>
       <source>No other side has a more significant drop.</source>
@@ -1922,6 +2046,10 @@
     <message>
       <source>None</source>
       <translation>无</translation>
+    </message>
+    <message>
+      <source>None of them is a core point.</source>
+      <translation>其中没有核心点。</translation>
     </message>
     <message>
       <source>Not exported until they are placed on a cluster: {names}</source>
@@ -2234,6 +2362,14 @@
     <message>
       <source>Points too isolated to lie in any shape or on its boundary.</source>
       <translation>过于孤立、不在任何形状内部或边界上的点。</translation>
+    </message>
+    <message>
+      <source>Points with no core point within eps are noise: {count:,}.</source>
+      <translation>eps 内没有核心点的点是噪声：{count:,} 个。</translation>
+    </message>
+    <message>
+      <source>Points within {reach}: {count}. A core point needs {least:,}.</source>
+      <translation>{reach} 内的点：{count} 个。核心点需要 {least:,} 个。</translation>
     </message>
     <message>
       <source>Points, or their weight, per unit of area or volume.</source>
@@ -2572,6 +2708,14 @@
       <translation>正在平滑密度</translation>
     </message>
     <message>
+      <source>So it is a border point, and joins its nearest core point, {distance} away.</source>
+      <translation>所以它是边界点，归入相距 {distance} 的最近核心点。</translation>
+    </message>
+    <message>
+      <source>So it is a core point.</source>
+      <translation>所以它是核心点。</translation>
+    </message>
+    <message>
       <source>Some outlines lie outside the map of this reference system.</source>
       <translation>有些轮廓超出了此坐标参考系的范围。</translation>
     </message>
@@ -2620,16 +2764,20 @@
       <translation>离散度</translation>
     </message>
     <message>
-      <source>Spread ({unit})</source>
-      <translation>离散度（{unit}）</translation>
-    </message>
-    <message>
       <source>Spread {name}</source>
       <translation>离散度 {name}</translation>
     </message>
     <message>
       <source>Stability</source>
       <translation>稳定性</translation>
+    </message>
+    <message>
+      <source>Start</source>
+      <translation>开始</translation>
+    </message>
+    <message>
+      <source>Start a cluster at a core point that has none.</source>
+      <translation>从尚未归簇的核心点开始一个簇。</translation>
     </message>
     <message>
       <source>Step</source>
@@ -2670,6 +2818,10 @@
     <message>
       <source>Tables and projects</source>
       <translation>表格和项目</translation>
+    </message>
+    <message>
+      <source>Take in every core point within eps of one of its own.</source>
+      <translation>纳入与簇内核心点相距不超过 eps 的所有核心点。</translation>
     </message>
     <message>
       <source>Take them back</source>
@@ -2888,6 +3040,10 @@
       <translation>稠密邻居中最近的质心（{host}）太远：{distance} &gt; {near} 格。</translation>
     </message>
     <message>
+      <source>The neighbours lie inside it.</source>
+      <translation>邻点都在其中。</translation>
+    </message>
+    <message>
       <source>The number of points.</source>
       <translation>点的数量。</translation>
     </message>
@@ -2938,6 +3094,14 @@
     <message>
       <source>The points in the spot, or their weight.</source>
       <translation>热点中的点数或其权重。</translation>
+    </message>
+    <message>
+      <source>The points that are left are noise.</source>
+      <translation>剩下的点是噪声。</translation>
+    </message>
+    <message>
+      <source>The points within {reach} weigh {count}, and a core point needs {least:,}.</source>
+      <translation>{reach} 内各点的权重为 {count}，核心点需要 {least:,}。</translation>
     </message>
     <message>
       <source>The polygon around each cluster, from which its area comes.</source>
@@ -2996,6 +3160,10 @@
       <translation>该热点含 {observed} 个点，而其周围只能解释 {expected} 个：为 {ratio} 倍。计入所有搜索过的位置后，p {p}。</translation>
     </message>
     <message>
+      <source>The subject of this step.</source>
+      <translation>这一步所处理的点。</translation>
+    </message>
+    <message>
       <source>The sum of the points' weights.</source>
       <translation>各点权重之和。</translation>
     </message>
@@ -3014,6 +3182,14 @@
     <message>
       <source>The tested point x, when its ratio is within the tolerance.</source>
       <translation>受检的点 x，其比值在容差以内。</translation>
+    </message>
+    <message>
+      <source>The time of its first point.</source>
+      <translation>第一个点的时间。</translation>
+    </message>
+    <message>
+      <source>The time of its last point.</source>
+      <translation>最后一个点的时间。</translation>
     </message>
     <message>
       <source>The touching dense cells of this step.</source>
@@ -3140,6 +3316,10 @@
       <translation>它们不是度数</translation>
     </message>
     <message>
+      <source>They have enough neighbours within eps.</source>
+      <translation>它们在 eps 内有足够的邻点。</translation>
+    </message>
+    <message>
       <source>Thin or small components of a band, which join the cluster beside them.</source>
       <translation>密度带中细薄或细小的连通分量，它们加入旁边的簇。</translation>
     </message>
@@ -3192,12 +3372,24 @@
       <translation>勾选的值</translation>
     </message>
     <message>
+      <source>Time</source>
+      <translation>时间</translation>
+    </message>
+    <message>
+      <source>Time window</source>
+      <translation>时间窗口</translation>
+    </message>
+    <message>
       <source>Titles and comments above the table.</source>
       <translation>表格上方的标题和注释。</translation>
     </message>
     <message>
       <source>Too far</source>
       <translation>太远</translation>
+    </message>
+    <message>
+      <source>Too few neighbours of their own, but within eps of a core point.</source>
+      <translation>自身邻点不足，但位于某个核心点的 eps 之内。</translation>
     </message>
     <message>
       <source>Tools</source>
@@ -3388,6 +3580,14 @@
       <translation>宽度和高度须在 {low} 至 {high:,} 像素之间，而不是 {width} × {height}。</translation>
     </message>
     <message>
+      <source>With time, there can be at most 5 other columns, or 4 on the globe.</source>
+      <translation>使用时间时，其他列最多 5 个，在全球范围内最多 4 个。</translation>
+    </message>
+    <message>
+      <source>Within eps</source>
+      <translation>eps 邻域</translation>
+    </message>
+    <message>
       <source>Workbook</source>
       <translation>工作簿</translation>
     </message>
@@ -3430,6 +3630,10 @@
     <message>
       <source>Zoom to</source>
       <translation>放大查看</translation>
+    </message>
+    <message>
+      <source>a core point</source>
+      <translation>核心点</translation>
     </message>
     <message>
       <source>a duration above 0, such as 90 s, 15 min, 6 h or 2 d</source>
@@ -3564,6 +3768,10 @@
       <translation>密度比（设置）</translation>
     </message>
     <message>
+      <source>distance between them</source>
+      <translation>两点间的距离</translation>
+    </message>
+    <message>
       <source>expected from its surroundings</source>
       <translation>按周围密度应有的点数</translation>
     </message>
@@ -3660,6 +3868,10 @@
       <translation>对数</translation>
     </message>
     <message>
+      <source>neighbour distance</source>
+      <translation>邻域半径</translation>
+    </message>
+    <message>
       <source>no header</source>
       <translation>无表头</translation>
     </message>
@@ -3736,6 +3948,10 @@
       <translation>其中的点数</translation>
     </message>
     <message>
+      <source>points within eps</source>
+      <translation>eps 内的点数</translation>
+    </message>
+    <message>
       <source>reach in cells, a setting</source>
       <translation>邻域范围，以单元计（设置）</translation>
     </message>
@@ -3774,6 +3990,10 @@
     <message>
       <source>text</source>
       <translation>文本</translation>
+    </message>
+    <message>
+      <source>that a core point needs</source>
+      <translation>核心点所需的点数</translation>
     </message>
     <message>
       <source>that of y, the member nearest x</source>
@@ -3816,12 +4036,20 @@
       <translation>阈值（设置）</translation>
     </message>
     <message>
+      <source>time must be a column of X, not {value}.</source>
+      <translation>time 必须是 X 的一列，而不是 {value}。</translation>
+    </message>
+    <message>
       <source>too few points to tell</source>
       <translation>点太少，无法判断</translation>
     </message>
     <message>
       <source>{amount} cannot be measured in these coordinates. Give it as in {example}.</source>
       <translation>无法在这些坐标中度量 {amount}。请按 {example} 的形式输入。</translation>
+    </message>
+    <message>
+      <source>{amount} cannot be measured, because the times are numbers of no known unit. Give a bare number, or name the column as in “t [s]”.</source>
+      <translation>无法度量 {amount}，因为时间是单位未知的数字。请只输入数字，或将该列命名为“t [s]”这样的形式。</translation>
     </message>
     <message>
       <source>{count:,} clusters</source>
@@ -3878,6 +4106,10 @@
     <message>
       <source>{first} ({second})</source>
       <translation>{first}（{second}）</translation>
+    </message>
+    <message>
+      <source>{length} and {duration}</source>
+      <translation>{length} 和 {duration}</translation>
     </message>
     <message>
       <source>{line}, in use</source>
