@@ -82,12 +82,12 @@ def test_the_resolved_settings_give_the_same_answer_and_survive_pickling(kind):
 
 @pytest.mark.parametrize("kind", CLUSTERERS)
 def test_a_clusterer_ends_a_pipeline(kind):
-    least = {"min_samples" if kind is DBSCAN else "min_cluster_size": 20}
-    pipeline = clone(make_pipeline(StandardScaler(), kind(**least)))
+    least = "min_samples" if kind is DBSCAN else "min_cluster_size"
+    pipeline = clone(make_pipeline(StandardScaler(), kind(**{least: 20})))
     labels = pipeline.fit_predict(blobs(1000))
     assert pipeline[-1].n_clusters_ == labels.max() + 1
     assert [np.median(labels[start : start + 900]) for start in (0, 1000, 1950)] == [0, 1, 2]
-    assert f"{kind.__name__}(min_cluster_size=20)" in repr(pipeline)
+    assert f"{kind.__name__}({least}=20)" in repr(pipeline)
 
 
 def test_weights_make_density():
