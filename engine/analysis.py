@@ -14,6 +14,7 @@ from gridlens.engine.arrays import BoolArray, FloatArray, Int32Array
 from gridlens.engine.compute.memo import once
 from gridlens.engine.compute.progress import UNWATCHED, Progress
 from gridlens.engine.data.dataset import Dataset
+from gridlens.engine.data.geometry import Geometry
 from gridlens.engine.data.place import LayerOptions, check_crs
 from gridlens.engine.files.table import Table
 from gridlens.engine.messages import GridLensError
@@ -28,6 +29,7 @@ from gridlens.engine.recipe import (
     recipe_from_choices,
     resolved_recipe,
 )
+from gridlens.engine.results.corrections import parse_corrections
 from gridlens.engine.results.overlap import ABSENT
 from gridlens.engine.results.result import Result
 from gridlens.engine.results.stability import is_unsteady
@@ -66,6 +68,10 @@ def analyse(
         A `Region` or several. Only the rows inside all of them take part.
     where
         A condition such as "mag > 2", or several. Only the rows that pass all of them take part.
+    apply
+        The path of a project, whose clusters and names label these rows in place of a method.
+    edits
+        Corrections in order, such as ["merge 1 2", "split 0"]. They follow a project's own.
     min_strength, strength
         Show and export only the members that are at least so strong, and export their strength.
     crs, fill_holes
@@ -96,6 +102,7 @@ def open_analysis(
     from gridlens.engine.files.read import read_table, table_from_frame  # slow to import
 
     choices, seen = dict(choices), Seen()
+    corrections = parse_corrections(choices.pop("edits", None) or ())
     members = {name: choices.pop(name) for name in Membership.kinds() if name in choices}
     options = {name: choices.pop(name) for name in LayerOptions.kinds() if name in choices}
     check_crs(LayerOptions(**options).crs)
@@ -110,9 +117,11 @@ def open_analysis(
         if is_saved and choices:
             recipe = _overridden(project.recipe, choices)
             project = replace(project, recipe=recipe, selection=None, saved=None, view=ViewState())
+        corrections = (*project.recipe.corrections, *corrections)
+        recipe = replace(project.recipe, corrections=corrections)
         project = replace(
             project,
-            recipe=map_columns(project.recipe, partial(find, table)),
+            recipe=map_columns(recipe, partial(find, table)),
             saved=None if rerun else project.saved,
             membership=replace(project.membership, **members),
             layer_options=replace(project.layer_options, **options),
@@ -129,11 +138,15 @@ def open_analysis(
 def _overridden(recipe: Recipe, choices: dict[str, Any]) -> Recipe:
     if choices.keys() & recipe.reading.kinds().keys():
         raise GridLensError("A project says how its file is read, and that cannot be changed.")
+    corrections, recipe = recipe.corrections, replace(recipe, corrections=())
     saved = choices_of(recipe)
+    if "apply" in choices:
+        choices = {"method": None, "columns": None} | choices
+        recipe = replace(recipe, time=None, geometry=Geometry())
     for name, part in (("method", "clustering"), ("boundary", "boundary")):
-        if name in choices and choices[name] != saved.get(name):
+        if name in choices and choices[name] != saved.get(name, ...):
             recipe = replace(recipe, **{part: None})  # type: ignore[arg-type]
-    return recipe_from_choices(choices_of(recipe) | choices)
+    return replace(recipe_from_choices(choices_of(recipe) | choices), corrections=corrections)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -169,6 +182,13 @@ class Analysis:
         return self.dataset.per_row(self._clustering().labels, ABSENT)
 
     @property
+    def parents(self) -> dict[int, int]:
+        """For each cluster that was found inside another, that other one."""
+        parents = self._clustering().parents
+        pairs = enumerate(() if parents is None else parents.tolist())
+        return {label: parent for label, parent in pairs if parent >= 0}
+
+    @property
     def strength(self) -> FloatArray:
         """From 0 for noise to 1, in hundredths. NaN for a row that took no part."""
         percents = percents_of(require_strength(self.result.clustering), UNWATCHED)
@@ -201,11 +221,11 @@ class Analysis:
         return self.test_unsteady(UNWATCHED)
 
     def find_levels(self, progress: Progress) -> tuple[Level, ...]:
-        found = self._clustering(progress)
+        found = self._found(progress)
         return found.levels(progress) if found.levels else ()
 
     def test_unsteady(self, progress: Progress) -> bool:
-        return is_unsteady(self.result.points, self._clustering(progress), progress)
+        return is_unsteady(self.result.points, self._found(progress), progress)
 
     @property
     def coarse(self) -> BoolArray:
@@ -236,7 +256,8 @@ class Analysis:
         """The cluster table, as a column for each header."""
         from gridlens.engine.results.statistics import cluster_columns, cluster_table
 
-        result = replace(self.result, clustering=self._clustering(progress))
+        self._clustering()
+        result = self._retraced(progress).result
         table = cluster_table(self.dataset, result, progress, self.project.layer_options.fill_holes)
         return cluster_columns(table, self.names)
 
@@ -295,9 +316,12 @@ class Analysis:
     def _retraced(self, progress: Progress) -> Answer:
         return once(self, "retraced", lambda: retrace(self.answer, progress), progress)
 
-    def _clustering(self, tracing: Progress | None = None) -> Clustering:
-        """With `tracing`, a project's saved labels regain all that a run gives."""
-        found = (self._retraced(tracing) if tracing else self.answer).result.clustering
+    def _found(self, progress: Progress) -> Clustering:
+        """Before any correction, and with all that a run gives, also for a project's labels."""
+        return self._retraced(progress).result.unedited.clustering or self._clustering()
+
+    def _clustering(self) -> Clustering:
+        found = self.result.clustering
         if found is None:
             raise GridLensError("There are no clusters, because no clustering method was run.")
         return found

@@ -322,10 +322,15 @@ def label_columns(
         named = {
             label: name for label, name in (names or {}).items() if name and 0 <= label < count
         }
+        codes = np.full(count + 1, EMPTY, np.int32)  # noise, -1, reads the last one
+        codes[list(named)] = range(len(named))
         if named:
-            codes = np.full(count + 1, EMPTY, np.int32)  # noise, -1, reads the last one
-            codes[list(named)] = range(len(named))
             add("cluster_name", codes[found.labels], tuple(named.values()))
+        if found.parents is not None:
+            parents = np.append(found.parents, np.int32(-1))[found.labels]
+            add("parent", np.where(parents < 0, np.int32(EMPTY), parents))
+            if named:
+                add("parent_name", codes[parents], tuple(named.values()))
         if membership.on(found).strength:
             add("strength", percents_of(found, progress).astype(np.int32), STRENGTHS.tolist())
         if least := membership.on(found).min_strength:

@@ -9,6 +9,7 @@ import sys
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
+from os import PathLike
 from pathlib import Path
 from typing import Any
 
@@ -18,15 +19,17 @@ from gridlens.engine.data.conditions import Filter, parse_filter
 from gridlens.engine.data.dataset import Dataset
 from gridlens.engine.data.geometry import Geometry
 from gridlens.engine.data.place import LayerOptions
-from gridlens.engine.data.region import Region
+from gridlens.engine.data.region import Region, region_words
 from gridlens.engine.files.formats import require_suffix
 from gridlens.engine.files.options import ReadOptions
 from gridlens.engine.files.table import Table
 from gridlens.engine.language import tr
 from gridlens.engine.messages import GridLensError
+from gridlens.engine.methods.applied import Applied
 from gridlens.engine.methods.auto.method import AutoSettings
 from gridlens.engine.methods.method import Method
 from gridlens.engine.methods.registry import BOUNDARY_FINDERS, CLUSTERERS, method_of
+from gridlens.engine.results.corrections import Correction, parse_corrections
 from gridlens.engine.results.result import Result
 from gridlens.engine.results.strength import EVERY_ROW, Membership
 from gridlens.engine.settings import Choice, Settings
@@ -52,6 +55,7 @@ class Recipe:
     part: Filter | None = None  # in a series by a column: the value that is being looked at
     clustering: Settings | None = field(default_factory=AutoSettings)
     boundary: Settings | None = None
+    corrections: tuple[Correction, ...] = ()  # in the order in which they were made
 
     @property
     def filters(self) -> tuple[Filter, ...]:
@@ -70,6 +74,7 @@ def resolved_recipe(dataset: Dataset, result: Result) -> Recipe:
         where=dataset.where,
         clustering=result.clustering.settings if result.clustering else None,
         boundary=result.boundary.settings if result.boundary else None,
+        corrections=result.history.corrections if result.history else (),
     )
 
 
@@ -80,6 +85,7 @@ def map_columns(recipe: Recipe, convert: Callable[[int | str], int | str]) -> Re
         columns=None if recipe.columns is None else tuple(map(convert, recipe.columns)),
         weight=None if recipe.weight is None else convert(recipe.weight),
         time=None if recipe.time is None else convert(recipe.time),
+        corrections=tuple(one.map_columns(convert) for one in recipe.corrections),
         within=tuple(region.map_columns(convert) for region in recipe.within),
         where=tuple(one.map_columns(convert) for one in recipe.where),
         part=recipe.part.map_columns(convert) if recipe.part else None,
@@ -113,7 +119,10 @@ def recipe_from_choices(choices: Mapping[str, Any]) -> Recipe:
         key = next(iter(methods)) if key is True else key
         return take(methods[Choice("", "", tuple(methods)).check(name, key)].settings, prefix)
 
-    if "method" not in choices:
+    project = left.pop("apply", None)
+    if project is not None and (left.keys() & {"method", *clustering_settings()}):
+        raise GridLensError("A project's clusters are applied in place of a method. Give only one.")
+    if "method" not in choices and project is None:
         left["method"] = True
     columns, within = left.pop("columns", None), left.pop("within", ())
     if isinstance(columns, str):
@@ -126,16 +135,25 @@ def recipe_from_choices(choices: Mapping[str, Any]) -> Recipe:
         geometry=take(Geometry),
         within=(within,) if isinstance(within, Region) else tuple(within),
         where=_filters(left.pop("where", ())),
-        clustering=method("method", CLUSTERERS),
+        clustering=method("method", CLUSTERERS) if project is None else applied(project),
+        corrections=parse_corrections(left.pop("edits", ())),
         boundary=method("boundary", BOUNDARY_FINDERS, BOUNDARY_PREFIX),
     )
     for name in left:
         raise GridLensError(_misplaced(name))
     if recipe.geometry.time_window and recipe.time is None:
         raise GridLensError("A time window needs a column of time.")
+    if recipe.corrections and recipe.clustering is None:
+        raise GridLensError("Edits need a clustering method.")
     if recipe.clustering is None and recipe.boundary is None:
         raise GridLensError("Choose a clustering method, a boundary method or both.")
     return recipe
+
+
+def applied(project: Any) -> Applied:
+    if not isinstance(project, str | PathLike) or not str(project):
+        raise GridLensError("apply must be the path of a project.")
+    return Applied(apply=str(Path(project).absolute()))
 
 
 def _filters(given: Any) -> tuple[Filter, ...]:
@@ -158,6 +176,10 @@ def choices_of(recipe: Recipe) -> dict[str, Any]:
     choices["method"] = None
     if recipe.clustering:
         choices |= {"method": method_of(recipe.clustering).key, **recipe.clustering.given()}
+    if isinstance(recipe.clustering, Applied):
+        del choices["method"]
+    if recipe.corrections:
+        choices["edits"] = [one.text for one in recipe.corrections]
     if recipe.boundary:
         choices["boundary"] = method_of(recipe.boundary).key
         choices |= {BOUNDARY_PREFIX + name: one for name, one in recipe.boundary.given().items()}
@@ -172,6 +194,10 @@ def method_settings() -> dict[str, list[Method[Any]]]:
             for name in method.settings.kinds():
                 owners.setdefault(prefix + name, []).append(method)
     return owners
+
+
+def clustering_settings() -> set[str]:
+    return {name for method in CLUSTERERS.values() for name in method.settings.kinds()}
 
 
 def _misplaced(name: str) -> str:
@@ -205,27 +231,6 @@ def column_word(column: int | str, names: Sequence[str]) -> str:
     if isinstance(column, str) and column and column[0] not in "-#" and column.isprintable():
         return column
     return f"#{(names.index(column) if isinstance(column, str) else column) + 1}"
-
-
-def parse_region(x: str, y: str, text: str) -> Region:
-    """Read corners such as "0,0 5,0 5,5", then any of transforms=, cofactors= and meridian=."""
-    corners: Any = [word.split(",") for word in text.split() if "=" not in word]
-    extras = dict(word.split("=", 1) for word in text.split() if "=" in word)
-    transforms: Any = extras.pop("transforms", "none,none").split(",")
-    meridian: Any = extras.pop("meridian", None)
-    cofactors: Any = extras.pop("cofactors", "1,1").split(",")
-    return Region((x, y), () if extras else corners, transforms, meridian, cofactors)
-
-
-def region_words(region: Region) -> list[str]:
-    words = [f"{x!r},{y!r}" for x, y in region.corners]
-    if set(region.transforms) != {"none"}:
-        words.append("transforms=" + ",".join(region.transforms))
-    if region.cofactors != (1, 1):
-        words.append("cofactors=" + ",".join(map(repr, region.cofactors)))
-    if region.meridian is not None:
-        words.append(f"meridian={region.meridian!r}")
-    return [*map(str, region.columns), " ".join(words)]
 
 
 def save_source(table: Table, path: Path, progress: Progress = UNWATCHED) -> None:
@@ -299,6 +304,8 @@ def _flag_words(name: str, value: Any) -> list[str]:
     flag = flag_of(name)
     if name == "within":
         return [word for region in value for word in (flag, *region_words(region))]
+    if name == "edits":
+        return [word for text in value for word in ("--edit", text)]
     if name == "where":
         return [word for one in value for word in (flag, one.text())]
     if isinstance(value, bool):

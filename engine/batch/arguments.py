@@ -14,6 +14,7 @@ from typing import Any, NamedTuple, NoReturn
 
 from gridlens.engine.data.geometry import Geometry
 from gridlens.engine.data.place import LayerOptions
+from gridlens.engine.data.region import parse_region
 from gridlens.engine.files.formats import (
     FORMATS,
     OUTLINE_SUFFIXES,
@@ -27,7 +28,7 @@ from gridlens.engine.files.options import DECIMALS, SEPARATORS, ReadOptions
 from gridlens.engine.messages import GridLensError
 from gridlens.engine.methods.registry import BOUNDARY_FINDERS, CLUSTERERS
 from gridlens.engine.project.store import PROJECT_SUFFIX, is_project, source_of
-from gridlens.engine.recipe import BOUNDARY_PREFIX, flag_of, method_settings, parse_region
+from gridlens.engine.recipe import BOUNDARY_PREFIX, flag_of, method_settings
 from gridlens.engine.results.strength import Membership
 from gridlens.engine.settings import Choice, Kind, Number, Switch
 from gridlens.engine.units import Duration, Length
@@ -64,7 +65,7 @@ def parse_arguments(words: list[str] | None) -> tuple[argparse.Namespace, dict[s
         *method_settings(),
     }
     names |= Geometry.kinds().keys() | ReadOptions.kinds().keys() | Membership.kinds().keys()
-    names |= LayerOptions.kinds().keys()
+    names |= {"apply", "edits", *LayerOptions.kinds()}
     choices = {name: value for name, value in vars(own).items() if name in names}
     for name, value in choices.items():
         if name == "within":
@@ -144,6 +145,21 @@ def _parser() -> argparse.ArgumentParser:
     add = group.add_argument
     add("--method", choices=[*CLUSTERERS, "none"], help="How to cluster. The default is auto.")
     add(
+        "--apply",
+        metavar="PROJECT",
+        help="In place of a method, label the rows with a saved project's clusters and names.",
+    )
+    add(
+        "--edit",
+        dest="edits",
+        action="append",
+        metavar="EDIT",
+        help=(
+            'Correct the clusters: "merge 1 2", "split 0", "move 3 to noise", "move to 2 within x '
+            'y 0,0 5,5" or "inside 0 method=hotspots". Repeat it for further edits.'
+        ),
+    )
+    add(
         "--boundary",
         nargs="?",
         const=next(iter(BOUNDARY_FINDERS)),
@@ -204,7 +220,9 @@ class Job(NamedTuple):
     targets: dict[str, Path]  # by output
 
 
-def plan_jobs(files: Sequence[str], asked: Mapping[str, str], overwrite: bool) -> list[Job]:
+def plan_jobs(
+    files: Sequence[str], asked: Mapping[str, str], overwrite: bool, applied: str | None = None
+) -> list[Job]:
     """Refuse a plan in which an output would replace a source or another output."""
     if not asked or not all(asked.values()):
         raise GridLensError("Say where the result goes, with --out PATH.")
@@ -213,7 +231,8 @@ def plan_jobs(files: Sequence[str], asked: Mapping[str, str], overwrite: bool) -
         Job(source, {key: _target(key, asked[key], source, stem, len(files) > 1) for key in asked})
         for source, stem in zip(sources, _distinct_stems(sources), strict=True)
     ]
-    protected = {_identity(path) for source in sources for path in _files_read(source)}
+    read = [*sources, Path(applied)] if applied else sources
+    protected = {_identity(path) for source in read for path in _files_read(source)}
     taken = set()
     for job in jobs:
         for key, target in job.targets.items():

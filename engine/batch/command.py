@@ -24,6 +24,7 @@ from gridlens.engine.data.place import LayerOptions, check_crs
 from gridlens.engine.files.options import DayOrMonth
 from gridlens.engine.files.table import Table
 from gridlens.engine.messages import GridLensError
+from gridlens.engine.methods.applied import Applied
 from gridlens.engine.methods.registry import method_of
 from gridlens.engine.project.store import SourceChanged, SourceMoved, is_project
 from gridlens.engine.recipe import find_column, flag_of, recipe_from_choices
@@ -45,7 +46,7 @@ def main(words: list[str] | None = None) -> int:
     try:
         own, choices = parse_arguments(words)
         asked = {key: path for key in OUTPUTS if (path := getattr(own, key)) is not None}
-        jobs = plan_jobs(own.files, asked, own.overwrite_source)
+        jobs = plan_jobs(own.files, asked, own.overwrite_source, choices.get("apply"))
         members = {name: choices[name] for name in Membership.kinds() if name in choices}
         Membership(**members)
         check_crs(choices.get("crs"))
@@ -211,6 +212,8 @@ def _describe(done: Analysis, job: Job, progress: Progress) -> list[str]:
     if found := done.result.clustering:
         share, method = 1 - found.sizes.sum() / count, _method(found.settings)
         lines += [f"Found: {found.finding}"] if found.finding else []
+        if history := done.result.history:
+            lines.append(f"Edits: {'; '.join(one.text[:60] for one in history.corrections)}")
         lines.append(f"Clusters: {len(found.sizes):,}, with {share:.1%} noise ({method})")
         if count <= QUICK or "summary" in job.targets:
             lines += _assess(done, progress)
@@ -236,6 +239,8 @@ def _assess(done: Analysis, progress: Progress) -> Iterator[str]:
 
 
 def _method(settings: Settings) -> str:
+    if isinstance(settings, Applied):
+        return f"those of {settings.apply}"
     values = (
         f"{name}={value!r}"
         if isinstance(value, str)

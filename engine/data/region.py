@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
@@ -109,3 +110,24 @@ class Region:
         progress.report(tr("Selecting points"))
         WORKERS.blocks(test, len(x), progress)
         return inside
+
+
+def parse_region(x: str, y: str, text: str) -> Region:
+    """Read corners such as "0,0 5,0 5,5", then any of transforms=, cofactors= and meridian=."""
+    corners: Any = [word.split(",") for word in text.split() if "=" not in word]
+    extras = dict(word.split("=", 1) for word in text.split() if "=" in word)
+    transforms: Any = extras.pop("transforms", "none,none").split(",")
+    meridian: Any = extras.pop("meridian", None)
+    cofactors: Any = extras.pop("cofactors", "1,1").split(",")
+    return Region((x, y), () if extras else corners, transforms, meridian, cofactors)
+
+
+def region_words(region: Region) -> list[str]:
+    words = [f"{x!r},{y!r}" for x, y in region.corners]
+    if set(region.transforms) != {"none"}:
+        words.append("transforms=" + ",".join(region.transforms))
+    if region.cofactors != (1, 1):
+        words.append("cofactors=" + ",".join(map(repr, region.cofactors)))
+    if region.meridian is not None:
+        words.append(f"meridian={region.meridian!r}")
+    return [*map(str, region.columns), " ".join(words)]

@@ -52,6 +52,9 @@ class Clustering(Outcome):
     group_labels: Int32Array  # labels == group_labels[groups]
     finding: str = ""  # what kind of structure the method saw, in a few words marked with tr_noop
     excess: Excess | None = None
+    # Only with these two can a cluster be empty.
+    parents: Int32Array | None = None  # for each cluster: the one it was found inside, or NOISE
+    names: tuple[str, ...] = ()  # of a project's clusters, which keep its numbers; some are ""
     # These two may take as long as the run, so they are computed on request, once.
     strength: Callable[[], Float32Array] | None = None  # for each point, 0 to 1; noise has 0
     levels: Callable[[Progress], tuple[Level, ...]] | None = None  # by rising detail

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from gridlens.engine.methods.applied import METHOD as APPLIED
 from gridlens.engine.methods.auto.method import METHOD as AUTO
 from gridlens.engine.methods.boundaries.bgn import METHOD as BGN
 from gridlens.engine.methods.boundaries.robust import METHOD as ROBUST
@@ -18,7 +19,8 @@ CLUSTERERS: dict[str, Method[Clustering]] = {
 BOUNDARY_FINDERS: dict[str, Method[Boundary]] = {method.key: method for method in (ROBUST, BGN)}
 
 _BY_SETTINGS: dict[type[Settings], Method[Any]] = {
-    method.settings: method for method in (*CLUSTERERS.values(), *BOUNDARY_FINDERS.values())
+    method.settings: method
+    for method in (*CLUSTERERS.values(), *BOUNDARY_FINDERS.values(), APPLIED)
 }
 
 

@@ -1,8 +1,10 @@
 """The user's edits, and the result that they stand for: saved labels, or else a new run."""
 
+import time
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 from typing import Any, Literal
 
 import numpy as np
@@ -13,9 +15,12 @@ from gridlens.engine.data.place import LayerOptions
 from gridlens.engine.data.region import Region
 from gridlens.engine.files.table import Table
 from gridlens.engine.messages import GridLensError
+from gridlens.engine.methods.applied import Applied
 from gridlens.engine.pipeline import prepare, run
+from gridlens.engine.project.correcting import correct
 from gridlens.engine.recipe import Recipe, map_columns, resolved_recipe
 from gridlens.engine.render.scene import ColouringKind
+from gridlens.engine.results.history import History, Stage
 from gridlens.engine.results.result import (
     Arrays,
     Result,
@@ -55,6 +60,8 @@ class SavedResult:
     placed: Mapping[int, Tag]  # by cluster
     unplaced: tuple[Tag, ...]
     finding: str = ""
+    given_names: tuple[str, ...] = ()  # of the clusters of an applied project
+    stages: tuple[Stage, ...] = ()  # of the corrections, for the arrays' "pieces"
 
 
 @dataclass(frozen=True)
@@ -77,15 +84,15 @@ class Edits:
 class Project(Edits):
     view: ViewState = field(default_factory=ViewState)
 
+    def map_recipes(self, convert: Callable[[Recipe], Recipe]) -> "Project":
+        if saved := self.saved:
+            saved = replace(saved, recipe=convert(saved.recipe), resolved=convert(saved.resolved))
+        return replace(self, recipe=convert(self.recipe), saved=saved)
+
     def map_columns(self, convert: Callable[[int | str], int | str]) -> "Project":
-        colour, saved = self.view.colour_column, self.saved
-        if saved:
-            asked, resolved = (map_columns(one, convert) for one in (saved.recipe, saved.resolved))
-            saved = replace(saved, recipe=asked, resolved=resolved)
+        colour = self.view.colour_column
         return replace(
-            self,
-            recipe=map_columns(self.recipe, convert),
-            saved=saved,
+            self.map_recipes(lambda recipe: map_columns(recipe, convert)),
             selection=self.selection.map_columns(convert) if self.selection else None,
             view=replace(self.view, colour_column=None if colour is None else convert(colour)),
         )
@@ -109,6 +116,8 @@ class Answer:
     matcher: Matcher | None = None  # with a clustering
     restored: Result | None = None  # the saved result, if it is on these points
     retraced: bool = False  # whether that was compared with a new run
+    history: History | None = None  # of its corrections
+    model: object = None  # of an applied project, which is read again unless it is held
 
     def has_points_of(self, table: Table | None, edits: Edits) -> bool:
         same = self.dataset.table is table and self.edits.saved is edits.saved
@@ -119,18 +128,30 @@ class Answer:
             return Placement(unplaced=dict.fromkeys(edits.tags))
         return self.matcher.place(edits.tags)
 
+    def bound(self, recipe: Recipe) -> Recipe:
+        """With the corrections that were typed for any labels tied to these."""
+        if (history := self.result.history) is None:
+            return recipe
+        basis = history.corrections[0].basis
+        tied = (replace(one, basis=one.basis or basis) for one in recipe.corrections)
+        return replace(recipe, corrections=tuple(tied))
+
     def as_project(self, edits: Edits, view: ViewState, progress: Progress = UNWATCHED) -> Project:
         dataset, result = self.dataset, self.result
         arrays = {"rows": dataset.per_row(np.ones(len(dataset.points), np.bool_), False)}
-        for outcome in result.outcomes:
+        for outcome in result.unedited.outcomes:
             arrays |= arrays_of(outcome, progress)
         resolved, tags = resolved_recipe(dataset, result), self.placement(edits)
-        finding, unplaced = (
-            result.clustering.finding if result.clustering else "",
-            (*tags.unplaced,),
-        )
-        saved = SavedResult(edits.recipe, resolved, arrays, tags.placed, unplaced, finding)
-        return replace(Project(**vars(edits)), saved=saved, view=view)
+        recipe = self.bound(edits.recipe)
+        placed = {label: tag for label, tag in tags.placed.items() if tag.fingerprint}
+        saved = SavedResult(recipe, resolved, arrays, placed, (*tags.unplaced,))
+        if found := result.clustering:
+            saved = replace(saved, finding=found.finding, given_names=found.names)
+        if history := result.history:
+            saved = replace(
+                saved, arrays=arrays | {"pieces": history.pieces}, stages=history.stages
+            )
+        return replace(Project(**vars(edits)), recipe=recipe, saved=saved, view=view)
 
 
 def find_answer(
@@ -146,14 +167,18 @@ def find_answer(
         for part in PARTS
         if saved and restored and getattr(recipe, part) == getattr(saved.recipe, part)
     }
-    clustering, boundary = (None if part in kept else getattr(recipe, part) for part in PARTS)
-    result = replace(run(dataset.points, clustering, boundary, progress, previous.result), **kept)
+    asked: dict[str, Any] = {part: getattr(recipe, part) for part in PARTS if part not in kept}
+    result = replace(_find(dataset, asked, previous.result.unedited, progress), **kept)
+    known = previous.result.history, previous.history
+    result = correct(dataset, result, recipe.corrections, known, progress)
     matcher = previous.matcher
     if result.clustering is not previous.result.clustering:
-        matcher = Matcher(dataset, result.clustering, matcher) if result.clustering else None
+        found = result.clustering
+        matcher = Matcher(dataset, found, matcher, result.history) if found else None
     if matcher:
         matcher.match(edits.tags, progress)
-        if saved and "clustering" in kept:  # the names too are as they were saved
+        if saved and "clustering" in kept and recipe.corrections == saved.recipe.corrections:
+            # The names too are as they were saved.
             homes = {tag.fingerprint: label for label, tag in saved.placed.items()}
             for one in homes.keys() | {tag.fingerprint for tag in saved.unplaced}:
                 if one is not None and one in matcher.matches:
@@ -162,27 +187,49 @@ def find_answer(
     return replace(previous, edits=edits, result=result, matcher=matcher)
 
 
+def _find(dataset: Dataset, asked: dict[str, Any], previous: Result, progress: Progress) -> Result:
+    """Run the methods for these parts, or apply a project in place of the first."""
+    clustering, boundary, found = (
+        asked.get("clustering"),
+        asked.get("boundary"),
+        previous.clustering,
+    )
+    if not isinstance(clustering, Applied):
+        return run(dataset.points, clustering, boundary, progress, previous)
+    from gridlens.engine.project.applying import apply_model, load_model  # it opens a project
+
+    start = time.perf_counter()
+    if found is None or found.settings != clustering or is_stored(found):
+        model = load_model(Path(clustering.apply), progress)
+        found = apply_model(model, dataset, clustering, progress)
+    result = run(dataset.points, None, boundary, progress, previous)
+    return replace(result, clustering=found, seconds=time.perf_counter() - start)
+
+
 def retrace(answer: Answer, progress: Progress) -> Answer:
     """Give the saved outcomes their steps and reasons, where a new run gives the same labels."""
-    restored, result = answer.restored, answer.result
+    restored, result = answer.restored, answer.result.unedited
     if restored is None or answer.retraced:
         return answer
     for part in PARTS:
         stored = getattr(restored, part)
         if is_stored(stored):
             with suppress(GridLensError):  # the saved labels stand, whether it can be run or not
-                clustering, boundary = (stored.settings if one == part else None for one in PARTS)
-                again = run(restored.points, clustering, boundary, progress)
+                asked = {part: stored.settings}
+                again = _find(answer.dataset, asked, Result(restored.points), progress)
                 fresh = getattr(again, part)
                 if all(map(np.array_equal, labels_of(stored).values(), labels_of(fresh).values())):
                     if part == "clustering":  # whatever was saved stands
                         strength, excess = stored.strength or fresh.strength, stored.excess
                         fresh = replace(fresh, strength=strength, excess=excess or fresh.excess)
+                        fresh = replace(fresh, names=stored.names, parents=stored.parents)
                     restored = replace(restored, **{part: fresh})
                     if getattr(result, part) is stored:
                         result = replace(
                             result, seconds=result.seconds + again.seconds, **{part: fresh}
                         )
+    corrections, known = answer.edits.recipe.corrections, [answer.result.history]
+    result = correct(answer.dataset, result, corrections, known, progress)
     return replace(answer, result=result, restored=restored, retraced=True)
 
 
@@ -190,19 +237,32 @@ def find_points(table: Table, edits: Edits, progress: Progress) -> Answer:
     """The points, before any method has run."""
     saved = edits.saved
     if saved is None or not _same_points(saved.recipe, edits.recipe):
-        dataset = prepare(table, edits.recipe, progress)
+        recipe = edits.recipe
+        if isinstance(recipe.clustering, Applied) and recipe.columns is None:
+            from gridlens.engine.project.applying import load_model  # it opens a project
+
+            model = load_model(Path(recipe.clustering.apply), progress)
+            dataset = prepare(table, model.fit_recipe(recipe, table), progress)
+            return Answer(edits, dataset, Result(dataset.points), model=model)
+        dataset = prepare(table, recipe, progress)
         return Answer(edits, dataset, Result(dataset.points))
     resolved, arrays = saved.resolved, saved.arrays
     dataset = prepare(table, resolved, progress, only=arrays["rows"])
     if len(dataset.points) != np.count_nonzero(arrays["rows"]):
         raise GridLensError("Some rows with saved labels cannot be read now. Run it again.")
     clustering, boundary = resolved.clustering, resolved.boundary
-    found = stored_clustering(clustering, arrays, saved.finding) if clustering else None
+    found = history = None
+    if clustering:
+        found = stored_clustering(clustering, arrays, saved.finding, saved.given_names)
+    if found and saved.stages:
+        counts = np.bincount(arrays["pieces"], minlength=len(saved.stages[0].labels))
+        history = History(found, resolved.corrections, arrays["pieces"], counts, saved.stages)
     restored = Result(
         dataset.points, found, stored_boundary(boundary, arrays) if boundary else None
     )
-    return Answer(edits, dataset, Result(dataset.points), restored=restored)
+    return Answer(edits, dataset, Result(dataset.points), restored=restored, history=history)
 
 
 def _same_points(first: Recipe, second: Recipe) -> bool:
-    return replace(first, clustering=second.clustering, boundary=second.boundary) == second
+    labelling: dict[str, Any] = {name: getattr(second, name) for name in (*PARTS, "corrections")}
+    return replace(first, **labelling) == second

@@ -23,11 +23,14 @@ from gridlens.engine.files.source import unreadable
 from gridlens.engine.language import tr
 from gridlens.engine.memory import require_memory
 from gridlens.engine.messages import GridLensError
+from gridlens.engine.methods.applied import METHOD as APPLIED
 from gridlens.engine.methods.method import Method
 from gridlens.engine.methods.registry import BOUNDARY_FINDERS, CLUSTERERS, method_of
 from gridlens.engine.project.edits import Origin, Project, SavedResult, Stepping, ViewState
 from gridlens.engine.recipe import Recipe
 from gridlens.engine.render.scene import ColouringKind
+from gridlens.engine.results.corrections import Correction, parse_correction
+from gridlens.engine.results.history import Stage
 from gridlens.engine.results.result import EXCESS_FIELDS, Arrays
 from gridlens.engine.results.strength import Membership
 from gridlens.engine.results.tags import NEIGHBOURS, SAMPLED, Fingerprint, Tag
@@ -40,6 +43,7 @@ VERSION = 2
 DTYPES = ("|b1", "|i1", "<i2", "<i4", "<f2", "<f4", "<f8")
 PIECE = 1 << 20  # characters of embedded data: other threads get a turn between pieces
 FINDING_LETTERS = 80
+_LABELLERS = CLUSTERERS | {APPLIED.key: APPLIED}
 _INDEX = Number("", "", 0, 2**31 - 1, whole=True)
 
 
@@ -55,6 +59,11 @@ def write_project(path: Path, source: Origin, project: Project, progress: Progre
         "recipe": _recipe_to_json(project.recipe),
         "resolved": _recipe_to_json(saved.resolved),
         "finding": saved.finding,
+        "given_names": saved.given_names,
+        "stages": [
+            {name: _array_to_json(array, progress) for name, array in stage._asdict().items()}
+            for stage in saved.stages
+        ],
         "membership": project.membership.given(),
         "layer_options": project.layer_options.given(),
         "names": {str(label): tag.name for label, tag in tags if tag.name},
@@ -118,6 +127,7 @@ def _recipe_to_json(recipe: Recipe) -> dict[str, Any]:
         "part": asdict(recipe.part) if recipe.part else None,
         "clustering": method(recipe.clustering),
         "boundary": method(recipe.boundary),
+        "edits": [{"edit": one.text, "basis": one.basis} for one in recipe.corrections],
     }
 
 
@@ -209,7 +219,9 @@ def _project(document: dict[str, Any], version: int) -> Project:
     if version == 1:
         recipe, resolved = _as_in_version_1(recipe), _as_in_version_1(resolved)
     unplaced = _items(document, "unplaced", _tag)
-    arrays = _arrays(_as(dict, "arrays", document.get("arrays") or {}), resolved)
+    given = _items(document, "given_names", _text)
+    arrays = _arrays(_as(dict, "arrays", document.get("arrays") or {}), resolved, len(given))
+    stages = _stages(document, arrays, resolved, len(given))
     if arrays and not (
         type(recipe.clustering) is type(resolved.clustering)
         and type(recipe.boundary) is type(resolved.boundary)
@@ -221,7 +233,7 @@ def _project(document: dict[str, Any], version: int) -> Project:
     except GridLensError:  # no reason to refuse the rest of the work
         view = ViewState()
     finding = " ".join((_field(document, "finding", _text) or "").split())[:FINDING_LETTERS]
-    saved = SavedResult(recipe, resolved, arrays, placed, unplaced, finding)
+    saved = SavedResult(recipe, resolved, arrays, placed, unplaced, finding, given, stages)
     membership = _settings(Membership, "membership", document.get("membership") or {})
     options = _settings(LayerOptions, "layer_options", document.get("layer_options") or {})
     selection = _field(document, "selection", _region)
@@ -277,10 +289,10 @@ def _fingerprint(name: str, value: object) -> Fingerprint:
     )
 
 
-def _array(name: str, value: object) -> NDArray[Any]:
+def _array(name: str, value: object, fewest: int = 1) -> NDArray[Any]:
     held = _as(dict, name, value)
     dtype = np.dtype(Choice("", "", DTYPES).check("dtype", held.get("dtype")))
-    length = replace(_INDEX, low=1, high=MAX_POINTS).check("length", held.get("length"))
+    length = replace(_INDEX, low=fewest, high=MAX_POINTS).check("length", held.get("length"))
     require_memory(length * (dtype.itemsize + 8), tr("Opening the project"))
     try:
         unpacker, packed = zlib.decompressobj(), base64.b64decode(_as(str, name, held.get("zlib")))
@@ -292,23 +304,28 @@ def _array(name: str, value: object) -> NDArray[Any]:
     return array.astype(np.int32 if dtype.kind == "i" else dtype)
 
 
-def _arrays(held: dict[str, Any], resolved: Recipe) -> Arrays:
+def _arrays(held: dict[str, Any], resolved: Recipe, given: int) -> Arrays:
+    """`given` counts the clusters of an applied project, which alone may be empty."""
     arrays = {name: _array(name, value) for name, value in held.items()}
     needed = {"rows": "b"} | ({"labels": "i"} if resolved.clustering else {})
     needed |= dict.fromkeys(("coarse", "fine", "noise") if resolved.boundary else (), "b")
-    needed |= {"strength": "i"} if "strength" in arrays else {}
+    needed |= {name: "i" for name in ("strength", "pieces", "parents") if name in arrays}
     excess = dict.fromkeys(EXCESS_FIELDS if arrays.keys() & EXCESS_FIELDS else (), "f")
     for name, kind in (needed | excess).items() if arrays else ():
         if name not in arrays or arrays[name].dtype.kind != kind:
             raise _refuse(name)
     for name, array in arrays.items():
-        if name not in ("rows", *excess) and len(array) != np.count_nonzero(arrays["rows"]):
+        if name not in ("rows", "parents", *excess) and len(array) != np.count_nonzero(
+            arrays["rows"]
+        ):
             raise _refuse(name)
     if arrays and resolved.clustering:
         labels = arrays["labels"]
-        numbered = -1 <= labels.min() <= labels.max() < len(labels)
-        if not (numbered and np.bincount(labels + 1)[1:].all()):
+        numbered = -1 <= labels.min() <= labels.max() < (given or len(labels))
+        if not (numbered and (given or np.bincount(labels + 1)[1:].all())):
             raise _refuse("labels")
+        if "parents" in arrays and not _are_labels(arrays["parents"], given, given):
+            raise _refuse("parents")
         for name in excess:
             if len(arrays[name]) != labels.max() + 1:
                 raise _refuse(name)
@@ -318,6 +335,42 @@ def _arrays(held: dict[str, Any], resolved: Recipe) -> Arrays:
     ):
         raise _refuse("strength")
     return arrays
+
+
+def _are_labels(array: NDArray[Any], length: int, clusters: int) -> bool:
+    numbered = array.dtype.kind == "i" and ((array >= -1) & (array < clusters)).all()
+    return len(array) == length and bool(numbered)
+
+
+def _stages(
+    document: dict[str, Any], arrays: Arrays, resolved: Recipe, given: int
+) -> tuple[Stage, ...]:
+    def stage(name: str, value: object) -> Stage:
+        held = _as(dict, name, value)
+        return Stage(*(_array(name, held.get(field), fewest=0) for field in Stage._fields))
+
+    if not (arrays and resolved.corrections):
+        return ()
+    stages, pieces = _items(document, "stages", stage), arrays.get("pieces")
+    if len(stages) != len(resolved.corrections) + 1 or pieces is None or "labels" not in arrays:
+        raise _refuse("stages")
+    count, before = len(stages[0].labels), given or int(arrays["labels"].max()) + 1
+    valid = 0 <= pieces.min() <= pieces.max() < count and len(stages[0].parents) == before
+    for labels, parents, heirs, touched in stages:
+        clusters = len(parents)
+        lengths = (labels, count), (parents, clusters), (heirs, before)
+        valid &= all(_are_labels(array, length, clusters) for array, length in lengths)
+        valid &= (touched.dtype.kind, len(touched)) == ("b", count)
+        before = clusters
+    if not (valid and np.array_equal(stages[0].labels[pieces], arrays["labels"])):
+        raise _refuse("stages")
+    return stages
+
+
+def _correction(name: str, value: object) -> Correction:
+    held = _as(dict, name, value)
+    made = parse_correction(_text("edit", held.get("edit")))
+    return replace(made, basis=_text("basis", held.get("basis", "")))
 
 
 def _recipe(name: str, value: object) -> Recipe:
@@ -331,7 +384,8 @@ def _recipe(name: str, value: object) -> Recipe:
         within=_items(held, "within", _region),
         where=_items(held, "where", _filter),
         part=_field(held, "part", _filter),
-        clustering=_field(held, "clustering", lambda key, one: _method(CLUSTERERS, key, one)),
+        clustering=_field(held, "clustering", lambda key, one: _method(_LABELLERS, key, one)),
+        corrections=_items(held, "edits", _correction),
         boundary=_field(held, "boundary", lambda key, one: _method(BOUNDARY_FINDERS, key, one)),
     )
 

@@ -1,6 +1,7 @@
 """Open and save a project, which points at its source or holds pasted data itself."""
 
 import os
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -11,10 +12,11 @@ from gridlens.engine.files.source import file_digest
 from gridlens.engine.files.table import Table
 from gridlens.engine.language import tr, tr_noop
 from gridlens.engine.messages import GridLensError
+from gridlens.engine.methods.applied import Applied
 from gridlens.engine.methods.registry import method_of
 from gridlens.engine.project.edits import Edits, Origin, Project, SavedResult, find_answer
 from gridlens.engine.project.format import FORMAT, read_project, write_project
-from gridlens.engine.recipe import name_or_index
+from gridlens.engine.recipe import Recipe, name_or_index
 
 PROJECT_SUFFIX = ".gridlens"
 _CHANGED = tr_noop("{path} has changed since the project was saved.")
@@ -72,6 +74,9 @@ def save_project(
     saved = project.saved or SavedResult(recipe, recipe, {}, {}, project.tags)
     saved = replace(saved, resolved=replace(saved.resolved, reading=table.reading))
     named = replace(project, saved=saved).map_columns(lambda column: name_or_index(table, column))
+    if applied_project(recipe) == path.resolve():
+        raise GridLensError("{path} holds the applied clusters. Choose another name.", path=path)
+    named = _map_applied(named, lambda other: _relative(Path(other), path))
     progress.report(tr("Saving the project"))
     write_project(path, source, named, progress)
     _remember(path, seen)
@@ -92,12 +97,13 @@ def open_project(
 
     _remember(path, seen)
     version, origin, project = read_project(path, progress)
+    project = _map_applied(project, lambda other: str(_absolute(other, path)))
     assert project.saved
     resolved, rows, changed = project.saved.resolved, project.saved.arrays.get("rows"), False
     if origin.text is not None:
         table = table_from_text(origin.text, origin.name, resolved.reading, progress)
     else:
-        source = source or _absolute(origin, path)
+        source = source or _absolute(origin.path, path)
         if not os.path.isfile(source):  # noqa: PTH113 (Path.is_file raises on an overlong name)
             raise SourceMoved("The project's data file, {path}, was moved or deleted.", path=source)
         changed = file_digest(source, progress) != origin.digest
@@ -116,6 +122,20 @@ def open_project(
     except BaseException:
         table.close()
         raise
+
+
+def applied_project(recipe: Recipe) -> Path | None:
+    given = recipe.clustering
+    return Path(os.path.realpath(given.apply)) if isinstance(given, Applied) else None
+
+
+def _map_applied(project: Project, convert: Callable[[str], str]) -> Project:
+    def mapped(recipe: Recipe) -> Recipe:
+        if not isinstance(recipe.clustering, Applied):
+            return recipe
+        return replace(recipe, clustering=Applied(apply=convert(recipe.clustering.apply)))
+
+    return project.map_recipes(mapped)
 
 
 def _without_labels(project: Project) -> Project:
@@ -146,7 +166,7 @@ def _completed(project: Project, table: Table, progress: Progress) -> Project:
         return _without_labels(project)
     found = answer.result.clustering
     for label, tag in list(placed.items()):
-        if answer.matcher and found and label < len(found.sizes):
+        if answer.matcher and found and found.sizes[label : label + 1].any():
             placed[label] = replace(tag, fingerprint=answer.matcher.fingerprint(label))
         else:
             del placed[label]
@@ -169,7 +189,7 @@ def _without_lost_columns(project: Project, table: Table) -> Project:
 def source_of(path: Path) -> Path | None:
     """Where a project expects its data file; None if it holds the data itself."""
     _, saved, _ = read_project(path, Progress())
-    return _absolute(saved, path) if saved.text is None else None
+    return _absolute(saved.path, path) if saved.text is None else None
 
 
 def _remember(path: Path, seen: Seen | None) -> None:
@@ -177,8 +197,8 @@ def _remember(path: Path, seen: Seen | None) -> None:
         seen[path.resolve()] = file_digest(path)
 
 
-def _absolute(saved: Origin, project: Path) -> Path:
-    return Path(os.path.normpath(project.resolve().parent / saved.path))
+def _absolute(relative: str, project: Path) -> Path:
+    return Path(os.path.normpath(project.resolve().parent / relative))
 
 
 def _relative(source: Path, project: Path) -> str:

@@ -280,6 +280,8 @@ class Samples:
     def anchor(self, label: int) -> tuple[float, float]:
         """A point near the middle that belongs to the cluster, even if that is a ring."""
         own = self.places[self.starts[label] : self.starts[label + 1]]
+        if not len(own):
+            return np.nan, np.nan
         offsets = (own - np.median(own, axis=0)) / np.maximum(np.ptp(own, axis=0), 1e-300)
         x, y = own[np.argmin(np.hypot(*offsets.T))].tolist()
         return x, y

@@ -3,8 +3,8 @@
 A stored result comes back without its steps.
 """
 
-from collections.abc import Mapping
-from dataclasses import asdict, dataclass, fields
+from collections.abc import Callable, Mapping
+from dataclasses import asdict, dataclass, fields, replace
 from typing import Any
 
 import numpy as np
@@ -19,6 +19,8 @@ from gridlens.engine.methods.boundaries.trace import COARSE, FINE, NOISE_POINTS
 from gridlens.engine.methods.marks import Marks, PointMarks
 from gridlens.engine.methods.method import Boundary, Clustering, Excess, Outcome
 from gridlens.engine.methods.trace import Explanation, Frame, Trace
+from gridlens.engine.results.corrections import Correction
+from gridlens.engine.results.history import History
 from gridlens.engine.results.strength import percents_of
 from gridlens.engine.settings import Settings
 
@@ -35,6 +37,14 @@ class Result:
     boundary: Boundary | None = None
     seconds: float = 0.0
     asked: tuple[Settings, ...] = ()  # the settings as they were given, before any was resolved
+    history: History | None = None  # if the user has corrected the clustering
+    set_aside: tuple[Correction, ...] = ()  # corrections that were made on other labels
+
+    @property
+    def unedited(self) -> "Result":
+        """As the methods found it."""
+        found = self.history.base if self.history else self.clustering
+        return replace(self, clustering=found, history=None, set_aside=())
 
     @property
     def outcomes(self) -> tuple[Outcome, ...]:
@@ -42,18 +52,21 @@ class Result:
 
     @property
     def notices(self) -> tuple[Notice, ...]:
-        return tuple(notice for outcome in self.outcomes for notice in outcome.notices)
+        own = (notice for outcome in self.outcomes for notice in outcome.notices)
+        return (set_aside_notice(), *own) if self.set_aside else tuple(own)
 
 
-class StoredTrace(Trace):
-    """The last step alone."""
+def set_aside_notice() -> Notice:
+    return Notice(
+        tr("Edits that were made on other clusters are set aside. They return with those clusters.")
+    )
 
-    def __init__(self, marks: tuple[Marks, ...] = (), labels: Int32Array | None = None) -> None:
-        caption = tr(
-            "These labels were saved in the project. Steps and reasons are shown only "
-            "if running the method now gives the same ones."
-        )
-        self._frame = Frame(caption, marks, labels)
+
+class OneStep(Trace):
+    """The last step alone, and a reason for each point."""
+
+    def __init__(self, frame: Frame, reason: Callable[[int], str]) -> None:
+        self._frame, self._reason = frame, reason
 
     @property
     def steps(self) -> int:
@@ -67,7 +80,16 @@ class StoredTrace(Trace):
         return self._frame
 
     def explain(self, point: int) -> Explanation:
-        return Explanation((self._frame.caption,), 0)
+        return Explanation((self._reason(point),), 0)
+
+
+class StoredTrace(OneStep):
+    def __init__(self, marks: tuple[Marks, ...] = (), labels: Int32Array | None = None) -> None:
+        caption = tr(
+            "These labels were saved in the project. Steps and reasons are shown only "
+            "if running the method now gives the same ones."
+        )
+        super().__init__(Frame(caption, marks, labels), lambda _: caption)
 
 
 def is_stored(outcome: Outcome | None) -> bool:
@@ -82,6 +104,8 @@ def labels_of(outcome: Outcome) -> Arrays:
 def arrays_of(outcome: Outcome, progress: Progress) -> Arrays:
     arrays = dict(labels_of(outcome))
     if isinstance(outcome, Clustering):
+        if outcome.parents is not None:
+            arrays["parents"] = outcome.parents
         if outcome.strength:
             arrays["strength"] = percents_of(outcome, progress)
         if outcome.excess and len(outcome.sizes):
@@ -89,9 +113,11 @@ def arrays_of(outcome: Outcome, progress: Progress) -> Arrays:
     return arrays
 
 
-def stored_clustering(settings: Settings, arrays: Arrays, finding: str = "") -> Clustering:
+def stored_clustering(
+    settings: Settings, arrays: Arrays, finding: str = "", names: tuple[str, ...] = ()
+) -> Clustering:
     groups = arrays["labels"] + 1  # a group for noise, and one for each cluster
-    sizes = np.bincount(groups)[1:]
+    sizes = np.bincount(groups, minlength=len(names) + 1)[1:]
     labels = np.arange(-1, len(sizes), dtype=np.int32)
     percents, excess = arrays.get("strength"), [arrays[k] for k in EXCESS_FIELDS if k in arrays]
     return Clustering(
@@ -101,6 +127,8 @@ def stored_clustering(settings: Settings, arrays: Arrays, finding: str = "") -> 
         sizes=sizes,
         groups=groups,
         group_labels=labels,
+        parents=arrays.get("parents"),
+        names=names,
         finding=finding,
         excess=Excess(*excess) if excess else None,
         strength=None if percents is None else lambda: np.divide(percents, 100, dtype=np.float32),

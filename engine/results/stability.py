@@ -68,7 +68,7 @@ def _reruns(points: Points, found: Clustering, progress: Progress) -> Iterator[R
         require_memory(needed, tr("Testing stability"))
         return _rerun(points, found, np.flatnonzero(deal() != fold), (fold + 0.5) / FOLDS, quiet)
 
-    for fold in range(FOLDS if len(found.sizes) else 0):
+    for fold in range(FOLDS if len(found.sizes) and not found.names else 0):
         progress.report(tr("Testing stability"), fold / FOLDS)
         work = partial(unless_cancelled, partial(rerun, fold), quiet, len(points) > GRAIN)
         if scores := once(found, ("rerun", fold), work, progress):

@@ -69,7 +69,10 @@ def slow_columns(
     yield from extent_columns(dataset, result, progress, fill_holes=fill_holes)
     yield from shape_columns(dataset, result, progress)
     yield from other_columns(dataset, result, progress)
-    scores = stability_of(result.points, _clustering(result), progress)
+    if _clustering(result).names:  # a project's clusters have no method to run again
+        return
+    scores = stability_of(result.points, _clustering(result.unedited), progress)
+    scores = result.history.carried(scores) if result.history else scores
     meaning = tr(
         "How well the cluster comes back when a quarter of the points is left out:"
         " 1 is exactly, and 0 is no better than chance."
@@ -85,7 +88,14 @@ def size_columns(result: Result) -> list[Statistic]:
         Statistic("size", tr("Size"), sizes, tr("The number of points.")),
         Statistic("share", tr("Share"), sizes / len(result.points), share),
         *(_excess_columns(excess) if excess else ()),
+        *_parent_column(_clustering(result)),
     ]
+
+
+def _parent_column(found: Clustering) -> Iterator[Statistic]:
+    if found.parents is not None:
+        meaning = tr("The cluster inside which this one was found, or -1.")
+        yield Statistic("parent", tr("Parent"), found.parents, meaning)
 
 
 def _excess_columns(excess: Excess) -> Iterator[Statistic]:
@@ -272,6 +282,7 @@ def _volumes(result: Result, d: int, progress: Progress) -> FloatArray:
     """Both estimates exceed the volume of an evenly filled shape, so the lesser is the closer."""
     found, shown = _clustering(result), np.ascontiguousarray(result.points.shown[:, :d])
     _, _, covariance, low, high = cluster_moments(found, shown, None, progress, order=2)
+    covariance, high = np.nan_to_num(covariance), np.where(high >= low, high, np.nan)  # if empty
     deviations = np.sqrt(np.diagonal(covariance, axis1=1, axis2=2))
     scales = np.where(deviations > 0, deviations, 1.0)
     fullness = np.linalg.det(covariance / scales[:, :, None] / scales[:, None, :])

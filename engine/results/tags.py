@@ -12,12 +12,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gridlens.engine.arrays import BoolArray, FloatArray, Int64Array
+from gridlens.engine.arrays import BoolArray, FloatArray, Int32Array, Int64Array
 from gridlens.engine.compute.progress import Progress
 from gridlens.engine.data.dataset import Dataset
 from gridlens.engine.language import tr
 from gridlens.engine.messages import GridLensError, Notice
 from gridlens.engine.methods.method import Clustering
+from gridlens.engine.results.history import Grouped, History
 from gridlens.engine.spatial.counting_sort import sample_members
 from gridlens.engine.spatial.hashing import hash_places
 
@@ -92,10 +93,18 @@ class Placement:
 class Matcher:
     """Finds tags' homes in one clustering. Only `match` passes over the points."""
 
-    def __init__(self, dataset: Dataset, found: Clustering, previous: "Matcher | None") -> None:
+    def __init__(
+        self,
+        dataset: Dataset,
+        found: Clustering | Grouped,
+        previous: "Matcher | None",
+        history: History | None = None,
+    ) -> None:
         self.matches: dict[Fingerprint, Match] = {}
-        self._dataset, self._labels, self._sizes = dataset, found.labels, found.sizes
+        self._dataset, self._sizes, self._history = dataset, found.sizes, history
         self._groups = found.groups, found.group_labels
+        names = found.names if isinstance(found, Clustering) else ()
+        self._given = {label: Tag(name=name) for label, name in enumerate(names) if name}
         same = previous if previous and previous._dataset is dataset else None
         self._points: dict[Fingerprint, Int64Array] = same._points if same else {}
         self._columns: dict[tuple[str, ...], FloatArray] = same._columns if same else {}
@@ -104,7 +113,7 @@ class Matcher:
     def sample(self) -> tuple[Int64Array, Int64Array]:
         """Some points of every cluster in turn, and where each cluster's begin."""
         sizes = self._sizes
-        share = np.maximum(1 / max(len(sizes), 1), sizes / len(self._labels))
+        share = np.maximum(1 / max(len(sizes), 1), sizes / len(self._dataset.points))
         counts = np.minimum((SAMPLED_IN_ALL * share).astype(np.int64).clip(8, SAMPLED), sizes)
         starts = np.r_[0, np.cumsum(counts)]
         return sample_members(*self._groups, sizes, starts), starts
@@ -112,10 +121,13 @@ class Matcher:
     def fingerprint(self, label: int) -> Fingerprint:
         (points, starts), columns = self.sample, self._dataset.names
         own = points[starts[label] : starts[label + 1]]
-        values, others = self._values(columns, own), self._values(columns, points[starts[:-1]])
+        if not len(own):
+            raise GridLensError("A name belongs to points, and this cluster has none here.")
+        firsts = points.take(starts[:-1], mode="clip")
+        values, others = self._values(columns, own), self._values(columns, firsts)
         distances = (_standardised(others, values) ** 2).sum(axis=1)
-        distances[label] = np.inf
-        count = min(NEIGHBOURS, len(distances) - 1)
+        distances[label] = distances[self._sizes == 0] = np.inf
+        count = min(NEIGHBOURS, int(np.count_nonzero(self._sizes)) - 1)
         nearest = np.argpartition(distances, count)[:count]
         parts = [own]
         for other in nearest:
@@ -133,11 +145,11 @@ class Matcher:
     def unmatched(self, tags: Iterable[Tag]) -> list[Fingerprint]:
         return [one for tag in tags if (one := tag.fingerprint) and one not in self.matches]
 
-    def match(self, tags: Iterable[Tag], progress: Progress) -> None:
+    def match(self, tags: Sequence[Tag], progress: Progress) -> None:
         waiting = self.unmatched(tags)
         for columns in {one.columns for one in waiting}:
             own = [one for one in waiting if one.columns == columns]
-            if not len(self._sizes) or not self._read(columns, progress):
+            if not self._sizes.any() or not self._read(columns, progress):
                 self.matches |= dict.fromkeys(own, Match(None))
                 continue
             if new := [one for one in own if one not in self._points]:
@@ -147,6 +159,28 @@ class Matcher:
             for one in own:
                 progress.check()
                 self.matches[one] = self._judge(one)
+        if self._history:
+            self._inherit(waiting, self._history, progress)
+
+    def _inherit(self, waiting: list[Fingerprint], history: History, progress: Progress) -> None:
+        """A tag from before a correction goes to its cluster's heir. The closest in size counts."""
+        errors = {one: self._error(one) for one in waiting}
+        for stage, heirs in history.earlier():
+            if not (tags := [Tag(one) for one in waiting if errors[one]]):
+                break
+            earlier = Matcher(self._dataset, stage, self)
+            earlier.match(tags, progress)
+            for one, (label, *_) in earlier.matches.items():
+                if label is not None and heirs[label] >= 0 and earlier._error(one) < errors[one]:
+                    errors[one], self.matches[one] = (
+                        earlier._error(one),
+                        Match(int(heirs[label]), True),
+                    )
+
+    def _error(self, one: Fingerprint) -> float:
+        """How many points its home has gained or lost."""
+        label, clear, _ = self.matches[one]
+        return float(abs(self._sizes[label] - one.sizes[0])) if clear else np.inf
 
     def place(self, tags: Sequence[Tag]) -> Placement:
         """Of two tags with one home the later wins, unless it would cover the other's points."""
@@ -158,7 +192,8 @@ class Matcher:
             if label is not None and clear and not (merged and wanted.count(label) > 1)
         }
         homeless = matches.keys() - placed.values()
-        return Placement(placed, {tag: matches[tag].likeliest for tag in tags if tag in homeless})
+        unplaced = {tag: matches[tag].likeliest for tag in tags if tag in homeless}
+        return Placement(self._given | placed, unplaced)
 
     def _match_of(self, tag: Tag) -> Match:
         if tag.fingerprint:
@@ -169,7 +204,7 @@ class Matcher:
 
     def _judge(self, old: Fingerprint) -> Match:
         points, own = self._points[old], old.owners == 0
-        labels = np.where(points == MISSING, -2, self._labels[points])
+        labels = np.where(points == MISSING, -2, self._labels_of(points))
         recognised, clustered = labels[own & (points != MISSING)], labels[own & (labels >= 0)]
         if not len(clustered) or len(recognised) < RECOGNISED * own.sum():
             return Match(self._cluster_at(old))
@@ -193,9 +228,13 @@ class Matcher:
         (sample, starts), own = self.sample, old.values[old.owners == 0]
         values = self._values(old.columns, sample)
         nearest = np.argsort((_standardised(values, own) ** 2).sum(axis=1))[: 8 * SAMPLED]
-        labels = self._labels[sample[nearest[_covered(values[nearest], own)]]]
-        weights = (self._sizes / np.diff(starts))[labels]
+        labels = self._labels_of(sample[nearest[_covered(values[nearest], own)]])
+        weights = self._sizes[labels] / np.diff(starts)[labels]
         return int(np.bincount(labels, weights).argmax()) if len(labels) else None
+
+    def _labels_of(self, points: Int64Array) -> Int32Array:
+        groups, labels = self._groups
+        return labels[groups[points]]
 
     def _read(self, columns: tuple[str, ...], progress: Progress) -> bool:
         """If the table has lost these columns, the coordinates may be them under new names."""
@@ -223,7 +262,7 @@ class Matcher:
         likely = np.zeros(1 << 19, np.bool_)  # a filter on the top bits spares most searches
         likely[keys >> 44] = True
         points = np.full(len(keys), MISSING)
-        for block in progress.blocks(len(self._labels), tr("Finding the named points"), 1 << 16):
+        for block in progress.blocks(len(self._groups[0]), tr("Finding the named points"), 1 << 16):
             theirs = _keys(self._values(columns, block))
             tried = np.flatnonzero(likely.take(theirs >> 44))
             at = np.searchsorted(keys, theirs[tried]).clip(max=len(keys) - 1)

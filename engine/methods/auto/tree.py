@@ -96,6 +96,20 @@ class Tree:
         finer = [self._finer_spots(part, progress) for part in self.parts]
         return [USUAL] + [PIECES] * any(part.pieces for part in self.parts) + [SPOTS] * any(finer)
 
+    def leaves(self) -> Int32Array:
+        """For each point, its leaf or NOISE."""
+        leaves = np.full(len(self.points), NOISE, np.int32)
+        for part, first, last in zip(self.parts, self._firsts, self._firsts[1:], strict=False):
+            view = View(part, part.found, np.r_[first:last, NOISE].astype(np.int32))
+            leaves[slice(None) if part.rows is None else part.rows] = view.group_clusters[
+                view.groups
+            ]
+        return leaves
+
+    def links(self) -> Int32Array:
+        """Pairs of leaves, in the order in which they join as the detail falls."""
+        return np.vstack([self._joins[0], self._merges]).astype(np.int32)
+
     def _count_at(self, detail: float, usual: int) -> int:
         """Counts grow geometrically, by at least one for each twentieth of the slider."""
         marked = int((self._joins[1][self._cuts] > 0).sum())

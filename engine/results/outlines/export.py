@@ -93,7 +93,7 @@ def _in_file_values(
         if space.geographic and axes == (0, 1):
             shapes = within_world(shapes)
         elif set(undo.transforms) != {"none"}:
-            steps = shapely.length(shapes) / CURVE_STEPS
+            steps = np.where(shapely.is_empty(shapes), 1, shapely.length(shapes) / CURVE_STEPS)
             shapes = repair(shapely.transform(shapely.segmentize(shapes, steps), undo.to_values))
         yield shapes
 
@@ -101,7 +101,8 @@ def _in_file_values(
 def _oriented(shapes: Shapes) -> Shapes:
     """As MultiPolygons, with outsides anticlockwise."""
     parts, owners = shapely.get_parts(shapely.orient_polygons(shapes), return_index=True)
-    return np.asarray(shapely.multipolygons(parts, indices=owners))
+    whole = np.full(len(shapes), shapely.MultiPolygon(), object)  # a cluster may have no points
+    return np.asarray(shapely.multipolygons(parts, indices=owners, out=whole))
 
 
 def _corner_columns(batches: Iterator[Shapes], names: list[str]) -> dict[str, NDArray[Any]]:

@@ -1,7 +1,7 @@
 """Outline every cluster, within a bounded amount of work."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import shapely
@@ -10,6 +10,7 @@ from gridlens.engine.arrays import FloatArray, Int64Array
 from gridlens.engine.compute.progress import UNWATCHED, Progress
 from gridlens.engine.language import tr
 from gridlens.engine.memory import require_memory
+from gridlens.engine.methods.method import Clustering
 from gridlens.engine.results.outlines.hulls import (
     Shapes,
     concave_hull,
@@ -67,6 +68,8 @@ def trace_outlines(
     assert found is not None
     require_memory(20 * int(found.sizes.sum()) + 500 * len(found.sizes), stage)
     progress.report(stage)
+    everyone = np.full(len(found.sizes), shapely.MultiPolygon(), object), np.zeros(len(found.sizes))
+    order, found = _by_size(found)
     members = sort_members(found.labels, found.sizes, progress)
     projection = choose_projection(result.points, found, members, axes, progress)
     flat = np.empty((len(members.points), 2))
@@ -93,6 +96,8 @@ def trace_outlines(
         cut = np.flatnonzero([one is not other for one, other in zip(before, traced, strict=True)])
         areas[cut] *= projection.measure(traced[cut]) / projection.measure(before[cut])
 
+    everyone[0][order], everyone[1][order] = traced, areas
+    traced, areas = everyone
     corners = [np.empty((0, 2))]
     counts: list[list[Int64Array]] = [[np.zeros(1, np.int64)] for _ in range(3)]
     for block in progress.blocks(len(traced), stage, 2_000):
@@ -100,7 +105,8 @@ def trace_outlines(
         parts, owners = shapely.get_parts(shown, return_index=True)
         rings, holders = shapely.get_rings(parts, return_index=True)
         corners.append(shapely.get_coordinates(rings))
-        sizes = (shapely.get_num_coordinates(rings), np.bincount(holders), np.bincount(owners))
+        parted = np.bincount(owners, minlength=len(shown))
+        sizes = (shapely.get_num_coordinates(rings), np.bincount(holders), parted)
         for level, size in zip(counts, sizes, strict=True):
             level.append(size)
     ring_starts, part_starts, cluster_starts = (np.concatenate(one).cumsum() for one in counts)
@@ -113,6 +119,17 @@ def trace_outlines(
         areas,
         bool(fill_holes),
     )
+
+
+def _by_size(found: Clustering) -> tuple[Int64Array, Clustering]:
+    """The clusters that have points, largest first, and the clustering with them so numbered."""
+    order = np.argsort(-found.sizes, kind="stable")[: np.count_nonzero(found.sizes)]
+    if np.array_equal(order, np.arange(len(found.sizes))):
+        return order, found
+    ranks = np.full(len(found.sizes) + 1, -1, np.int32)
+    ranks[order] = np.arange(len(order))
+    labels, group_labels = ranks[found.labels], ranks[found.group_labels]
+    return order, replace(found, labels=labels, group_labels=group_labels, sizes=found.sizes[order])
 
 
 def _shapes(
