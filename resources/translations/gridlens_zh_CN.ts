@@ -176,6 +176,10 @@
       <translation>一百万个点</translation>
     </message>
     <message>
+      <source>A name belongs to points, and this cluster has none here.</source>
+      <translation>名称属于点，而此簇在这里没有点。</translation>
+    </message>
+    <message>
       <source>A picture of this size</source>
       <translation>这一尺寸的图片</translation>
     </message>
@@ -194,6 +198,10 @@
     <message>
       <source>A project says how its file is read, and that cannot be changed.</source>
       <translation>项目已规定其文件的读取方式，不能更改。</translation>
+    </message>
+    <message>
+      <source>A project's clusters are applied in place of a method. Give only one.</source>
+      <translation>应用项目的簇会取代方法，二者只能给出一个。</translation>
     </message>
     <message>
       <source>A region needs two columns and at least two corners, each a pair of numbers.</source>
@@ -362,6 +370,10 @@
     <message>
       <source>Auto {value}</source>
       <translation>自动 {value}</translation>
+    </message>
+    <message>
+      <source>Auto's tree has no branch in cluster {label}. Select a part of it, and move that.</source>
+      <translation>自动方法的树在簇 {label} 内没有分支。请选中其中一部分再移动。</translation>
     </message>
     <message>
       <source>BGN</source>
@@ -670,6 +682,10 @@
     <message>
       <source>Cluster {label} starts at a core point.</source>
       <translation>簇 {label} 从一个核心点开始。</translation>
+    </message>
+    <message>
+      <source>Cluster {label}: it lies within the reach of that cluster's nearest point in {project}.</source>
+      <translation>簇 {label}：它位于 {project} 中该簇最近点的可达范围内。</translation>
     </message>
     <message>
       <source>Clustering {count:,} of {all:,} rows</source>
@@ -1138,6 +1154,26 @@
     <message>
       <source>Earlier: {reason}</source>
       <translation>此前：{reason}</translation>
+    </message>
+    <message>
+      <source>Edit {number}: {what}. It went from {before} to {after}.</source>
+      <translation>编辑 {number}：{what}。该点从{before}变为{after}。</translation>
+    </message>
+    <message>
+      <source>Editing the clusters</source>
+      <translation>正在编辑簇</translation>
+    </message>
+    <message>
+      <source>Edits elsewhere changed its cluster's number from {before} to {after}.</source>
+      <translation>其他位置的编辑使其簇编号从 {before} 变为 {after}。</translation>
+    </message>
+    <message>
+      <source>Edits need a clustering method.</source>
+      <translation>编辑需要一种聚类方法。</translation>
+    </message>
+    <message>
+      <source>Edits that were made on other clusters are set aside. They return with those clusters.</source>
+      <translation>针对其他簇所做的编辑已暂时搁置，那些簇恢复时它们也会恢复。</translation>
     </message>
     <message>
       <source>Emptied</source>
@@ -1664,6 +1700,10 @@
       <translation>在此分开</translation>
     </message>
     <message>
+      <source>Label the rows with this project's clusters.</source>
+      <translation>用此项目的簇标记各行。</translation>
+    </message>
+    <message>
       <source>Labelling the new points</source>
       <translation>正在标记新的点</translation>
     </message>
@@ -1924,6 +1964,10 @@
       <translation>没有拒绝任何空闲邻居的成员。</translation>
     </message>
     <message>
+      <source>Merge clusters {which}</source>
+      <translation>合并簇 {which}</translation>
+    </message>
+    <message>
       <source>Method</source>
       <translation>方法</translation>
     </message>
@@ -1954,6 +1998,18 @@
     <message>
       <source>More clusters</source>
       <translation>更多的簇</translation>
+    </message>
+    <message>
+      <source>Move points to a new cluster</source>
+      <translation>把点移到新簇</translation>
+    </message>
+    <message>
+      <source>Move points to cluster {which}</source>
+      <translation>把点移到簇 {which}</translation>
+    </message>
+    <message>
+      <source>Move points to noise</source>
+      <translation>把点移到噪声</translation>
     </message>
     <message>
       <source>N(q) counts the points in cell q and in the cells up to k away along each axis.</source>
@@ -2024,6 +2080,10 @@
       <translation>满足筛选条件的行都没有位置。</translation>
     </message>
     <message>
+      <source>No smaller cluster was found inside. Try another method or settings.</source>
+      <translation>内部没有找到更小的簇。请尝试其他方法或设置。</translation>
+    </message>
+    <message>
       <source>No two columns of {name} look like coordinates. Check the separator and the decimal mark, or choose the columns.</source>
       <translation>{name} 中找不到两列像坐标的数据。请检查分隔符和小数点符号，或自行选择列。</translation>
     </message>
@@ -2040,8 +2100,16 @@
       <translation>噪声单元</translation>
     </message>
     <message>
+      <source>Noise: it lies outside every cluster of {project}.</source>
+      <translation>噪声：它位于 {project} 的所有簇之外。</translation>
+    </message>
+    <message>
       <source>Noise: its cell {cell} is isolated.</source>
       <translation>噪声：所在单元 {cell} 是孤立的。</translation>
+    </message>
+    <message>
+      <source>Noise: the nearest point of {project} is in cluster {label}, but this one lies beyond that point's reach.</source>
+      <translation>噪声：{project} 中最近的点属于簇 {label}，但此点超出了它的可达范围。</translation>
     </message>
     <message>
       <source>None</source>
@@ -2232,6 +2300,10 @@
       <translation>平移与查看</translation>
     </message>
     <message>
+      <source>Parent</source>
+      <translation>父簇</translation>
+    </message>
+    <message>
       <source>Paste a table</source>
       <translation>粘贴表格</translation>
     </message>
@@ -2392,6 +2464,10 @@
       <translation>进度</translation>
     </message>
     <message>
+      <source>Project</source>
+      <translation>项目</translation>
+    </message>
+    <message>
       <source>Queue</source>
       <translation>队列</translation>
     </message>
@@ -2548,6 +2624,14 @@
       <translation>重新运行</translation>
     </message>
     <message>
+      <source>Run {method} inside cluster {which}</source>
+      <translation>在簇 {which} 内运行 {method}</translation>
+    </message>
+    <message>
+      <source>Run {method} inside every cluster</source>
+      <translation>在每个簇内运行 {method}</translation>
+    </message>
+    <message>
       <source>Rungs</source>
       <translation>级别</translation>
     </message>
@@ -2578,6 +2662,10 @@
     <message>
       <source>Save your work on {name} as a project?</source>
       <translation>要把对 {name} 所做的工作保存为项目吗？</translation>
+    </message>
+    <message>
+      <source>Saved clusters</source>
+      <translation>已保存的簇</translation>
     </message>
     <message>
       <source>Saved labels have no map. Press F5 to run the method again.</source>
@@ -2752,6 +2840,10 @@
       <translation>速度</translation>
     </message>
     <message>
+      <source>Split cluster {which}</source>
+      <translation>拆分簇 {which}</translation>
+    </message>
+    <message>
       <source>Spot</source>
       <translation>热点范围</translation>
     </message>
@@ -2916,8 +3008,16 @@
       <translation>该簇从密度为 {density} 的种子 {seed} 长出。从种子到此处的链含 {count:,} 个单元。</translation>
     </message>
     <message>
+      <source>The cluster inside which this one was found, or -1.</source>
+      <translation>此簇是在哪个簇内找到的；没有则为 -1。</translation>
+    </message>
+    <message>
       <source>The cluster's part of all points, noise included.</source>
       <translation>该簇在全部点（含噪声）中所占的比例。</translation>
+    </message>
+    <message>
+      <source>The clusters of {project}. A point outside them all is noise.</source>
+      <translation>{project} 的簇。位于所有簇之外的点是噪声。</translation>
     </message>
     <message>
       <source>The columns were swapped, because longitude comes first.</source>
@@ -3260,6 +3360,10 @@
       <translation>没有第 {number} 列：列号为 1 至 {count}。</translation>
     </message>
     <message>
+      <source>There is no point to move in “{edit}”.</source>
+      <translation>“{edit}”中没有可移动的点。</translation>
+    </message>
+    <message>
       <source>There is no room for a working copy of the table in {folder}. Free some space, or set TMPDIR to another folder.</source>
       <translation>{folder} 中没有空间存放表格的工作副本。请释放空间，或把 TMPDIR 设为其他文件夹。</translation>
     </message>
@@ -3282,6 +3386,10 @@
     <message>
       <source>These are the labels that were saved. This version of GridLens finds others, so it cannot show their steps or reasons.</source>
       <translation>这些是保存下来的标签。此版本的 GridLens 得到的结果与之不同，因此无法显示其步骤和原因。</translation>
+    </message>
+    <message>
+      <source>These clusters come from a project, so there is no method to run again.</source>
+      <translation>这些簇来自一个项目，没有可重新运行的方法。</translation>
     </message>
     <message>
       <source>These coordinates are empty in every row: {names}.</source>
@@ -3666,6 +3774,10 @@
     <message>
       <source>and {count:,} more</source>
       <translation>另有 {count:,} 个</translation>
+    </message>
+    <message>
+      <source>apply must be the path of a project.</source>
+      <translation>apply 必须是项目的路径。</translation>
     </message>
     <message>
       <source>as saved</source>
@@ -4132,6 +4244,10 @@
       <translation>{name} 已存在。</translation>
     </message>
     <message>
+      <source>{name} cannot be applied. {cause}</source>
+      <translation>无法应用 {name}。{cause}</translation>
+    </message>
+    <message>
       <source>{name} has changed since it was opened, and replacing it would lose the changes. Open it again, or choose another name.</source>
       <translation>{name} 在打开后已被修改，替换它会丢失这些修改。请重新打开，或换一个文件名。</translation>
     </message>
@@ -4158,6 +4274,10 @@
     <message>
       <source>{name} holds no array with a row for each point.</source>
       <translation>{name} 中没有每行一个点的数组。</translation>
+    </message>
+    <message>
+      <source>{name} holds no clusters to apply.</source>
+      <translation>{name} 中没有可应用的簇。</translation>
     </message>
     <message>
       <source>{name} holds no points, only lines or polygons ({count:,}). GridLens clusters points: export their centroids or vertices from your GIS.</source>
@@ -4236,6 +4356,10 @@
       <translation>{number} 每 {unit}</translation>
     </message>
     <message>
+      <source>{ours} stand for {theirs}, on which {project} was clustered.</source>
+      <translation>{ours} 对应 {project} 聚类所用的 {theirs}。</translation>
+    </message>
+    <message>
       <source>{path} could not be read: {cause}.</source>
       <translation>无法读取 {path}：{cause}。</translation>
     </message>
@@ -4248,8 +4372,20 @@
       <translation>项目保存之后，{path} 已被更改。</translation>
     </message>
     <message>
+      <source>{path} holds the applied clusters. Choose another name.</source>
+      <translation>{path} 保存着所应用的簇。请另选名称。</translation>
+    </message>
+    <message>
       <source>{path} is the source. Choose another name.</source>
       <translation>{path} 是源文件。请另选文件名。</translation>
+    </message>
+    <message>
+      <source>{project} was clustered on {names}, which this table lacks. Choose the columns that stand for them.</source>
+      <translation>{project} 按 {names} 聚类，而此表没有这些列。请选择与之对应的列。</translation>
+    </message>
+    <message>
+      <source>{project} was clustered on {theirs}. Choose as many columns.</source>
+      <translation>{project} 按 {theirs} 聚类。请选择同样多的列。</translation>
     </message>
     <message>
       <source>{ratio:,.0f} × as dense</source>
@@ -4288,6 +4424,10 @@
       <translation>{text} 包含多个条件。请将每个条件单独作为一个筛选，或给含有 &lt;、&gt; 或 = 的列名或值加上引号。</translation>
     </message>
     <message>
+      <source>{text} is no edit. Write it like one of these: {examples}.</source>
+      <translation>{text} 不是有效的编辑。请仿照以下写法：{examples}。</translation>
+    </message>
+    <message>
       <source>{text} is not a condition. Write one such as: mag &gt; 2, kind in (a, b), day between 2024-05-01 and 2024-05-31, or depth is not missing.</source>
       <translation>{text} 不是条件。请写成：mag &gt; 2、kind in (a, b)、day between 2024-05-01 and 2024-05-31 或 depth is not missing。</translation>
     </message>
@@ -4318,6 +4458,10 @@
     <message>
       <source>{what} of at least {low}</source>
       <translation>不小于 {low} 的{what}</translation>
+    </message>
+    <message>
+      <source>“{edit}” names cluster {label}, but there are {count:,}, numbered from 0.</source>
+      <translation>“{edit}”提到簇 {label}，但只有 {count:,} 个簇，从 0 开始编号。</translation>
     </message>
     <message>
       <source>“{layer}” was read. The file also holds: {layers}. Choose under File ▸ How the file is read, or with --layer.</source>
