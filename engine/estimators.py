@@ -3,7 +3,7 @@
 import inspect
 import sys
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 from importlib import import_module
 from numbers import Integral
@@ -283,9 +283,9 @@ class HotSpots(Clusterer):
 class GECM(Clusterer):
     """Grid clustering with border-point extraction (Qiu and Shen, 2006).
 
-    `cells` is the number of intervals, for all axes or for each; `ddt` the density ratio above
-    which a neighbouring cell joins; `epsilon` the border tolerance. None means chosen from the
-    data.
+    `cells` is the number of intervals, for all axes or for each, or else `cell_size` is their
+    length; `ddt` the density ratio above which a neighbouring cell joins; `epsilon` the border
+    tolerance. None means chosen from the data.
     """
 
     _module = "gecm.method"
@@ -294,14 +294,16 @@ class GECM(Clusterer):
     ddt: float | None = None
     epsilon: float | None = None
     min_cluster_size: int | None = None
+    cell_size: float | str | None = field(default=None, kw_only=True)
 
 
 @dataclass(eq=False, repr=False)
 class GRPC(Clusterer):
     """Grid clustering on a ladder of density thresholds (Zhou, Yi and Wu, 2008).
 
-    Give either `levels` (rungs of the ladder, from 0) or `thresholds` (densities). None means
-    chosen from the data. After `fit`, `thresholds_` is the whole ladder.
+    Give either `cells` or `cell_size`, and either `levels` (rungs of the ladder, from 0) or
+    `thresholds` (densities). None means chosen from the data. After `fit`, `thresholds_` is the
+    whole ladder.
     """
 
     _module = "grpc.method"
@@ -310,6 +312,7 @@ class GRPC(Clusterer):
     levels: int | Sequence[int] | None = None
     thresholds: float | Sequence[float] | None = None
     min_cluster_size: int | None = None
+    cell_size: float | str | None = field(default=None, kw_only=True)
 
     def _keep(self, points: Points, outcome: Any) -> None:
         super()._keep(points, outcome)
@@ -345,7 +348,7 @@ class BGN(BoundaryFinder):
     """Boundary points from each cell's neighbours on a grid (Li, 2015).
 
     `reach` is how many cells away a neighbour may lie, and `threshold` the boundary degree above
-    which a side is open. None means chosen from the data.
+    which a side is open. Give either `cells` or `cell_size`. None means chosen from the data.
     """
 
     _module = "boundaries.bgn"
@@ -353,6 +356,7 @@ class BGN(BoundaryFinder):
     cells: CellCounts = None
     reach: int | None = None
     threshold: float | None = None
+    cell_size: float | str | None = field(default=None, kw_only=True)
 
 
 @dataclass(eq=False, repr=False)

@@ -16,13 +16,15 @@ from gridlens.desktop.widgets.layouts import STRETCH, column, holder, row
 from gridlens.desktop.widgets.setting_field import SettingField
 from gridlens.desktop.widgets.text import label
 from gridlens.engine.language import tr, tr_noop
+from gridlens.engine.methods.cell_size import size_in_use
 from gridlens.engine.methods.method import Method
 from gridlens.engine.methods.registry import method_of
 from gridlens.engine.settings import Settings
 from gridlens.engine.units import Length, format_amount, in_unit
 
 SLIDER_ENDS = {"detail": (tr_noop("Fewer"), tr_noop("More"))}
-REPLACES = {"levels": "thresholds", "thresholds": "levels"}  # only one of a pair can be given
+REPLACES = {"levels": "thresholds", "cells": "cell_size"}  # only one of a pair can be given
+REPLACES |= {second: first for first, second in REPLACES.items()}
 
 
 class MethodPanel(QWidget):
@@ -137,10 +139,12 @@ class MethodPanel(QWidget):
             form.setVisible(other == key)
         if settings and key:
             self._remembered[key] = settings
-            outcome = getattr(self._document.result, self._part, None)
+            outcome = getattr(result := self._document.result, self._part, None)
             resolved = outcome.settings if outcome else None
             for name, field in self.fields[key].items():
                 chosen = getattr(resolved, name) if type(resolved) is type(settings) else None
+                if name == "cell_size" and result and type(resolved) is type(settings):
+                    chosen = resolved and size_in_use(result.points, resolved)
                 field.show_value(getattr(settings, name), chosen)
                 if isinstance(kind := settings.kinds()[name], Length):
                     field.symbol.setText(self._spelled(getattr(settings, name)) or kind.symbol)

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from gridlens.engine.arrays import FloatArray, Int64Array
+from gridlens.engine.compute.memo import memoised
 from gridlens.engine.compute.parallel import WORKERS
 from gridlens.engine.data.bulk import Box, Bulk, column_quantiles, column_range, find_bulk
 from gridlens.engine.data.geometry import (
@@ -61,7 +62,7 @@ class Space:
             elif name == "asinh":
                 with np.errstate(over="ignore"):  # infinity is refused later, with a message
                     shown[:, column] = np.arcsinh(values[:, column] / self.cofactors[column])
-        return self._wrap(shown)
+        return self.wrap(shown)
 
     def to_values(self, shown: FloatArray) -> FloatArray:
         """Undo log and asinh. Longitudes stay as shown."""
@@ -90,7 +91,7 @@ class Space:
             return np.asarray(coords * self.units)
         globe = self.chart.lift(coords[:, :2]) if self.chart else coords[:, :3]
         rest = coords[:, 2 if self.chart else 3 :]
-        return self._wrap(np.hstack([from_globe(globe), rest]) * self.units)
+        return self.wrap(np.hstack([from_globe(globe), rest]) * self.units)
 
     def _needs_wrap(self, values: FloatArray) -> bool:
         if not self.geographic or not len(values):
@@ -98,7 +99,8 @@ class Space:
         low, high = column_range(np.require(values, np.float64, ["C", "W"]))
         return not self.meridian - 180 <= low[0] <= high[0] <= self.meridian + 180
 
-    def _wrap(self, shown: FloatArray) -> FloatArray:
+    def wrap(self, shown: FloatArray) -> FloatArray:
+        """Bring longitudes near the meridian, in place."""
         if self.geographic:
             shown[:, 0] = wrapped(shown[:, 0], self.meridian)
         return shown
@@ -252,6 +254,16 @@ def make_points(
     masses = None if weights is None else np.require(weights, np.float64, ["C", "W"])
     relative = _relative(masses, len(array))
     return Points(shown, coords, relative, replace(space, unit=unit), bulk, masses)
+
+
+@memoised(1)
+def on_globe(points: Points) -> Points:
+    """Places that were measured on a chart, whose centre depends on the file, without it."""
+    if points.coords.shape[1] == MAX_COLUMNS:
+        raise GridLensError("Places across the globe can take at most three further columns.")
+    space = replace(points.space, chart=None)
+    coords = space.to_coords(points.shown)
+    return replace(points, coords=coords, space=space, bulk=find_bulk(coords))
 
 
 def _relative(weights: ArrayLike | None, count: int) -> FloatArray | None:

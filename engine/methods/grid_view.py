@@ -6,7 +6,7 @@ import numpy as np
 
 from gridlens.engine.arrays import FloatArray, Int32Array, Int64Array
 from gridlens.engine.compute.progress import Progress
-from gridlens.engine.data.points import Points
+from gridlens.engine.data.points import Points, on_globe
 from gridlens.engine.data.sphere import wrapped
 from gridlens.engine.language import tr
 from gridlens.engine.methods.captions import figure
@@ -15,9 +15,15 @@ from gridlens.engine.methods.method import Context
 from gridlens.engine.methods.trace import Trace
 from gridlens.engine.settings import Number
 from gridlens.engine.spatial.grid import build_grid, cell_corners, centroids, corners_to_shown
-from gridlens.engine.spatial.grid_frame import MAX_PER_AXIS, frame_by_cells
+from gridlens.engine.spatial.grid_frame import (
+    MAX_PER_AXIS,
+    GridFrame,
+    frame_by_cells,
+    frame_by_size,
+)
 
 CellsPerAxis = int | tuple[int, ...]
+Division = CellsPerAxis | float  # a float is the side of a cell
 
 OCCUPIED = Layer(
     "occupied-cells",
@@ -40,12 +46,18 @@ def cells_kind(symbol: str) -> Number:
     )
 
 
+def frame_of(points: Points, cells: Division) -> GridFrame:
+    return (
+        frame_by_size(points, cells) if isinstance(cells, float) else frame_by_cells(points, cells)
+    )
+
+
 class GridView:
     """A grid with what is derived from it on demand. Runs on the same grid share one."""
 
-    def __init__(self, points: Points, cells: CellsPerAxis, progress: Progress) -> None:
+    def __init__(self, points: Points, cells: Division, progress: Progress) -> None:
         self.points, self.cells = points, cells
-        self.grid = build_grid(points, frame_by_cells(points, cells), progress)
+        self.grid = build_grid(points, frame_of(points, cells), progress)
 
     @cached_property
     def centroids(self) -> FloatArray:
@@ -99,11 +111,13 @@ class GridTrace(Trace):
     view: GridView
 
 
-def view_of(points: Points, cells: CellsPerAxis, context: Context) -> GridView:
+def view_of(points: Points, cells: Division, context: Context) -> GridView:
     """Build the grid, unless the previous run had the same one."""
+    if isinstance(cells, float) and points.space.chart:
+        points = on_globe(points)
     if context.previous and isinstance(context.previous.trace, GridTrace):
         view = context.previous.trace.view
-        if view.points is points and view.cells == cells:
+        if view.points is points and view.cells == cells and type(view.cells) is type(cells):
             return view
     context.progress.report(tr("Counting the points in each cell"))
     return GridView(points, cells, context.progress)

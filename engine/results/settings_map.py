@@ -8,6 +8,7 @@ import numpy as np
 from gridlens.engine.compute.progress import UNWATCHED, Progress
 from gridlens.engine.data.points import Points
 from gridlens.engine.language import tr
+from gridlens.engine.methods.cell_size import CELL_SIZE
 from gridlens.engine.methods.gecm.method import GecmSettings
 from gridlens.engine.methods.grpc.method import GrpcClustering, GrpcSettings
 from gridlens.engine.methods.method import Context
@@ -15,6 +16,7 @@ from gridlens.engine.methods.registry import method_of
 from gridlens.engine.results.result import Result
 from gridlens.engine.results.stability import stability_of
 from gridlens.engine.settings import Number, Settings
+from gridlens.engine.units import Unit, format_amount, in_unit, rounded
 
 CELL_FACTORS = tuple(2 ** (step / 2) for step in range(-3, 4))
 RATIOS = (0.1, 0.3, 0.5, 0.7, 0.9)
@@ -25,7 +27,7 @@ RUNGS = 5
 class MapAxis:
     setting: str
     title: str
-    values: tuple[Any, ...]  # ascending
+    values: tuple[Any, ...]
     labels: tuple[str, ...]
     current: int  # the place of the value in use
 
@@ -81,7 +83,10 @@ def plan_settings_map(result: Result) -> SettingsMap | None:
     if found is None or not isinstance(found.settings, GecmSettings | GrpcSettings):
         return None
     base = found.settings
-    across = _axis(base, "cells", _cell_counts(base), base.cells, "×")
+    if base.cell_size:
+        across = _size_axis(base.cell_size, result.points.space.unit)
+    else:
+        across = _axis(base, "cells", _cell_counts(base), base.cells, "×")
     if isinstance(base, GecmSettings):
         nearest = min(RATIOS, key=lambda ratio: abs(ratio - (base.ddt or 0)))
         down = _axis(base, "ddt", [base.ddt if r == nearest else r for r in RATIOS], base.ddt)
@@ -90,7 +95,7 @@ def plan_settings_map(result: Result) -> SettingsMap | None:
         assert isinstance(found, GrpcClustering)
         down, blank = _rungs(base, found), replace(base, thresholds=None)
     settings = {
-        (column, row): replace(blank, **{"cells": cells, down.setting: value})
+        (column, row): replace(blank, **{across.setting: cells, down.setting: value})
         for column, cells in enumerate(across.values)
         for row, value in enumerate(down.values)
     }
@@ -103,6 +108,14 @@ def _cell_counts(base: GecmSettings | GrpcSettings) -> list[Any]:
     assert isinstance(kind, Number)
     scaled = np.rint(np.multiply.outer(CELL_FACTORS, np.array(base.cells)))
     return [kind.check("cells", one) for one in scaled.clip(kind.low, kind.high).tolist()]
+
+
+def _size_axis(size: float | str, unit: Unit | None) -> MapAxis:
+    """From large cells to small, as the counts go."""
+    side = in_unit(size, unit)
+    sizes = tuple(size if one == 1 else rounded(side / one, unit) for one in CELL_FACTORS)
+    labels = tuple(format_amount(in_unit(one, unit), unit) for one in sizes)
+    return MapAxis("cell_size", tr(CELL_SIZE.label), sizes, labels, CELL_FACTORS.index(1))
 
 
 def _rungs(base: GrpcSettings, found: GrpcClustering) -> MapAxis:

@@ -11,14 +11,16 @@ from gridlens.engine.arrays import FloatArray, Int32Array, Int64Array
 from gridlens.engine.compute.memo import once
 from gridlens.engine.compute.parallel import GRAIN, unless_cancelled
 from gridlens.engine.compute.progress import UNWATCHED, Progress
+from gridlens.engine.data.bulk import Bulk
 from gridlens.engine.data.points import Points
 from gridlens.engine.language import tr
 from gridlens.engine.memory import require_memory
+from gridlens.engine.methods.cell_size import measured_size
 from gridlens.engine.methods.method import Clustering, Context
 from gridlens.engine.methods.registry import method_of
 from gridlens.engine.results.overlap import find_overlap
 from gridlens.engine.settings import Number, Settings
-from gridlens.engine.spatial.grid_frame import MAX_PER_AXIS
+from gridlens.engine.spatial.grid_frame import MAX_PER_AXIS, sides_for
 from gridlens.engine.spatial.hashing import hash_places
 
 FOLDS = 4  # each rerun leaves out one
@@ -107,7 +109,12 @@ def _deal(points: Points) -> Int32Array:
 
 def _shifted(points: Points, settings: Settings, shift: float) -> tuple[Points, Settings]:
     """Move a flat grid by that part of a cell: the same cells would keep their chance clumps."""
-    cells = np.array(getattr(settings, "cells", MAX_PER_AXIS))
+    size = measured_size(points, getattr(settings, "cell_size", None))
+    if size and not points.space.geographic:  # such cells stay, so the points move
+        move, (low, high, far) = shift * sides_for(points, size), points.bulk
+        box = Bulk(low + move, high + move, far)
+        return replace(points, coords=points.coords + move, bulk=box), settings
+    cells = np.array(getattr(settings, "cells", None) or MAX_PER_AXIS)
     if points.space.globe or cells.max() == MAX_PER_AXIS:
         return points, settings
     low, high, _ = points.bulk

@@ -152,7 +152,7 @@ def cell_corners(grid: Grid) -> tuple[FloatArray, FloatArray]:
 def corners_to_shown(points: Points) -> Callable[[FloatArray], FloatArray]:
     """The conversion of `cell_corners` to the shown axes."""
     if points.space.globe:
-        return lambda corners: np.asarray(corners * points.space.units)
+        return lambda corners: points.space.wrap(np.asarray(corners * points.space.units))
     return points.space.to_shown
 
 

@@ -13,6 +13,7 @@ from gridlens.engine.data.bulk import Bulk
 from gridlens.engine.data.points import Points
 from gridlens.engine.data.sphere import EARTH_RADIUS
 from gridlens.engine.messages import GridLensError
+from gridlens.engine.units import format_amount
 
 
 class Rings(NamedTuple):
@@ -63,6 +64,7 @@ MAX_CELLS = 2**62  # in the whole frame, so that one integer can number them
 MAX_PER_AXIS = 10**9
 MAX_RINGS = 2_000_000  # 10 m each
 MERIDIAN = math.pi * EARTH_RADIUS  # from pole to pole
+_ON_AN_EDGE = 1e-3  # of a cell: the most that binning allows for rounding
 
 
 class GridFrame(NamedTuple):
@@ -114,18 +116,53 @@ def frame_by_cells(points: Points, cells: int | Sequence[int]) -> GridFrame:
     return frame_by_width(points, np.where(widths > 0, widths, widths.max() or 1.0))
 
 
+def frame_by_size(points: Points, size: float) -> GridFrame:
+    """Cells that lie at the same places whatever the points. Along time, each is one window."""
+    widths = sides_for(points, size)
+    if not points.space.globe:
+        return anchored_frame(points.bulk, widths)
+    if round(MERIDIAN / size) > MAX_RINGS:
+        least = format_amount(MERIDIAN / MAX_RINGS, points.space.unit)
+        raise GridLensError(
+            "For longitude and latitude, a cell must be larger than {size}.", size=least
+        )
+    low, high, far = points.bulk
+    return _ringed(size, -180.0, anchored_frame(Bulk(low[3:], high[3:], far), widths[2:]))
+
+
+def sides_for(points: Points, size: float) -> FloatArray:
+    space, widths = points.space, np.full(points.shown.shape[1], size)
+    if space.window:
+        widths[-1] = space.window / space.units[-1]
+    return widths
+
+
+def anchored_frame(bulk: Bulk, widths: FloatArray) -> GridFrame:
+    """Cover any box with cells whose edges lie at whole multiples of their widths."""
+    origin = np.floor(bulk.low / widths) * widths
+    shape = np.floor((bulk.high - origin) / widths + _ON_AN_EDGE) + 1
+    if math.prod(shape.tolist()) > MAX_CELLS or (shape > MAX_PER_AXIS).any():
+        raise GridLensError("Cells of that size would be too many to number. Make them larger.")
+    return GridFrame(origin, widths, shape.astype(np.int64), bulk.high.copy())
+
+
 def frame_by_width(points: Points, width: ArrayLike) -> GridFrame:
     """Cells of one width, or of one width per axis, from the bulk's minimum on."""
     widths = np.broadcast_to(width, points.shown.shape[1])
     if not points.space.globe:
         return flat_frame(points.bulk, widths)
-    count = max(round(MERIDIAN / widths[1]), 1)
-    if count > MAX_RINGS:
-        raise GridLensError("The globe can be cut into at most {n:,} rings.", n=MAX_RINGS)
-    rings = cut_globe(count, points.space.meridian - 180)
-    shape = np.array([count, rings.columns.max()])
     low, high, far = points.bulk
     rest = flat_frame(Bulk(low[3:], high[3:], far), widths[2:])
+    return _ringed(widths[1], points.space.meridian - 180, rest)
+
+
+def _ringed(width: float, west: float, rest: GridFrame) -> GridFrame:
+    """The globe's rings, and then the axes of `rest`."""
+    count = max(round(MERIDIAN / width), 1)
+    if count > MAX_RINGS:
+        raise GridLensError("The globe can be cut into at most {n:,} rings.", n=MAX_RINGS)
+    rings = cut_globe(count, west)
+    shape = np.array([count, rings.columns.max()])
     frame = GridFrame(
         np.concatenate([[0.0, 0.0], rest.origin]),
         np.concatenate([[1.0, 1.0], rest.width]),

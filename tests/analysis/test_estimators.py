@@ -57,7 +57,9 @@ def test_scikit_learns_checks_pass_but_for_those_listed(kind):
 def test_every_setting_and_geometry_choice_is_a_parameter(kind):
     settings = import_module(f"gridlens.engine.methods.{kind._module}").METHOD.settings
     geometry = [name for name in Geometry.kinds() if name != "keep_placeholders"]  # none is skipped
-    assert list(inspect.signature(kind).parameters) == [*settings.kinds(), *geometry, "time"]
+    own = [name for name in settings.kinds() if name != "cell_size"]  # that goes by keyword
+    sized = ["cell_size"] * ("cells" in own)
+    assert list(inspect.signature(kind).parameters) == [*own, *geometry, "time", *sized]
 
 
 @pytest.mark.parametrize("kind", ALL)

@@ -20,12 +20,20 @@ from gridlens.engine.methods.boundaries.resolution import (
     side_for,
 )
 from gridlens.engine.methods.boundaries.trace import make_boundary
+from gridlens.engine.methods.cell_size import CELL_SIZE, measured_size, refuse_both
 from gridlens.engine.methods.grid_view import cells_kind
 from gridlens.engine.methods.method import Boundary, Context, Method
 from gridlens.engine.settings import Number, Settings, setting
 from gridlens.engine.spatial.binning import look_up
 from gridlens.engine.spatial.grid import Grid, bin_places
-from gridlens.engine.spatial.grid_frame import MERIDIAN, GridFrame, flat_frame, frame_by_cells
+from gridlens.engine.spatial.grid_frame import (
+    MERIDIAN,
+    GridFrame,
+    anchored_frame,
+    flat_frame,
+    frame_by_cells,
+    sides_for,
+)
 from gridlens.engine.spatial.spacing import square_cells
 
 CROWD = 6  # places in a suggested cell: by chance only one cell in 400 is then empty
@@ -41,6 +49,7 @@ CELLS = replace(
 @dataclass(frozen=True, kw_only=True)
 class BgnSettings(Settings):
     cells: int | tuple[int, ...] | None = setting(None, CELLS)
+    cell_size: float | str | None = setting(None, CELL_SIZE)
     reach: int | None = setting(
         None,
         Number(
@@ -66,21 +75,29 @@ class BgnSettings(Settings):
         ),
     )
 
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        refuse_both(self.cells, self.cell_size)
+
 
 def run_bgn(points: Points, settings: BgnSettings, context: Context) -> Boundary:
     progress = context.progress
     progress.report(tr("Measuring the spacing"))
-    flat = flatten(points, progress)
-    cells = settings.cells or _suggest_cells(flat, progress)
+    size = measured_size(points, settings.cell_size)
+    flat = flatten(points, progress, fixed=bool(size))
+    if size:
+        cells, frame = None, anchored_frame(flat.bulk, sides_for(points, size)[flat.columns])
+    else:
+        cells = settings.cells or _suggest_cells(flat, progress)
+        frame = _frame(flat, cells)
     reach, threshold = settings.reach or REACH, settings.threshold or THRESHOLD
-    frame = _frame(flat, cells)
     progress.report(tr("Testing the sides of cells"))
     flat = flat.with_margin((2 * reach + 1) * frame.width.max(), progress)
     grid = bin_places(flat.places, flat.weights, frame, progress)
     grid = grid._replace(table=np.empty(0, np.int32))  # which the trace would keep alive
     crosses, verdicts = classify_cells(grid, reach, threshold, progress)
     marked, roles = _marked_cells(grid, verdicts)
-    resolved = BgnSettings(cells=cells, reach=reach, threshold=threshold)
+    resolved = replace(settings, cells=cells, reach=reach, threshold=threshold)
     trace = partial(BgnTrace, crosses, grid.cell_of, verdicts, threshold)
     return make_boundary(flat, marked, roles, resolved, trace, progress)
 

@@ -16,7 +16,7 @@ from gridlens.engine.compute.kernel import kernel
 from gridlens.engine.compute.parallel import WORKERS
 from gridlens.engine.compute.progress import Progress
 from gridlens.engine.data.bulk import Bulk, find_bulk
-from gridlens.engine.data.points import Points
+from gridlens.engine.data.points import Points, on_globe
 from gridlens.engine.data.sphere import EARTH_RADIUS, Chart, from_globe
 from gridlens.engine.messages import GridLensError
 
@@ -143,9 +143,12 @@ class FlatPoints:
         return self.points.space.to_shown(places)
 
 
-def flatten(points: Points, progress: Progress) -> FlatPoints:
+def flatten(points: Points, progress: Progress, fixed: bool = False) -> FlatPoints:
+    """`fixed` charts are the same for every file."""
+    if fixed and points.space.chart and points.shown.shape[1] == 2:
+        points = on_globe(points)
     if points.space.globe:
-        return _flatten_globe(points, progress)
+        return _flatten_globe(points, progress, fixed)
     coords, (low, high, far) = points.coords, points.bulk
     columns = np.flatnonzero((high > low) | (coords[far] != low).any(axis=0))
     if not 2 <= len(columns) < len(low):
@@ -154,12 +157,12 @@ def flatten(points: Points, progress: Progress) -> FlatPoints:
     return FlatPoints(points, coords.take(columns, axis=1), points.weights, bulk, columns)
 
 
-def _flatten_globe(points: Points, progress: Progress) -> FlatPoints:
+def _flatten_globe(points: Points, progress: Progress, fixed: bool) -> FlatPoints:
     if points.shown.shape[1] > 2:
         raise GridLensError(
             "Boundaries across the globe need longitude and latitude alone. Use two columns."
         )
-    if chart := _regional_chart(points.coords, points.bulk):
+    if not fixed and (chart := _regional_chart(points.coords, points.bulk)):
         places = chart.project(points.coords)
         return FlatPoints(points, places, points.weights, find_bulk(places), np.arange(2), (chart,))
     places = np.empty((len(points), 2))

@@ -31,7 +31,7 @@ class DbscanSettings(Settings):
     eps: float | str | None = setting(
         None,
         Length(
-            "Neighbour distance",
+            "Search radius",
             "Points this close, such as 30 m, are neighbours. Higher values join more points.",
             symbol="eps",
         ),

@@ -255,7 +255,7 @@ class DbscanTrace(Trace):
         line, rim = ((LineMarks(SOURCE_LINES, one.segments),) for one in (link, circle))
         return {
             "d": Quantity("d", tr("distance between them") + note, apart, line, eps),
-            "eps": Quantity("eps", tr("neighbour distance") + note, eps, rim),
+            "eps": Quantity("eps", tr("search radius") + note, eps, rim),
         }
 
     def _length(self, value: float) -> str:

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -10,9 +10,10 @@ from gridlens.engine.arrays import Int32Array
 from gridlens.engine.compute.progress import Progress
 from gridlens.engine.data.points import Points
 from gridlens.engine.language import tr_noop
+from gridlens.engine.methods.cell_size import CELL_SIZE, measured_size, refuse_both
 from gridlens.engine.methods.gecm.growth import grow_clusters
 from gridlens.engine.methods.gecm.trace import LAYERS, GecmTrace
-from gridlens.engine.methods.grid_view import CellsPerAxis, GridView, cells_kind, view_of
+from gridlens.engine.methods.grid_view import Division, GridView, cells_kind, frame_of, view_of
 from gridlens.engine.methods.method import Clustering, Context, Method
 from gridlens.engine.methods.numbering import MIN_CLUSTER_SIZE, number_clusters, spread_labels
 from gridlens.engine.methods.suggest.search import GridSearch, Trial, Values, search_for
@@ -40,6 +41,7 @@ CROWD, CROWDED_SHARE = 2000, 0.1
 @dataclass(frozen=True, kw_only=True)
 class GecmSettings(Settings):
     cells: int | tuple[int, ...] | None = setting(None, cells_kind("m"))
+    cell_size: float | str | None = setting(None, CELL_SIZE)
     ddt: float | None = setting(
         None,
         Number(
@@ -64,13 +66,20 @@ class GecmSettings(Settings):
     )
     min_cluster_size: int | None = setting(None, MIN_CLUSTER_SIZE)
 
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        refuse_both(self.cells, self.cell_size)
+
 
 def run_gecm(points: Points, settings: GecmSettings, context: Context) -> Clustering:
     cells, ddt, epsilon, min_size = _resolve(points, settings, context.progress)
+    counts = None if isinstance(cells, float) else cells
     view = view_of(points, cells, context)
-    run = grow_clusters(view.grid, points.coords, ddt, epsilon, min_size, context.progress)
+    run = grow_clusters(view.grid, view.points.coords, ddt, epsilon, min_size, context.progress)
     return Clustering(
-        settings=GecmSettings(cells=cells, ddt=ddt, epsilon=epsilon, min_cluster_size=min_size),
+        settings=replace(
+            settings, cells=counts, ddt=ddt, epsilon=epsilon, min_cluster_size=min_size
+        ),
         trace=GecmTrace(view, run, ddt, epsilon, min_size),
         labels=spread_labels(run.numbering.group_labels, run.groups),
         sizes=run.numbering.sizes,
@@ -81,8 +90,9 @@ def run_gecm(points: Points, settings: GecmSettings, context: Context) -> Cluste
 
 def _resolve(
     points: Points, given: GecmSettings, progress: Progress
-) -> tuple[CellsPerAxis, float, float, int]:
-    cells, ddt, epsilon, min_size = given.cells, given.ddt, given.epsilon, given.min_cluster_size
+) -> tuple[Division, float, float, int]:
+    cells = given.cells or measured_size(points, given.cell_size)
+    ddt, epsilon, min_size = given.ddt, given.epsilon, given.min_cluster_size
     if cells and ddt is not None and epsilon and min_size:
         return cells, ddt, epsilon, min_size
     search = search_for(points, progress)
@@ -190,13 +200,13 @@ def _fit_to_lattice(
 
 
 def _fit_to_grid(
-    search: GridSearch, given: GecmSettings, cells: CellsPerAxis, progress: Progress
+    search: GridSearch, given: GecmSettings, cells: Division, progress: Progress
 ) -> Values:
     """The pair that best gives the sample's clusters on the user's grid."""
     best = _best_trial(search, GecmSettings(), progress)
     if best is None or search.stacked:
         return _completed(given, CONNECTED)[0]
-    grid = build_grid(search.sample, frame_by_cells(search.sample, cells), progress)
+    grid = build_grid(search.sample, frame_of(search.sample, cells), progress)
     pairs = _completed(given, *ON_A_GIVEN_GRID)
     labels = [_labels(search, grid, pair, progress) for pair in pairs]
     return pairs[int(np.argmax(agreements([best.labels, *labels])[0, 1:]))]

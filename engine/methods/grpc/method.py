@@ -11,7 +11,8 @@ from gridlens.engine.compute.progress import Progress
 from gridlens.engine.data.points import Points
 from gridlens.engine.language import tr, tr_noop
 from gridlens.engine.messages import GridLensError
-from gridlens.engine.methods.grid_view import CellsPerAxis, GridView, cells_kind, view_of
+from gridlens.engine.methods.cell_size import CELL_SIZE, measured_size, refuse_both
+from gridlens.engine.methods.grid_view import CellsPerAxis, GridView, cells_kind, frame_of, view_of
 from gridlens.engine.methods.grpc.bands import (
     LEAST_SHARE,
     between_plateaus,
@@ -41,6 +42,7 @@ NEW_SHARE = 0.01  # nor is one that drops fewer than this since the last
 @dataclass(frozen=True, kw_only=True)
 class GrpcSettings(Settings):
     cells: int | tuple[int, ...] | None = setting(None, cells_kind("H"))
+    cell_size: float | str | None = setting(None, CELL_SIZE)
     levels: int | tuple[int, ...] | None = setting(
         None,
         Number(
@@ -68,6 +70,7 @@ class GrpcSettings(Settings):
 
     def __post_init__(self) -> None:
         super().__post_init__()
+        refuse_both(self.cells, self.cell_size)
         if self.levels is not None and self.thresholds is not None:
             raise GridLensError("Give either levels or thresholds, not both.")
 
@@ -87,9 +90,11 @@ class GrpcClustering(Clustering):
 
 def run_grpc(points: Points, settings: GrpcSettings, context: Context) -> GrpcClustering:
     progress = context.progress
-    cells = settings.cells or _suggest_cells(search_for(points, progress), progress)
+    size = measured_size(points, settings.cell_size)
+    cells = size or settings.cells or _suggest_cells(search_for(points, progress), progress)
+    counts = None if isinstance(cells, float) else cells
     min_size = settings.min_cluster_size or search_for(points, progress).min_size
-    settings = replace(settings, cells=cells, min_cluster_size=min_size)
+    settings = replace(settings, cells=counts, min_cluster_size=min_size)
     view = view_of(points, cells, context)
     if settings.levels is None and settings.thresholds is None:
         settings = _with_threshold(settings, search_for(points, progress), view, progress)
@@ -139,7 +144,7 @@ def _with_threshold(
     if best is None:
         return replace(settings, levels=(0,))
     tried = frame_by_cells(search.sample, search.cells(best.side))
-    factor = search.scale * float(np.prod(grid.frame.units / tried.units))
+    factor = search.scale * float(np.prod(frame_of(search.sample, view.cells).units / tried.units))
     if len(best.values) > 1:
         between = {_between_counts(cut * factor) for cut in best.values}
         return replace(settings, thresholds=tuple(sorted(between)))
