@@ -540,6 +540,10 @@
       <translation>单元边长 {width}。{rule}</translation>
     </message>
     <message>
+      <source>Cells of that size would be too many to number. Make them larger.</source>
+      <translation>这种大小的单元数量太多，无法编号。请增大单元。</translation>
+    </message>
+    <message>
       <source>Cells per axis</source>
       <translation>每轴单元数</translation>
     </message>
@@ -1340,6 +1344,10 @@
       <translation>要放到其他簇上，请先在表中选择它。</translation>
     </message>
     <message>
+      <source>For longitude and latitude, a cell must be larger than {size}.</source>
+      <translation>对于经纬度，单元必须大于 {size}。</translation>
+    </message>
+    <message>
       <source>Found closed</source>
       <translation>判为封闭</translation>
     </message>
@@ -1410,6 +1418,10 @@
     <message>
       <source>Give cells as one number, or one for each of the {n} axes.</source>
       <translation>单元数应为一个数，或为 {n} 个轴各给一个数。</translation>
+    </message>
+    <message>
+      <source>Give either cells or cell_size, not both.</source>
+      <translation>cells 和 cell_size 只能给出一个。</translation>
     </message>
     <message>
       <source>Give either levels or thresholds, not both.</source>
@@ -3980,10 +3992,6 @@
       <translation>对数</translation>
     </message>
     <message>
-      <source>neighbour distance</source>
-      <translation>邻域半径</translation>
-    </message>
-    <message>
       <source>no header</source>
       <translation>无表头</translation>
     </message>
@@ -4074,6 +4082,10 @@
     <message>
       <source>rows are missing</source>
       <translation>缺少部分行</translation>
+    </message>
+    <message>
+      <source>search radius</source>
+      <translation>邻域半径</translation>
     </message>
     <message>
       <source>separator: {name}</source>
