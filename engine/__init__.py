@@ -1,6 +1,6 @@
 """Clustering and boundary detection on grids. Nothing here imports Qt.
 
-The estimators take arrays and data frames; `analyse` takes a file.
+The estimators take arrays and data frames; `analyse` takes a file, and `analyse_series` several.
 """
 
 from importlib import import_module
@@ -23,6 +23,7 @@ if TYPE_CHECKING:
         RobustBoundary,
     )
     from gridlens.engine.messages import GridLensError
+    from gridlens.engine.series import analyse_series
 
 __all__ = [
     "BGN",
@@ -36,11 +37,13 @@ __all__ = [
     "Region",
     "RobustBoundary",
     "analyse",
+    "analyse_series",
 ]
 
 _HOMES = {
     "Analysis": "analysis",
     "analyse": "analysis",
+    "analyse_series": "series",
     "GridLensError": "messages",
     "Region": "data.region",
 }

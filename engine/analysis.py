@@ -88,16 +88,36 @@ def analyse(
         Label a project's rows afresh, also if its source has changed. So does any choice that
         bears on labels, on an unchanged source. Otherwise a project gives the labels that it saved.
     """
-    return open_analysis(path, choices, rerun, progress, lambda table, column: column)
+    if choices.keys() & {"by", "same_settings"} or _names_several(path):
+        raise GridLensError("This is a series, with a result for each part. Use analyse_series.")
+    table, project, seen = open_work(path, choices, rerun, progress, lambda table, column: column)
+    try:
+        return analyse_work(table, project, seen, choices, progress)
+    except BaseException:
+        table.close()
+        raise
 
 
-def open_analysis(
+def _names_several(path: Any) -> bool:
+    return isinstance(path, list | tuple) and bool(path) and isinstance(path[0], str | PathLike)
+
+
+def analyse_work(
+    table: Table, project: Project, seen: Seen, choices: dict[str, Any], progress: Progress
+) -> "Analysis":
+    answer = find_answer(table, project, progress)
+    if any(map(choices.get, Membership.kinds())):
+        require_strength(answer.result.clustering)
+    return Analysis(answer, project, answer.placement(project), seen)
+
+
+def open_work(
     path: Any,
     choices: dict[str, Any],
     rerun: bool,
     progress: Progress,
     find: Callable[[Table, int | str], int | str],
-) -> "Analysis":
+) -> tuple[Table, Project, Seen]:
     """The choices are laid over a project's own. `find` reads the way that they name columns."""
     from gridlens.engine.files.read import read_table, table_from_frame  # slow to import
 
@@ -126,19 +146,17 @@ def open_analysis(
             membership=replace(project.membership, **members),
             layer_options=replace(project.layer_options, **options),
         )
-        answer = find_answer(table, project, progress)
-        if any(members.values()):
-            require_strength(answer.result.clustering)
     except BaseException:
         table.close()
         raise
-    return Analysis(answer, project, answer.placement(project), seen)
+    return table, project, seen
 
 
 def _overridden(recipe: Recipe, choices: dict[str, Any]) -> Recipe:
     if choices.keys() & recipe.reading.kinds().keys():
         raise GridLensError("A project says how its file is read, and that cannot be changed.")
-    corrections, recipe = recipe.corrections, replace(recipe, corrections=())
+    kept: dict[str, Any] = {"corrections": recipe.corrections, "part": recipe.part}
+    recipe = replace(recipe, corrections=(), part=None)
     saved = choices_of(recipe)
     if "apply" in choices:
         choices = {"method": None, "columns": None} | choices
@@ -146,7 +164,7 @@ def _overridden(recipe: Recipe, choices: dict[str, Any]) -> Recipe:
     for name, part in (("method", "clustering"), ("boundary", "boundary")):
         if name in choices and choices[name] != saved.get(name, ...):
             recipe = replace(recipe, **{part: None})  # type: ignore[arg-type]
-    return replace(recipe_from_choices(choices_of(recipe) | choices), corrections=corrections)
+    return replace(recipe_from_choices(choices_of(recipe) | choices), **kept)
 
 
 @dataclass(frozen=True, eq=False, repr=False)

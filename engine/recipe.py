@@ -253,16 +253,7 @@ def as_python(
     path, recipe = _job(dataset, result, source)
     members = membership.on(result.clustering).given()
     choices = choices_of(recipe) | members | (options.given() if options else {})
-    if recipe.filters:
-        choices["where"] = [one.text() for one in recipe.filters]
-    lines = [
-        f"from gridlens.engine import {'Region, ' if recipe.within else ''}analyse",
-        "",
-        "analysis = analyse(",
-        f"    {str(path)!r},",
-        *(f"    {name}={value!r}," for name, value in choices.items()),
-        ")",
-    ]
+    lines = python_call("analysis", "analyse", str(path), choices)
     if recipe.clustering:
         lines.append("labels = analysis.labels  # -1 is noise, and -2 a row that took no part")
     if members:
@@ -282,11 +273,28 @@ def as_command(
     """A line for a POSIX shell, or on Windows for PowerShell, that writes NAME-clustered.csv."""
     path, recipe = _job(dataset, result, source)
     recipe = map_columns(recipe, partial(column_word, names=dataset.table.names))
-    words = ["gridlens-batch", str(path)]
     choices = choices_of(recipe) | membership.on(result.clustering).given()
-    for name, value in (choices | (options.given() if options else {})).items():
+    choices |= options.given() if options else {}
+    return command_line([path], choices | {"out": f"{path.stem}-clustered.csv"})
+
+
+def python_call(variable: str, function: str, data: object, choices: dict[str, Any]) -> list[str]:
+    if "where" in choices:
+        choices = choices | {"where": [one.text() for one in choices["where"]]}
+    return [
+        f"from gridlens.engine import {'Region, ' if 'within' in choices else ''}{function}",
+        "",
+        f"{variable} = {function}(",
+        f"    {data!r},",
+        *(f"    {name}={value!r}," for name, value in choices.items()),
+        ")",
+    ]
+
+
+def command_line(paths: Sequence[Path], choices: dict[str, Any]) -> str:
+    words = ["gridlens-batch", *map(str, paths)]
+    for name, value in choices.items():
         words += _flag_words(name, value)
-    words += _flag_words("out", f"{path.stem}-clustered.csv")
     return " ".join(map(_powershell_quote if POWERSHELL else shlex.quote, words))
 
 

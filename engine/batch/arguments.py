@@ -5,6 +5,7 @@ All of it is settled before anything is read or written.
 
 import argparse
 import os
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from importlib import import_module
@@ -27,7 +28,8 @@ from gridlens.engine.files.formats import (
 from gridlens.engine.files.options import DECIMALS, SEPARATORS, ReadOptions
 from gridlens.engine.messages import GridLensError
 from gridlens.engine.methods.registry import BOUNDARY_FINDERS, CLUSTERERS
-from gridlens.engine.project.store import PROJECT_SUFFIX, is_project, source_of
+from gridlens.engine.project.parts import file_names, files_among, split_name
+from gridlens.engine.project.store import PROJECT_SUFFIX, is_project, sources_of
 from gridlens.engine.recipe import BOUNDARY_PREFIX, flag_of, method_settings
 from gridlens.engine.results.strength import Membership
 from gridlens.engine.settings import Choice, Kind, Number, Switch
@@ -89,7 +91,7 @@ def _parser() -> argparse.ArgumentParser:
         allow_abbrev=False,
     )
     add = parser.add_argument
-    add("files", nargs="+", metavar="FILE", help="A table, or a saved project.")
+    add("files", nargs="+", metavar="FILE", help="A table, a folder of tables, or a saved project.")
     add("--quiet", action="store_true", default=False, help="Print only notices and errors.")
     rerun = "Label a project's rows afresh, also if its source has changed."
     add("--rerun", action="store_true", default=False, help=rerun)
@@ -113,6 +115,13 @@ def _parser() -> argparse.ArgumentParser:
         default=False,
         help="Allow --out to replace the file that was read, if only its formatting is lost.",
     )
+
+    add = parser.add_argument_group("series").add_argument
+    add("--by", metavar="COLUMN", default=None, help="Cluster the rows of each value on their own.")
+    same = "Choose what is left open on the first part, and give all the others the same."
+    add("--same-settings", action="store_true", default=False, help=same)
+    pooled = f"One table of the clusters of every file or value ({' '.join(TABLE_SUFFIXES)})"
+    add("--pooled", metavar="PATH", default=None, help=pooled)
 
     group = parser.add_argument_group("columns (by name, or by number from 1)")
     add = group.add_argument
@@ -217,24 +226,47 @@ NAME = "{name}"  # in a path, stands for the file's name without its suffix
 
 class Job(NamedTuple):
     source: Path
+    name: str  # among several files
     targets: dict[str, Path]  # by output
+    taken: set[object]  # what all the jobs read and write
+
+    def target_of(self, key: str, part: str) -> Path:
+        """For one part of a series within the source. These are known only once it is read."""
+        path, word = self.targets[key], re.sub(r"[^\w.+-]+", "_", part)[:80]
+        stem, suffix = split_name(path)
+        numbered = (f"{stem}-{word}{f'-{n}' * (n > 1)}{suffix}" for n in count(1))
+        target = next(one for one in map(path.with_name, numbered) if _place(one) not in self.taken)
+        if _identity(target) in self.taken:
+            raise GridLensError(f"{target} is one of the files to read. Choose another name.")
+        self.taken.add(_place(target))
+        return target
 
 
 def plan_jobs(
-    files: Sequence[str], asked: Mapping[str, str], overwrite: bool, applied: str | None = None
+    files: Sequence[str],
+    asked: Mapping[str, str],
+    overwrite: bool,
+    applied: str | None = None,
+    pooled: str | None = None,
 ) -> list[Job]:
     """Refuse a plan in which an output would replace a source or another output."""
-    if not asked or not all(asked.values()):
+    if not (asked or pooled) or not all(asked.values()):
         raise GridLensError("Say where the result goes, with --out PATH.")
-    sources = list(dict.fromkeys(map(Path, files)))
+    sources, taken = files_among(map(Path, files)), set[object]()
+    several = len(files) > 1 or sources != [Path(files[0])]
+    names = file_names(sources) if several else [""]
     jobs = [
-        Job(source, {key: _target(key, asked[key], source, stem, len(files) > 1) for key in asked})
-        for source, stem in zip(sources, _distinct_stems(sources), strict=True)
+        Job(source, name, {k: _target(k, asked[k], source, stem, several) for k in asked}, taken)
+        for source, name, stem in zip(sources, names, _distinct_stems(sources), strict=True)
     ]
+    last = Job(sources[0], "", {} if pooled is None else {"pooled": Path(pooled)}, taken)
+    if pooled is not None and Path(pooled).suffix.lower() not in TABLE_SUFFIXES:
+        raise GridLensError(
+            f"The name for --pooled must end in one of {', '.join(TABLE_SUFFIXES)}."
+        )
     read = [*sources, Path(applied)] if applied else sources
     protected = {_identity(path) for source in read for path in _files_read(source)}
-    taken = set()
-    for job in jobs:
+    for job in (*jobs, last):
         for key, target in job.targets.items():
             own = key == "out" and not is_project(job.source)
             replaces_own = own and _identity(target) == _identity(job.source)
@@ -243,10 +275,15 @@ def plan_jobs(
                 if replaces_own:
                     advice = "is the source. Choose another --out, or add --overwrite-source."
                 raise GridLensError(f"{target} {advice}")
-            if (place := os.path.realpath(target).casefold()) in taken:
+            if (place := _place(target)) in taken:
                 raise GridLensError(f"Two outputs would both be written to {target}.")
             taken.add(place)
+    taken |= protected
     return jobs
+
+
+def _place(path: Path) -> str:
+    return os.path.realpath(path).casefold()
 
 
 def _target(key: str, text: str, source: Path, stem: str, several: bool) -> Path:
@@ -273,24 +310,18 @@ def _target(key: str, text: str, source: Path, stem: str, several: bool) -> Path
     return path
 
 
-def _split(source: Path) -> tuple[str, str]:
-    """("a", ".csv.gz") for a.csv.gz."""
-    inner = Path(source.stem).suffix if source.suffix.lower() == ".gz" else ""
-    return source.stem.removesuffix(inner), inner + source.suffix
-
-
 def _own_suffix(source: Path) -> str:
     suffix = source.suffix.lower()
     own = next((one for one in FORMATS if suffix in one.reads and one.writes), TEXT)
     inner = Path(source.stem).suffix.lower()
     if suffix == ".gz" and names_a_format(inner) and inner not in TEXT.reads:
         return ".csv.gz"
-    return _split(source)[1] if suffix in own.writes else next(iter(own.writes))
+    return split_name(source)[1] if suffix in own.writes else next(iter(own.writes))
 
 
 def _distinct_stems(sources: Sequence[Path]) -> Iterator[str]:
     """A name that is used again gets -2, -3 and so on."""
-    stems = [_split(source)[0] for source in sources]
+    stems = [split_name(source)[0] for source in sources]
     reserved, used = {stem.casefold() for stem in stems}, set()
     for stem in stems:
         if stem.casefold() in used:
@@ -304,8 +335,8 @@ def _distinct_stems(sources: Sequence[Path]) -> Iterator[str]:
 def _files_read(source: Path) -> Iterator[Path]:
     yield source
     with suppress(GridLensError):  # a bad project is reported in its turn
-        if is_project(source) and (data := source_of(source)):
-            yield data
+        if is_project(source):
+            yield from sources_of(source)
 
 
 def _identity(path: Path) -> object:

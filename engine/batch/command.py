@@ -17,7 +17,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from gridlens.engine.analysis import Analysis, open_analysis
+from gridlens.engine.analysis import Analysis
 from gridlens.engine.batch.arguments import OUTPUTS, Job, parse_arguments, plan_jobs
 from gridlens.engine.compute.progress import Cancelled, Progress
 from gridlens.engine.data.place import LayerOptions, check_crs
@@ -29,6 +29,15 @@ from gridlens.engine.methods.registry import method_of
 from gridlens.engine.project.store import SourceChanged, SourceMoved, is_project
 from gridlens.engine.recipe import find_column, flag_of, recipe_from_choices
 from gridlens.engine.results.strength import Membership
+from gridlens.engine.series import (
+    FAILURES,
+    LabelledRows,
+    PartResult,
+    SeriesRun,
+    export_pooled,
+    failure,
+    result_of,
+)
 from gridlens.engine.settings import Settings
 from gridlens.engine.units import UnknownUnit
 
@@ -46,7 +55,7 @@ def main(words: list[str] | None = None) -> int:
     try:
         own, choices = parse_arguments(words)
         asked = {key: path for key in OUTPUTS if (path := getattr(own, key)) is not None}
-        jobs = plan_jobs(own.files, asked, own.overwrite_source, choices.get("apply"))
+        jobs = plan_jobs(own.files, asked, own.overwrite_source, choices.get("apply"), own.pooled)
         members = {name: choices[name] for name in Membership.kinds() if name in choices}
         Membership(**members)
         check_crs(choices.get("crs"))
@@ -56,29 +65,37 @@ def main(words: list[str] | None = None) -> int:
             ).clustering
             if clustering is None and asked.keys() & {"summary", "outlines"}:
                 raise GridLensError("--summary and --outlines need a clustering method.")
+            if clustering is None and own.pooled:
+                raise GridLensError("--pooled needs a clustering method.")
     except GridLensError as error:
         _warn("gridlens-batch", str(error))
         return MISUSED
 
-    status, progress = DONE, Progress()
+    progress = Progress()
+    run = SeriesRun(choices, own.by, own.same_settings, own.rerun, _column)
+    pool, notices = list[PartResult](), list[str]()
+    steps = [(job, partial(run_job, job, run, own, pool, notices.append, progress)) for job in jobs]
+    if own.pooled:
+        path = Path(own.pooled)
+        last = Job(path, "", {"pooled": path}, set())
+        steps.append((last, partial(_pooled, path, pool, progress)))
     with _cancelled_by_signals(progress):
-        for job in jobs:
-            name, notices = str(job.source), list[str]()
-            work = partial(run_job, job, choices, own, notices.append, progress)
-            lines = []
+        for job, work in steps:
+            name, lines = str(job.source), []
+            notices.clear()
             try:
                 lines = _watch(work, progress, name, sys.stderr.isatty() and not own.quiet)
             except Cancelled:
                 _warn(name, "Interrupted.")
                 return INTERRUPTED
             except Exception as error:  # one bad file does not stop the rest
-                status = FAILED
+                pool.append(failure(job.name or name, error))
                 notices.append(_cause(error))
             for notice in notices:
                 _warn(name, notice)
-            if lines:
+            if lines and not own.quiet:
                 _summarise(job, lines)
-    return status
+    return FAILED if any(part.problem for part in pool) else DONE
 
 
 def _summarise(job: Job, lines: list[str]) -> None:
@@ -162,33 +179,88 @@ def _printable(text: str) -> str:
 
 def run_job(
     job: Job,
-    choices: dict[str, Any],
+    run: SeriesRun,
     own: Namespace,
+    pool: list[PartResult],
     notify: Callable[[str], None],
     progress: Progress,
 ) -> list[str]:
-    """Return the lines of a summary."""
-    with open_analysis(job.source, choices, own.rerun, progress, _column) as done:
-        remedies = {one.text: one.remedy for one in done.dataset.notices if one.remedy}
-        for notice in done.notices:
-            if remedy := remedies.get(notice):
-                flag = flag_of(remedy.setting if remedy.value else f"no_{remedy.setting}")
-                notice += f" {remedy.title}: add {flag}."
-            notify(notice)
-        writers: dict[str, Callable[[Path, Progress], object]] = {
-            "out": partial(done.export, overwrite_source=True),  # the plan has checked that
-            "summary": done.export_summary,
-            "outlines": done.export_outlines,
-            "figure": lambda path, progress: done.save_figure(
-                path, tuple(own.figure_size), progress
-            ),
-            "project": done.save_project,
-        }
-        for key, target in job.targets.items():
-            target.parent.mkdir(parents=True, exist_ok=True)
-            writers[key](target, progress)
-        written = ", ".join(map(str, job.targets.values()))
-        return [] if own.quiet else [*_describe(done, job, progress), f"Wrote {written}"]
+    """Add each of the source's parts to the pool, and return the lines of a summary."""
+    lines, written = [], list[Path]()
+
+    def write(target: Path, writer: Callable[[Path, Progress], object]) -> None:
+        target.parent.mkdir(parents=True, exist_ok=True)
+        writer(target, progress)
+        written.append(target)
+
+    rows, to_save = LabelledRows(), "project" in job.targets
+    for task in run.tasks(job.source, job.name, progress):
+        divided = bool(task.part.filter or task.part.file != job.name)
+        prefix = f"{task.name}: " * divided
+        try:
+            done = run.analyse(task, progress)
+            for notice in _notices(done):
+                notify(prefix + notice)
+            for key, target in job.targets.items():
+                if key == "out" and task.part.filter:
+                    rows.add(done, progress)
+                elif key != "project":
+                    word = task.part.name.removeprefix(f"{job.name}/")
+                    write(job.target_of(key, word) if divided else target, _writer(key, done, own))
+                elif to_save:  # it holds the whole series
+                    write(target, done.save_project)
+                    to_save = False
+            if own.pooled:
+                pool.append(result_of(task.name, done, progress))
+            if not own.quiet:
+                lines += [prefix + _counts(done)] if divided else _describe(done, job, progress)
+        except FAILURES as error:
+            pool.append(failure(task.name, error))
+            notify(prefix + _cause(error))
+        if task.last and rows.started:
+            several = bool(task.project.series.files)
+            write(
+                job.target_of("out", task.part.file) if several else job.targets["out"], rows.export
+            )
+            rows = LabelledRows()
+    names = ", ".join(map(str, written[:6])) + f" and {len(written) - 6} more" * (len(written) > 6)
+    return [*lines, f"Wrote {names}"] if written else lines
+
+
+def _notices(done: Analysis) -> Iterator[str]:
+    remedies = {one.text: one.remedy for one in done.dataset.notices if one.remedy}
+    for notice in done.notices:
+        if remedy := remedies.get(notice):
+            flag = flag_of(remedy.setting if remedy.value else f"no_{remedy.setting}")
+            notice += f" {remedy.title}: add {flag}."
+        yield notice
+
+
+def _writer(key: str, done: Analysis, own: Namespace) -> Callable[[Path, Progress], object]:
+    writers: dict[str, Callable[[Path, Progress], object]] = {
+        "out": partial(done.export, overwrite_source=True),  # the plan has checked that
+        "summary": done.export_summary,
+        "outlines": done.export_outlines,
+        "figure": lambda path, progress: done.save_figure(path, tuple(own.figure_size), progress),
+    }
+    return writers[key]
+
+
+def _counts(done: Analysis) -> str:
+    count, found = len(done.dataset.points), done.result.clustering
+    if found is None:
+        return f"{count:,} points"
+    share, method = found.sizes.sum() / count, _method(found.settings)
+    return f"{len(found.sizes):,} clusters, with {share:.1%} of {count:,} points ({method})"
+
+
+def _pooled(path: Path, pool: list[PartResult], progress: Progress) -> list[str]:
+    if all(part.problem for part in pool):
+        raise GridLensError("Every part failed, so there is nothing to pool.")
+    path.parent.mkdir(parents=True, exist_ok=True)
+    export_pooled(pool, path, progress)
+    failed, clusters = sum(bool(part.problem) for part in pool), sum(part.clusters for part in pool)
+    return [f"Pooled {clusters:,} clusters of {len(pool) - failed:,} of {len(pool):,} parts"]
 
 
 def _column(table: Table, column: int | str) -> int | str:

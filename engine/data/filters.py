@@ -13,7 +13,7 @@ from gridlens.engine.compute.progress import Progress
 from gridlens.engine.data.conditions import MISSING, Filter
 from gridlens.engine.files.dates import is_date, to_seconds
 from gridlens.engine.files.numerals import is_missing, to_number
-from gridlens.engine.files.table import Block, Table
+from gridlens.engine.files.table import Table
 from gridlens.engine.language import tr
 from gridlens.engine.messages import GridLensError, Notice
 
@@ -120,14 +120,12 @@ def _mark(
     progress: Progress,
 ) -> set[str]:
     """Mark the rows whose text has a wanted key, and return the keys that were met."""
-
-    def mark(block: Block) -> set[str]:
-        codes, texts = block.columns[0].distinct()
+    met: set[str] = set()
+    for block, codes, texts in table.distinct(column, progress):
         keys = [*map(key, texts)]
-        rows[block.rows] |= np.array([one in wanted for one in keys], np.bool_)[codes]
-        return wanted.intersection(keys)
-
-    return set[str]().union(*table.scan([column], mark, tr("Filtering the rows"), progress))
+        rows[block] |= np.array([one in wanted for one in keys], np.bool_)[codes]
+        met |= wanted.intersection(keys)
+    return met
 
 
 def span_of(table: Table, column: int, value: str) -> Span | None:

@@ -3,7 +3,7 @@
 import copy
 from abc import ABC, abstractmethod
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import chain
@@ -93,6 +93,7 @@ class Table(ABC):
     footer = 0  # last rows that hold totals or notes, and so no points
     typed = True  # false where every cell is text, whatever it stands for
     separator, encoding = ",", "utf-8"  # of a text export
+    _kept: dict[object, Any] | None = None  # columns that were read, if it remembers them
 
     def __init__(
         self,
@@ -146,6 +147,12 @@ class Table(ABC):
             ColumnType.NUMBER if isinstance(one, Part) else ColumnType.of_array(one)
             for one in columns.values()
         )
+        return table
+
+    def remembering(self) -> Self:
+        """The table for many runs in a row, which reads each column once while memory allows."""
+        table = copy.copy(self)
+        table._kept = {}
         return table
 
     def cells(self, rows: Indices) -> list[list[Any]]:
@@ -330,6 +337,8 @@ class Table(ABC):
         """The columns' values, with NaN for missing ones. `strict` refuses any other cell."""
         chosen = [self.column(column) for column in columns]
         require_memory(8 * self.row_count * len(chosen), tr("Reading {name}", name=self.name))
+        if self._kept and (key := (*chosen, strict)) in self._kept:
+            return np.array(self._kept[key])
         values = np.empty((self.row_count, len(chosen)))
 
         def fill(block: Block) -> None:
@@ -337,6 +346,8 @@ class Table(ABC):
                 values[block.rows, at] = self._numbers(column, cells, block.rows, strict, progress)
 
         list(self.scan(chosen, fill, tr("Reading numbers"), progress))
+        if self._kept is not None and values.nbytes < available_memory() // 8:
+            self._kept[*chosen, strict] = values.copy()
         return values
 
     def each_numbers(
@@ -400,6 +411,16 @@ class Table(ABC):
             **cell,
         )
 
+    def distinct(
+        self, column: int, progress: Progress
+    ) -> Iterable[tuple[slice, Int32Array, list[str]]]:
+        """Block by block: the rows, a code for each, and the text of each code."""
+        if self._kept and column in self._kept:
+            return list(self._kept[column])
+        stage = tr("Reading categories")
+        blocks = self.scan([column], lambda b: (b.rows, *b.columns[0].distinct()), stage, progress)
+        return blocks if self._kept is None else list(self._kept.setdefault(column, [*blocks]))
+
     def categories(
         self, column: int | str, progress: Progress = UNWATCHED
     ) -> tuple[Int32Array, tuple[str, ...]]:
@@ -407,12 +428,7 @@ class Table(ABC):
         at = self.column(column)
         require_memory(4 * self.row_count, tr("Reading {name}", name=self.name))
         codes, known = np.empty(self.row_count, np.int32), {"": -1}
-        for rows, local, texts in self.scan(
-            [at],
-            lambda block: (block.rows, *block.columns[0].distinct()),
-            tr("Reading categories"),
-            progress,
-        ):
+        for rows, local, texts in self.distinct(at, progress):
             shared = [known.setdefault(text.strip(), len(known) - 1) for text in texts]
             codes[rows] = np.array(shared, np.int32)[local]
             if len(known) > MAX_CATEGORIES + 1:

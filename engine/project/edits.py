@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
 import numpy as np
 
@@ -18,6 +18,7 @@ from gridlens.engine.messages import GridLensError
 from gridlens.engine.methods.applied import Applied
 from gridlens.engine.pipeline import prepare, run
 from gridlens.engine.project.correcting import correct
+from gridlens.engine.project.parts import Aside, Part, Series
 from gridlens.engine.recipe import Recipe, map_columns, resolved_recipe
 from gridlens.engine.render.scene import ColouringKind
 from gridlens.engine.results.history import History, Stage
@@ -74,6 +75,24 @@ class Edits:
     saved: SavedResult | None = None  # stands in for a run while the recipe is its own
     membership: Membership = field(default=EVERY_ROW, kw_only=True)
     layer_options: LayerOptions = field(default_factory=LayerOptions, kw_only=True)
+    series: Series = field(default_factory=Series, kw_only=True)
+
+    def turned(self, shown: Part, part: Part) -> Self:
+        """For another part of the series, with its own names and edits. Columns go by name."""
+        if part.key == shown.key:
+            return self
+        aside = {one.key: one for one in self.series.aside}
+        own = aside.pop(part.key, Aside(part.key))
+        if self.tags or self.recipe.corrections:
+            aside[shown.key] = Aside(shown.key, self.tags, self.recipe.corrections)
+        return replace(
+            self,
+            recipe=replace(self.recipe, part=part.filter, corrections=own.corrections),
+            tags=own.tags,
+            selection=None,
+            saved=None,
+            series=replace(self.series, aside=tuple(aside[key] for key in sorted(aside))),
+        )
 
     def with_tag(self, new: Tag, *replaced: Tag | None) -> "Edits":
         tags = (*(tag for tag in self.tags if tag not in replaced), new)

@@ -27,6 +27,7 @@ from gridlens.engine.methods.applied import METHOD as APPLIED
 from gridlens.engine.methods.method import Method
 from gridlens.engine.methods.registry import BOUNDARY_FINDERS, CLUSTERERS, method_of
 from gridlens.engine.project.edits import Origin, Project, SavedResult, Stepping, ViewState
+from gridlens.engine.project.parts import Aside, Series
 from gridlens.engine.recipe import Recipe
 from gridlens.engine.render.scene import ColouringKind
 from gridlens.engine.results.corrections import Correction, parse_correction
@@ -70,9 +71,12 @@ def write_project(path: Path, source: Origin, project: Project, progress: Progre
         "hidden": [label for label, tag in tags if tag.hidden],
         "selection": asdict(project.selection) if project.selection else None,
         "view": vars(project.view) | {"layers": dict(project.view.layers)},
-        "unplaced": [
-            vars(tag) | {"fingerprint": _fingerprint_to_json(tag)} for tag in saved.unplaced
+        "files": [path.as_posix() for path in project.series.files],
+        "other_parts": [
+            {"part": key, "names": [*map(_tag_to_json, own)], "edits": _edits_to_json(corrections)}
+            for key, own, corrections in project.series.aside
         ],
+        "unplaced": [*map(_tag_to_json, saved.unplaced)],
         "fingerprints": {str(label): _fingerprint_to_json(tag) for label, tag in tags},
         "arrays": {name: _array_to_json(array, progress) for name, array in saved.arrays.items()},
     }
@@ -101,6 +105,14 @@ def _array_to_json(array: NDArray[Any], progress: Progress) -> dict[str, Any]:
     return {"dtype": array.dtype.str, "length": len(flat), "zlib": packed}
 
 
+def _tag_to_json(tag: Tag) -> dict[str, Any]:
+    return vars(tag) | {"fingerprint": _fingerprint_to_json(tag)}
+
+
+def _edits_to_json(corrections: tuple[Correction, ...]) -> list[dict[str, str]]:
+    return [{"edit": one.text, "basis": one.basis} for one in corrections]
+
+
 def _fingerprint_to_json(tag: Tag) -> dict[str, Any] | None:
     if (one := tag.fingerprint) is None:
         return None
@@ -127,7 +139,7 @@ def _recipe_to_json(recipe: Recipe) -> dict[str, Any]:
         "part": asdict(recipe.part) if recipe.part else None,
         "clustering": method(recipe.clustering),
         "boundary": method(recipe.boundary),
-        "edits": [{"edit": one.text, "basis": one.basis} for one in recipe.corrections],
+        "edits": _edits_to_json(recipe.corrections),
     }
 
 
@@ -245,7 +257,17 @@ def _project(document: dict[str, Any], version: int) -> Project:
         view,
         membership=membership,
         layer_options=options,
+        series=Series(
+            _items(document, "files", lambda key, one: Path(_as(str, key, one))),
+            _items(document, "other_parts", _aside),
+        ),
     )
+
+
+def _aside(name: str, value: object) -> Aside:
+    held = _as(dict, name, value)
+    key = _as(str, "part", held.get("part"))
+    return Aside(key, _items(held, "names", _tag), _items(held, "edits", _correction))
 
 
 def _placed(document: dict[str, Any]) -> dict[int, Tag]:

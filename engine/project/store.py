@@ -1,9 +1,10 @@
 """Open and save a project, which points at its source or holds pasted data itself."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from gridlens.engine.compute.progress import UNWATCHED, Progress
@@ -49,7 +50,11 @@ def is_project(path: Path) -> bool:
 
 def spare_source(table: Table, path: Path) -> None:
     """Refuse to write over the file that a table was read from."""
-    if table.came_from(path):
+    spare_files([table.source] if table.source else [], path)
+
+
+def spare_files(files: Iterable[Path], path: Path) -> None:
+    if path.exists() and any(one.exists() and path.samefile(one) for one in files):
         raise GridLensError("{path} is the source. Choose another name.", path=path)
 
 
@@ -77,6 +82,8 @@ def save_project(
     if applied_project(recipe) == path.resolve():
         raise GridLensError("{path} holds the applied clusters. Choose another name.", path=path)
     named = _map_applied(named, lambda other: _relative(Path(other), path))
+    spare_files(project.series.files, path)
+    named = _map_files(named, lambda file: Path(_relative(file, path)))
     progress.report(tr("Saving the project"))
     write_project(path, source, named, progress)
     _remember(path, seen)
@@ -103,7 +110,9 @@ def open_project(
     if origin.text is not None:
         table = table_from_text(origin.text, origin.name, resolved.reading, progress)
     else:
-        source = source or _absolute(origin.path, path)
+        expected = _absolute(origin.path, path)
+        source = source or expected
+        project = _map_files(project, partial(_relocated, path, expected, source))
         if not os.path.isfile(source):  # noqa: PTH113 (Path.is_file raises on an overlong name)
             raise SourceMoved("The project's data file, {path}, was moved or deleted.", path=source)
         changed = file_digest(source, progress) != origin.digest
@@ -127,6 +136,20 @@ def open_project(
 def applied_project(recipe: Recipe) -> Path | None:
     given = recipe.clustering
     return Path(os.path.realpath(given.apply)) if isinstance(given, Applied) else None
+
+
+def _map_files(project: Project, convert: Callable[[Path], Path]) -> Project:
+    files = tuple(map(convert, project.series.files))
+    return replace(project, series=replace(project.series, files=files))
+
+
+def _relocated(project: Path, expected: Path, source: Path, relative: Path) -> Path:
+    """The files of a series are taken to have moved along with the one on show."""
+    file = _absolute(str(relative), project)
+    if file == expected:
+        return source
+    beside = file.parent == expected.parent and not os.path.isfile(file)  # noqa: PTH113
+    return source.with_name(file.name) if beside else file
 
 
 def _map_applied(project: Project, convert: Callable[[str], str]) -> Project:
@@ -186,10 +209,11 @@ def _without_lost_columns(project: Project, table: Table) -> Project:
     return project
 
 
-def source_of(path: Path) -> Path | None:
-    """Where a project expects its data file; None if it holds the data itself."""
-    _, saved, _ = read_project(path, Progress())
-    return _absolute(saved.path, path) if saved.text is None else None
+def sources_of(path: Path) -> list[Path]:
+    """Where a project expects its data files. It has none if it holds the data itself."""
+    _, saved, project = read_project(path, Progress())
+    files = [saved.path, *map(str, project.series.files)] if saved.text is None else []
+    return [_absolute(file, path) for file in files]
 
 
 def _remember(path: Path, seen: Seen | None) -> None:
