@@ -1172,6 +1172,10 @@
       <translation>其他位置的编辑使其簇编号从 {before} 变为 {after}。</translation>
     </message>
     <message>
+      <source>Edits name one part's clusters, so they cannot be given for all.</source>
+      <translation>编辑针对的是某一部分的簇，不能用于所有部分。</translation>
+    </message>
+    <message>
       <source>Edits need a clustering method.</source>
       <translation>编辑需要一种聚类方法。</translation>
     </message>
@@ -1278,10 +1282,6 @@
     <message>
       <source>Filter</source>
       <translation>筛选</translation>
-    </message>
-    <message>
-      <source>Filtering the rows</source>
-      <translation>正在筛选行</translation>
     </message>
     <message>
       <source>Find a value</source>
@@ -2068,6 +2068,10 @@
       <translation>其他各侧没有更显著的下降。</translation>
     </message>
     <message>
+      <source>No part could be run, so there are no labels to write.</source>
+      <translation>没有任何部分能够运行，因此没有可写入的标签。</translation>
+    </message>
+    <message>
       <source>No row has a label on both sides, so nothing can be compared.</source>
       <translation>没有哪一行在两边都有标签，无法比较。</translation>
     </message>
@@ -2820,6 +2824,10 @@
       <translation>有些轮廓超出了此坐标参考系的范围。</translation>
     </message>
     <message>
+      <source>Some parts have edits. Save the project, and run that instead.</source>
+      <translation>某些部分有编辑。请保存项目，改为运行该项目。</translation>
+    </message>
+    <message>
       <source>Some rows with saved labels cannot be read now. Run it again.</source>
       <translation>部分已保存标签的行现在无法读取。请重新运行。</translation>
     </message>
@@ -3074,6 +3082,10 @@
     <message>
       <source>The first {count:,} rows are listed.</source>
       <translation>列出了前 {count:,} 行。</translation>
+    </message>
+    <message>
+      <source>The folder {name} holds no tables.</source>
+      <translation>文件夹 {name} 中没有表格。</translation>
     </message>
     <message>
       <source>The free cell with the highest count starts a cluster.</source>
@@ -3450,6 +3462,10 @@
     <message>
       <source>This data is in no file yet. Save it, so that it can be read again.</source>
       <translation>这些数据还不在任何文件中。请先保存，以便再次读取。</translation>
+    </message>
+    <message>
+      <source>This is a series, with a result for each part. Use analyse_series.</source>
+      <translation>这是一个系列，每个部分各有结果。请使用 analyse_series。</translation>
     </message>
     <message>
       <source>This point is fine. Its cell {cell} is open on {sides}, and the point lies level with or beyond the centroid, towards the outside.</source>
@@ -4494,6 +4510,10 @@
     <message>
       <source>“{name}” counts westwards, so its values were made negative.</source>
       <translation>“{name}”向西计数，其值已取负。</translation>
+    </message>
+    <message>
+      <source>“{name}” has {count:,} different values, and a series takes at most {most:,}. Choose another column, or filter it first.</source>
+      <translation>“{name}”有 {count:,} 个不同的值，而一个系列最多 {most:,} 个。请选择其他列，或先筛选。</translation>
     </message>
     <message>
       <source>“{name}” holds dates, and {value} is not one.</source>
