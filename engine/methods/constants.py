@@ -15,7 +15,7 @@ class Constants(NamedTuple):
 
     # Spots
     significance: float = 0.05  # the customary false discovery rate
-    surroundings: float = 240.0  # points: enough to know the background within 7%
+    surroundings: float = 360.0  # points: enough to know the background within 5%
     reach: float = 2.1  # in a spot's radii: where its tail ends, and its surroundings must reach
     roundness: float = 16.0  # a spot's shape starts as that of so many points in a circle
     kept_evidence: float = 6.5  # with less, a spot is significant only if most clumps are spots

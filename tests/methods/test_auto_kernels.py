@@ -44,9 +44,10 @@ SCENES = [
     ("plateau", 2, "single"),
     ("plateau", 3, "weighted"),
     ("wall", 2, "single"),
+    ("wall", 3, "weighted"),
     ("haze", 2, "weighted"),
     ("knot", 2, "single"),
-    ("moat", 2, "single"),
+    ("unequal", 2, "binned"),
 ]
 every_width = pytest.mark.parametrize("axes", [2, 3, 6])
 every_scene = pytest.mark.parametrize("key", SCENES, ids=str)
@@ -72,11 +73,10 @@ def draw(shape, axes, n, rng):
         return np.vstack([box(260, 12, 6), box(200, 1, 4.5)])
     if shape == "knot":
         return np.vstack([blob(300, 1, 0), blob(30, 0.03, 1, 1)])
-    if shape == "moat":
-        around = box(350, 12)
-        return np.vstack([around[np.linalg.norm(around, axis=1) > 2.6], box(200, 2)])
+    if shape == "unequal":
+        return np.vstack([blob(150, 1, 0), blob(150, 0.4, 5.5)])
     if shape == "haze":
-        return np.vstack([blob(300, 0.6, 0), box(50, 30)])
+        return np.vstack([blob(300, 0.6, 0), box(20, 14)])
     turns = rng.uniform(0, np.pi, 130 * n)
     arc = blob(130, 0.15, 2, 1)
     arc[:, :2] += 6 * np.c_[np.cos(turns), np.sin(turns)]

@@ -57,6 +57,11 @@ def test_repeated_detections_are_not_spots(rng):
     assert adjusted_rand_score(truth, HotSpots().fit_predict(values)) > 0.75
 
 
+def test_clumps_that_overlap_seldom_pass_for_spots(rng):
+    draws = [blinking(rng, rng.random((1200, 2)), np.zeros(1200), 5, 0.008)[0] for _ in range(10)]
+    assert sum(HotSpots().fit(values).n_clusters_ for values in draws) <= 25
+
+
 def test_spots_differ_in_size_and_shape(rng):
     widths = np.array([[0.004, 0.004], [0.03, 0.03], [0.04, 0.005]]).repeat(200, axis=0)
     centres = np.array([[0.2, 0.2], [0.7, 0.3], [0.5, 0.8]]).repeat(200, axis=0)

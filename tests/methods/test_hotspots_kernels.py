@@ -269,15 +269,17 @@ def test_p_values_are_benjamini_and_hochbergs(rng, clumps):
 
 @pytest.mark.parametrize(("axes", "globe"), [(2, False), (3, False), (6, False), (3, True)])
 @pytest.mark.parametrize("ratio", [0, 0.5])
-def test_clumping_is_the_excess_of_near_neighbours(rng, axes, globe, ratio):
+@pytest.mark.parametrize("explained", [0, 100])
+def test_clumping_is_the_excess_of_near_neighbours(rng, axes, globe, ratio, explained):
     places = rng.normal(size=(600, axes)).repeat(rng.geometric(1 - ratio, 600), axis=0)
     places = rng.normal(places, 0.005)
     if globe:
         places /= np.linalg.norm(places, axis=1, keepdims=True)
-    found = clumping.measure_clumping(
-        pattern_of(places, globe=globe, step=0.0), np.inf, C, UNWATCHED
-    )
-    assert_allclose(found, plain.clumping(places, axes - globe, clumping.RADII), 0.01)
+    pattern = pattern_of(places, globe=globe, step=0.0)
+    pattern.explained[:explained] = 1
+    found = clumping.measure_clumping(pattern, np.inf, C, UNWATCHED)
+    places, in_spots = pattern.tree.places, pattern.explained > 0
+    assert_allclose(found, plain.clumping(places, axes - globe, clumping.RADII, in_spots), 0.01)
     assert_allclose(found, (1 + ratio) / (1 - ratio), 0.25)
 
 

@@ -74,7 +74,7 @@ def seeds(pattern):
             return
         sides = (np.ptp(tree.places[start:stop], axis=0) + pattern.steps) * (n + 1) / max(n - 1, 1)
         size = np.sqrt((sides**2 / 12).sum() / dimension)
-        line, wanted = [*ancestors, (count, size)], count + C.surroundings / 2
+        line, wanted = [*ancestors, (count, size)], count + C.surroundings / 3
         many, wide = next((box for box in reversed(line) if box[0] >= count + wanted), line[0])
         expected = many * (size / wide) ** dimension
         gain = kl_div(count - 1, max(expected, C.rare))
@@ -187,10 +187,11 @@ def evidence(weights, own, others, stride, dimension, count, size, background, r
     return gain - occam + C.search_credit * background / (background + beneath)
 
 
-def clumping(places, dimension, radii):
+def clumping(places, dimension, radii, in_spots):
     """Variance over mean, from the clearest excess of a ball's neighbours over the next shell's."""
-    distances = np.sort(cdist(places, places))[:, 1 : C.clump]
-    widest, tilt, found = np.median(distances[:, -1]), np.exp(-C.minor), []
+    distances = np.sort(cdist(places[~in_spots], places))[:, 1 : C.clump]
+    widest, found = np.median(distances[:, -1]), []
+    tilt = np.exp(-1 / C.neighbours if in_spots.any() else -C.minor)
     for radius in np.geomspace(
         max(np.quantile(distances[:, 0], C.minor), widest / 1000), widest, radii
     ):
@@ -201,7 +202,8 @@ def clumping(places, dimension, radii):
         weights = tilt ** (ball + shell)
         weights /= weights.sum() + C.rare * (tilt ** (2 * shell)).sum() + 1e-9
         excess = weights @ (ball - shell)
-        error = np.sqrt((1 + ball) @ (weights * (ball - shell - excess)) ** 2)
+        variances = np.maximum((ball - shell - excess) ** 2, ball + shell)
+        error = np.sqrt((1 + ball) @ (weights**2 * variances))
         edges = C.minor * (1 - 2 / dimension) * (weights @ ball)
         found.append((excess - C.sure * error - edges, excess))
     clear, excess = max(found)
@@ -237,8 +239,9 @@ def members(pattern, spots, kept, cutoff):
         for _ in range(3):
             rest = (pattern.weights * flat[spot] / (total + flat[spot]))[inside]
             if room is None:
-                variances = np.linalg.eigvalsh(np.cov(offsets[inside].T, aweights=rest, ddof=0))
-                radius = np.prod(variances[-dimension:] * (dimension + 2)) ** (0.5 / dimension)
+                level = offsets[inside] @ ground(pattern, spots.centres[spot])
+                variances = np.linalg.eigvalsh(np.cov(level.T, aweights=rest, ddof=0))
+                radius = np.prod(variances * (dimension + 2)) ** (0.5 / dimension)
                 room = max(
                     fits["room"][spot], ball_volume(min(radius, fits["ball"][spot]), dimension)
                 )

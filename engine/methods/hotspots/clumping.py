@@ -19,12 +19,17 @@ def measure_clumping(pattern: Pattern, widest: float, c: Constants, progress: Pr
     volume. Giving each point the weight s^neighbours leaves out those in spots, and the mean
     excess is then 2qs / (1 - qs) for clumps whose sizes are geometric with ratio q.
     Clumps are looked for at radii up to `widest`.
+
+    Once spots are found, their points are left out and s can be nearer 1. That sees clumps which
+    overlap too much for any point to have few neighbours.
     """
     tree, steps, dimension = pattern.tree, pattern.steps, pattern.dimension
     count = min(c.clump, len(tree.places))
-    if count < 2 * c.smallest:
+    step = -(-len(tree.places) // PROBES)
+    probes = tree.places[::step][pattern.explained[::step] == 0]
+    if len(probes) < 2 * c.smallest:
         return 1.0
-    probes = np.ascontiguousarray(tree.places[:: -(-len(tree.places) // PROBES)])
+    tilt = np.exp(-1 / c.neighbours if len(probes) * step < len(tree.places) else -c.minor)
     in_order = tree._replace(order=np.arange(len(tree.order), dtype=np.int32))
     found = nearest(in_order, probes, count, progress)
     offsets = tree.places[found.cells[:, 1:]] - probes[:, None]
@@ -45,14 +50,14 @@ def measure_clumping(pattern: Pattern, widest: float, c: Constants, progress: Pr
     outer = radii * 2 ** (1 / dimension)
     inside, both = neighbours(radii), neighbours(outer)
     excess, counted = 2 * inside - both, outer[:, None] < found.distances[:, -1]
-    twins = 1 + inside * len(probes) / len(tree.places)  # probes in one clump say the same
-    tilt = np.exp(-c.minor)
+    twins = 1 + inside / step  # probes in one clump say the same
     weights = tilt**both * counted
     # Clumps count only if the weight left is not rare, or equal clusters would pass for them.
     floor = c.rare * (tilt ** (2 * (both - inside)) * counted).sum(axis=1)
     total = weights.sum(axis=1) + floor + 1e-9
     mean = (weights * excess).sum(axis=1) / total
-    error = np.sqrt(((weights * (excess - mean[:, None])) ** 2 * twins).sum(axis=1)) / total
+    variance = np.maximum((excess - mean[:, None]) ** 2, both)  # one probe may carry all the weight
+    error = np.sqrt((weights**2 * variance * twins).sum(axis=1)) / total
     # In many dimensions most shells are cut by an edge, which gives an excess too.
     edges = c.minor * max(1 - 2 / dimension, 0) * (weights * inside).sum(axis=1) / total
     clear = mean - c.sure * error - edges

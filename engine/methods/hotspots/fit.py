@@ -136,7 +136,7 @@ def _fit(pattern: Pattern, spots: Spots, spot: int, ball: Ball, prior: Prior, c:
     count, size, background, evidence, moves = fit.count, fit.size, 0.0, -np.inf, 0
     room, wanted = 0.0, c.surroundings * np.sqrt(prior.clumping)
     if not fit.alive and fit.gain > c.clump * prior.clumping:  # a rough background will do for now
-        wanted /= 2
+        wanted /= 3
     while moves < MOVES:
         runs = locate(pattern, ball.centre, radius, ball)
         if runs < 0:

@@ -14,7 +14,7 @@ from gridlens.engine.methods.hotspots.ball import Ball, make_ball
 from gridlens.engine.methods.hotspots.evidence import p_values
 from gridlens.engine.methods.hotspots.fit import fit_each
 from gridlens.engine.methods.hotspots.model import Pattern, Prior, Spots
-from gridlens.engine.methods.hotspots.seeds import as_spots, find_seeds
+from gridlens.engine.methods.hotspots.seeds import as_spots, find_seeds, least_gain
 from gridlens.engine.spatial.kdtree import build_tree, nearest
 
 BLOCK = 1 << 18  # rows that one thread searches at a time
@@ -88,10 +88,11 @@ def _fit_all(
     pattern: Pattern, seeds: Records, prior: Prior, c: Constants, progress: Progress
 ) -> Spots:
     """Grow spots from the best seeds first, then refit each, the widest first, given the rest."""
-    spots = as_spots(pattern, seeds)
     unusual = np.log(seeds["size"] / prior.size) ** 2 if prior.spread < ANY_SIZE else 0
-    pattern.explained[:] = 0
-    _refit(pattern, spots, _descending(seeds["gain"] / (1 + unusual)), prior, c, progress)
+    promise = seeds["gain"] / (1 + unusual)
+    tried = promise > least_gain(len(pattern.weights), c)
+    spots, pattern.explained[:] = as_spots(pattern, seeds[tried]), 0
+    _refit(pattern, spots, _descending(promise[tried]), prior, c, progress)
     spots = spots.take(spots.fits["alive"])
     fits = spots.fits
     # A usual spot that dwarfs the background would keep its shape.

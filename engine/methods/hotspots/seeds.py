@@ -20,9 +20,14 @@ def find_seeds(pattern: Pattern, c: Constants, progress: Progress) -> Records:
     np.cumsum(pattern.weights, out=before[1:])
 
     def scan(first: int, last: int) -> Records:
-        return _scan(pattern, before, first, last, c)
+        return _scan(pattern, before, first, last, least_gain(len(pattern.weights), c), c)
 
     return np.concatenate(WORKERS.blocks(scan, len(pattern.weights), progress))
+
+
+def least_gain(points: int, c: Constants) -> float:
+    """Of a seed that is worth a fit. More places demand more evidence."""
+    return float(np.log(points / c.surroundings) / 2)
 
 
 def as_spots(pattern: Pattern, seeds: Records) -> Spots:
@@ -44,7 +49,7 @@ def poisson_gain(count: float, expected: float) -> float:
 
 
 @kernel
-def _scan(pattern: Pattern, before: FloatArray, first: int, last: int, c: Constants) -> Records:
+def _scan(pattern: Pattern, before: FloatArray, first: int, last: int, least: float, c: Constants) -> Records:
     """Walk the tree depth first, for the seeds that start from row `first` to `last`.
 
     `before` is the weight of all the rows before each.
@@ -53,7 +58,6 @@ def _scan(pattern: Pattern, before: FloatArray, first: int, last: int, c: Consta
     seeds, found = np.empty(2 * (last - first) + DEEPEST, SEED), 0
     waiting, counts, sizes = np.zeros((DEEPEST, 2), np.int64), np.empty(DEEPEST), np.empty(DEEPEST)
     floors, top = np.zeros(DEEPEST), 1  # the density of the nearest seed above each depth
-    bar = np.log(len(pattern.weights) / c.surroundings) / 2  # more places demand more evidence
     while top:
         top -= 1
         node, depth = waiting[top, 0], waiting[top, 1]
@@ -67,7 +71,7 @@ def _scan(pattern: Pattern, before: FloatArray, first: int, last: int, c: Consta
         # The standard deviation of a uniform box, which n points span (n - 1) / (n + 1) of.
         size = np.sqrt(squares / (12 * dimension)) * (stop - start + 1) / max(stop - start - 1, 1)
         counts[depth], sizes[depth], above = count, size, depth
-        while above and counts[above] < 2 * count + c.surroundings / 2:
+        while above and counts[above] < 2 * count + c.surroundings / 3:
             above -= 1
         volume = size**dimension
         expected = volume * counts[above] / sizes[above] ** dimension
@@ -78,9 +82,9 @@ def _scan(pattern: Pattern, before: FloatArray, first: int, last: int, c: Consta
             seed.node, seed.count, seed.size = node, count, size
             seed.gain = poisson_gain(count - 1, max(expected, c.rare))
             seed.ball = (
-                2 * sizes[above] * ((count + c.surroundings / 2) / counts[above]) ** (1 / dimension)
+                2 * sizes[above] * ((count + c.surroundings / 3) / counts[above]) ** (1 / dimension)
             )
-            if seed.gain > bar:
+            if seed.gain > least:
                 found, floors[depth + 1] = found + (start >= first), count / volume
         if child and depth + 2 < DEEPEST:
             waiting[top, 0], waiting[top + 1, 0] = child + 1, child
