@@ -84,6 +84,8 @@ class CanvasArea(QWidget):
             self._title.setVisible(both)
             self._other_side.setVisible(both)
             self.canvas.link(self.other if both else None)
+            for canvas in self.canvases:
+                canvas.cards.set_comparing(both)
         self._title.setText(tr("Current: {method}", method=describe(found)) if found else "")
         self._other_title.setText(comparing.title)
 

@@ -28,6 +28,7 @@ from gridlens.desktop.widgets.text import menu_text
 from gridlens.engine.language import tr
 from gridlens.engine.methods.registry import method_of
 from gridlens.resources.samples import SAMPLES
+from gridlens.resources.tours import EXAMPLES, TOURS
 
 Key = QKeySequence.StandardKey
 SEPARATOR = None
@@ -135,17 +136,26 @@ class Menus(QObject):
         _menu(
             bar.addMenu(tr("&Run")),
             (self.rerun, new(tr("&Cancel"), cancel, "Ctrl+."), SEPARATOR),
-            (*timeline.transport, SEPARATOR, timeline.follow),
+            (*timeline.transport, timeline.refusal, SEPARATOR, timeline.follow),
         )
         about = new(tr("&About GridLens"), partial(show_about, window))
         about.setMenuRole(QAction.MenuRole.AboutRole)
         explain = new(tr("How the &methods work"), partial(self._explain, window), Key.HelpContents)
-        _menu(bar.addMenu(tr("&Help")), (explain, about))
+        tours, examples = (
+            [new(tr(one.title), partial(self._opener.open_tour, one)) for one in group]
+            for group in (TOURS, EXAMPLES)
+        )
+        _menu(
+            bar.addMenu(tr("&Help")),
+            (explain, SEPARATOR, *tours, SEPARATOR, *examples, SEPARATOR, about),
+        )
 
         self._with_data += [*self.tools.values(), self.fit, self.select_view]
         self._with_data += [*pages, self.rerun]
         sharing = _menu(QMenu(window), (*files, SEPARATOR, *pictures, SEPARATOR, *copies))
-        self._toolbar = self._make_toolbar(sharing, pages)
+        steps = sidebar.switches["steps"]
+        timeline.add_switch(steps)
+        self._toolbar = self._make_toolbar(sharing, (one for one in pages if one is not steps))
         window.addToolBar(self._toolbar)
         document = self._document
         for signal in (document.edited, document.stale_changed, document.selection.changed):

@@ -26,7 +26,9 @@ from gridlens.desktop.panels.method import MethodPanel
 from gridlens.desktop.panels.rows import RowsPanel
 from gridlens.desktop.panels.settings_map import SettingsMapPanel
 from gridlens.desktop.panels.status import StatusBar
+from gridlens.desktop.panels.steps import StepsPanel
 from gridlens.desktop.panels.timeline import Timeline
+from gridlens.desktop.panels.tour import TourBar
 from gridlens.desktop.panels.view import ViewPanel
 from gridlens.desktop.panels.welcome import Welcome
 from gridlens.desktop.preferences import Preferences
@@ -135,10 +137,14 @@ class Window(QMainWindow):
         self.sidebar.add("compare", tr("Compare"), self.compare)
         self.filters = FiltersPanel(document, jobs)
         self.sidebar.add("filter", tr("Filter"), self.filters)
+        self.steps, self.tour = StepsPanel(presentation), TourBar(presentation)
+        self.sidebar.add("steps", tr("Steps"), self.steps)
 
         self.selection = SelectionBar(document, self.menus.export_selection)
         self.guess = GuessBar(document)
-        self._middle = column(self.guess, self.selection, self.canvas_area, self.timeline, gap=0)
+        self._middle = column(
+            self.tour, self.guess, self.selection, self.canvas_area, self.timeline, gap=0
+        )
         self._middle.setStretchFactor(self.canvas_area, 1)
         self._work = QSplitter(childrenCollapsible=False, handleWidth=1)
         for part in (controls, holder(self._middle), self.sidebar):
@@ -165,11 +171,17 @@ class Window(QMainWindow):
         self.clustering.explain_requested.connect(self.explain)
         self.boundary.explain_requested.connect(self.explain)
         self.canvas_area.canvas.frame_shown.connect(self.timeline.show_caption)
+        self.canvas_area.canvas.frame_shown.connect(self._show_working)
         self.canvas_area.canvas.frame_shown.connect(self._assess)
+        self.presentation.playback.studied.connect(self._show_steps)
+        self.steps.visibility_changed.connect(self._house_histogram)
+        self.steps.tour_requested.connect(self.opener.open_tour)
+        self.welcome.tour_chosen.connect(self.opener.open_tour)
+        self.opener.toured.connect(self.tour.begin)
         self.document.stale_changed.connect(self._assess)
         self.assessment.changed.connect(lambda: self.clustering.mark_levels(self.assessment))
         self.timeline.follow_toggled.connect(self.canvas_area.canvas.set_follow)
-        self.timeline.followed_to_the_end.connect(self.canvas_area.canvas.fit)
+        self.timeline.whole_wanted.connect(self.canvas_area.canvas.fit)
         self.canvas_area.point_clicked.connect(self._show_point)
         self.canvas_area.region_selected.connect(lambda: self.sidebar.open("rows"))
         self.selection.filter_opened.connect(self.filters.show_column)
@@ -191,6 +203,17 @@ class Window(QMainWindow):
         picture = self.canvas_area.canvas.plot.picture
         if picture and picture.scene.result is self.document.result:
             self.assessment.start()
+
+    def _show_working(self) -> None:
+        if picture := self.canvas_area.canvas.plot.picture:
+            self.steps.show_step(picture.scene.stepped, picture.composition.working)
+
+    def _show_steps(self) -> None:
+        if not self.sidebar.current or self.tour.isVisible():
+            self.sidebar.open("steps")
+
+    def _house_histogram(self, in_panel: bool) -> None:
+        self.canvas_area.canvas.cards.lend(self.steps.chart if in_panel else None)
 
     def _follow_theme(self) -> None:
         self.presentation.set_dark(self.theme.dark)

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QWidget
 from gridlens.desktop.canvas.cards import Cards
 from gridlens.desktop.canvas.gestures import Gestures, Tool
 from gridlens.desktop.canvas.histogram import density_bars
+from gridlens.desktop.canvas.overview import SIZE, Overview
 from gridlens.desktop.canvas.plot import Picture, Plot
 from gridlens.desktop.runner import Runner
 from gridlens.engine.arrays import ByteArray, Int32Array, Int64Array
@@ -18,6 +19,7 @@ from gridlens.engine.language import tr
 from gridlens.engine.methods.grpc.method import GrpcClustering
 from gridlens.engine.render.composition import Composition, compose, render
 from gridlens.engine.render.overlays import positions_of
+from gridlens.engine.render.overview import overview
 from gridlens.engine.render.points import pick
 from gridlens.engine.render.scene import Scene
 from gridlens.engine.render.view import Size, View, around, following
@@ -45,7 +47,9 @@ class Canvas(QWidget):
         self._linked: Canvas | None = None
         self._stale = self._follow = self._hovering = self._warm = False
         self._chasing = False  # the step has changed, and the view is yet to follow it
+        self._led: View | None = None  # the view that following last chose
         self.plot = Plot(self)
+        self.overview = Overview(self.plot, self)
         self.cards = Cards(self.plot, self)
         self._gestures = Gestures(self.plot)
         # Picking has runners of its own, so that it waits for no frame.
@@ -54,6 +58,8 @@ class Canvas(QWidget):
         for runner in self._runners:
             runner.failed.connect(self.failed)
         self._gestures.view_wanted.connect(self._want_within_limits)
+        self.overview.view_wanted.connect(self.set_view)
+        self.cards.docking_changed.connect(self._reshape)
         self._gestures.hovered.connect(self._hover)
         self._gestures.clicked.connect(self._click)
         self._gestures.region_drawn.connect(self.region_drawn)
@@ -141,12 +147,15 @@ class Canvas(QWidget):
         return QSize(700, 520)
 
     def event(self, event: QEvent) -> bool:
-        if event.type() == QEvent.Type.Resize:
-            self.plot.setGeometry(self.rect())
-        if event.type() in _RESHAPING and self._scene:
+        if event.type() in _RESHAPING:
+            self._reshape()
+        return super().event(event)
+
+    def _reshape(self) -> None:
+        self.cards.share(self.rect())
+        if self._scene:
             self._show_view()
             self._draw()
-        return super().event(event)
 
     def _want_within_limits(self, view: View | None) -> None:
         assert self.plot.picture
@@ -189,11 +198,13 @@ class Canvas(QWidget):
             plot.make_room(framed(composition, self._wanted, plot.area_size()), afresh)
             plot.show_view(framed(composition, self._wanted, plot.area_size()))
         self.cards.place()
+        self.overview.place()
 
     def _draw(self) -> None:
         if self._scene:
             size, ratio = self.plot.area_size(), self.devicePixelRatioF()
-            work = partial(draw_picture, self._scene, self._wanted, size, ratio, self._chasing)
+            led = self._wanted is self._led
+            work = partial(draw_picture, self._scene, self._wanted, size, ratio, self._chasing, led)
             self._drawer.follow(work, partial(self._receive, self._chasing))
 
     def _receive(self, chased: bool, picture: Picture) -> None:
@@ -202,10 +213,10 @@ class Canvas(QWidget):
         self._set_picture(picture)
         if chased and self._chasing:
             self._chasing = picture.scene is not self._scene
-            if picture.composition.focus:
-                self._wanted = picture.view
+            if picture.composition.focus or self._wanted is self._led:
+                self._wanted = self._led = None if picture.at_home else picture.view
                 if self._linked:
-                    self._linked._move_to(picture.view)
+                    self._linked._move_to(self._wanted)
         self._show_view(afresh)
         if self.plot.area_size() != size or (picture.view != self.view() and not self._drawer.busy):
             self._draw()
@@ -219,6 +230,8 @@ class Canvas(QWidget):
         colours = self.cluster_colours()
         self.plot.set_picture(picture)
         self.cards.set_picture(picture)
+        self.cards.share(self.rect())
+        self.overview.place()
         if not np.array_equal(colours, self.cluster_colours()):
             self.colours_changed.emit()
 
@@ -230,7 +243,7 @@ def _same_plane(one: Scene, other: Scene) -> bool:
 def framed(composition: Composition, wanted: View | None, size: Size) -> View:
     """The view that fills a plot of `size` and shows `wanted`, or else the bulk of the points."""
     view = (wanted or composition.home).fitted(size, composition.units)
-    if wanted:
+    if wanted or composition.midway:
         return view
     spare = (1 - np.divide(composition.home.spans, view.spans)) / 2
     # Make way for the legend where there is room to spare.
@@ -238,16 +251,31 @@ def framed(composition: Composition, wanted: View | None, size: Size) -> View:
 
 
 def draw_picture(
-    scene: Scene, wanted: View | None, size: Size, ratio: float, follow: bool, progress: Progress
+    scene: Scene,
+    wanted: View | None,
+    size: Size,
+    ratio: float,
+    follow: bool,
+    led: bool,
+    progress: Progress,
 ) -> Picture:
+    """`led` says that following chose `wanted`, and may give it up at a step with no focus."""
     composition, clustering = compose(scene, progress), scene.result.clustering
-    view = framed(composition, wanted, size)
+    home, view = framed(composition, None, size), framed(composition, wanted, size)
     if follow and composition.focus:
-        view = following(view, composition.focus).fitted(size, composition.units)
+        view = following(view, composition.focus, home)
+    elif follow and led:
+        view = home
+    close = composition.midway and not view.covers(composition.home.scaled(0.8))
+    small = overview(composition, _scaled(SIZE, ratio), ratio) if close else None
     progress.check()
-    pixels = render(composition, view, (round(size[0] * ratio), round(size[1] * ratio)), ratio)
+    pixels = render(composition, view, _scaled(size, ratio), ratio)
     bars = density_bars(clustering.densities) if isinstance(clustering, GrpcClustering) else None
-    return Picture(scene, composition, pixels, view, bars, wanted is None and not follow)
+    return Picture(scene, composition, pixels, view, bars, view == home, small)
+
+
+def _scaled(size: Size, ratio: float) -> Size:
+    return round(size[0] * ratio), round(size[1] * ratio)
 
 
 def view_of_points(scene: Scene, points: Int64Array, progress: Progress) -> View | None:

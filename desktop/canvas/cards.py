@@ -1,24 +1,22 @@
 """The cards of the legend and the histogram, in the corners of the plot where they hide least."""
 
-import weakref
-from collections.abc import Callable
 from itertools import permutations
 
 import numpy as np
 from PySide6.QtCore import QObject, QRect, QRectF, QSize, Qt, Signal
-from PySide6.QtGui import QPaintEvent
-from PySide6.QtWidgets import QStyle, QWidget
+from PySide6.QtGui import QColor, QPaintEvent
+from PySide6.QtWidgets import QBoxLayout, QStyle, QWidget
 
 from gridlens.desktop.canvas.histogram import Histogram
-from gridlens.desktop.canvas.legend import Legend
+from gridlens.desktop.canvas.legend import Legend, LegendStrip
 from gridlens.desktop.canvas.plot import Picture, Plot
 from gridlens.desktop.widgets.controls import button
 from gridlens.desktop.widgets.layouts import column
 from gridlens.desktop.widgets.text import small_font, small_painter
 from gridlens.engine.language import tr
 from gridlens.engine.methods.grpc.method import GrpcClustering
-from gridlens.engine.methods.method import Outcome
-from gridlens.engine.render.legend import SELECTION, Entry, with_earlier
+from gridlens.engine.methods.grpc.trace import GrpcTrace
+from gridlens.engine.render.legend import OUTLINES
 from gridlens.engine.render.raster import as_bytes
 from gridlens.engine.render.scene import Scene
 
@@ -70,24 +68,69 @@ class Card(QWidget):
 
 
 class Cards(QObject):
+    docking_changed = Signal()
+
     def __init__(self, plot: Plot, parent: QWidget) -> None:
         super().__init__(parent)
         self._plot = plot
         self._corners = 0, 1  # of the legend and of the histogram
         self._occasion: object = None  # on which they were chosen
-        self._entries: tuple[Entry, ...] = ()  # met so far while stepping
-        self._stepped: Callable[[], Outcome | None] = lambda: None
+        self._canvas = parent
+        self._comparing = False
+        self._slot: QBoxLayout | None = None  # elsewhere, for the histogram
+        self.strip = LegendStrip(parent)
         self.legend, self.histogram = Legend(), Histogram()
         self.legend_card = Card(tr("Legend"), self.legend, parent)
         self.histogram_card = Card(tr("Cells by density"), self.histogram, parent)
         self.legend_card.reshaped.connect(self.place)
         self.histogram_card.reshaped.connect(self.place)
+        self.histogram.enlarge.toggled.connect(self._rehouse)
+        self.strip.toggled.connect(self.legend.toggled)
+
+    def set_comparing(self, comparing: bool) -> None:
+        """Two plots side by side have no room to spare for cards."""
+        if comparing != self._comparing:
+            self._comparing = comparing
+            if self.histogram_card.title.isChecked() == comparing:
+                self.histogram_card.title.click()
+            self._rehouse()
+
+    def lend(self, slot: QBoxLayout | None) -> None:
+        """Move the histogram into a panel that teaches the steps, or take it back."""
+        self._slot = slot
+        self._rehouse()
+
+    def share(self, whole: QRect) -> None:
+        """Divide the canvas between the plot and the legend's strip."""
+        height = 0 if self.strip.isHidden() else self.strip.height_for(whole.width())
+        self._plot.setGeometry(whole.adjusted(0, 0, 0, -height))
+        self.strip.setGeometry(0, whole.height() - height, whole.width(), height)
+
+    def _rehouse(self) -> None:
+        if self._slot is not None and not self.histogram.enlarge.isChecked():
+            self._slot.addWidget(self.histogram_card)
+        elif self.histogram_card.parentWidget() is not self._canvas:
+            self.histogram_card.setParent(self._canvas)
+        self.set_picture(self._plot.picture)
+        self.docking_changed.emit()
 
     def set_picture(self, picture: Picture | None) -> None:
-        self.legend_card.setVisible(picture is not None)
+        midway = picture is not None and picture.composition.midway
+        docked = midway or self._comparing or self._slot is not None
+        self.legend_card.setVisible(picture is not None and not docked)
+        self.strip.setVisible(picture is not None and docked)
         self.histogram_card.setVisible(bool(picture and picture.bars))
         if picture:
-            self._list(picture)
+            entries = picture.composition.entries_in(picture.view, self._plot.area_size())
+            if docked:  # a switch that the user never touched is not worth its room
+                touched = picture.scene.layers
+                entries = tuple(
+                    one
+                    for one in entries
+                    if one.on or (one.key in touched and one.key != OUTLINES.key)
+                )
+            (self.strip if docked else self.legend).set_contents(entries, picture.composition.key)
+            self._show_rung(picture)
             self.histogram.bars = picture.bars or self.histogram.bars
             self.histogram.update()
             # Cards must not move from under the hand that is using them.
@@ -107,15 +150,14 @@ class Cards(QObject):
         for card, box in zip(cards, self._boxes(self._corners), strict=False):
             card.setGeometry(box)
 
-    def _list(self, picture: Picture) -> None:
-        scene, composition = picture.scene, picture.composition
-        stepped = scene.stepped if composition.midway else None
-        earlier = self._entries if stepped and stepped is self._stepped() else ()
-        entries = with_earlier(composition.entries, earlier, scene)
-        self.legend.set_contents(entries, composition.key)
-        counted = (one for one in entries if one.count is not None)
-        self._entries = tuple(one for one in counted if one.key != SELECTION.key)
-        self._stepped = weakref.ref(stepped) if stepped else lambda: None
+    def _show_rung(self, picture: Picture) -> None:
+        stepped, composition = picture.scene.stepped, picture.composition
+        rung, averaged = None, 0
+        if stepped and isinstance(stepped.trace, GrpcTrace):
+            rung = stepped.trace.rung_at(composition.step)
+            if rung is not None and rung >= 0 and composition.working:
+                averaged = int(composition.working.quantities["cells"].value)
+        self.histogram.set_rung(rung, averaged, QColor(*composition.theme.inks["orange"]))
 
     def _choose_corners(self, picture: Picture) -> None:
         area, stride = self._plot.area(), len(picture.pixels) // 200 + 1
@@ -138,10 +180,10 @@ class Cards(QObject):
         """The legend gives way, and scrolls, where the two would overlap."""
         free, size = self._plot.area().adjusted(_GAP, 0, 0, -_GAP), self.legend_card.sizeHint()
         legend = _in_corner(free, size, corners[0])
-        if self.histogram_card.isHidden():
+        if self.histogram_card.isHidden() or self.histogram_card.parentWidget() is not self._canvas:
             return [legend]
         histogram = _in_corner(free, self.histogram_card.sizeHint(), corners[1])
-        if histogram.intersects(legend):
+        if histogram.intersects(legend) and not self.legend_card.isHidden():
             histogram = _in_corner(free, histogram.size(), corners[0] ^ 1)
             room = QSize(size.width(), free.height() - histogram.height() - _GAP)
             legend = _in_corner(free, size.boundedTo(room), corners[0])

@@ -6,16 +6,28 @@ from typing import NamedTuple
 
 import numpy as np
 from PySide6.QtCore import QEvent, QLineF, QRectF, QSize, Qt, Signal
-from PySide6.QtGui import QFontMetrics, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPen
+from PySide6.QtGui import (
+    QColor,
+    QFontMetrics,
+    QKeyEvent,
+    QMouseEvent,
+    QPainter,
+    QPaintEvent,
+    QPen,
+    QResizeEvent,
+)
 from PySide6.QtWidgets import QWidget
 
+from gridlens.desktop.widgets.controls import icon_button
 from gridlens.desktop.widgets.text import RIGHT, small_font, small_painter, tip
 from gridlens.engine.arrays import FloatArray, Int64Array
 from gridlens.engine.compute.memo import memoised
 from gridlens.engine.language import tr
 from gridlens.engine.methods.captions import amount
+from gridlens.engine.methods.rule import number
 
 BARS = 56
+MOST_COUNTED = 20  # up to this, each whole count gets a bar of its own on a linear scale
 PAD = 8
 _REACH = 7  # pixels within which a line can be caught
 _NUDGE = 1.05  # for a key
@@ -27,11 +39,15 @@ _SHIFT: dict[int, float] = {_Key.Key_Down: 1 / _NUDGE, _Key.Key_Up: _NUDGE}
 class Bars(NamedTuple):
     edges: FloatArray
     counts: Int64Array
+    linear: bool = False
 
 
 @memoised(2)
 def density_bars(densities: FloatArray) -> Bars:
     """Cells of no weight have no place on a log scale, and are left out."""
+    if densities.max() <= MOST_COUNTED and (densities == np.rint(densities)).all():
+        counts = np.bincount(densities.astype(np.int64))[1:]
+        return Bars(np.linspace(0.5, len(counts) + 0.5, len(counts) + 1), counts, True)
     logs = np.log(densities[densities > 0])
     low, high = float(logs.min()), float(logs.max())
     margin = max((high - low) / 25, 0.1)
@@ -40,7 +56,7 @@ def density_bars(densities: FloatArray) -> Bars:
 
 
 class Histogram(QWidget):
-    """Both scales are logarithmic. At least one threshold is always in use."""
+    """Its scales are logarithmic unless counts are small. One threshold is always in use."""
 
     edited = Signal(object)  # the thresholds, ascending
 
@@ -53,6 +69,13 @@ class Histogram(QWidget):
         self._pressed: float | None = None  # where, while the button is down
         self._dragging = False
         self._tags: dict[float, QRectF] = {}
+        self.rung: int | None = None  # while stepping up the ladder
+        self._averaged, self._ink = 0, QColor()
+        self.enlarge = icon_button("enlarge", tr("Enlarge the histogram"), self.updateGeometry)
+        self.enlarge.setCheckable(True)
+        self.enlarge.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.enlarge.setParent(self)
+        self.enlarge.setFixedSize(20, 20)
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.setMouseTracking(True)
         self.setAccessibleName(tr("Density thresholds"))
@@ -72,36 +95,67 @@ class Histogram(QWidget):
             self.thresholds = tuple(map(float, thresholds))
         self._choose(self._current if self._current in self._lines() else None)
 
+    def set_rung(self, rung: int | None, averaged: int, ink: QColor) -> None:
+        """Show the ladder only as far as it is climbed, and the `averaged` fullest cells in ink."""
+        self.rung, self._averaged, self._ink = rung, averaged, ink
+
+    def lit_counts(self) -> Int64Array:
+        """How many of each bar's cells the next rung is the mean of."""
+        assert self.bars
+        fuller = self.bars.counts.sum() - np.cumsum(self.bars.counts)
+        return np.asarray(np.clip(self._averaged - fuller, 0, self.bars.counts))
+
     def sizeHint(self) -> QSize:
-        return QSize(264, 3 * self._line_height() + 66)
+        width, height = (540, 240) if self.enlarge.isChecked() else (264, 70)
+        return QSize(width, 4 * self._line_height() + height)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.enlarge.move(
+            self.width() - self.enlarge.width() - 3, self.height() - self.enlarge.height() + 3
+        )
 
     def x_of(self, density: float) -> float:
         assert self.bars
         low, high = self.bars.edges[[0, -1]].tolist()
-        share = math.log(min(max(density, low), high) / low) / math.log(high / low)
+        density = min(max(density, low), high)
+        share = math.log(density / low) / math.log(high / low)
+        if self.bars.linear:
+            share = (density - low) / (high - low)
         return self._area().left() + share * self._area().width()
 
     def _density_at(self, x: float) -> float:
         assert self.bars
         low, high = self.bars.edges[[0, -1]].tolist()
         share = min(max((x - self._area().left()) / self._area().width(), 0), 1)
-        return float(low * (high / low) ** share)
+        return float(
+            low + share * (high - low) if self.bars.linear else low * (high / low) ** share
+        )
 
     def _line_height(self) -> int:
         return QFontMetrics(small_font(self)).height()
 
     def _area(self) -> QRectF:
         line = self._line_height()
-        return QRectF(self.rect()).adjusted(PAD + 26, 2 * line + 4, -PAD, -line - 2)
+        return QRectF(self.rect()).adjusted(line + 30, 2 * line + 4, -PAD, -2 * line - 2)
 
     def _lines(self) -> list[float]:
+        if self.rung is not None:
+            return list(self.ladder[: self.rung + 2 if self.rung >= 0 else 0])
         return sorted({*self.ladder, *self.thresholds})
+
+    def _marked(self) -> tuple[float, ...]:
+        """The thresholds in use, or this step's rung and the next."""
+        return (
+            self.thresholds
+            if self.rung is None
+            else tuple(self._lines()[-2:][self.rung == len(self.ladder) - 1 :])
+        )
 
     def _name(self, line: float, in_full: bool) -> str:
         if line not in self.ladder:
             return amount(line)
         rung = f"T{self.ladder.index(line)}"
-        return f"{rung} = {amount(line)}" if in_full else rung
+        return f"{rung} = {number(line)}" if in_full else rung
 
     def _choose(self, line: float | None) -> None:
         self._current = line
@@ -164,7 +218,8 @@ class Histogram(QWidget):
         return super().event(event)
 
     def _press(self, key: int) -> None:
-        lines = self._lines()
+        if not (lines := self._lines()):
+            return
         line = lines[0] if self._current is None else self._current
         if key in _CHOOSE:
             beyond = [one for one in lines if (one - line) * _CHOOSE[key] > 0]
@@ -179,47 +234,83 @@ class Histogram(QWidget):
             with small_painter(self) as painter:
                 self._draw_bars(painter, self.bars)
                 self._draw_lines(painter)
+                self._draw_axes(painter, self.bars)
+
+    def _height_of(self, count: int, bars: Bars) -> float:
+        most, room = int(bars.counts.max()), self._area().height()
+        if bars.linear:  # with room for the number on top
+            return (room - self._line_height()) * count / most
+        return room * math.log(2 * count) / math.log(2 * most) if count else 0.0
 
     def _draw_bars(self, painter: QPainter, bars: Bars) -> None:
-        area, palette, line = self._area(), self.palette(), self._line_height()
-        tallest, width = math.log(2 * bars.counts.max()), area.width() / len(bars.counts)
-        for at, count in enumerate(bars.counts.tolist()):
-            height = area.height() * math.log(2 * count) / tallest if count else 0.0
-            dense = bars.edges[at + 1] > min(self.thresholds, default=0)
-            bar = QRectF(area.left() + at * width, area.bottom() - height, width - 0.7, height)
-            painter.fillRect(bar, palette.placeholderText() if dense else palette.dark())
+        area, palette = self._area(), self.palette()
+        width = area.width() / len(bars.counts)
+        gap, lowest = 0.22 * width if bars.linear else 0.35, min(self.thresholds, default=0)
+        for at, (count, lit) in enumerate(
+            zip(bars.counts.tolist(), self.lit_counts().tolist(), strict=True)
+        ):
+            dense = at + 1 >= lowest if bars.linear else bars.edges[at + 1] > lowest
+            plain = palette.placeholderText() if dense and self.rung is None else palette.dark()
+            for cells, ink in (count, plain.color()), (lit, self._ink):
+                height = self._height_of(cells, bars)
+                painter.fillRect(
+                    QRectF(
+                        area.left() + at * width + gap,
+                        area.bottom() - height,
+                        width - 2 * gap,
+                        height,
+                    ),
+                    ink,
+                )
         painter.fillRect(QRectF(area.left(), area.bottom(), area.width(), 1), palette.dark())
-        painter.setPen(palette.placeholderText().color())
-        most = int(bars.counts.max())
+
+    def _draw_axes(self, painter: QPainter, bars: Bars) -> None:
+        area, line, most = self._area(), self._line_height(), int(bars.counts.max())
+        painter.setPen(self.palette().placeholderText().color())
         figures = len(str(most))
         marked = [10**power for power in range(figures - 1, -1, -math.ceil(figures / 3))]
-        for count in marked if most >= 10 else {1, most}:
-            y = area.bottom() - area.height() * math.log(2 * count) / tallest
-            thousands = (len(str(count)) - 1) // 3
-            text = f"{count // 1000**thousands}{('', 'k', 'M')[thousands]}"
-            painter.drawText(QRectF(0, y - line / 2, area.left() - 4, line), RIGHT, text)
+        for count in {0, most} if bars.linear else marked if most >= 10 else {1, most}:
+            y = area.bottom() - self._height_of(count, bars)
+            painter.drawText(QRectF(0, y - line / 2, area.left() - 4, line), RIGHT, _short(count))
         low, high = bars.edges[[0, -1]].tolist()
-        digits, free = (1, 2, 5) if high / low < 300 else (1,), 0.0
-        for power in range(math.floor(math.log10(low)), math.ceil(math.log10(high))):
-            for value in (digit * 10.0**power for digit in digits):
-                box = self._box(painter, value, amount(value), area.bottom() + 2)
-                if low <= value <= high and box.left() >= free:
-                    painter.drawText(box, _CENTRED, amount(value))
-                    free = box.right()
+        powers = range(math.floor(math.log10(low)), math.ceil(math.log10(high)))
+        digits, free = (
+            (1, 2, 5) if high / low < (3000 if self.enlarge.isChecked() else 300) else (1,),
+            0.0,
+        )
+        ticks = [digit * 10.0**power for power in powers for digit in digits]
+        for value in range(1, len(bars.counts) + 1) if bars.linear else ticks:
+            box = self._box(painter, value, amount(value), area.bottom() + 2)
+            if low <= value <= high and box.left() >= free:
+                painter.drawText(box, _CENTRED, amount(value))
+                free = box.right() - 4
+        below = QRectF(area.left(), area.bottom() + line + 1, area.width(), line)
+        painter.drawText(below, _CENTRED, tr("Points in a cell"))
+        painter.rotate(-90)
+        painter.drawText(QRectF(-area.bottom(), 4, area.height(), line), _CENTRED, tr("Cells"))
+        painter.rotate(90)
+        painter.setPen(self.palette().text().color())
+        for at, count in enumerate(bars.counts.tolist() if bars.linear else (), 1):
+            box = self._box(
+                painter, at, _short(count), area.bottom() - self._height_of(count, bars) - line
+            )
+            if count and box.width() - 8 < area.width() / len(bars.counts):
+                painter.fillRect(box.adjusted(3, 1, -3, -1), self.palette().base())
+                painter.drawText(box, _CENTRED, _short(count))
 
     def _draw_lines(self, painter: QPainter) -> None:
         area, palette, height = self._area(), self.palette(), self._line_height()
-        lines = sorted(self._lines(), key=lambda one: one not in self.thresholds)
+        lines = sorted(self._lines(), key=lambda one: one not in self._marked())
         self._tags = {}
         for line in lines:  # the ladder crowds towards its top, where some names must give way
-            name = self._name(line, line in self.thresholds)
+            name = self._name(line, line in self._marked())
             for top in (height + 1.0, 0.0):
                 box = self._box(painter, line, name, top)
                 if not any(map(box.intersects, self._tags.values())):
                     self._tags[line] = box
                     break
         for line in lines:
-            on, x = line in self.thresholds, self.x_of(line)
+            on, x = line in self._marked(), self.x_of(line)
             pen = QPen(palette.highlight() if on else palette.placeholderText(), 2 if on else 1)
             pen.setStyle(
                 Qt.PenStyle.SolidLine if on or line == self._current else Qt.PenStyle.DotLine
@@ -228,14 +319,14 @@ class Histogram(QWidget):
             top = self._tags[line].bottom() if line in self._tags else area.top()
             painter.drawLine(QLineF(x, top, x, area.bottom()))
         for line, box in self._tags.items():
-            self._draw_tag(painter, line, box, self._name(line, line in self.thresholds))
+            self._draw_tag(painter, line, box, self._name(line, line in self._marked()))
         if self._current is not None:
             name, tag = self._name(self._current, True), self._tags.get(self._current, QRectF())
             box = self._box(painter, self._current, name, tag.top())
             self._draw_tag(painter, self._current, box, name)
 
     def _draw_tag(self, painter: QPainter, line: float, box: QRectF, text: str) -> None:
-        palette, on = self.palette(), line in self.thresholds
+        palette, on = self.palette(), line in self._marked()
         paper = palette.highlight() if on else palette.base()
         painter.setBrush(paper)
         painter.setPen(
@@ -249,3 +340,8 @@ class Histogram(QWidget):
         width = painter.fontMetrics().horizontalAdvance(text) + 8
         left = min(max(self.x_of(density) - width / 2, 2), self.width() - width - 2)
         return QRectF(round(left), top, width, self._line_height())
+
+
+def _short(count: int) -> str:
+    thousands = (len(str(count)) - 1) // 3
+    return f"{count // 1000**thousands}{('', 'k', 'M')[thousands]}"

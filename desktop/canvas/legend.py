@@ -1,9 +1,12 @@
 """The legend: what each mark means, how many there are, and a switch for each layer."""
 
+from dataclasses import replace
+
 from PySide6.QtCore import QPointF, QSize, Qt, Signal
 from PySide6.QtGui import (
     QBrush,
     QColor,
+    QHideEvent,
     QKeyEvent,
     QLinearGradient,
     QPainter,
@@ -12,13 +15,22 @@ from PySide6.QtGui import (
     QPixmap,
     QPolygonF,
 )
-from PySide6.QtWidgets import QHeaderView, QTableWidget, QTableWidgetItem
+from PySide6.QtWidgets import (
+    QHeaderView,
+    QListWidget,
+    QListWidgetItem,
+    QTableWidget,
+    QTableWidgetItem,
+    QWidget,
+)
 
 from gridlens.desktop.widgets.text import RIGHT, small_font, tip
 from gridlens.engine.language import tr
 from gridlens.engine.render.legend import ColourKey, Entry
 
 _WIDEST = 250
+_USUAL_ROWS, _MOST_ROWS = 2, 5  # of the strip, which scrolls beyond that
+_STRIP_EDGES = 26  # pixels: its padding, and the room that Qt keeps for a scroll bar
 _SWATCH = 16  # pixels
 _Role, _State = Qt.ItemDataRole, Qt.CheckState
 _STYLE = """
@@ -101,7 +113,7 @@ class Legend(QTableWidget):
         if entry.key:
             title.setCheckState(_State.Checked if entry.on else _State.Unchecked)
         if entry.colours:
-            title.setData(_Role.DecorationRole, self._swatch(entry))
+            title.setData(_Role.DecorationRole, _swatch(self, entry))
         for column, item in enumerate((title, count)):
             item.setFlags(Qt.ItemFlag.ItemIsEnabled)
             item.setToolTip(tip(entry.meaning if entry.key else entry.title))
@@ -109,26 +121,99 @@ class Legend(QTableWidget):
                 item.setForeground(self.palette().placeholderText())
             self.setItem(row, column, item)
 
-    def _swatch(self, entry: Entry) -> QPixmap:
-        swatch = QPixmap(QSize(_SWATCH, _SWATCH) * self.devicePixelRatioF())
-        swatch.setDevicePixelRatio(self.devicePixelRatioF())
-        swatch.fill(Qt.GlobalColor.transparent)
-        with QPainter(swatch) as painter:
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            if entry.letters:
-                painter.setFont(self.font())
-                painter.setPen(QColor(*entry.colours[0]))
-                painter.drawText(
-                    0, 0, _SWATCH, _SWATCH, Qt.AlignmentFlag.AlignCenter, entry.letters
+
+class LegendStrip(QListWidget):
+    """The same entries side by side under the plot, where they cover nothing."""
+
+    toggled = Signal(str, bool)
+
+    def __init__(self, parent: QWidget) -> None:
+        super().__init__(parent)
+        self.entries: list[Entry] = []
+        self._rows = _USUAL_ROWS
+        self.setAccessibleName(tr("Legend"))
+        self.setStyleSheet(
+            "QListView { border: none; background: palette(base); padding: 0 6px } QListView::item"
+            " { padding-right: 2px }"
+        )
+        self.setFlow(self.Flow.LeftToRight)
+        self.setWrapping(True)
+        self.setResizeMode(self.ResizeMode.Adjust)
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.setSelectionMode(self.SelectionMode.NoSelection)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.itemClicked.connect(lambda item: self._switch(self.row(item)))
+        self.hide()
+
+    def height_for(self, width: int) -> int:
+        """It grows with the entries but does not shrink, so that the plot keeps still."""
+        rows, used, hint = 1, 0, QSize(0, _SWATCH)
+        for row in range(self.count()):
+            hint = self.sizeHintForIndex(self.model().index(row, 0))
+            if used and used + hint.width() > width - _STRIP_EDGES:
+                rows, used = rows + 1, 0
+            used += hint.width()
+        self._rows = min(max(rows, self._rows), _MOST_ROWS)
+        return self._rows * hint.height() + 4
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        self._rows = _USUAL_ROWS
+
+    def set_contents(self, entries: tuple[Entry, ...], key: ColourKey | None) -> None:
+        rows = [replace(one, count=None) for one in entries]
+        if key and key.bar:
+            rows.append(Entry(f"{key.title}: {key.ends[0]} … {key.ends[1]}", "shade", key.bar))
+        rows += key.entries if key else ()
+        if rows == self.entries:
+            return
+        self.entries, current = rows, self.currentRow()
+        self.setFont(small_font(self.parentWidget() or self))
+        self.clear()
+        for entry in rows:
+            item = QListWidgetItem(" ".join(entry.title.split()), self)
+            item.setToolTip(
+                tip(
+                    tr("{meaning} Click to show or hide.", meaning=entry.meaning)
+                    if entry.key
+                    else entry.title
                 )
-                return swatch
-            for corners, colour, opacity, filled in entry.swatch:
-                path, ink = QPainterPath(), QColor(*colour, round(255 * opacity))
-                path.addPolygon(
-                    QPolygonF([QPointF(*xy) for xy in (corners + _SWATCH / 2).tolist()])
-                )
-                if filled:
-                    painter.fillPath(path, ink)
-                else:
-                    painter.strokePath(path, QPen(ink, 1.5))
-        return swatch
+            )
+            if entry.colours:
+                item.setData(_Role.DecorationRole, _swatch(self, entry))
+            if not entry.on:
+                font = self.font()
+                font.setStrikeOut(True)
+                item.setFont(font)
+                item.setForeground(self.palette().placeholderText())
+        self.setCurrentRow(current)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() == Qt.Key.Key_Space and self.currentRow() >= 0:
+            self._switch(self.currentRow())
+        else:
+            super().keyPressEvent(event)
+
+    def _switch(self, row: int) -> None:
+        if (entry := self.entries[row]).key:
+            self.toggled.emit(entry.key, not entry.on)
+
+
+def _swatch(widget: QWidget, entry: Entry) -> QPixmap:
+    swatch = QPixmap(QSize(_SWATCH, _SWATCH) * widget.devicePixelRatioF())
+    swatch.setDevicePixelRatio(widget.devicePixelRatioF())
+    swatch.fill(Qt.GlobalColor.transparent)
+    with QPainter(swatch) as painter:
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        if entry.letters:
+            painter.setFont(widget.font())
+            painter.setPen(QColor(*entry.colours[0]))
+            painter.drawText(0, 0, _SWATCH, _SWATCH, Qt.AlignmentFlag.AlignCenter, entry.letters)
+            return swatch
+        for corners, colour, opacity, filled in entry.swatch:
+            path, ink = QPainterPath(), QColor(*colour, round(255 * opacity))
+            path.addPolygon(QPolygonF([QPointF(*xy) for xy in (corners + _SWATCH / 2).tolist()]))
+            if filled:
+                painter.fillPath(path, ink)
+            else:
+                painter.strokePath(path, QPen(ink, 1.5))
+    return swatch

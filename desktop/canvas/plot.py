@@ -30,6 +30,7 @@ class Picture:
     view: View
     bars: Bars | None
     at_home: bool  # the view frames the bulk
+    overview: Pixels | None = None  # while a step is shown close up
 
 
 class Plot(pg.GraphicsView):  # type: ignore[misc]

@@ -37,6 +37,7 @@ from gridlens.engine.project.store import (
 )
 from gridlens.engine.recipe import Recipe, map_columns, name_or_index
 from gridlens.resources.samples import Sample
+from gridlens.resources.tours import Tour
 
 SKETCHED = 2000  # points in the picture of a pair of columns
 Pairs = dict[tuple[int, ...], FloatArray]
@@ -44,7 +45,7 @@ Pairs = dict[tuple[int, ...], FloatArray]
 
 @dataclass(frozen=True)
 class Request:
-    source: Path | str | Sample  # a string is pasted text
+    source: Path | str | Sample | Tour  # a string is pasted text
     recipe: Recipe = field(default_factory=Recipe)
     again: bool = False  # it is the open data, read once more
     moved_to: Path | None = None  # a project's data file
@@ -126,6 +127,7 @@ def _afresh(recipe: Recipe, columns: tuple[int, ...]) -> Recipe:
 class Opener(QObject):
     refused = Signal(str, object)  # the cause, and remedies for the message bar
     guessed = Signal(object)  # pairs of columns to pick from
+    toured = Signal(object)  # the tour whose points were just opened, or None for any others
 
     def __init__(
         self,
@@ -161,6 +163,9 @@ class Opener(QObject):
         clustering = CLUSTERERS[sample.clustering].settings() if sample.clustering else None
         boundary = BOUNDARY_FINDERS[sample.boundary].settings() if sample.boundary else None
         self._load(Request(sample, Recipe(clustering=clustering, boundary=boundary)))
+
+    def open_tour(self, tour: Tour) -> None:
+        self._load(Request(tour, tour.recipe))
 
     def paste(self) -> None:
         self.open_mime(QApplication.clipboard().mimeData())
@@ -225,7 +230,7 @@ class Opener(QObject):
                 self._load(replace(request, moved_to=path))
 
     def _preview(self, request: Request, cause: str) -> None:
-        assert not isinstance(request.source, Sample)
+        assert not isinstance(request.source, Sample | Tour)
         dialog = ReadingDialog(self._window, request.source, request.recipe.reading, cause)
         if dialog.exec():
             recipe: Recipe = replace(request.recipe, reading=dialog.reading)
@@ -268,6 +273,7 @@ class Opener(QObject):
             self._preferences.remember(source)
         document.start(table, loaded.edits, loaded.points)
         self.guessed.emit(loaded.pairs)
+        self.toured.emit(source if isinstance(source, Tour) else None)
         if isinstance(source, str) or request.accept_changed or request.moved_to:
             document.history.resetClean()
         if loaded.view and loaded.points:

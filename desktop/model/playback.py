@@ -6,11 +6,16 @@ from PySide6.QtCore import QObject, Qt, QTimer, Signal
 from gridlens.desktop.model.document import Document
 from gridlens.engine.arrays import Int64Array
 from gridlens.engine.methods.method import Outcome
+from gridlens.engine.methods.trace import Stride
 from gridlens.engine.render.animation import pace
+
+STRIDE_SECONDS = 0.5
 
 
 class Playback(QObject):
     changed = Signal()
+    studied = Signal()  # the user has begun to go through the steps one by one
+    hurried = Signal()  # playing has begun, too fast to follow
 
     def __init__(self, document: Document) -> None:
         super().__init__(document)
@@ -18,6 +23,7 @@ class Playback(QObject):
         self.outcome: Outcome | None = None
         self.step = 0
         self.speed = 1.0
+        self.stride: Stride = "point"
         self._timer = QTimer(self, timerType=Qt.TimerType.PreciseTimer)
         self._timer.timeout.connect(self._advance)
 
@@ -41,6 +47,19 @@ class Playback(QObject):
         self.outcome = outcome or self.outcome
         self.step = max(0, min(step, self.last))
         self.changed.emit()
+
+    def study(self, step: int, outcome: Outcome | None = None) -> None:
+        self.seek(step, outcome)
+        self.studied.emit()
+
+    def move(self, direction: int, stride: Stride | None = None) -> None:
+        """One stride back (-1) or on (1)."""
+        go = self.study if self.step == 0 and direction > 0 else self.seek
+        go(self._after(direction, stride or self.stride))
+
+    def set_stride(self, stride: Stride) -> None:
+        self.stride = stride
+        self.set_speed(self.speed)
 
     def next_chapter(self) -> None:
         later = self._chapters()[self._chapters() > self.step]
@@ -69,10 +88,22 @@ class Playback(QObject):
     def _start(self) -> None:
         assert self.outcome
         self._pacing = pace(self.outcome.trace, self.speed)
-        self._timer.start(round(1000 * self._pacing.seconds))
+        seconds = STRIDE_SECONDS / self.speed if self._striding else self._pacing.seconds
+        self._timer.start(round(1000 * seconds))
+        if seconds < STRIDE_SECONDS / 2:
+            self.hurried.emit()
+
+    @property
+    def _striding(self) -> bool:
+        return self.outcome is not None and self.stride in self.outcome.trace.strides[1:]
+
+    def _after(self, direction: int, stride: Stride) -> int:
+        if self.outcome and stride in self.outcome.trace.strides:
+            return self.outcome.trace.jump(self.step, stride, direction)
+        return self.step + direction
 
     def _advance(self) -> None:
-        self.step = self._pacing.after(self.step)
+        self.step = self._after(1, self.stride) if self._striding else self._pacing.after(self.step)
         if self.step == self.last:
             self._timer.stop()
         self.changed.emit()

@@ -50,7 +50,9 @@ class Presentation(QObject):
         self._outlines: Derived[Outlines] = Derived(jobs)
         self.highlighted: int | None = None
         self._noticed: Int64Array | None = None
+        self._lit: tuple[Marks, ...] = ()
         self._start_afresh()
+        self.playback.changed.connect(self._forget_lit)
         document.started.connect(self._start_afresh)
         document.opened.connect(self._stop_comparing)
         document.result_changed.connect(self._follow_result)
@@ -170,6 +172,15 @@ class Presentation(QObject):
         if points is not None:
             self.zoom_to_points.emit(points)
 
+    def light(self, marks: tuple[Marks, ...]) -> None:
+        """Show where a number of the current step comes from."""
+        if marks != self._lit:
+            self._lit = marks
+            self.changed.emit()
+
+    def _forget_lit(self) -> None:
+        self._lit = ()
+
     def _stop_comparing(self) -> None:
         self.comparing.against = None
 
@@ -183,6 +194,7 @@ class Presentation(QObject):
         if self.colour_by == "strength" and not (self.document.stale or (found and found.strength)):
             self.colour_by = "cluster"
         self.highlighted = self._noticed = None
+        self._forget_lit()
         self.playback.reset()
         if self._restoring and (result := self.document.result) and result.outcomes:
             state = self._restoring
@@ -228,4 +240,4 @@ class Presentation(QObject):
             marks.extend(mark for _, why in findings.explanations for mark in why.marks)
         if self.inspection.point is not None:
             marks.append(PointMarks(INSPECTED, np.array([self.inspection.point])))
-        return tuple(marks)
+        return (*marks, *self._lit)

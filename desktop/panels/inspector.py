@@ -69,7 +69,7 @@ class InspectorPanel(QWidget):
             reason.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         jump = button(
             tr("Go to step {step:,}", step=explanation.step + 1),
-            partial(self._presentation.playback.seek, explanation.step, outcome),
+            partial(self._presentation.playback.study, explanation.step, outcome),
             "link",
         )
         if is_stored(outcome):

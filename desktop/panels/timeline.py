@@ -1,20 +1,26 @@
 """Play, step and scrub through a run, with each step's reason."""
 
 import math
+import weakref
+from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QResizeEvent
+from PySide6.QtGui import QAction, QColor, QResizeEvent
 from PySide6.QtWidgets import QFrame, QSizePolicy
 
 from gridlens.desktop.model.presentation import Presentation
 from gridlens.desktop.theme import set_icon
-from gridlens.desktop.widgets.controls import Chooser, Slider, action_button, command
+from gridlens.desktop.widgets.chapter_bar import ChapterBar
+from gridlens.desktop.widgets.controls import Chooser, action_button, button, command
 from gridlens.desktop.widgets.layouts import STRETCH, column, row
 from gridlens.desktop.widgets.text import label, tip
 from gridlens.engine.language import tr
 from gridlens.engine.methods.method import Outcome
 from gridlens.engine.methods.registry import method_of
+from gridlens.engine.methods.rule import Chapter
+from gridlens.engine.methods.trace import Trace
+from gridlens.engine.render.theme import theme_of
 
 CAPTION_CHARACTERS = 250
 SPEEDS = (0.01, 0.1, 0.25, 0.5, 1, 2, 4, 8)
@@ -22,12 +28,12 @@ SPEEDS = (0.01, 0.1, 0.25, 0.5, 1, 2, 4, 8)
 
 class Timeline(QFrame):
     follow_toggled = Signal(bool)
-    followed_to_the_end = Signal()
+    whole_wanted = Signal()  # the view should show everything again
 
     def __init__(self, presentation: Presentation) -> None:
         super().__init__()
         self.setProperty("role", "footer")
-        self._document = presentation.document
+        self._presentation, self._document = presentation, presentation.document
         playback = self._playback = presentation.playback
 
         transport = partial(command, self)
@@ -39,18 +45,24 @@ class Timeline(QFrame):
             transport(
                 tr("Previous cluster or stage"), playback.previous_chapter, "[", "chapter-back"
             ),
-            transport(tr("Step back"), lambda: playback.seek(playback.step - 1), ",", "step-back"),
+            transport(tr("Step back"), partial(playback.move, -1), ",", "step-back"),
             self.play,
-            transport(
-                tr("Step forward"), lambda: playback.seek(playback.step + 1), ".", "step-forward"
-            ),
+            transport(tr("Step forward"), partial(playback.move, 1), ".", "step-forward"),
             transport(tr("Next cluster or stage"), playback.next_chapter, "]", "chapter-forward"),
             transport(tr("Last step"), lambda: playback.seek(playback.last), "End", "last"),
         ]
+        self.refusal = transport(tr("Next refusal"), partial(playback.move, 1, "refusal"), "/")
+        self._to_refusal = button(self.refusal.text(), self.refusal.trigger, "link")
+        self._to_refusal.setMinimumWidth(1)
+        self._to_refusal.setToolTip(self.refusal.toolTip())
+        self.stride = Chooser(tr("How far a step goes"), playback.set_stride)
+        self._led = False  # following was switched on by stepping, and not by the user
+        self._trace: Callable[[], Trace | None] = lambda: None  # whose chapters are on the bar
         self.follow = command(self, tr("Follow the active cell"), None, "Ctrl+L", "follow")
         self.follow.setCheckable(True)
         self.follow.toggled.connect(self.follow_toggled)
-        self.scrubber = Slider(tr("Step"))
+        self.follow.triggered.connect(lambda: setattr(self, "_led", False))
+        self.scrubber = ChapterBar(tr("Step"))
         self.scrubber.actionTriggered.connect(lambda: playback.seek(self.scrubber.sliderPosition()))
         self.scrubber.setMinimumWidth(90)
         self._counter = label(role="muted")
@@ -61,27 +73,41 @@ class Timeline(QFrame):
         for chooser in (self.speed, self.which):
             chooser.setToolTip(chooser.accessibleName())
             chooser.setFixedWidth(self.fontMetrics().horizontalAdvance("Robust") + 38)
+        self.stride.setToolTip(self.stride.accessibleName())
+        self.stride.setFixedWidth(self.fontMetrics().horizontalAdvance(tr("By point")) + 38)
         self.caption = label(wrap=True)
         self.caption.setAccessibleName(tr("The reason for this step"))
         self.caption.setAlignment(Qt.AlignmentFlag.AlignTop)
         self.caption.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         controls = row(
             row(*map(action_button, self.transport), gap=0),
-            self.scrubber,
+            self.stride,
+            self._to_refusal,
+            STRETCH,
             self._counter,
             self.speed,
             action_button(self.follow),
         )
-        below = row(self.caption, column(self.which, STRETCH))
+        self._beside = row(self.which)
+        below = row(self.caption, column(self._beside, STRETCH))
         below.setStretch(0, 1)
-        layout = column(controls, below, gap=2)
-        layout.setContentsMargins(10, 5, 10, 2)
+        layout = column(self.scrubber, controls, below, gap=2)
+        layout.setContentsMargins(10, 3, 10, 2)
         self.setLayout(layout)
         self._showing_pause = False
         playback.changed.connect(self._notice_the_end)  # while the scrubber has the earlier step
         playback.changed.connect(self._refresh)
+        playback.studied.connect(self._lead)
+        playback.hurried.connect(self._let_go)
+        self._document.opened.connect(self._let_go)
         presentation.result_changed.connect(self._refresh)
+        presentation.colours_changed.connect(self.scrubber.update)
+        self._document.tags_changed.connect(self.scrubber.update)
         self._refresh()
+
+    def add_switch(self, action: QAction) -> None:
+        """The Steps panel's, which belongs here and not on the toolbar."""
+        self._beside.addWidget(action_button(action, text=True))
 
     def show_caption(self, step: int, caption: str) -> None:
         self.caption.setText(caption)
@@ -96,7 +122,39 @@ class Timeline(QFrame):
     def _notice_the_end(self) -> None:
         arrived = self.scrubber.value() < self._playback.step == self._playback.last
         if arrived and self.follow.isChecked():
-            self.followed_to_the_end.emit()
+            self.whole_wanted.emit()
+
+    def _lead(self) -> None:
+        self._led |= not self.follow.isChecked()
+        self.follow.setChecked(True)
+
+    def _let_go(self) -> None:
+        if self._led:
+            self._led = False
+            self.follow.setChecked(False)
+            self.whole_wanted.emit()
+
+    def _describe(self, index: int) -> tuple[str, QColor | None]:
+        trace, colours = self._trace(), self._presentation.cluster_colours
+        title, cluster, ink = trace.chapter(index) if trace else Chapter()
+        if cluster is None:
+            return title, QColor(*theme_of(self._presentation.dark).inks[ink]) if ink else None
+        colour = QColor(*colours[cluster].tolist()) if cluster < len(colours) else None
+        return self._document.cluster_title(cluster), colour
+
+    def _show_trace(self, trace: Trace | None) -> None:
+        strides = trace.strides if trace else ()
+        titles = {"point": tr("By point"), "cell": tr("By cell"), "ring": tr("By ring")}
+        options = [(titles[one], one) for one in strides if one in titles]
+        self.stride.offer(
+            options, self._playback.stride if self._playback.stride in strides else "point"
+        )
+        self.stride.setVisible(len(options) > 1)
+        self.refusal.setEnabled("refusal" in strides)
+        self._to_refusal.setVisible("refusal" in strides)
+        if trace and trace is not self._trace():
+            self._trace = weakref.ref(trace)
+            self.scrubber.set_chapters(trace.chapters, trace.steps, self._describe)
 
     def _step_through(self, index: int) -> None:
         outcome = self._outcomes()[index]
@@ -115,8 +173,7 @@ class Timeline(QFrame):
         if playback.playing != self._showing_pause:
             self._showing_pause = playback.playing
             set_icon(self.play, "pause" if playback.playing else "play")
-        self.scrubber.setRange(0, playback.last)
-        self.scrubber.setPageStep(max(1, playback.last // 20))
+        self._show_trace(playback.outcome.trace if playback.outcome else None)
         self.scrubber.setValue(playback.step)
         count = f"{playback.last + 1:,}"
         self._counter.setText(f"{playback.step + 1:,} / {count}" if playback.outcome else "")

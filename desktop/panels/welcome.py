@@ -13,6 +13,7 @@ from gridlens.desktop.widgets.thumbnail import thumbnail
 from gridlens.engine.language import tr
 from gridlens.resources import icon_path
 from gridlens.resources.samples import SAMPLES, Sample
+from gridlens.resources.tours import TOURS
 
 THUMBNAIL = QSize(140, 100)
 THUMBNAIL_POINTS = 7_000
@@ -20,6 +21,7 @@ THUMBNAIL_POINTS = 7_000
 
 class Welcome(QWidget):
     sample_chosen = Signal(object)
+    tour_chosen = Signal(object)
 
     def __init__(self, open_file: QAction, paste: QAction) -> None:
         super().__init__()
@@ -47,7 +49,17 @@ class Welcome(QWidget):
             summary.setFixedWidth(self.cards[sample.key].width())
             cards.append(column(self.cards[sample.key], summary))
         heading = label(tr("Or try a sample"), "heading")
-        page = column(STRETCH, drop, heading, row(*cards, gap=12), STRETCH, gap=14)
+        self.tours = {
+            tour.key: button(tr(tour.title), partial(self.tour_chosen.emit, tour), "link")
+            for tour in TOURS
+        }
+        learn = row(
+            heading,
+            STRETCH,
+            label(tr("Learn a paper's method in five minutes:"), "muted"),
+            *self.tours.values(),
+        )
+        page = column(STRETCH, drop, learn, row(*cards, gap=12), STRETCH, gap=14)
         self.setLayout(row(STRETCH, page, STRETCH, margin=12))
 
     def _card(self, sample: Sample) -> QToolButton:

@@ -1,7 +1,7 @@
 """What a method asks to have drawn. The picture knows these shapes, and no method."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
@@ -66,6 +66,10 @@ class Boxes:
             layer, self.at(cells, 1), self.at(cells), texts or (layer.letters,) * len(cells)
         )
 
+    def question(self, cell: int) -> "TagMarks":
+        """In the bottom right corner of the cell that the next step is about."""
+        return replace(self.tags(UPCOMING, [cell]), below=True)
+
     def around(self, space: Space, cell: int, reach: float) -> tuple[FloatArray, FloatArray]:
         """The focus on a cell, and on `reach` more each way."""
         low, high = self.at([cell], 0)[0], self.at([cell], 1)[0]
@@ -120,6 +124,7 @@ class TagMarks:
     places: FloatArray  # (tags, columns), on the shown axes
     towards: FloatArray  # each tag is moved clear of its place in the direction of this one
     texts: tuple[str, ...]
+    below: bool = False  # each place is first mirrored downwards, about the one it moves towards
 
 
 Marks = CellMarks | PointMarks | LineMarks | GridMarks | TagMarks

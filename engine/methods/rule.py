@@ -13,7 +13,7 @@ from dataclasses import dataclass, field
 from string import Formatter
 from typing import NamedTuple
 
-from gridlens.engine.methods.marks import Layer, Marks
+from gridlens.engine.methods.marks import Ink, Layer, Marks
 
 # For the sources of quantities. Having no title, they stay out of the legend.
 SOURCE_CELLS = Layer("source-cells", "", "", "fill", "purple")
@@ -33,6 +33,7 @@ class Chapter(NamedTuple):
 
     title: str = ""
     cluster: int | None = None
+    ink: Ink | None = None  # of the marks that a stage is about
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,7 +76,8 @@ class Working:
 
 def number(value: float, limit: float | None = None) -> str:
     """Three digits or a whole number, with more where they are needed to tell it from `limit`."""
-    for extra in range(12):
+    exact = float(f"{value:.4g}") == value and value < 100  # such as 6.125, which has no nearest
+    for extra in range(int(exact), 12):
         own, other = (
             f"{one:,.{extra}f}" if 100 <= abs(one) < 1e12 else f"{one:.{3 + extra}g}"
             for one in (value, value if limit is None else limit)

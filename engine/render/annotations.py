@@ -45,7 +45,10 @@ def overlays_for(
     """For marks of any kind."""
     shape, colour = marks.layer.shape, theme.inks[marks.layer.ink]
     if isinstance(marks, TagMarks):
-        return [TagOverlay(marks.places[:, axes], marks.towards[:, axes], marks.texts, colour)]
+        places, towards = marks.places[:, axes], marks.towards[:, axes]
+        if marks.below:
+            places[:, 1] = 2 * towards[:, 1] - places[:, 1]
+        return [TagOverlay(places, towards, marks.texts, colour)]
     if isinstance(marks, GridMarks):
         corners = all_corners(marks.boxes, axes, points.space.geographic, progress)
         parts = [GridOverlay(marks, corners, axes, shape, colour)]

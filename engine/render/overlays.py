@@ -147,7 +147,7 @@ class CellOverlay:
         size = float(np.median(sizes.max(axis=1)))
         if size > self.largest:
             return None
-        stroke, opacity = 0.0, FILL_OPACITY
+        stroke, opacity = 0.0, FILL_OPACITY * (0.7 if size > _PLAIN else 1)
         if self.shape == "outline":  # small cells fade, or their outlines would bury the points
             stroke, opacity = (
                 1.0 + (size > 2 * _PLAIN),
@@ -195,7 +195,7 @@ def overlays_of(
     values = np.full(len(rows), 255, np.uint8)
     if marks.shades is not None and shape == "shade":
         values = (np.clip(marks.shades, 0, 1) * 254 + 1).astype(np.uint8)
-    if marks.sides is not None and shape == "sides":
+    if marks.sides is not None and shape in ("sides", "outline"):
         across, up = (marks.sides >> 2 * axis & 3 for axis in axes)
         values = (across | up << 2).astype(np.uint8)
     own = CellOverlay(corners, rows, values, shape, colour)

@@ -59,6 +59,14 @@ class View(NamedTuple):
     def spans(self) -> tuple[float, float]:
         return self.x1 - self.x0, self.y1 - self.y0
 
+    def covers(self, other: "View") -> bool:
+        return (
+            self.x0 <= other.x0
+            and other.x1 <= self.x1
+            and self.y0 <= other.y0
+            and other.y1 <= self.y1
+        )
+
     def moved(self, across: float, up: float) -> "View":
         """Move by shares of the view's own width and height."""
         (x, y), (width, height) = self.centre, self.spans
@@ -136,16 +144,15 @@ def home_view(points: Points, axes: Axes) -> View:
     return box.scaled(1 + 2 * MARGIN)
 
 
-def following(view: View, focus: View) -> View:
-    """Keep `focus` readable and near the middle, moving as seldom as possible."""
+def following(view: View, focus: View, home: View) -> View:
+    """Keep `focus` readable and in view, moving as seldom as possible. `home` shows everything."""
     share = max(part / whole for part, whole in zip(focus.spans, view.spans, strict=True))
-    if share and not 1 / 40 <= share <= 0.55:
-        wanted = 1 / 16 if share < 0.55 else 0.4
-        return around(*focus.centre, *view.scaled(share / wanted).spans)
-    middle, (x, y) = view.scaled(max(0.6 - share, 0.1)), focus.centre
-    if middle.x0 <= x <= middle.x1 and middle.y0 <= y <= middle.y1:
+    if share and not 0.4 <= share <= 1:
+        wanted = around(*focus.centre, *view.scaled(share / 0.6).spans)
+        return home if wanted.spans[0] > 0.75 * home.spans[0] else wanted
+    if view.covers(focus) or (view.covers(home.scaled(0.9)) and home.covers(focus.scaled(0))):
         return view
-    return around(x, y, *view.spans)
+    return around(*focus.centre, *view.spans)
 
 
 def axis_ticks(

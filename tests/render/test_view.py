@@ -33,10 +33,13 @@ def test_scaled_columns_fill_the_view_and_plain_ones_keep_their_aspect():
 
 
 def test_following_zooms_in_once_and_then_moves_only_when_it_must():
-    near = following(View(0, 1000, 0, 1000), around(300, 300, 1, 1))
-    assert near == around(300, 300, 16, 16)
-    assert following(near, around(301, 302, 1, 1)) == near
-    assert following(near, around(320, 300, 1, 1)) == around(320, 300, 16, 16)
+    home = View(0, 1000, 0, 1000)
+    near = following(home, around(300, 300, 12, 12), home)
+    assert near == pytest.approx(around(300, 300, 20, 20))
+    assert following(near, around(301, 302, 12, 12), home) == near
+    assert following(near, around(320, 300, 12, 12), home) == pytest.approx(near.moved(1, 0))
+    assert following(near, around(320, 300, 500, 500), home) == home
+    assert following(home, around(10, 10, 500, 500), home) == home
 
 
 @given(st.sampled_from([0, 1, -273.15, 1e9, 5e-6]), st.floats(-3, 12), st.booleans())

@@ -17,20 +17,26 @@ from gridlens.engine.methods.boundaries.trace import (
     BoundaryTrace,
     Finding,
     name_of,
-    region,
 )
 from gridlens.engine.methods.captions import amount
 from gridlens.engine.methods.marks import (
     GRID,
-    UPCOMING,
     Boxes,
+    CellMarks,
     GridMarks,
     Layer,
     Marks,
-    TagMarks,
     arrows,
 )
-from gridlens.engine.methods.rule import SOURCE_CELLS, Calculation, Line, Quantity, Working, number
+from gridlens.engine.methods.rule import (
+    SOURCE_CELLS,
+    Calculation,
+    Chapter,
+    Line,
+    Quantity,
+    Working,
+    number,
+)
 from gridlens.engine.methods.trace import Frame
 from gridlens.engine.spatial.grid import NO_CELL
 
@@ -105,8 +111,11 @@ class BgnTrace(BoundaryTrace):
             np.flatnonzero(verdicts > INNER)[self._cells],
         )
 
-    def _stages(self) -> list[tuple[str, int]]:
-        return [(tr("Crosses"), len(self._walked)), (tr("Sides"), len(self._walked))]
+    def _stages(self) -> list[tuple[Chapter, int]]:
+        return [
+            (one, len(self._walked))
+            for one in (Chapter(tr("Crosses"), ink="blue"), Chapter(tr("Sides"), ink="yellow"))
+        ]
 
     def _test_rule(self) -> tuple[Line, ...]:
         return (
@@ -164,8 +173,7 @@ class BgnTrace(BoundaryTrace):
         stage, at = divmod(step, len(self._walked))
         if stage > SIDES:
             return tr("Which points make the coarse boundary?"), ()
-        middle = self._every_box.at(self._walked[at : at + 1])
-        tag = TagMarks(UPCOMING, middle, middle, (UPCOMING.letters,))
+        tag = self._every_box.question(self._walked[at])
         if stage == CROSS:
             return tr("What is N of the cell marked “?”?"), (tag,)
         return tr("Which sides of the cell marked “?” are open?"), (tag,)
@@ -183,10 +191,19 @@ class BgnTrace(BoundaryTrace):
     def _cross(self, cell: int) -> list[int]:
         return [cell, *(one for side in range(len(self._names)) for one in self._arm(cell, side))]
 
-    def _outline(self, layer: Layer, cell: int, inset: float) -> Marks:
-        axes, reach = len(self._names) // 2, self._crosses.reach
-        bars = [region(axes, 2 * axis, -reach, reach) for axis in range(axes)]
-        return self._regions(layer, self._crosses.indices[cell], bars, inset)
+    def _outline(self, layer: Layer, cell: int, inset: float = 0.0) -> Marks:
+        """A cross as its arms, cut off at the frame. An inset, in cells, keeps two apart."""
+        index, reach, count = self._crosses.indices[cell], self._crosses.reach, len(self._names)
+        first = np.maximum(index - reach, np.minimum(index, 0)) + inset
+        last = np.minimum(index + reach, np.maximum(index, self._marked.frame.shape - 1)) - inset
+        starts, stops = np.tile(index + inset, (count, 1)), np.tile(index - inset, (count, 1))
+        drawn = np.empty(count, np.int32)
+        for axis, column in enumerate(self._flat.columns.tolist()):
+            low, high = (2 * axis, axis), (2 * axis + 1, axis)
+            starts[low], stops[low] = first[axis], index[axis] + inset - 1
+            starts[high], stops[high] = index[axis] - inset + 1, last[axis]
+            drawn[2 * axis : 2 * axis + 2] = ~(2 << 2 * column), ~(1 << 2 * column)
+        return CellMarks(layer, self._boxes(starts, stops), np.arange(count), sides=drawn)
 
     def _mass(
         self, symbol: str, meaning: str, cells: list[int], value: float | None = None
@@ -195,7 +212,7 @@ class BgnTrace(BoundaryTrace):
         return Quantity(symbol, meaning, value, (self._every_box.marks(SOURCE_CELLS, cells),))
 
     def _reach(self, cell: int) -> Quantity:
-        source = (self._outline(SOURCE_CELLS, cell, 0),)
+        source = (self._outline(SOURCE_CELLS, cell),)
         return Quantity("k", tr("reach in cells, a setting"), self._crosses.reach, source)
 
     def _cross_frame(self, cell: int) -> Frame:
@@ -217,7 +234,7 @@ class BgnTrace(BoundaryTrace):
             total=amount(total),
         )
         working = Working(CROSS, f"N(q) = {formula}", quantities, (Calculation(template),))
-        return Frame(caption, (self._outline(COMPARED, cell, 0),), working=working)
+        return Frame(caption, (self._outline(COMPARED, cell),), working=working)
 
     def _side(self, cell: int, side: int) -> Side:
         crosses, other = self._crosses, int(self._crosses.nearest[cell, side])
@@ -236,10 +253,10 @@ class BgnTrace(BoundaryTrace):
     def _side_marks(self, cell: int) -> list[Marks]:
         """Both crosses, and an arrow for each side: to its neighbour, or out into the void."""
         (sides, steepest), boxes = self._sides(cell), self._every_box
-        marks = [self._outline(COMPARED, cell, 0)]
+        marks = [self._outline(COMPARED, cell)]
         if steepest:
             marks += (
-                self._outline(THEIRS, steepest.other, 0.06),
+                self._outline(THEIRS, steepest.other, inset=0.07),
                 boxes.tags(THEIRS, [steepest.other], "p"),
             )
         moves = np.kron(np.eye(len(sides) // 2), [[-1], [1]]) * [
@@ -283,7 +300,7 @@ class BgnTrace(BoundaryTrace):
                 }
                 template = (
                     f"{name}:  |{{own}} − {{theirs{at}}}| / {{union{at}}} × {{r{at}}}/{{k}}"
-                    f" = {{degree{at}}} {'>' if side.open else '≤'} {{h}}"
+                    f" = {{degree{at}}} {'>' if side.open else '≤'} h"
                 )
             calculations.append(
                 Calculation(template, tr("open") if side.open else tr("closed"), not side.open)

@@ -33,7 +33,7 @@ from gridlens.engine.methods.boundaries.trace import (
 )
 from gridlens.engine.methods.captions import amount
 from gridlens.engine.methods.method import Boundary, Context, Method
-from gridlens.engine.methods.rule import SOURCE_CELLS, Calculation, Line, Quantity, Working
+from gridlens.engine.methods.rule import SOURCE_CELLS, Calculation, Chapter, Line, Quantity, Working
 from gridlens.engine.methods.trace import Frame
 from gridlens.engine.settings import Number, Settings, setting
 from gridlens.engine.spatial.grid import bin_places
@@ -120,8 +120,8 @@ class RobustTrace(BoundaryTrace):
         super().__init__(refined)
         self.tiles, self.test = tiles, test
 
-    def _stages(self) -> list[tuple[str, int]]:
-        return [(tr("Drops"), len(self._cells))]
+    def _stages(self) -> list[tuple[Chapter, int]]:
+        return [(Chapter(tr("Drops"), ink="yellow"), len(self._cells))]
 
     def _test_rule(self) -> tuple[Line, ...]:
         text = tr(

@@ -97,9 +97,12 @@ COMPARED = Layer(
 CENTROID = Layer(
     "boundary_centroid",
     "Level with the centroid",
-    "Through the mean of the cell's points. Those from here to the open side are fine.",
+    "Through the mean of the cell's points.",
     "line",
     "blue",
+)
+BEYOND = Layer(
+    "boundary_beyond", "Where points are fine", "From the centroid to an open side.", "fill", "red"
 )
 TESTED = Layer(
     "boundary_tested", "Point under test", "The point that the caption describes.", "ring", "strong"
@@ -117,6 +120,7 @@ LAYERS = (
     ACTIVE,
     COMPARED,
     CENTROID,
+    BEYOND,
     TESTED,
     UPCOMING,
 )
@@ -162,8 +166,8 @@ class BoundaryTrace(Trace):
         self._names = [sign + _AXES[column] for column in self._flat.columns for sign in "−+"]
 
     @abstractmethod
-    def _stages(self) -> list[tuple[str, int]]:
-        """The title and the number of steps of each stage of tests."""
+    def _stages(self) -> list[tuple[Chapter, int]]:
+        """The chapter and the number of steps of each stage of tests."""
 
     @abstractmethod
     def _test_rule(self) -> tuple[Line, ...]: ...
@@ -201,24 +205,24 @@ class BoundaryTrace(Trace):
     def steps(self) -> int:
         return self._coarse_step + len(self._marked.members) + 2
 
-    def _chapters(self) -> dict[int, str]:
+    def _chapters(self) -> dict[int, Chapter]:
         points = len(self._marked.members)
         stages = [
-            (tr("Grid"), 1),
+            (Chapter(tr("Grid")), 1),
             *self._stages(),
-            (tr("Coarse"), 1),
-            (tr("Fine"), points),
-            (tr("Result"), 1),
+            (Chapter(tr("Coarse"), ink="orange"), 1),
+            (Chapter(tr("Fine"), ink="red"), points),
+            (Chapter(tr("Result")), 1),
         ]
         starts = np.cumsum([0, *(count for _, count in stages)]).tolist()
-        return {start: title for start, (title, _) in zip(starts, stages, strict=False)}
+        return {start: one for start, (one, _) in zip(starts, stages, strict=False)}
 
     @property
     def chapters(self) -> Int64Array:
         return np.array(list(self._chapters()))
 
     def chapter(self, index: int) -> Chapter:
-        return Chapter(list(self._chapters().values())[index])
+        return list(self._chapters().values())[index]
 
     @property
     def rule(self) -> tuple[Line, ...]:
@@ -309,7 +313,7 @@ class BoundaryTrace(Trace):
         return Frame(
             caption,
             (*self._grid(point), *cells, *marks, *self._point_marks(at + 1), tested, *asked),
-            focus=ordered.boxes.around(self._flat.points.space, cell, 0.75),
+            focus=ordered.boxes.around(self._flat.points.space, cell, 1),
             working=replace(working, upcoming=question),
         )
 
@@ -332,13 +336,15 @@ class BoundaryTrace(Trace):
         low, centroid = frame.origin + self._marked.indices[row] * frame.width, self._centroids[row]
         own, mean = ((place - low) / frame.width for place in (flat.places[point], centroid))
         quantities: dict[str, Quantity] = {}
-        calculations, levels = [], {}
+        calculations, levels, zones = [], {}, []
         for side in self._open(cell):
             axis, high = divmod(side, 2)
             name, lead = self._names[side][1:], (own[axis] - mean[axis]) * (2 * high - 1)
             ends, across = np.array([centroid, centroid]), np.arange(len(low)) != axis
             ends[:, across] = np.array([low, low + frame.width])[:, across]
             levels[axis] = flat.to_shown(flat.on_all_columns(ends))
+            zones.append(np.array([low, low + frame.width]))
+            zones[-1][1 - high, axis] = centroid[axis]
             value = mean[axis] if abs(lead) <= LEVEL else own[axis]
             line, dot = (
                 LineMarks(SOURCE_LINES, levels[axis][None]),
@@ -362,7 +368,9 @@ class BoundaryTrace(Trace):
             f"{self._names[side][1:]} {'≤≥'[side % 2]} c{self._names[side][1:]}"
             for side in self._open(cell)
         )
-        marks = (LineMarks(CENTROID, np.array(list(levels.values()))),)
+        lows, highs = map(flat.on_all_columns, np.swapaxes(zones, 0, 1))
+        beyond = Boxes(lows, highs, flat.to_shown).marks(BEYOND, range(len(zones)))
+        marks = beyond, LineMarks(CENTROID, np.array(list(levels.values())))
         return Working(len(self.rule) - 1, formula, quantities, tuple(calculations)), marks
 
     def explain(self, point: int) -> Explanation:
@@ -428,14 +436,9 @@ class BoundaryTrace(Trace):
         low, high = (frame.origin + index * frame.width for index in (first, last + 1))
         return Boxes(flat.on_all_columns(low), flat.on_all_columns(high), flat.to_shown)
 
-    def _regions(
-        self, layer: Layer, index: Int64Array, regions: Sequence[Int64Array], inset: float = 0
-    ) -> CellMarks:
-        """An inset, in cells, keeps their outlines off the grid and off each other."""
-        corners = np.add(index, regions, dtype=np.float64)
-        return self._boxes(corners[:, 0] + inset, corners[:, 1] - inset).marks(
-            layer, range(len(corners))
-        )
+    def _regions(self, layer: Layer, index: Int64Array, regions: Sequence[Int64Array]) -> CellMarks:
+        corners = index + np.array(regions)
+        return self._boxes(corners[:, 0], corners[:, 1]).marks(layer, range(len(corners)))
 
     def _open(self, cell: int) -> list[int]:
         verdict = int(self._marked.verdicts[self._cells[cell]])

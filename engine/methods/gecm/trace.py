@@ -135,6 +135,7 @@ LAYERS = (
     CHAIN,
 )
 SEED, REACH, BORDER, EMPTIED, REPEAT = range(5)  # the lines of the rule
+NEAR = 2  # cells around the member at work that are kept in view
 NUMBERED = 4  # places in the queue
 
 _TESTS = growth.TAKEN, growth.LEFT_OUT
@@ -152,12 +153,14 @@ _CAPTIONS = {
         " border cell."
     ),
     growth.TAKEN: tr_noop(
-        "Point x of cell {cell} joins {cluster}, because it is spaced much like the members y and"
-        " z. The spacing widens by {ratio}, which is within the tolerance {epsilon}."
+        "Point x joins {cluster}. It is {outer} times as far from its neighbours as y is, and y"
+        " {inner} times as far as z. The one over the other, {ratio}, is within the tolerance"
+        " {epsilon}."
     ),
     growth.LEFT_OUT: tr_noop(
-        "Point x of cell {cell} lies too far out to join {cluster}. The spacing widens by {ratio},"
-        " which is above the tolerance {epsilon}. Member {source} takes no more from that cell."
+        "Point x lies too far out. It is {outer} times as far from its neighbours as y is, and y"
+        " {inner} times as far as z. The one over the other, {ratio}, is above the tolerance"
+        " {epsilon}."
     ),
     growth.EMPTIED: tr_noop(
         "Cell {cell} has given its last point to {cluster}. It held only {density}, so the cluster"
@@ -214,19 +217,20 @@ class GecmTrace(GridTrace):
     @property
     def rule(self) -> tuple[Line, ...]:
         return (
-            Line(tr("Seed"), tr("The free cell with the highest count starts a cluster.")),
+            Line(tr("Seed"), tr("The free cell with the highest count, den, starts a cluster.")),
             Line(
                 tr("Grow"),
                 tr(
-                    "Each member C in the queue looks at its free neighbours E, column by column."
-                    " E joins if den(E) / den(C) > DDT. If not, C is a border cell."
+                    "Each member C in the queue looks at the free cells E that touch it, left to"
+                    " right and bottom to top. E joins the queue if den(E) / den(C) > DDT. If not,"
+                    " C is a border cell."
                 ),
             ),
             Line(
                 tr("Border"),
                 tr(
-                    "Once the queue is empty, each border cell takes its free neighbours' points,"
-                    " nearest first, until one is spaced too widely."
+                    "Once the queue is empty, each border cell in turn tests the points x of each"
+                    " free neighbour, nearest first. They join until one is spaced too widely."
                 ),
             ),
             Line(
@@ -270,7 +274,7 @@ class GecmTrace(GridTrace):
         marks = (
             GridMarks(GRID, view.boxes, view.grid.masses, source),
             *self._cell_marks(start, step),
-            self._low_tags(SEED_CELL, [run.steps["cell"][start]], "★", share=0),
+            self._seed_tag(run.steps["cell"][start]),
             *self._judging_marks(step),
             *asked,
         )
@@ -278,12 +282,11 @@ class GecmTrace(GridTrace):
         if kind in _TESTS:
             test = self._border_test(step)
             low, high = focus_on(space, view.points.shown[np.concatenate(test.nearest)])
-            focus = low - 0.3 * (high - low), high + 0.3 * (high - low)
+            focus = low - 0.2 * (high - low), high + 0.2 * (high - low)
             working = self._test_working(step, test, question)
             caption = self._caption(step, test)
             return Frame(caption, (*marks, *self._test_marks(step, test)), labels, focus, working)
-        reaching = kind in (growth.SEED, growth.REACHED, growth.REFUSED)
-        focus = view.boxes.around(space, source, 2 if reaching else 1)
+        focus = view.boxes.around(space, source, NEAR)
         return Frame(self._caption(step), marks, labels, focus, self._working(step, question))
 
     def explain(self, point: int) -> Explanation:
@@ -316,7 +319,7 @@ class GecmTrace(GridTrace):
         stops = np.concatenate([view.points.shown[[point]], view.boxes.at(chain)])
         marks = (
             GridMarks(GRID, view.boxes, view.grid.masses, cell),
-            self._low_tags(SEED_CELL, chain[-1:], "★", share=0),
+            self._seed_tag(chain[-1]),
             LineMarks(CHAIN, view.path(stops)),
             *self._judging_marks(step),
             *(self._test_marks(step, self._border_test(step)) if kind in _TESTS else ()),
@@ -364,10 +367,10 @@ class GecmTrace(GridTrace):
             self.view.marks(REFUSED_CELLS, cells[refused][closed[refused] > step]),
         )
 
-    def _low_tags(self, layer: Layer, cells: list[int], text: str, share: float) -> TagMarks:
-        """In a cell's bottom left corner, or in its middle."""
+    def _seed_tag(self, cell: int) -> TagMarks:
+        """In the cell's bottom left corner."""
         boxes = self.view.boxes
-        return TagMarks(layer, boxes.at(cells, share), boxes.at(cells), (text,))
+        return TagMarks(SEED_CELL, boxes.at([cell], 0), boxes.at([cell]), (SEED_CELL.letters,))
 
     def _judging_marks(self, step: int) -> tuple[Marks, ...]:
         """C, E, and the arrow from the one to the other."""
@@ -413,6 +416,10 @@ class GecmTrace(GridTrace):
         if kind == growth.SEED:
             ended = tr("Nothing more can join this cluster. Which cell is the next seed?")
             return tr("Which cell is the first seed?") if step == 1 else ended, ()
+        was, before, judge, *_ = self.run.steps.item(step - 1)
+        indices = self.view.grid.indices
+        if cell != before if was in _TESTS else np.abs(indices[cell] - indices[judge]).max() > NEAR:
+            return tr("The turn passes to another cell."), ()  # which may be out of view
         if kind in _TESTS:
             places = self.view.points.shown[[x, y]]
             asked = (
@@ -423,8 +430,8 @@ class GecmTrace(GridTrace):
         if kind in (growth.EMPTIED, growth.ADOPTED):
             return tr("E has no free point left. Does it become a member?"), ()
         boxes, space = self.view.boxes, self.view.points.space
-        tag = self._low_tags(UPCOMING, [cell], "?", share=0.5)
-        if source == self.run.steps["source"][step - 1]:
+        tag = boxes.question(cell)
+        if source == judge:
             return tr("C looks at the cell marked “?”. Does it join?"), (tag,)
         start, end = boxes.at([source]), boxes.at([cell])
         arrow = arrows(NEXT_MEMBER, space, start, end)
@@ -530,7 +537,9 @@ class GecmTrace(GridTrace):
                     k=len(test.nearest[0]) - 1,
                     **values,
                 )
+            x, y, z = test.sums
             values["ratio"] = number(test.ratio, self.epsilon)
+            values |= {"outer": number(x / y), "inner": number(y / z if z else math.inf)}
         text = tr(_CAPTIONS[kind], **values)
         if kind == growth.TAKEN and joined > 1:
             text += " " + tr("Copies that join with it: {copies:,}.", copies=joined - 1)

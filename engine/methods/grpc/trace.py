@@ -15,12 +15,21 @@ from gridlens.engine.methods.marks import (
     UPCOMING,
     CellMarks,
     GridMarks,
+    Ink,
     Layer,
     LineMarks,
     Marks,
 )
 from gridlens.engine.methods.numbering import Numbering
-from gridlens.engine.methods.rule import SOURCE_CELLS, Calculation, Chapter, Line, Quantity, Working
+from gridlens.engine.methods.rule import (
+    SOURCE_CELLS,
+    Calculation,
+    Chapter,
+    Line,
+    Quantity,
+    Working,
+    number,
+)
 from gridlens.engine.methods.trace import NOISE, UNASSIGNED, Explanation, Frame, Stride
 from gridlens.engine.spatial.grid import NO_CELL
 
@@ -146,7 +155,7 @@ class GrpcTrace(GridTrace):
         steps = np.where(self.bands.band > 0, starts[ABSORB], starts[DONE]).astype(np.int32)
         steps[self._solid] = step_of[labels[self._solid]]
         steps[self._fringe] = starts[ATTACH] + np.arange(len(self._fringe))
-        return steps
+        return np.asarray(steps)
 
     @property
     def steps(self) -> int:
@@ -172,7 +181,8 @@ class GrpcTrace(GridTrace):
             tr("Attach"),
             tr("Result"),
         )
-        return Chapter(titles[stage])
+        inks: dict[int, Ink] = {LADDER: "orange", CUT: "green", ABSORB: "purple", ATTACH: "sky"}
+        return Chapter(titles[stage], ink=inks.get(stage))
 
     @property
     def rule(self) -> tuple[Line, ...]:
@@ -257,14 +267,14 @@ class GrpcTrace(GridTrace):
     def _upcoming(self, step: int) -> tuple[str, tuple[Marks, ...]]:
         stage, at = self._stage_at(step)
         if stage == LADDER:
-            level = figure(self.ladder[at])
+            level = number(self.ladder[at])
             return tr(
                 "Which cells reach T{rung} = {level}, and what is their mean count?",
                 rung=at,
                 level=level,
             ), ()
         if stage == ATTACH:
-            tag = self.view.boxes.tags(UPCOMING, self._fringe[at : at + 1])
+            tag = self.view.boxes.question(self._fringe[at])
             return tr("Does the sparse cell marked “?” join a cluster?"), (tag,)
         if stage == CUT:
             return tr(
@@ -288,7 +298,7 @@ class GrpcTrace(GridTrace):
             "total": Quantity("Σ", tr("points in the cells that reach it"), total, source),
             "cells": Quantity("n", tr("number of those cells"), len(cells), source),
         }
-        values = {"rung": rung, "level": figure(level), "count": len(cells), "next": rung + 1}
+        values = {"rung": rung, "level": number(level), "count": len(cells), "next": rung + 1}
         if rung + 1 < len(self.ladder):
             quantities["mean"] = Quantity("", "", self.ladder[rung + 1], source, level)
             outcome = Calculation(f"T{rung + 1} = {{total}} / {{cells}} = {{mean}}")

@@ -193,7 +193,7 @@ def test_the_view_follows_the_active_cell_only_when_asked(canvas, settle):
     canvas.set_follow(True)
     settle(canvas, Scene(result, step=1))
     assert canvas.view().centre == pytest.approx((30.25, 30.25))
-    assert 25 < pixel(canvas, 30.5, 30).x() - pixel(canvas, 30, 30).x() < 60
+    assert 0.4 < 0.5 / min(canvas.view().spans) < 0.7
     canvas.set_follow(False)
     settle(canvas, Scene(result, step=2))
     assert canvas.view().centre == pytest.approx((30.25, 30.25))

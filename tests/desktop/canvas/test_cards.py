@@ -68,7 +68,7 @@ def test_the_legend_folds_and_keeps_clear_of_the_data(canvas, settle, qtbot):
 def test_every_kind_of_line_fits_a_small_canvas_and_text_stays_text(canvas, settle):
     shapes = ["fill", "outline", "shade", "sides", "dot", "ring", "cross", "line"]
     layers = [Layer(shape, shape * 30, "<b>bold</b>", shape, "red") for shape in shapes]
-    extra = tuple(PointMarks(layer, np.empty(0, np.int64)) for layer in layers)
+    extra = tuple(PointMarks(layer, np.zeros(1, np.int64)) for layer in layers)
     colouring = Colouring("numbers", "<img src=x>", np.arange(3001.0))
     canvas.resize(260, 200)
     settle(canvas, Scene(blobs(), extra=extra, colouring=colouring))

@@ -102,8 +102,11 @@ def test_html_in_names_stays_text(newcomer, tmp_path):
     newcomer.document.tag(0, name=odd)
     newcomer.click_point(int(newcomer.labels.argmin()))
     assert odd in newcomer.window.inspector.title.text()
+    newcomer.window.sidebar.open("steps")
+    newcomer.settle()
     for label in newcomer.window.findChildren(QLabel):
-        assert "<" not in label.text() or label.textFormat() == Qt.TextFormat.PlainText
+        marked_up = odd in label.text() or "<i>a" in label.text()
+        assert not marked_up or label.textFormat() == Qt.TextFormat.PlainText
     newcomer.press("Cluster table")
     model, page = newcomer.window.clusters.model, QTextDocument()
     centre = [one.key for one in model.statistics].index(f"centre {odd}") + 1

@@ -165,7 +165,8 @@ def test_keys_and_the_scrub_bar_move_through_the_steps(user):
     assert playback.step == trace.chapters[trace.chapters > 0][0]
     user.click(timeline.scrubber)
     assert user.shown.step == playback.step == timeline.scrubber.value()
-    assert 0.4 < playback.step / trace.steps < 0.6
+    bar = timeline.scrubber
+    assert bar.x_of(playback.step) <= bar.rect().center().x() <= bar.x_of(playback.step + 1)
 
 
 def test_space_plays_to_the_end_and_pauses(user):
