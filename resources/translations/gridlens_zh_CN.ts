@@ -132,8 +132,16 @@
       <translation>有单元格内容过长，工作簿无法容纳。请改为导出 CSV 或 Parquet。</translation>
     </message>
     <message>
+      <source>A cell of one point is too little to grow from. Your turn: the point marked “?” is far from the points of C. Will it join?</source>
+      <translation>只有一个点的单元不足以继续生长。轮到你了：标有“?”的点离 C 的点很远。它会加入吗？</translation>
+    </message>
+    <message>
       <source>A cell that loses its last point joins the queue if den(E) ≥ 2.</source>
       <translation>失去最后一个点的单元，若 den(E) ≥ 2，则进入队列。</translation>
+    </message>
+    <message>
+      <source>A cell's neighbours lie in its row and its column, at most k = 2 cells away. N adds up the counts in that cross. Your turn: what is N of the cell marked “?”?</source>
+      <translation>单元的邻居在它的同一行或同一列，相距至多 k = 2 个单元。N 是这个十字内的点数之和。轮到你了：标有“?”的单元的 N 是多少？</translation>
     </message>
     <message>
       <source>A cell's side is open where the density drops with a contrast above {contrast:g} and a significance above {significance:g}. The background is {rate:.2g} points a cell.</source>
@@ -234,6 +242,18 @@
     <message>
       <source>A time window needs a column of time.</source>
       <translation>时间窗口需要一个时间列。</translation>
+    </message>
+    <message>
+      <source>A tour of BGN</source>
+      <translation>BGN 导览</translation>
+    </message>
+    <message>
+      <source>A tour of GECM</source>
+      <translation>GECM 导览</translation>
+    </message>
+    <message>
+      <source>A tour of GRPC</source>
+      <translation>GRPC 导览</translation>
     </message>
     <message>
       <source>A valley, a gap or a jump in density between two groups.</source>
@@ -380,8 +400,20 @@
       <translation>BGN</translation>
     </message>
     <message>
+      <source>BGN finds the edge of a shape. It first finds the cells that face emptiness, and then their outermost points. It starts from the count of each cell.</source>
+      <translation>BGN 寻找形状的边缘：先找出面向空白的单元，再找出其中最靠外的点。它从每个单元的点数出发。</translation>
+    </message>
+    <message>
       <source>BGN traces a coarse and a fine boundary.</source>
       <translation>BGN 描出粗边界和细边界。</translation>
+    </message>
+    <message>
+      <source>BGN: a worked example</source>
+      <translation>BGN：算例</translation>
+    </message>
+    <message>
+      <source>Back</source>
+      <translation>上一站</translation>
     </message>
     <message>
       <source>Back to &amp;all rows</source>
@@ -420,6 +452,10 @@
       <translation>交界</translation>
     </message>
     <message>
+      <source>Both points of cell (1, 0) have joined, so it is a member, and reaches (2, 0).</source>
+      <translation>单元 (1, 0) 的两个点都已加入，所以它成为成员，并生长到 (2, 0)。</translation>
+    </message>
+    <message>
       <source>Boundaries</source>
       <translation>边界</translation>
     </message>
@@ -442,6 +478,18 @@
     <message>
       <source>Boundary role</source>
       <translation>边界类别</translation>
+    </message>
+    <message>
+      <source>By cell</source>
+      <translation>逐单元</translation>
+    </message>
+    <message>
+      <source>By point</source>
+      <translation>逐点</translation>
+    </message>
+    <message>
+      <source>By ring</source>
+      <translation>逐圈</translation>
     </message>
     <message>
       <source>C looks at the cell marked “?”. Does it join?</source>
@@ -554,6 +602,10 @@
     <message>
       <source>Cells that reach the chosen rung are dense.</source>
       <translation>达到所选级别的单元是稠密单元。</translation>
+    </message>
+    <message>
+      <source>Cells that touch no dense one are noise. That is all of GRPC. Now click the rung T2 in the histogram to cut there too, or drag a line.</source>
+      <translation>不与稠密单元相接的单元是噪声。GRPC 就这些。现在点击直方图中的 T2，在那里也切一刀，或者拖动一条线。</translation>
     </message>
     <message>
       <source>Cells with an open side that are not noise.</source>
@@ -952,12 +1004,20 @@
       <translation>切分</translation>
     </message>
     <message>
+      <source>Cut at T1 = 2, the dense cells make two clusters.</source>
+      <translation>在 T1 = 2 处切分，稠密单元构成两个簇。</translation>
+    </message>
+    <message>
       <source>Cut at {cuts}: {count:,} of the {occupied:,} occupied cells hold at least that many points, and are dense. The others are sparse.</source>
       <translation>在 {cuts} 处切分：{occupied:,} 个非空单元中有 {count:,} 个至少有这么多点，是稠密单元。其余是稀疏单元。</translation>
     </message>
     <message>
       <source>Cut the points into cells, and measure each one's density.</source>
       <translation>把点划分为单元，并测量每个单元的密度。</translation>
+    </message>
+    <message>
+      <source>D is the same in both directions, so this cell is open on every side.</source>
+      <translation>两个方向上的 D 相同，所以这个单元各侧都开放。</translation>
     </message>
     <message>
       <source>Dark</source>
@@ -1144,8 +1204,8 @@
       <translation>每条线从一个单元指向它所跟随的更稠密的邻居。</translation>
     </message>
     <message>
-      <source>Each member C in the queue looks at its free neighbours E, column by column. E joins if den(E) / den(C) &gt; DDT. If not, C is a border cell.</source>
-      <translation>队列中的每个成员 C 逐列查看未归类的邻居 E。若 den(E) / den(C) &gt; DDT，E 加入；否则 C 是边界单元。</translation>
+      <source>Each member C in the queue looks at the free cells E that touch it, left to right and bottom to top. E joins the queue if den(E) / den(C) &gt; DDT. If not, C is a border cell.</source>
+      <translation>队列中的每个成员 C 从左到右、从下到上查看与它相接的未归类单元 E。若 den(E) / den(C) &gt; DDT，E 进入队列；否则 C 是边界单元。</translation>
     </message>
     <message>
       <source>Each point counts the points within {reach}, itself included.</source>
@@ -1194,6 +1254,14 @@
     <message>
       <source>End</source>
       <translation>结束</translation>
+    </message>
+    <message>
+      <source>End the tour</source>
+      <translation>结束导览</translation>
+    </message>
+    <message>
+      <source>Enlarge the histogram</source>
+      <translation>放大直方图</translation>
     </message>
     <message>
       <source>Error report</source>
@@ -1356,6 +1424,10 @@
       <translation>判为开放</translation>
     </message>
     <message>
+      <source>Fourteen points, few enough to check every fraction by hand.</source>
+      <translation>十四个点，每个分数都可以手算核对。</translation>
+    </message>
+    <message>
       <source>Free cells that failed the density ratio.</source>
       <translation>未通过密度比检验的空闲单元。</translation>
     </message>
@@ -1392,6 +1464,10 @@
       <translation>从第 {line:,} 行起为合计或备注，已跳过。</translation>
     </message>
     <message>
+      <source>From the centroid to an open side.</source>
+      <translation>从质心到开放侧。</translation>
+    </message>
+    <message>
       <source>From x to its k nearest points of the cluster.</source>
       <translation>从 x 到簇中离它最近的 k 个点。</translation>
     </message>
@@ -1400,12 +1476,28 @@
       <translation>从 x 到离它最近的成员 y，再到离 y 最近的成员 z。</translation>
     </message>
     <message>
+      <source>GECM counts the points in each cell, and grows one cluster at a time. Grey points are free: no cluster has them yet. Which cell would you start from?</source>
+      <translation>GECM 统计每个单元的点数，每次生长一个簇。灰色的点尚未归类。你会从哪个单元开始？</translation>
+    </message>
+    <message>
       <source>GECM grows each shape from its densest cell.</source>
       <translation>GECM 从密度最大的单元长出每个形状。</translation>
     </message>
     <message>
+      <source>GECM: a worked example</source>
+      <translation>GECM：算例</translation>
+    </message>
+    <message>
+      <source>GRPC asks how many points make a cell dense, and lets the counts answer. The histogram sorts the same cells by their counts: seven of them hold one point.</source>
+      <translation>多少个点才算稠密？GRPC 让点数自己回答。直方图把同样的单元按点数排列：其中七个只有一个点。</translation>
+    </message>
+    <message>
       <source>GRPC lifts clusters out of their background.</source>
       <translation>GRPC 把簇从背景中分离出来。</translation>
+    </message>
+    <message>
+      <source>GRPC: the paper's example</source>
+      <translation>GRPC：论文中的例子</translation>
     </message>
     <message>
       <source>Generated data</source>
@@ -1532,6 +1624,10 @@
       <translation>“热点”将每个热点与其周围比较检验。</translation>
     </message>
     <message>
+      <source>How far a step goes</source>
+      <translation>每步的跨度</translation>
+    </message>
+    <message>
       <source>How far each point must look to find enough neighbours, in rising order. Those under the line are core points. Drag the line to where the curve turns up, or press Up and Down.</source>
       <translation>每个点要找到足够邻点所需的距离，按升序排列。线以下的是核心点。请把线拖到曲线开始上翘处，或按上、下键。</translation>
     </message>
@@ -1610,6 +1706,26 @@
     <message>
       <source>Is the point marked “?” fine, or coarse only?</source>
       <translation>标有“?”的点是细边界点，还是仅为粗边界点？</translation>
+    </message>
+    <message>
+      <source>It does not: S(x) is over three times S(y), while y and z are alike. Another border cell, nearer to it, will have its own try.</source>
+      <translation>不会：S(x) 是 S(y) 的三倍多，而 y 与 z 相近。另一个离它更近的边界单元还会再试。</translation>
+    </message>
+    <message>
+      <source>It does, and it waits in the queue to judge its own neighbours. Point at any number in the Steps panel to see where it comes from.</source>
+      <translation>会。它在队列中等待，之后去判定自己的邻居。把鼠标指向“步骤”面板中的任一数字，可看到它的来源。</translation>
+    </message>
+    <message>
+      <source>It does. An emptied cell is a bridge: through it, the cluster reaches cells that no dense member touches.</source>
+      <translation>会。被取空的单元是一座桥：簇经由它到达稠密成员接触不到的单元。</translation>
+    </message>
+    <message>
+      <source>It does: its point lies close to the dense cell. A sparse cell that joins passes nothing on to its own neighbours.</source>
+      <translation>会：它的点离稠密单元很近。加入的稀疏单元不会再把成员资格传给自己的邻居。</translation>
+    </message>
+    <message>
+      <source>It is 28, the fullest cross of all: this cell lies deepest inside. Point at any number in the Steps panel to see where it comes from.</source>
+      <translation>是 28，所有十字中最满的：这个单元位于最深处。把鼠标指向“步骤”面板中的任一数字，可看到它的来源。</translation>
     </message>
     <message>
       <source>It is not fine: it lies at least {lead:.2g} of a cell behind the centroid on every open side.</source>
@@ -1746,6 +1862,10 @@
     <message>
       <source>Leaf</source>
       <translation>叶</translation>
+    </message>
+    <message>
+      <source>Learn a paper's method in five minutes:</source>
+      <translation>五分钟学会一篇论文的方法：</translation>
     </message>
     <message>
       <source>Learning the clusters' places</source>
@@ -2048,8 +2168,20 @@
       <translation>嵌套密度</translation>
     </message>
     <message>
+      <source>Next</source>
+      <translation>下一站</translation>
+    </message>
+    <message>
       <source>Next cluster or stage</source>
       <translation>下一个簇或阶段</translation>
+    </message>
+    <message>
+      <source>Next refusal</source>
+      <translation>下一次拒绝</translation>
+    </message>
+    <message>
+      <source>Next: {question}</source>
+      <translation>下一步：{question}</translation>
     </message>
     <message>
       <source>No free cell holds more than the {density} of cell {cell}, so it is the seed of {cluster}.</source>
@@ -2106,6 +2238,14 @@
     <message>
       <source>No value</source>
       <translation>无值</translation>
+    </message>
+    <message>
+      <source>No. The two crosses differ so much that D is far above h, and the side is open. A stray point cannot hide an edge.</source>
+      <translation>不是。两个十字相差很大，D 远高于 h，这一侧是开放的。一个离群点遮不住边缘。</translation>
+    </message>
+    <message>
+      <source>No: it lies behind the centroid, nearer the inside, so it stays coarse only.</source>
+      <translation>不是：它在质心之后，更靠内部，所以仅为粗边界点。</translation>
     </message>
     <message>
       <source>Noise</source>
@@ -2172,8 +2312,20 @@
       <translation>再没有什么能加入这个簇了。下一个种子是哪个单元？</translation>
     </message>
     <message>
+      <source>Nothing more could join, so the fullest free cell seeds the next cluster. Try to call each step before you take it, with the › button or the full stop key.</source>
+      <translation>再没有什么能加入，于是最满的未归类单元成为下一个簇的种子。试着先猜每一步，再用 › 按钮或句点键验证。</translation>
+    </message>
+    <message>
       <source>Notice</source>
       <translation>提示</translation>
+    </message>
+    <message>
+      <source>Now each cell checks its four sides: −x is left, +x right, −y down and +y up. This one has nothing to its left, so that side is open, and it is a boundary cell.</source>
+      <translation>现在每个单元检查自己的四侧：−x 是左，+x 是右，−y 是下，+y 是上。这个单元左边什么也没有，所以该侧开放，它是边界单元。</translation>
+    </message>
+    <message>
+      <source>Now set the border tolerance to 1.2. Only one border point will join.</source>
+      <translation>现在把边界容差设为 1.2。将只有一个边界点加入。</translation>
     </message>
     <message>
       <source>Nowhere between them do the points thin out.</source>
@@ -2196,6 +2348,10 @@
       <translation>离散程度相同的椭球的体积；若外接盒更小，则取外接盒的体积。</translation>
     </message>
     <message>
+      <source>Of eleven coarse points, nine are fine. Two points are noise.</source>
+      <translation>十一个粗边界点中有九个是细边界点。两个点是噪声。</translation>
+    </message>
+    <message>
       <source>Of the points at this place, {share:.0%} are expected to come from the spot.</source>
       <translation>此处的点预计有 {share:.0%} 来自该热点。</translation>
     </message>
@@ -2208,8 +2364,12 @@
       <translation>此网格的阶梯只有第 0 至 {last} 级，没有第 {level} 级。</translation>
     </message>
     <message>
-      <source>Once the queue is empty, each border cell takes its free neighbours' points, nearest first, until one is spaced too widely.</source>
-      <translation>队列为空后，每个边界单元由近及远吸收未归类邻居的点，直到某点间距过大。</translation>
+      <source>Once the queue is empty, each border cell in turn tests the points x of each free neighbour, nearest first. They join until one is spaced too widely.</source>
+      <translation>队列为空后，各边界单元依次由近及远检验每个未归类邻居中的点 x。它们逐个加入，直到某点间距过大。</translation>
+    </message>
+    <message>
+      <source>One cell is left, and the ladder ends. Each rung is a threshold on offer: a low one finds sparse clusters, and a high one only their cores.</source>
+      <translation>只剩一个单元，阶梯结束。每一级都是可选的阈值：低的能找到稀疏的簇，高的只找到它们的核心。</translation>
     </message>
     <message>
       <source>One dot for each row.</source>
@@ -2312,6 +2472,10 @@
       <translation>轮廓</translation>
     </message>
     <message>
+      <source>Overview</source>
+      <translation>总览</translation>
+    </message>
+    <message>
       <source>Pan and inspect</source>
       <translation>平移与查看</translation>
     </message>
@@ -2384,6 +2548,10 @@
       <translation>句点</translation>
     </message>
     <message>
+      <source>Point at a purple number to see where it comes from.</source>
+      <translation>指向紫色的数字，可看到它的来源。</translation>
+    </message>
+    <message>
       <source>Point for 1,234.5 and comma for 1.234,5.</source>
       <translation>句点表示 1,234.5，逗号表示 1.234,5。</translation>
     </message>
@@ -2400,12 +2568,12 @@
       <translation>正在检验的点</translation>
     </message>
     <message>
-      <source>Point x of cell {cell} joins {cluster}, because it is spaced much like the members y and z. The spacing widens by {ratio}, which is within the tolerance {epsilon}.</source>
-      <translation>单元 {cell} 的点 x 加入{cluster}，因为它的间距与成员 y、z 相近。间距扩大比为 {ratio}，在容差 {epsilon} 以内。</translation>
+      <source>Point x joins {cluster}. It is {outer} times as far from its neighbours as y is, and y {inner} times as far as z. The one over the other, {ratio}, is within the tolerance {epsilon}.</source>
+      <translation>点 x 加入{cluster}。它到邻点的距离是 y 的 {outer} 倍，y 的又是 z 的 {inner} 倍。两者之比 {ratio} 在容差 {epsilon} 以内。</translation>
     </message>
     <message>
-      <source>Point x of cell {cell} lies too far out to join {cluster}. The spacing widens by {ratio}, which is above the tolerance {epsilon}. Member {source} takes no more from that cell.</source>
-      <translation>单元 {cell} 的点 x 离得太远，不能加入{cluster}。间距扩大比为 {ratio}，超过容差 {epsilon}。成员 {source} 不再从该单元取点。</translation>
+      <source>Point x lies too far out. It is {outer} times as far from its neighbours as y is, and y {inner} times as far as z. The one over the other, {ratio}, is above the tolerance {epsilon}.</source>
+      <translation>点 x 离得太远。它到邻点的距离是 y 的 {outer} 倍，y 的又是 z 的 {inner} 倍。两者之比 {ratio} 超过容差 {epsilon}。</translation>
     </message>
     <message>
       <source>Points</source>
@@ -2414,6 +2582,10 @@
     <message>
       <source>Points are counted in cells, and the counts give a ladder of density thresholds. Touching cells above the chosen threshold form a cluster. Several thresholds cut the cells into bands, which separates a dense cluster from a sparse one around it. It is the fastest method.</source>
       <translation>按单元统计点数，由此得到一个密度阈值的阶梯。高于所选阈值的相邻单元构成一个簇。多个阈值把单元分成若干密度带，从而把稠密簇与包围它的稀疏簇分开。这是最快的方法。</translation>
+    </message>
+    <message>
+      <source>Points in a cell</source>
+      <translation>单元内的点数</translation>
     </message>
     <message>
       <source>Points in clusters. Neighbouring clusters have different colours.</source>
@@ -2532,6 +2704,10 @@
       <translation>{x}、{y} 上的矩形</translation>
     </message>
     <message>
+      <source>Red points are the fine boundary; with the orange ones they make the coarse one. That is all of BGN. Click any point for its neighbours and its D, or lower the threshold to 0.1.</source>
+      <translation>红点是细边界；加上橙色的点就是粗边界。BGN 就这些。点击任一点可查看它的邻居和 D，或把阈值降到 0.1。</translation>
+    </message>
+    <message>
       <source>Reference system</source>
       <translation>坐标参考系</translation>
     </message>
@@ -2594,6 +2770,10 @@
     <message>
       <source>Reset</source>
       <translation>重置</translation>
+    </message>
+    <message>
+      <source>Restart</source>
+      <translation>重新开始</translation>
     </message>
     <message>
       <source>Result</source>
@@ -2852,6 +3032,10 @@
       <translation>空格</translation>
     </message>
     <message>
+      <source>Sparse cells beside a cluster may be its rim. The arrow joins two centroids, the means of the cells' points, and is too long. Your turn: will the cell marked “?” join?</source>
+      <translation>簇旁边的稀疏单元可能是它的边缘。箭头连接两个质心（单元内各点的平均位置），这一条太长了。轮到你了：标有“?”的单元会加入吗？</translation>
+    </message>
+    <message>
       <source>Sparse matrices are not supported. Pass X.toarray().</source>
       <translation>不支持稀疏矩阵。请传入 X.toarray()。</translation>
     </message>
@@ -2904,6 +3088,14 @@
       <translation>前进一步</translation>
     </message>
     <message>
+      <source>Step through from the start</source>
+      <translation>从头逐步查看</translation>
+    </message>
+    <message>
+      <source>Steps</source>
+      <translation>步骤</translation>
+    </message>
+    <message>
       <source>Stop comparing</source>
       <translation>停止比较</translation>
     </message>
@@ -2932,8 +3124,16 @@
       <translation>表格和项目</translation>
     </message>
     <message>
+      <source>Take each step with the › button, or press Next for the next stop of the tour.</source>
+      <translation>用 › 按钮逐步前进，或按“下一站”前往导览的下一站。</translation>
+    </message>
+    <message>
       <source>Take in every core point within eps of one of its own.</source>
       <translation>纳入与簇内核心点相距不超过 eps 的所有核心点。</translation>
+    </message>
+    <message>
+      <source>Take the tour</source>
+      <translation>开始导览</translation>
     </message>
     <message>
       <source>Take them back</source>
@@ -2976,6 +3176,10 @@
       <translation>轮廓内的面积。</translation>
     </message>
     <message>
+      <source>The arrow runs from the judge C to its neighbour E. E needs more than half of C's count, as DDT is 0.5. Your turn: will the cell marked “?” join?</source>
+      <translation>箭头从判定者 C 指向邻居 E。DDT 为 0.5，所以 E 的点数须超过 C 的一半。轮到你了：标有“?”的单元会加入吗？</translation>
+    </message>
+    <message>
       <source>The background comes in clumps, so its counts vary {times} times as much as those of random points, and a spot must stand out more.</source>
       <translation>背景成团出现，其计数的方差是随机点的 {times} 倍，因此热点必须更加突出。</translation>
     </message>
@@ -2986,6 +3190,10 @@
     <message>
       <source>The background is measured inside this.</source>
       <translation>背景在此范围内测量。</translation>
+    </message>
+    <message>
+      <source>The blue lines pass through the centroid, the mean of the cell's points. A point is fine, and turns red, if it lies between one of them and an open side.</source>
+      <translation>蓝线穿过质心，即单元内各点的平均位置。位于某条蓝线与开放侧之间的点是细边界点，会变成红色。</translation>
     </message>
     <message>
       <source>The cell beside it that settled the chosen point's cluster.</source>
@@ -3088,8 +3296,12 @@
       <translation>文件夹 {name} 中没有表格。</translation>
     </message>
     <message>
-      <source>The free cell with the highest count starts a cluster.</source>
-      <translation>点数最多的未归类单元开始一个簇。</translation>
+      <source>The free cell with the highest count, den, starts a cluster.</source>
+      <translation>点数（den）最多的未归类单元开始一个簇。</translation>
+    </message>
+    <message>
+      <source>The fullest cell is the seed. It will now look at each free cell that touches it, from the left column to the right and from the bottom up.</source>
+      <translation>最满的单元是种子。接下来它从左列到右列、从下到上，查看每个与它相接的未归类单元。</translation>
     </message>
     <message>
       <source>The gap between them is {gap:,.3g} times the spacing of the points.</source>
@@ -3114,6 +3326,10 @@
     <message>
       <source>The header promises {count:,} points, but the file ends before that.</source>
       <translation>文件头声明有 {count:,} 个点，但文件提前结束了。</translation>
+    </message>
+    <message>
+      <source>The ladder starts at T0 = 1, which every occupied cell reaches. Their mean is the next rung, T1. Your turn: take only the cells that reach T1. What is T2?</source>
+      <translation>阶梯从 T0 = 1 开始，每个非空单元都能达到。它们的平均值就是下一级 T1。轮到你了：只取达到 T1 的单元，T2 是多少？</translation>
     </message>
     <message>
       <source>The language changes when GridLens is next opened</source>
@@ -3144,6 +3360,10 @@
       <translation>成员 C，由它判定邻居 E。</translation>
     </message>
     <message>
+      <source>The middle cell is the only inner one: its highest D is 3/20.</source>
+      <translation>中间的单元是唯一的内部单元：它最高的 D 是 3/20。</translation>
+    </message>
+    <message>
       <source>The middle value of the cluster's rows that have one.</source>
       <translation>簇中有值的行的中位数。</translation>
     </message>
@@ -3168,12 +3388,20 @@
       <translation>邻点都在其中。</translation>
     </message>
     <message>
+      <source>The next rung is 5.33. The paper prints 5.25, a slip in its arithmetic.</source>
+      <translation>下一级是 5.33。论文印的是 5.25，属于计算笔误。</translation>
+    </message>
+    <message>
       <source>The number of points.</source>
       <translation>点的数量。</translation>
     </message>
     <message>
       <source>The numbers of the largest clusters, as in the table.</source>
       <translation>最大的几个簇的编号，与簇表一致。</translation>
+    </message>
+    <message>
+      <source>The orange cells and the orange bars are the same eight cells. Each rung drops the cells below the last mean, so the ladder climbs. Your turn: what is T3?</source>
+      <translation>橙色的单元和橙色的柱子是同样的八个单元。每一级都去掉低于上一个平均值的单元，所以阶梯不断升高。轮到你了：T3 是多少？</translation>
     </message>
     <message>
       <source>The other dense cells form groups that stay under {size:,} points, and so are noise.</source>
@@ -3186,6 +3414,14 @@
     <message>
       <source>The other mass close by is {block} ≤ {most}, and its emptiest side holds {sparsest} ≤ {limit}: no more than the background would give.</source>
       <translation>附近的其他质量为 {block} ≤ {most}，最空一侧为 {sparsest} ≤ {limit}：不超过背景应有的水平。</translation>
+    </message>
+    <message>
+      <source>The paper's 36 points in 36 cells: ten cells hold one point, five hold two, and three hold 5, 5 and 6. The counts are the paper's; their places are ours.</source>
+      <translation>论文中的 36 个点、36 个单元：十个单元有一个点，五个有两个，另三个有 5、5、6 个。点数来自论文，位置是我们安排的。</translation>
+    </message>
+    <message>
+      <source>The paper's ladder begins 1, 2, 3.25, and so does this one.</source>
+      <translation>论文的阶梯以 1、2、3.25 开始，这里也一样。</translation>
     </message>
     <message>
       <source>The pasted text</source>
@@ -3220,6 +3456,10 @@
       <translation>热点中的点数或其权重。</translation>
     </message>
     <message>
+      <source>The points of the boundary cells make the coarse boundary, in orange. It is as thick as a cell, so BGN now thins it.</source>
+      <translation>边界单元中的点构成粗边界，显示为橙色。它有一个单元那么厚，所以 BGN 接着把它变细。</translation>
+    </message>
+    <message>
       <source>The points that are left are noise.</source>
       <translation>剩下的点是噪声。</translation>
     </message>
@@ -3234,6 +3474,10 @@
     <message>
       <source>The project's data file, {path}, was moved or deleted.</source>
       <translation>项目的数据文件 {path} 已被移动或删除。</translation>
+    </message>
+    <message>
+      <source>The queue is empty, but refused cells may hold the cluster's rim. So their points are tested one by one. S is small where points are close; x may join if it is not much lonelier than y.</source>
+      <translation>队列空了，但被拒的单元里可能有簇的边缘，所以逐个检验它们的点。点越密，S 越小；x 只要不比 y 孤立太多，就可以加入。</translation>
     </message>
     <message>
       <source>The reason for this step</source>
@@ -3264,12 +3508,24 @@
       <translation>与长度垂直方向上的距离。</translation>
     </message>
     <message>
+      <source>The seed has seen all its neighbours, so the first cell in the queue has become C. Counts are compared with C's, not the seed's: a cluster can go down a gentle slope.</source>
+      <translation>种子已看完所有邻居，于是队列中的第一个单元成为 C。点数是与 C 比较，而不是与种子比较：簇可以沿缓坡向下生长。</translation>
+    </message>
+    <message>
+      <source>The seed reaches nothing: both its neighbours are too sparse.</source>
+      <translation>种子无法生长：它的两个邻居都太稀疏。</translation>
+    </message>
+    <message>
       <source>The selected points. Others fade.</source>
       <translation>所选的点。其余的点变淡。</translation>
     </message>
     <message>
       <source>The selected rows.</source>
       <translation>所选的行。</translation>
+    </message>
+    <message>
+      <source>The settings are now your own. Step through from the start to see what they change.</source>
+      <translation>现在用的是你自己的设置。从头逐步查看，看看有什么变化。</translation>
     </message>
     <message>
       <source>The sides of a boundary cell beyond which the points stop or thin out.</source>
@@ -3282,6 +3538,10 @@
     <message>
       <source>The spot holds {observed} points where its surroundings explain {expected}: {ratio} times as many. Allowing for every place searched, p {p}.</source>
       <translation>该热点含 {observed} 个点，而其周围只能解释 {expected} 个：为 {ratio} 倍。计入所有搜索过的位置后，p {p}。</translation>
+    </message>
+    <message>
+      <source>The stray's own cell is open on every side. That is no edge of anything, so it is noise.</source>
+      <translation>离群点所在的单元各侧都开放。它不是任何形状的边缘，所以是噪声。</translation>
     </message>
     <message>
       <source>The subject of this step.</source>
@@ -3318,6 +3578,14 @@
     <message>
       <source>The touching dense cells of this step.</source>
       <translation>本步中相接的稠密单元。</translation>
+    </message>
+    <message>
+      <source>The turn passes to another cell.</source>
+      <translation>轮到另一个单元。</translation>
+    </message>
+    <message>
+      <source>The two stray points made groups too small to keep. That is all of GECM. Now set the density ratio to 0.8, or the border tolerance to 1.2, and step through again.</source>
+      <translation>两个离群点各成一组，太小而不保留。GECM 就这些。现在把密度比设为 0.8，或把边界容差设为 1.2，再逐步看一遍。</translation>
     </message>
     <message>
       <source>The typical radius is {radius}.</source>
@@ -3370,6 +3638,10 @@
     <message>
       <source>There are no steps to animate. Run a method first.</source>
       <translation>没有可制成动画的步骤。请先运行一种方法。</translation>
+    </message>
+    <message>
+      <source>There are no steps to show.</source>
+      <translation>没有可显示的步骤。</translation>
     </message>
     <message>
       <source>There are too few points to tell clusters from chance.</source>
@@ -3460,6 +3732,18 @@
       <translation>这是稀疏格式的 ARFF 文件，无法读取。请另存为完整格式。</translation>
     </message>
     <message>
+      <source>This cell has a neighbour on every side, but towards +x, D is 2/3.</source>
+      <translation>这个单元每一侧都有邻居，但在 +x 方向 D 为 2/3。</translation>
+    </message>
+    <message>
+      <source>This cell is open only on its right. Your turn: is the point marked “?” fine?</source>
+      <translation>这个单元只在右侧开放。轮到你了：标有“?”的点是细边界点吗？</translation>
+    </message>
+    <message>
+      <source>This cell was refused twice, but its points have joined one by one. As it held at least 2, it becomes a member. Your turn: will the cell marked “?” join?</source>
+      <translation>这个单元曾两次被拒，但它的点已逐个加入。它原有至少 2 个点，所以成为成员。轮到你了：标有“?”的单元会加入吗？</translation>
+    </message>
+    <message>
       <source>This data is in no file yet. Save it, so that it can be read again.</source>
       <translation>这些数据还不在任何文件中。请先保存，以便再次读取。</translation>
     </message>
@@ -3492,16 +3776,32 @@
       <translation>此点仅为粗边界点。它所在的单元 {cell} 在 {sides} 侧开放，而此点在质心之后，靠内部一侧。</translation>
     </message>
     <message>
+      <source>This step's calculation</source>
+      <translation>本步的计算</translation>
+    </message>
+    <message>
+      <source>This step's numbers</source>
+      <translation>本步的数字</translation>
+    </message>
+    <message>
+      <source>This tour has chosen the rung T1. How many clusters will the dense cells make?</source>
+      <translation>本导览选用 T1 这一级。稠密单元会构成几个簇？</translation>
+    </message>
+    <message>
       <source>This would lose its rows.</source>
       <translation>这会丢失其中的行。</translation>
+    </message>
+    <message>
+      <source>Three cells are left, with 7, 8 and 9 points. The cell of 8 reaches T3 = 8 exactly, so it will count once more.</source>
+      <translation>还剩三个单元，各有 7、8、9 个点。有 8 个点的单元恰好达到 T3 = 8，所以还会再算一次。</translation>
     </message>
     <message>
       <source>Threshold</source>
       <translation>阈值</translation>
     </message>
     <message>
-      <source>Through the mean of the cell's points. Those from here to the open side are fine.</source>
-      <translation>穿过单元内各点的平均位置。从这里到开放侧的点是细边界点。</translation>
+      <source>Through the mean of the cell's points.</source>
+      <translation>穿过单元内各点的平均位置。</translation>
     </message>
     <message>
       <source>Ticked values</source>
@@ -3534,6 +3834,14 @@
     <message>
       <source>Touching cells of its band make one component. Cells in it: {count:,}.</source>
       <translation>同一密度带中相邻的单元构成一个连通分量，共有 {count:,} 个单元。</translation>
+    </message>
+    <message>
+      <source>Tour</source>
+      <translation>导览</translation>
+    </message>
+    <message>
+      <source>Towards a neighbour p, D is the difference of the two crosses as a share of all their points, and it grows with the distance r. Here every D is small: an inner cell.</source>
+      <translation>对邻居 p 而言，D 是两个十字之差占其全部点数的比例，并随距离 r 增大。这里每个 D 都很小：这是内部单元。</translation>
     </message>
     <message>
       <source>Towards a neighbour with a degree of at most h.</source>
@@ -3572,8 +3880,16 @@
       <translation>True 或 False</translation>
     </message>
     <message>
+      <source>Twelve points, few enough to check with a ruler and a calculator.</source>
+      <translation>十二个点，用尺子和计算器就能核对。</translation>
+    </message>
+    <message>
       <source>Two groups join, unless a valley, a gap or a jump in density parts them.</source>
       <translation>两组合并，除非有低谷、间隙或密度跃变将其分开。</translation>
+    </message>
+    <message>
+      <source>Two: dense cells that touch belong together, even at a corner.</source>
+      <translation>两个：相接的稠密单元属于同一个簇，角相接也算。</translation>
     </message>
     <message>
       <source>Unexpected error</source>
@@ -3660,6 +3976,14 @@
       <translation>再没有什么能加入时，回到 1。</translation>
     </message>
     <message>
+      <source>Where points are fine</source>
+      <translation>细边界点所在区域</translation>
+    </message>
+    <message>
+      <source>Where the view lies among all the points. Click to go elsewhere.</source>
+      <translation>当前视图在全部点中的位置。点击可移到别处。</translation>
+    </message>
+    <message>
       <source>Where two groups were joined.</source>
       <translation>两组合并之处。</translation>
     </message>
@@ -3720,6 +4044,10 @@
       <translation>使用时间时，其他列最多 5 个，在全球范围内最多 4 个。</translation>
     </message>
     <message>
+      <source>With ε = 4, even this distant point joins, at a ratio of 2.57.</source>
+      <translation>ε = 4 时，连这个较远的点也会加入，比值为 2.57。</translation>
+    </message>
+    <message>
       <source>Within eps</source>
       <translation>eps 邻域</translation>
     </message>
@@ -3762,6 +4090,10 @@
     <message>
       <source>Your data stays on this computer: GridLens uses no network.</source>
       <translation>您的数据只留在本机：GridLens 不使用网络。</translation>
+    </message>
+    <message>
+      <source>Your turn: the cell marked “?” has a neighbour on every side, but the one on its right is two cells away and has N = 4. Is it an inner cell?</source>
+      <translation>轮到你了：标有“?”的单元每一侧都有邻居，但右边的那个相距两个单元，且 N = 4。它是内部单元吗？</translation>
     </message>
     <message>
       <source>Zoom to</source>
@@ -4254,6 +4586,10 @@
     <message>
       <source>{line}, in use</source>
       <translation>{line}，使用中</translation>
+    </message>
+    <message>
+      <source>{meaning} Click to show or hide.</source>
+      <translation>{meaning}点击可显示或隐藏。</translation>
     </message>
     <message>
       <source>{method}, 1 cluster</source>
