@@ -62,6 +62,16 @@ def test_clumps_that_overlap_seldom_pass_for_spots(rng):
     assert sum(HotSpots().fit(values).n_clusters_ for values in draws) <= 25
 
 
+def test_counts_are_in_the_weights_as_they_were_given(rng):
+    values = field(rng)[0]
+    plain, tenfold = (
+        HotSpots().fit(values),
+        HotSpots().fit(values, sample_weight=values[:, 0] * 0 + 10),
+    )
+    assert tenfold.observed_ == pytest.approx(10 * plain.observed_)
+    assert tenfold.expected_ == pytest.approx(10 * plain.expected_)
+
+
 def test_spots_differ_in_size_and_shape(rng):
     widths = np.array([[0.004, 0.004], [0.03, 0.03], [0.04, 0.005]]).repeat(200, axis=0)
     centres = np.array([[0.2, 0.2], [0.7, 0.3], [0.5, 0.8]]).repeat(200, axis=0)

@@ -301,6 +301,55 @@ def test_members_and_their_observed_and_expected_counts(key):
     spot_of, shares, expected = plain.members(pattern, spots, found.kept, found.cutoff)
     assert_array_equal(found.spot_of[pattern.tree.order], spot_of)
     assert_allclose(found.shares[pattern.tree.order], shares, 1e-3)
-    observed = [pattern.weights[spot_of == spot].sum() for spot in range(len(hills))]
+    masses = found.survey.points.masses
+    scale = 1 if masses is None else masses.mean()
+    observed = [scale * pattern.weights[spot_of == spot].sum() for spot in range(len(hills))]
+    expected = scale * np.array(expected)
     assert_allclose(found.observed, observed)
     assert_allclose(found.expected[found.kept], expected, 5e-3)
+
+
+@pytest.mark.parametrize("key", SCENES[:4], ids=str)
+def test_the_typical_size_is_learnt_in_two_searches(key):
+    survey = scene(*key).survey
+    pattern, prior = (
+        survey.pattern._replace(explained=0 * survey.pattern.explained),
+        survey.search.prior,
+    )
+    seeds = find_seeds(pattern, C, UNWATCHED)
+    learnt = np.median(seeds["size"]), search.ANY_SIZE
+    for _ in range(2):
+        fits = search._fit_all(pattern, seeds, Prior(prior.clumping, *learnt), C, UNWATCHED).fits
+        learnt = plain.typical(fits, evidence.p_values(fits["evidence"], 2350, prior.clumping))
+    assert_allclose(prior[1:], learnt)
+
+
+@every_scene
+def test_a_ball_grows_until_it_has_surroundings(key):
+    survey = scene(*key).survey
+    spots = survey.search.spots
+    assert all(plain.surrounded(survey.pattern, spots, spot) for spot in range(len(spots.fits)))
+
+
+@njit
+def split_pair(pattern, spots, ball, prior, c):
+    fit._split_pair(pattern, spots, 0, 1, ball, prior, c)
+
+
+@pytest.mark.parametrize("axes", [2, 3])
+@pytest.mark.parametrize(("apart", "stretch", "halved"), [(0, 1, 0), (0, 3, 0), (6, 1, 1)])
+def test_a_flat_topped_spot_is_halved(rng, axes, apart, stretch, halved):
+    members = rng.normal(size=(400, axes))
+    members[:, 0] = stretch * members[:, 0] + apart * np.resize([-0.5, 0.5], 400)
+    pattern = pattern_of(np.vstack([members, rng.uniform(-30, 30, (600, axes))]))
+    centre, covariance, fits = members.mean(axis=0), np.cov(members.T), np.zeros(2, FIT)
+    fits["count"], fits["size"], fits["ball"] = 400, plain.size_of(covariance), 25
+    fits["volume"], fits["background"] = (np.sqrt(2 * np.pi) * fits["size"]) ** axes, 600 / 60**axes
+    spots = Spots(np.array([centre] * 2), np.array([covariance] * 2), fits)
+    expected, ball = plain.halves(pattern, spots, 0), balls.make_ball(axes, 0, 1000)
+    ball.centre[:], ball.covariance[:] = centre, covariance
+    split_pair(pattern, spots, ball, Prior(1.0, 1.0, 0.3), C)
+    assert spots.fits["alive"][1] == (expected is not None) == halved
+    if halved:
+        assert_allclose(spots.centres[spots.centres[:, 0].argsort()], expected[0], atol=1e-3)
+        assert_allclose(spots.covariances, [expected[1]] * 2, atol=1e-3)

@@ -255,3 +255,34 @@ def members(pattern, spots, kept, cutoff):
         expected.append(beneath * ball_volume(rim * fit["size"], dimension))
     shares = member * each.max(axis=0) / (total + background)
     return np.where(member, owner, NOISE), shares, expected
+
+
+def typical(fits, p_values):
+    """The median size of the significant spots, and the spread of the logarithm round it."""
+    sizes = np.log(fits["size"][(p_values < C.significance) & (fits["count"] > C.smallest - 1)])
+    variance = np.median((sizes - np.median(sizes)) ** 2)
+    return np.exp(np.median(sizes)), np.sqrt(variance + C.minor**2 + 1 / len(sizes) ** 2)
+
+
+def surrounded(pattern, spots, spot):
+    """Whether a spot's ball reaches past its tail, and holds enough points beside its own."""
+    fit, longest = spots.fits[spot], np.sqrt(np.linalg.eigvalsh(spots.covariances[spot])[-1])
+    rows = in_ball(pattern, spots.centres[spot], fit["ball"], np.inf)[0]
+    others = pattern.weights[rows].sum() - fit["count"]
+    reaches = fit["ball"] >= C.reach * np.sqrt(pattern.dimension + 2) * longest
+    return reaches and others >= max(C.surroundings / 3, fit["count"]) / 2
+
+
+def halves(pattern, spots, spot):
+    """The centres and the covariance of two spots, if one is long and has too little kurtosis."""
+    fit, centre, covariance = spots.fits[spot], spots.centres[spot], spots.covariances[spot]
+    variances, ways = np.linalg.eigh(covariance)
+    rows = in_ball(pattern, centre, fit["ball"], np.inf)[0]
+    odds = (intensity(pattern, spots, spot) / (pattern.explained + fit["background"]))[rows]
+    along = (pattern.tree.places[rows] - centre) @ ways[:, -1]
+    kurtosis = np.average(along**4, weights=odds) / np.average(along**2, weights=odds) ** 2
+    long = variances[-1] >= (1 + 2 * C.minor) * fit["size"] ** 2
+    if not long or kurtosis > 3 - 2 * np.sqrt(24 / fit["count"]):
+        return None
+    step = np.sqrt((1 - C.minor) * variances[-1]) * ways[:, -1] * np.sign(ways[0, -1])
+    return [centre - step, centre + step], covariance - np.outer(step, step)

@@ -69,4 +69,4 @@ def _take(points: Points, rows: Int64Array) -> tuple[Int64Array, Points]:
     weights = part.weights
     if weights is not None and weights.any():
         weights = weights / weights.mean()
-    return rows, Points(part.shown, part.coords, weights, part.space, bulk)
+    return rows, Points(part.shown, part.coords, weights, part.space, bulk, part.masses)

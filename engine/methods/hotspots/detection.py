@@ -52,18 +52,19 @@ class Detection:
 
     @cached_property
     def observed(self) -> FloatArray:
-        weights = self.survey.points.weights
-        if weights is None:
-            return self.counts[1:].astype(float)
-        return np.asarray(np.bincount(self.spot_of + 1, weights, len(self.kept) + 1)[1:], float)
+        return self._totals[1:]
+
+    @cached_property
+    def _totals(self) -> FloatArray:
+        """As `counts`, in the weights as they were given."""
+        if (masses := self.survey.points.masses) is None:
+            return self.counts.astype(float)
+        return np.asarray(np.bincount(self.spot_of + 1, masses, len(self.kept) + 1), float)
 
     @property
     def background_share(self) -> float:
         """Of all the weight, that of the points in no spot."""
-        weights = self.survey.points.weights
-        return float(
-            1 - self.observed.sum() / (len(self.spot_of) if weights is None else weights.sum())
-        )
+        return float(self._totals[0] / self._totals.sum())
 
     @cached_property
     def rims(self) -> FloatArray:
@@ -77,7 +78,8 @@ class Detection:
         """What the background alone would put inside each spot's rim."""
         fits, dimension = self.survey.search.spots.fits, self.survey.pattern.dimension
         volumes = ball_volume(dimension) * (self.rims * fits["size"]) ** dimension
-        return np.asarray(self.backgrounds * volumes)
+        scale = self._totals.sum() / self.survey.pattern.weights.sum()
+        return np.asarray(self.backgrounds * volumes * scale)
 
 
 def survey_spots(

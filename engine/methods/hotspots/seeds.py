@@ -49,7 +49,9 @@ def poisson_gain(count: float, expected: float) -> float:
 
 
 @kernel
-def _scan(pattern: Pattern, before: FloatArray, first: int, last: int, least: float, c: Constants) -> Records:
+def _scan(
+    pattern: Pattern, before: FloatArray, first: int, last: int, least: float, c: Constants
+) -> Records:
     """Walk the tree depth first, for the seeds that start from row `first` to `last`.
 
     `before` is the weight of all the rows before each.
