@@ -20,7 +20,7 @@ from gridlens.engine.methods.auto.joining import join_groups
 from gridlens.engine.methods.auto.noise import settle
 from gridlens.engine.methods.auto.tree import SPOTS, USUAL, Tree
 from gridlens.engine.methods.constants import CONSTANTS as C
-from gridlens.engine.methods.hotspots.background import unevenness
+from gridlens.engine.methods.hotspots.background import many_small, unevenness
 from gridlens.engine.methods.hotspots.detection import Detection
 from gridlens.engine.methods.trace import NOISE
 from gridlens.engine.spatial.adaptive_cells import bin_points
@@ -39,13 +39,13 @@ DRAWS = {
     "moons": lambda rng: shape_cases.moons(rng, 400, 400, 0.06)[0],
     "even": lambda rng: rng.random((1500, 2)),
     "array": lambda rng: array(rng, 3, 3.7, 100),
-    "knots": lambda rng: array(rng, 9, 11, 9),
+    "knots": lambda rng: array(rng, 6, 20, 30),
     "field": lambda rng: spot_cases.field(rng)[0],
     "blinking": lambda rng: spot_cases.blinking(rng, *spot_cases.field(rng, 12, 20, 400))[0],
     "bump": lambda rng: spot_cases.field(rng, 1, 70, 1500, 0.03)[0],
     "city": lambda rng: spot_cases.city(rng, 3000),
     "walks": lambda rng: np.vstack(
-        [rng.normal(size=(900, 2)).cumsum(axis=0) + 400 * place for place in range(4)]
+        [rng.normal(size=(1500, 2)).cumsum(axis=0) + 600 * place for place in range(4)]
     ),
 }
 SCENES = [(name, seed) for name in DRAWS for seed in range(2)]
@@ -108,9 +108,16 @@ def test_the_first_structure_that_holds_is_chosen(key):
         assert adjusted_rand_score(labels[labels != NOISE], mixture) == 1
 
 
-def test_the_scenes_have_every_structure():
-    names = {"islands", "background", "many small", "blobs", "districts", "groups"}
+def test_the_scenes_have_every_structure_of_few_points():
+    names = {"islands", "background", "blobs", "districts", "groups"}
     assert {expected(*key)[0] for key in SCENES} == names
+
+
+def test_many_small_clusters_are_separate_even_and_all_there_is():
+    uneven = partial(unevenness, globe=False, progress=UNWATCHED)
+    found = [bool(many_small(scene(*key).spots, C, UNWATCHED)) for key in SCENES]
+    assert found == [plain.many_small(scene(*key).spots, 0, uneven) for key in SCENES]
+    assert any(found)
 
 
 @pytest.mark.parametrize("detail", [0.6, 0.8, 1.0])

@@ -76,7 +76,7 @@ def _bands(graph: Graph, c: Constants) -> Int64Array:
     roots = np.sqrt(np.bincount(bins, graph.votes))
     sides = np.minimum(np.maximum.accumulate(roots), np.maximum.accumulate(roots[::-1])[::-1])
     troughs = (sides - roots > c.sure) & (roots <= np.roll(roots, 1)) & (roots < np.roll(roots, -1))
-    return np.flatnonzero(troughs).searchsorted(bins)
+    return np.asarray(np.flatnonzero(troughs).searchsorted(bins))
 
 
 def find_borders(graph: Graph, basins: Basins, c: Constants) -> Records:
