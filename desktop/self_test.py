@@ -9,6 +9,7 @@ import traceback
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from PySide6.QtCore import QEventLoop
@@ -21,7 +22,7 @@ from gridlens.engine.arrays import FloatArray
 from gridlens.engine.atomic import scratch_folder
 from gridlens.engine.compute.kernel import COMPILATIONS
 from gridlens.engine.data.place import search_systems
-from gridlens.engine.estimators import AutoCluster
+from gridlens.engine.estimators import DBSCAN, AutoCluster
 from gridlens.engine.files.formats import WRITE_SUFFIXES
 from gridlens.engine.methods.gecm.method import GecmSettings
 from gridlens.engine.methods.grpc.method import GrpcSettings
@@ -83,6 +84,7 @@ class _SelfTest:
             yield f"inspecting {name}", self._inspect
         yield "Auto's other structures", self._other_structures
         yield "a fine grid with many clusters", self._many_clusters
+        yield "lengths and time", self._space_and_time
         yield "a large export", self._export_large
         for suffix in WRITE_SUFFIXES:
             yield f"writing and reading {suffix}", partial(self._round_trip, suffix)
@@ -172,6 +174,17 @@ class _SelfTest:
             self._settle()
             found = self.window.document.clustering
             _expect(found and len(found.sizes) > 100, "many clusters")
+
+    def _space_and_time(self) -> None:
+        bursts = _blobs(3_000)[:, :3]
+        columns = dict(zip(("lon", "lat", "t [h]"), bursts.T, strict=True))
+        lengths = {"dbscan": "eps", "hotspots": "radius", "gecm": "cell_size"}
+        for method, name in lengths.items():
+            choices: dict[str, Any] = {"time": "t [h]", "time_window": "20 min", name: "30 km"}
+            with analyse(columns, method=method, **choices) as found:
+                _expect(found.summary()["duration"].max() > 0, f"durations from {method}")
+        fitted = DBSCAN(0.2).fit(bursts)
+        _expect(np.array_equal(fitted.predict(bursts), fitted.labels_), "the same labels again")
 
     def _export_large(self) -> None:
         dataset, result = self.window.document.dataset, self.window.document.result

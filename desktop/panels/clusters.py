@@ -42,7 +42,7 @@ from gridlens.engine.units import format_amount
 NAME_CHARACTERS = 200
 UNPLACED_SHOWN = 4  # more of them scroll
 FOREMOST = (  # few columns fit in the panel
-    *("size", "parent", "ratio", "p-value", "weight", "start", "duration", "end"),
+    *("size", "parent", "ratio", "p-value", "weight", "duration", "start", "end"),
     *("centre", "length", "width", "median", "commonest", "stability", "area", "volume"),
     *("density", "expected", "observed", "share", "spread"),
 )

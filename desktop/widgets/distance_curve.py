@@ -4,10 +4,10 @@ import math
 
 import numpy as np
 from PySide6.QtCore import QEvent, QLineF, QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPen
+from PySide6.QtGui import QFontMetrics, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QWidget
 
-from gridlens.desktop.widgets.text import RIGHT, small_painter, tip
+from gridlens.desktop.widgets.text import RIGHT, small_font, small_painter, tip
 from gridlens.engine.arrays import FloatArray
 from gridlens.engine.language import tr
 from gridlens.engine.units import Unit, format_amount, rounded
@@ -28,6 +28,7 @@ class DistanceCurve(QWidget):
         self.eps: float | None = None
         self._unit: Unit | None = None
         self._span = 0.0, 0.0  # of the scale
+        self._ticks: list[tuple[float, str]] = []
         self._dragging = False
         self.setFixedHeight(LINES * self.fontMetrics().height())
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
@@ -47,12 +48,14 @@ class DistanceCurve(QWidget):
         self.curve, self._unit = np.empty(0) if curve is None else curve, unit
         if not self._dragging:  # the scale must not move from under the hand
             drawn = self.curve[np.isfinite(self.curve) & (self.curve > 0)]
+            drawn = drawn[len(drawn) // 100 : len(drawn) - len(drawn) // 500]  # not the far points
             self.eps, ends = eps, [*drawn[:1], *drawn[-1:], eps or 0.0]
             self._span = min(filter(None, ends), default=0) / _ROOM, max(ends) * _ROOM
+            self._ticks = self._find_ticks() if self._ready else []
         self.update()
 
-    def y_of(self, distance: float) -> float:
-        (low, high), area = self._span, self._area()
+    def y_of(self, distance: float, area: QRectF | None = None) -> float:
+        (low, high), area = self._span, area or self._area()
         share = math.log(min(max(distance, low), high) / low) / math.log(high / low)
         return area.bottom() - share * area.height()
 
@@ -61,9 +64,16 @@ class DistanceCurve(QWidget):
         return bool(len(self.curve) and self.eps and self._span[0])
 
     def _area(self) -> QRectF:
-        metrics = self.fontMetrics()
-        left = metrics.horizontalAdvance("000 mm")
-        return QRectF(self.rect()).adjusted(left, 4, -1, -metrics.height())
+        metrics = QFontMetrics(small_font(self))
+        left = max((metrics.horizontalAdvance(text) for _, text in self._ticks), default=0) + 6
+        return QRectF(self.rect()).adjusted(left, 4, -1, -metrics.height() - 2)
+
+    def _find_ticks(self) -> list[tuple[float, str]]:
+        (low, high), size = self._span, self._unit.size if self._unit else 1.0
+        powers = range(math.floor(math.log10(low * size)), math.ceil(math.log10(high * size)))
+        digits = (1, 2, 5) if high / low < 30 else (1,)
+        values = (digit * 10.0**power / size for power in powers for digit in digits)
+        return [(one, format_amount(one, self._unit)) for one in values if low < one < high]
 
     def _edit(self, distance: float) -> None:
         self.eps = distance
@@ -102,22 +112,19 @@ class DistanceCurve(QWidget):
                 self._draw_curve(painter, self.eps)
 
     def _draw_scale(self, painter: QPainter) -> None:
-        area, (low, high), height = self._area(), self._span, painter.fontMetrics().height()
-        size, free = self._unit.size if self._unit else 1.0, area.bottom()
-        digits = (1, 2, 5) if high / low < 30 else (1,)
+        area, height, free = self._area(), painter.fontMetrics().height(), math.inf
         painter.setPen(self.palette().placeholderText().color())
-        for power in range(math.floor(math.log10(low * size)), math.ceil(math.log10(high * size))):
-            for value in (digit * 10.0**power / size for digit in digits):
-                if low < value < high and (y := self.y_of(value)) <= free:
-                    box = QRectF(0, max(y - height / 2, 0), area.left() - 5, height)
-                    painter.drawText(box, RIGHT, format_amount(value, self._unit))
-                    painter.drawLine(QLineF(area.left() - 3, y, area.left(), y))
-                    free = y - height
+        for value, text in self._ticks:
+            if (y := self.y_of(value)) <= free:
+                box = QRectF(0, max(y - height / 2, 0), area.left() - 5, height)
+                painter.drawText(box, RIGHT, text)
+                painter.drawLine(QLineF(area.left() - 3, y, area.left(), y))
+                free = y - height
 
     def _draw_curve(self, painter: QPainter, eps: float) -> None:
         area, palette, curve = self._area(), self.palette(), self.curve
         xs = np.linspace(area.left(), area.right(), len(curve)).tolist()
-        line = [QPointF(x, self.y_of(one)) for x, one in zip(xs, curve.tolist(), strict=True)]
+        line = [QPointF(x, self.y_of(one, area)) for x, one in zip(xs, curve.tolist(), strict=True)]
         core = int(curve.searchsorted(eps, "right"))
         for part, ink in (line[:core], palette.text()), (line[core:], palette.placeholderText()):
             painter.setPen(QPen(ink, 1.5))

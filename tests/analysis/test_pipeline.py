@@ -24,7 +24,7 @@ def pasted(text, **recipe):
 
 def test_the_defaults_come_first_in_the_catalogue():
     assert (list(CLUSTERERS), list(BOUNDARY_FINDERS)) == (
-        ["auto", "hotspots", "gecm", "grpc"],
+        ["auto", "hotspots", "gecm", "grpc", "dbscan"],
         ["robust", "bgn"],
     )
 
@@ -182,7 +182,7 @@ def test_analyse_labels_every_row_and_can_repeat_itself(survey):
     [
         ({"ddt": 0.5}, "ddt is a setting of another method. Choose one of: gecm"),
         ({"colour": 1}, "no setting called 'colour'"),
-        ({"method": "dbscan"}, "method must be one of 'auto'"),
+        ({"method": "optics"}, "method must be one of 'auto'"),
         ({"method": None}, "Choose a clustering method"),
         ({"boundary": "bgn", "boundary_reach": 0}, "boundary_reach must be"),
         ({"columns": "x"}, "columns must be a list"),

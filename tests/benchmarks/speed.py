@@ -15,6 +15,7 @@ from timing import api, batch, engine, window
 
 SECTIONS = {
     "engine": engine.methods,
+    "dbscan": engine.exact_dbscan,
     "cliffs": engine.cliffs,
     "memory": engine.memory,
     "api": api.features,

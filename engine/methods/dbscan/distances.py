@@ -12,7 +12,7 @@ from gridlens.engine.data.sphere import EARTH_RADIUS, to_globe
 from gridlens.engine.language import tr
 from gridlens.engine.spatial.core_distance import core_distances
 
-MARGIN = 1.06  # so that rounding to two digits never takes eps below the knee
+MARGIN = 1.1  # at the knee itself, chance gaps still cut pieces off an even cluster
 TAIL = 0.01  # of the curve: a few far points must not pass for its steep end
 
 
@@ -54,8 +54,8 @@ def neighbour_curve(points: Points, min_samples: int, progress: Progress) -> Flo
 
 
 def suggest_min_samples(points: Points) -> int:
-    """Twice the columns (Sander et al., 1998), or ln n, as more points make more chance clumps."""
-    rows = max(2 * points.shown.shape[1], round(math.log(len(points))))
+    """Twice the columns (Sander et al., 1998), or 1.5 ln n, as more points make more clumps."""
+    rows = max(2 * points.shown.shape[1], round(1.5 * math.log(len(points))))
     return max(round(rows * (1 if points.masses is None else points.masses.mean())), 1)
 
 

@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 import psutil
 
-from gridlens.engine import BGN, GECM, GRPC, AutoCluster, RobustBoundary
+from gridlens.engine import BGN, DBSCAN, GECM, GRPC, AutoCluster, RobustBoundary
 from gridlens.engine.data.points import make_points
 from gridlens.engine.methods.method import Context
 from gridlens.engine.methods.registry import BOUNDARY_FINDERS, CLUSTERERS
@@ -35,6 +35,21 @@ def methods(sizes, folder):
         for name, method in METHODS.items():
             ours = fit_time(method, values)
             yield name, points(count), f"{duration(ours)} ({peer / ours:.{1 + (peer < ours)}f}×)"
+
+
+def exact_dbscan(sizes, folder):
+    """Both at the same settings, and our speed as a multiple of `dbscan`'s."""
+    import dbscan
+
+    random, spots = np.random.default_rng(0), 50_000
+    centres = random.uniform(0, 25_000, (spots, 2)).repeat(50, axis=0)
+    field = np.vstack([random.normal(centres, 2), random.uniform(0, 25_000, centres.shape)])
+    cases = [(points(count), workload(count), peer_eps(count), 50) for count in sizes]
+    for name, values, eps, least in [*cases, ("Spots, 5M", random.permutation(field), 4.0, 10)]:
+        peer = best_time(partial(dbscan.DBSCAN, values, eps=eps, min_samples=least))
+        ours = fit_time(DBSCAN, values, eps=eps, min_samples=least)
+        yield "`dbscan`", name, duration(peer)
+        yield "DBSCAN", name, f"{duration(ours)} ({peer / ours:.1f}×)"
 
 
 def cliffs(sizes, folder):
