@@ -11,6 +11,7 @@ from gridlens.desktop.canvas_area import CanvasArea
 from gridlens.desktop.commands.exporting import Exporter
 from gridlens.desktop.commands.opening import Opener
 from gridlens.desktop.commands.saving import Saver
+from gridlens.desktop.commands.series import SeriesCommands
 from gridlens.desktop.dialogs.help import MethodsDialog, show_about
 from gridlens.desktop.model.presentation import Presentation
 from gridlens.desktop.panels.timeline import Timeline
@@ -41,6 +42,7 @@ class Menus(QObject):
         opener: Opener,
         saver: Saver,
         exporter: Exporter,
+        series: SeriesCommands,
         parent: QObject,
     ) -> None:
         super().__init__(parent)
@@ -52,6 +54,7 @@ class Menus(QObject):
             return new(text, partial(exporter.after_typing, act), keys)
 
         self.open = new(tr("&Open…"), opener.browse, Key.Open, "open")
+        self.open_folder = new(tr("Open a fol&der as a series…"), opener.browse_folder)
         self.paste = new(tr("&Paste a table"), opener.paste, Key.Paste)
         self.reload = new(tr("Re&load the file"), opener.reload, "Ctrl+R")
         self.change_reading = new(tr("&How the file is read…"), opener.change_reading)
@@ -68,6 +71,17 @@ class Menus(QObject):
         self.copy_picture = export(tr("Copy the p&icture"), exporter.copy_picture, "Ctrl+Shift+C")
         self.copy_python = export(tr("Copy as P&ython"), exporter.copy_python)
         self.copy_command = export(tr("Copy as co&mmand"), exporter.copy_command)
+        self.export_pooled = new(tr("&Pooled table…"), series.export_pooled)
+        self.export_series_rows = new(
+            tr("Rows of all the values, with labels…"), series.export_rows
+        )
+        self.copy_series_python = new(tr("Copy the series as Python"), series.copy_python)
+        self.copy_series_command = new(tr("Copy the series as command"), series.copy_command)
+        self.series_exports = (
+            self.export_series_rows,
+            self.copy_series_python,
+            self.copy_series_command,
+        )
         self.undo = new(tr("&Undo"), document.history.undo, Key.Undo, "undo")
         self.redo = new(tr("&Redo"), document.history.redo, Key.Redo, "redo")
         self.narrow = new(tr("Cluster &only the selection"), document.narrow_to_selection)
@@ -95,7 +109,12 @@ class Menus(QObject):
             QMenu(tr("Open a sa&mple"), window),
             (new(tr(one.title), partial(self._opener.open_sample, one)) for one in SAMPLES),
         )
-        files = (self.export_rows, self.export_selection, *self.cluster_exports)
+        files: tuple[QAction, ...] = (
+            self.export_rows,
+            self.export_selection,
+            *self.cluster_exports,
+        )
+        files += (self.export_pooled, self.export_series_rows)
         pictures = (self.export_figure, self.export_animation)
         copies = (self.copy_picture, self.copy_python, self.copy_command)
         export = _menu(QMenu(tr("&Export"), window), (*files, SEPARATOR, *pictures))
@@ -103,7 +122,7 @@ class Menus(QObject):
         leave.setMenuRole(QAction.MenuRole.QuitRole)
         _menu(
             bar.addMenu(tr("&File")),
-            (self.open, self.recent, samples, self.reload, self.change_reading),
+            (self.open, self.open_folder, self.recent, samples, self.reload, self.change_reading),
             (self.choose_crs, SEPARATOR),
             (self.save, self.save_as, export, SEPARATOR, leave),
         )
@@ -155,7 +174,9 @@ class Menus(QObject):
         sharing = _menu(QMenu(window), (*files, SEPARATOR, *pictures, SEPARATOR, *copies))
         steps = sidebar.switches["steps"]
         timeline.add_switch(steps)
-        self._toolbar = self._make_toolbar(sharing, (one for one in pages if one is not steps))
+        self._toolbar = self._make_toolbar(
+            sharing, {key: one for key, one in sidebar.switches.items() if one is not steps}
+        )
         window.addToolBar(self._toolbar)
         document = self._document
         for signal in (document.edited, document.stale_changed, document.selection.changed):
@@ -164,7 +185,7 @@ class Menus(QObject):
         self._presentation.highlight_changed.connect(self._refresh)
         self._refresh()
 
-    def _make_toolbar(self, sharing: QMenu, pages: Iterable[QAction]) -> QToolBar:
+    def _make_toolbar(self, sharing: QMenu, pages: dict[str, QAction]) -> QToolBar:
         toolbar = QToolBar(tr("Tools"), movable=False, iconSize=QSize(18, 18))
         toolbar.toggleViewAction().setVisible(False)
         toolbar.addWidget(action_button(self.open, text=True))
@@ -179,8 +200,8 @@ class Menus(QObject):
         spring = QWidget()
         spring.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
         toolbar.addWidget(spring)
-        for page in pages:
-            toolbar.addWidget(action_button(page, text=True))
+        buttons = {key: toolbar.addWidget(action_button(pages[key], text=True)) for key in pages}
+        self._series_button = buttons["series"]  # which shows only in a series
         return toolbar
 
     def _refresh(self) -> None:
@@ -200,6 +221,7 @@ class Menus(QObject):
             ((self.export_members,), clusters and self._presentation.highlighted is not None),
             ((self.export_selection,), current and selected),
             ((self.narrow,), selected),
+            ((self.export_pooled,), document.recipe.clustering is not None),
             ((self.widen,), bool(document.recipe.within or document.recipe.where)),
             ((self.undo,), history.canUndo()),
             ((self.redo,), history.canRedo()),
@@ -207,6 +229,10 @@ class Menus(QObject):
         for actions, enabled in rules:
             for action in actions:
                 action.setEnabled(enabled)
+        divided = document.recipe.part is not None
+        in_series = divided or bool(document.edits.series.files)
+        for action in (self._series_button, self.export_pooled, *self.series_exports):
+            action.setVisible(divided if action is self.export_series_rows else in_series)
         self._toolbar.setVisible(document.table is not None)
         undone, redone = history.undoText(), history.redoText()
         self.undo.setText(tr("&Undo: {change}", change=undone) if undone else tr("&Undo"))

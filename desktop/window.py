@@ -10,11 +10,13 @@ from gridlens.desktop.canvas_area import CanvasArea
 from gridlens.desktop.commands.exporting import Exporter
 from gridlens.desktop.commands.opening import Opener
 from gridlens.desktop.commands.saving import Saver
+from gridlens.desktop.commands.series import SeriesCommands
 from gridlens.desktop.dialogs.help import MethodsDialog, ReportDialog
 from gridlens.desktop.menus import Menus
 from gridlens.desktop.model.assessment import Assessment
 from gridlens.desktop.model.document import Document
 from gridlens.desktop.model.presentation import Presentation
+from gridlens.desktop.model.series import SeriesModel
 from gridlens.desktop.panels.bars import MessageBar, SelectionBar
 from gridlens.desktop.panels.clusters import ClustersPanel
 from gridlens.desktop.panels.compare import ComparePanel
@@ -23,7 +25,9 @@ from gridlens.desktop.panels.filters import FiltersPanel
 from gridlens.desktop.panels.guess import GuessBar
 from gridlens.desktop.panels.inspector import InspectorPanel
 from gridlens.desktop.panels.method import MethodPanel
+from gridlens.desktop.panels.parts import PartsBar
 from gridlens.desktop.panels.rows import RowsPanel
+from gridlens.desktop.panels.series import SeriesPanel
 from gridlens.desktop.panels.settings_map import SettingsMapPanel
 from gridlens.desktop.panels.status import StatusBar
 from gridlens.desktop.panels.steps import StepsPanel
@@ -64,12 +68,16 @@ class Window(QMainWindow):
             self, presentation, self._reading, preferences, self.saver.once_work_is_safe
         )
         self.exporter = Exporter(self, presentation, self._writing, view)
+        self.series = SeriesModel(self.document, self.jobs)
+        self.series_commands = SeriesCommands(self, self.series, self._reading, self._writing)
         self.timeline = Timeline(presentation)
         self.messages = MessageBar(presentation)
         self.assessment = Assessment(self.document, self.jobs)
         self.status = StatusBar(self.document, self.jobs, self.assessment)
         self.sidebar = Sidebar()
-        self.menus = Menus(presentation, self.opener, self.saver, self.exporter, self)
+        self.menus = Menus(
+            presentation, self.opener, self.saver, self.exporter, self.series_commands, self
+        )
         self.report: ReportDialog | None = None
         self._may_close = False
         self._lay_out()
@@ -137,13 +145,22 @@ class Window(QMainWindow):
         self.sidebar.add("compare", tr("Compare"), self.compare)
         self.filters = FiltersPanel(document, jobs)
         self.sidebar.add("filter", tr("Filter"), self.filters)
+        self.pooled = SeriesPanel(self.series, self.menus.export_pooled, self.menus.series_exports)
+        self.sidebar.add("series", tr("Series"), self.pooled)
+        self.parts = PartsBar(self.series)
         self.steps, self.tour = StepsPanel(presentation), TourBar(presentation)
         self.sidebar.add("steps", tr("Steps"), self.steps)
 
         self.selection = SelectionBar(document, self.menus.export_selection)
         self.guess = GuessBar(document)
         self._middle = column(
-            self.tour, self.guess, self.selection, self.canvas_area, self.timeline, gap=0
+            self.tour,
+            self.parts,
+            self.guess,
+            self.selection,
+            self.canvas_area,
+            self.timeline,
+            gap=0,
         )
         self._middle.setStretchFactor(self.canvas_area, 1)
         self._work = QSplitter(childrenCollapsible=False, handleWidth=1)
@@ -186,6 +203,14 @@ class Window(QMainWindow):
         self.canvas_area.region_selected.connect(lambda: self.sidebar.open("rows"))
         self.selection.filter_opened.connect(self.filters.show_column)
         self.selection.filter_opened.connect(lambda: self.sidebar.open("filter"))
+        for shown in (self.opener.series_opened, self.filters.split_requested):
+            shown.connect(lambda: self.sidebar.open("series"))
+        for split in (self.filters.split_requested, self.pooled.split_requested):
+            split.connect(self.series_commands.split_by)
+        for chosen in (self.parts.chosen, self.pooled.chosen):
+            chosen.connect(self.series_commands.show)
+        self.parts.left.connect(self.series_commands.leave)
+        self._reading.failed.connect(self.series.changed)  # the part on show is marked again
         self.document.opened.connect(self._show_work)
         self.document.history.cleanChanged.connect(self._show_title)
         self.theme.changed.connect(self._follow_theme)

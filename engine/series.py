@@ -22,8 +22,9 @@ from gridlens.engine.files.names import unique
 from gridlens.engine.files.table import Table
 from gridlens.engine.language import tr
 from gridlens.engine.messages import GridLensError
+from gridlens.engine.methods.cell_size import by_size
 from gridlens.engine.pipeline import exclusions, label_columns
-from gridlens.engine.project.edits import Project, ViewState
+from gridlens.engine.project.edits import PARTS, Project, ViewState
 from gridlens.engine.project.parts import (
     Part,
     by_column,
@@ -133,7 +134,12 @@ def tasks_of(
 def with_settings_of(recipe: Recipe, dataset: Dataset, result: Result) -> Recipe:
     """The recipe with the values that were chosen for one part, so that all parts get them."""
     asked = {name: getattr(recipe, name) for name in (*_OWN, "within", "where")}
-    return replace(resolved_recipe(dataset, result), **asked)
+    used = resolved_recipe(dataset, result)
+    for part in PARTS:  # a number of cells would give each part cells of another size
+        settings, typed = getattr(used, part), getattr(getattr(recipe, part), "cells", None)
+        if settings and not (typed or dataset.geometry.scale):
+            asked[part] = by_size(dataset.points, settings)
+    return replace(used, **asked)
 
 
 @dataclass(eq=False)
@@ -177,6 +183,9 @@ class SeriesRun:
         if self.same_settings and not shared:
             recipe = with_settings_of(own, done.dataset, done.result)
             self._shared = map_columns(recipe, partial(name_or_index, done.dataset.table))
+            used = resolved_recipe(done.dataset, done.result)
+            if (used.clustering, used.boundary) != (recipe.clustering, recipe.boundary):
+                return self.analyse(task, progress)
         return done
 
 

@@ -1,9 +1,11 @@
 """Open a file, a paste, a sample or a project. The open work stays until the new one is ready."""
 
+import os
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
@@ -18,6 +20,7 @@ from gridlens.desktop.runner import Runner
 from gridlens.desktop.widgets.controls import finish_typing
 from gridlens.engine.arrays import FloatArray
 from gridlens.engine.compute.progress import Progress
+from gridlens.engine.data.distribution import natural_order
 from gridlens.engine.files.formats import READ_SUFFIXES
 from gridlens.engine.files.guess import guess_columns, guess_coordinates
 from gridlens.engine.files.options import Ambiguous
@@ -27,6 +30,7 @@ from gridlens.engine.language import tr
 from gridlens.engine.messages import GridLensError
 from gridlens.engine.methods.registry import BOUNDARY_FINDERS, CLUSTERERS
 from gridlens.engine.project.edits import Answer, Edits, ViewState, find_points
+from gridlens.engine.project.parts import Series, files_among
 from gridlens.engine.project.store import (
     PROJECT_SUFFIX,
     Seen,
@@ -50,6 +54,7 @@ class Request:
     again: bool = False  # it is the open data, read once more
     moved_to: Path | None = None  # a project's data file
     accept_changed: bool = False
+    files: tuple[Path, ...] = ()  # of the series that it belongs to
 
 
 @dataclass(frozen=True)
@@ -64,6 +69,17 @@ class Loaded:
     points: Answer | None = None
     problem: GridLensError | None = None
     pairs: Pairs = field(default_factory=dict)  # to pick from, where the columns are a guess
+
+
+def load_series(paths: list[Path], progress: Progress) -> Loaded:
+    """Show the first file that can be clustered. Projects are no parts."""
+    found = files_among(paths)
+    files = tuple(one for one in found if not is_project(one))
+    if len(files) < 2:
+        return load(Request((*files, *found)[0]), progress)
+    attempts = (load(Request(file, files=files), progress) for file in files)
+    first = next(attempts)
+    return next((one for one in chain([first], attempts) if one.problem is None), first)
 
 
 def load(request: Request, progress: Progress) -> Loaded:
@@ -84,14 +100,17 @@ def load(request: Request, progress: Progress) -> Loaded:
                 saved,
                 membership=project.membership,
                 layer_options=project.layer_options,
+                series=project.series,
             )
             loaded = replace(loaded, table=table, edits=edits, view=project.view)
         else:
-            table = _read(request, progress)
+            table, series = _read(request, progress), Series(request.files)
             if len(table.names) > 1:  # should the guess fail, the user chooses from here
-                loaded = Loaded(request, table, Edits(_afresh(request.recipe, (0, 1))))
+                loaded = Loaded(
+                    request, table, Edits(_afresh(request.recipe, (0, 1)), series=series)
+                )
             recipe, pairs = _fitted(request.recipe, table)
-            loaded = Loaded(request, table, Edits(recipe), pairs=pairs)
+            loaded = Loaded(request, table, Edits(recipe, series=series), pairs=pairs)
         return replace(loaded, points=find_points(table, loaded.edits, progress))
     except GridLensError as problem:
         return replace(loaded, problem=problem)
@@ -127,6 +146,7 @@ def _afresh(recipe: Recipe, columns: tuple[int, ...]) -> Recipe:
 class Opener(QObject):
     refused = Signal(str, object)  # the cause, and remedies for the message bar
     guessed = Signal(object)  # pairs of columns to pick from
+    series_opened = Signal()
     toured = Signal(object)  # the tour whose points were just opened, or None for any others
 
     def __init__(
@@ -142,6 +162,7 @@ class Opener(QObject):
         self._presentation, self._document = presentation, presentation.document
         self._once_work_is_safe = once_work_is_safe
         self._source: Path | str | None = None  # of the open table, if it can be read again
+        self._document.opened.connect(self._follow_source)
 
     @property
     def can_read_again(self) -> bool:
@@ -153,8 +174,19 @@ class Opener(QObject):
         if path := questions.file_to_open(self._window, tr("Open"), folder, types):
             self.open_path(path)
 
-    def open_path(self, path: Path) -> None:
-        if path.absolute() == self._source:
+    def browse_folder(self) -> None:
+        start = next((path.parent for path in self._preferences.recent()), Path.cwd())
+        if folder := questions.folder_to_open(self._window, tr("Open a folder"), start):
+            self.open_path(folder)
+
+    def open_path(self, path: Path, *others: Path) -> None:
+        """Several files, or a folder, make a series."""
+        if others or os.path.isdir(path):  # noqa: PTH112 (never raises)
+            paths = sorted(
+                (one.absolute() for one in (path, *others)), key=lambda one: natural_order(str(one))
+            )
+            self._runner.replace(partial(load_series, paths), self._loaded)
+        elif path.absolute() == self._source:
             self.reload()
         else:
             self._load(Request(path.absolute()))
@@ -172,7 +204,7 @@ class Opener(QObject):
 
     def open_mime(self, data: QMimeData | None) -> None:
         if data and (files := [url for url in data.urls() if url.isLocalFile()]):
-            self.open_path(Path(files[0].toLocalFile()))
+            self.open_path(*(Path(url.toLocalFile()) for url in files))
         elif data and data.text().strip():
             self._load(Request(data.text()))
         else:
@@ -191,6 +223,11 @@ class Opener(QObject):
     def change_reading(self) -> None:
         if self._source is not None:
             self._preview(self._again(self._source), "")
+
+    def _follow_source(self) -> None:
+        """In a series, the open table changes from part to part."""
+        if self._document.table and self._document.table.source:
+            self._source = self._document.table.source
 
     def _again(self, source: Path | str) -> Request:
         assert self._document.table
@@ -273,6 +310,8 @@ class Opener(QObject):
             self._preferences.remember(source)
         document.start(table, loaded.edits, loaded.points)
         self.guessed.emit(loaded.pairs)
+        if loaded.edits.series.files or loaded.edits.recipe.part:
+            self.series_opened.emit()
         self.toured.emit(source if isinstance(source, Tour) else None)
         if isinstance(source, str) or request.accept_changed or request.moved_to:
             document.history.resetClean()

@@ -36,6 +36,11 @@ def file_to_open(parent: QWidget, title: str, folder: Path, types: FileTypes) ->
     return Path(name) if name else None
 
 
+def folder_to_open(parent: QWidget, title: str, folder: Path) -> Path | None:
+    name = QFileDialog.getExistingDirectory(parent, title, str(folder))
+    return Path(name) if name else None
+
+
 def file_to_save(parent: QWidget, title: str, suggestion: Path, types: FileTypes) -> Path | None:
     """A suffix is added unless text is on offer or the name has one, which its writer judges."""
     suffixes = dict(zip(_filters(types), types.values(), strict=True))

@@ -155,6 +155,22 @@ class Document(QObject):
 
     def reload(self, table: Table, edits: Edits, points: Answer | None) -> None:
         """Go on with the source as it is now. This can be undone."""
+        self._exchange(tr("Reload the file"), table, edits, points)
+
+    def turn(self, table: Table, edits: Edits) -> None:
+        """To another part of a series. That can be undone, but leaves nothing to save."""
+        saved, text = not self.unsaved, tr("Turn to another part")
+        if table is self.table:
+            self._push(text, edits)
+        else:
+            self._exchange(text, table, edits, None)
+        if saved:
+            self.history.setClean()
+
+    def put(self, text: str, edits: Edits) -> None:
+        self._push(text, edits)
+
+    def _exchange(self, text: str, table: Table, edits: Edits, points: Answer | None) -> None:
         assert self.table
         fresh = [points]  # for the first time only, so that the history holds no points
 
@@ -165,7 +181,7 @@ class Document(QObject):
             self._update()
 
         undo, redo = partial(swap, self.table, self.edits), partial(swap, table, edits)
-        self.history.push(_Change(tr("Reload the file"), undo, redo))
+        self.history.push(_Change(text, undo, redo))
 
     def change(self, text: str, gesture: str = "", **recipe: Any) -> None:
         """Change fields of the recipe. `text` names the change in the Edit menu."""

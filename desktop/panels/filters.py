@@ -4,9 +4,9 @@ import math
 from contextlib import suppress
 from functools import partial
 
-from PySide6.QtCore import QSignalBlocker, Qt
+from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QShortcut, QShowEvent
-from PySide6.QtWidgets import QHeaderView, QLineEdit, QWidget
+from PySide6.QtWidgets import QHeaderView, QLineEdit, QSizePolicy, QWidget
 
 from gridlens.desktop.model.document import Document
 from gridlens.desktop.runner import Derived, Jobs
@@ -23,6 +23,8 @@ from gridlens.engine.messages import GridLensError
 
 
 class FiltersPanel(QWidget):
+    split_requested = Signal(int)  # into a series, by this column
+
     def __init__(self, document: Document, jobs: Jobs) -> None:
         super().__init__()
         self._document, self._column, self._negated = document, -1, False
@@ -41,13 +43,19 @@ class FiltersPanel(QWidget):
         self.mode = Segments(tr("Ticked values"), modes, self._negate)
         self.search = named(QLineEdit(placeholderText=tr("Find a value")), tr("Find a value"))
         self.search.textChanged.connect(self._refresh)
-        self._list = holder(column(self.mode, self.search, self.values))
+        self.mode.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
+        split = button(
+            tr("Cluster each value on its own"),
+            lambda: self.split_requested.emit(self._column),
+            "link",
+        )
+        self._list = holder(column(self.mode, self.search, self.values, row(split, STRETCH)))
 
         self.picker = RangePicker()
         self.picker.picked.connect(self._set_range)
         self.low, self.high = (
             named(QLineEdit(placeholderText=tr("No limit")), name)
-            for name in (tr("At least"), tr("At most"))
+            for name in (tr("From"), tr("To"))
         )
         for field in (self.low, self.high):
             field.editingFinished.connect(partial(self._limit_typed, field))

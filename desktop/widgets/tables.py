@@ -74,9 +74,12 @@ class TextTable(QAbstractTableModel):
 
     def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
         if role in (Role.DisplayRole, Role.ToolTipRole):
-            cells, column = self.rows[index.row()], index.column()
-            return _shown(cells[column] if column < len(cells) else "", role)
+            return _shown(self.cell(index.row(), index.column()), role)
         return None
+
+    def cell(self, line: int, place: int) -> str:
+        cells = self.rows[line]
+        return cells[place] if place < len(cells) else ""
 
     def headerData(self, section: int, side: Qt.Orientation, role: int = Role.DisplayRole) -> Any:
         if side == Qt.Orientation.Horizontal and role in (Role.DisplayRole, Role.ToolTipRole):

@@ -251,7 +251,7 @@ def _counts(done: Analysis) -> str:
     if found is None:
         return f"{count:,} points"
     share, method = found.sizes.sum() / count, _method(found.settings)
-    return f"{len(found.sizes):,} clusters, with {share:.1%} of {count:,} points ({method})"
+    return f"{count:,} points, {share:.1%} clustered. Clusters: {len(found.sizes):,} ({method})"
 
 
 def _pooled(path: Path, pool: list[PartResult], progress: Progress) -> list[str]:

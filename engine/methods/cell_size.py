@@ -1,7 +1,11 @@
 """Cells given by their size and not by their number, and the size of the cells in use."""
 
+from dataclasses import replace
+from typing import Any
+
 import numpy as np
 
+from gridlens.engine.arrays import FloatArray
 from gridlens.engine.data.points import Points
 from gridlens.engine.messages import GridLensError
 from gridlens.engine.settings import Settings
@@ -32,12 +36,25 @@ def size_in_use(points: Points, settings: Settings) -> str:
         return format_amount(size, space.unit)
     if cells is None:
         return ""
-    sides = extents(points) / cells
+    sides = _sides(points, cells)
+    if len(sides) and sides.max() <= SQUARE * sides.min():
+        sides = np.mean(sides, keepdims=True)
+    return " × ".join(format_amount(side, space.unit) for side in sides.tolist())
+
+
+def by_size(points: Points, settings: Settings) -> Settings:
+    """With square cells of about the same volume, which then mean the same in another file."""
+    cells = getattr(settings, "cells", None)
+    if cells is None or not len(sides := _sides(points, cells)):
+        return settings
+    size: dict[str, Any] = {"cell_size": float(f"{np.exp(np.log(sides).mean()):.3g}")}
+    return replace(settings, **size | {"cells": None})
+
+
+def _sides(points: Points, cells: int | tuple[int, ...]) -> FloatArray:
+    space, sides = points.space, extents(points) / cells
     if space.geographic:  # on the globe, the count for latitude sets both sides
         sides = sides[1:2] if space.globe else sides[:2]
     else:
         sides = (sides * space.units)[: len(sides) - bool(space.window)]
-    sides = sides[sides > 0]
-    if len(sides) and sides.max() <= SQUARE * sides.min():
-        sides = np.mean(sides, keepdims=True)
-    return " × ".join(format_amount(side, space.unit) for side in sides.tolist())
+    return np.asarray(sides[sides > 0])

@@ -1,4 +1,5 @@
 import csv
+import re
 import shlex
 from pathlib import Path
 
@@ -103,13 +104,18 @@ def test_spellings_of_one_number_make_one_part_and_no_value_makes_another():
         analyse_series("all.csv", by="x")
 
 
-def test_the_same_settings_are_those_of_the_first_part():
-    first = analyse("cells/r2.csv", method="gecm").choices
-    same = analyse_series("cells", method="gecm", same_settings=True).parts
-    own = analyse_series("cells", method="gecm").parts
-    assert np.array_equal(same[0].labels, own[0].labels)
-    assert not np.array_equal(same[2].labels, own[2].labels)
-    assert np.array_equal(same[2].labels, analyse("cells/r10.csv", **first).labels)
+@pytest.mark.parametrize(("method", "setting"), [("gecm", "cell_size"), ("dbscan", "eps")])
+def test_the_same_settings_are_the_first_parts_with_cells_of_one_size(method, setting, capsys):
+    def used(flags):
+        assert batch(f"all.csv --by cell --method {method} --pooled p.csv {flags}") == 0
+        return re.findall(rf"\({method} (.*)\)", capsys.readouterr().out)
+
+    assert len(set(used(""))) == 3
+    first, *others = used("--same-settings")
+    assert others == [first] * 2 and f"{setting}=" in first
+    shared = read("p.csv")
+    used(" ".join(f"--{one.replace('_', '-')}" for one in first.split()))
+    assert read("p.csv") == shared
 
 
 def test_a_project_and_the_copies_give_the_same_pooled_table(monkeypatch):
