@@ -64,6 +64,10 @@
       <translation>粘贴表格(&amp;P)</translation>
     </message>
     <message>
+      <source>&amp;Pooled table…</source>
+      <translation>汇总表(&amp;P)…</translation>
+    </message>
+    <message>
       <source>&amp;Quit</source>
       <translation>退出(&amp;Q)</translation>
     </message>
@@ -364,14 +368,6 @@
       <translation>按原样</translation>
     </message>
     <message>
-      <source>At least</source>
-      <translation>不小于</translation>
-    </message>
-    <message>
-      <source>At most</source>
-      <translation>不大于</translation>
-    </message>
-    <message>
       <source>At most one cell reaches T{rung} = {level}, so the ladder ends.</source>
       <translation>至多一个单元达到 T{rung} = {level}，阶梯到此结束。</translation>
     </message>
@@ -656,6 +652,10 @@
       <translation>选择一列</translation>
     </message>
     <message>
+      <source>Choose a column to cluster the rows of each value on their own. Or drop several files, or a folder, on the window.</source>
+      <translation>选择一列，对每个值的行单独聚类。也可以将多个文件或一个文件夹拖到窗口上。</translation>
+    </message>
+    <message>
       <source>Choose another name</source>
       <translation>另选文件名</translation>
     </message>
@@ -716,6 +716,10 @@
       <translation>簇的数量</translation>
     </message>
     <message>
+      <source>Cluster each value on its own</source>
+      <translation>对每个值单独聚类</translation>
+    </message>
+    <message>
       <source>Cluster numbers</source>
       <translation>簇编号</translation>
     </message>
@@ -744,6 +748,10 @@
       <translation>簇 {label}：它位于 {project} 中该簇最近点的可达范围内。</translation>
     </message>
     <message>
+      <source>Clustered</source>
+      <translation>已聚类</translation>
+    </message>
+    <message>
       <source>Clustering {count:,} of {all:,} rows</source>
       <translation>正对 {all:,} 行中的 {count:,} 行聚类</translation>
     </message>
@@ -758,6 +766,10 @@
     <message>
       <source>Clusters of fewer points are shown as noise. 1 keeps every cluster.</source>
       <translation>点数更少的簇显示为噪声。设为 1 则保留所有簇。</translation>
+    </message>
+    <message>
+      <source>Clusters: {count:,}. Points clustered: {share}.</source>
+      <translation>簇：{count:,}。已聚类的点：{share}。</translation>
     </message>
     <message>
       <source>Clusters: {count:,}. Stability: {stability:.2f}. Noise: {noise:.0%}.</source>
@@ -892,8 +904,16 @@
       <translation>已复制可得到这些标签的 Python 脚本</translation>
     </message>
     <message>
+      <source>Copied a Python script that gives this pooled table</source>
+      <translation>已复制可得到此汇总表的 Python 脚本</translation>
+    </message>
+    <message>
       <source>Copied a command that gives these labels</source>
       <translation>已复制可得到这些标签的命令</translation>
+    </message>
+    <message>
+      <source>Copied a command that gives this pooled table</source>
+      <translation>已复制可得到此汇总表的命令</translation>
     </message>
     <message>
       <source>Copied the picture</source>
@@ -918,6 +938,14 @@
     <message>
       <source>Copy the report</source>
       <translation>复制报告</translation>
+    </message>
+    <message>
+      <source>Copy the series as Python</source>
+      <translation>将系列复制为 Python</translation>
+    </message>
+    <message>
+      <source>Copy the series as command</source>
+      <translation>将系列复制为命令</translation>
     </message>
     <message>
       <source>Core</source>
@@ -1272,6 +1300,10 @@
       <translation>每一列都必须是数值：{cause}</translation>
     </message>
     <message>
+      <source>Every part has the same settings.</source>
+      <translation>所有部分的设置相同。</translation>
+    </message>
+    <message>
       <source>Every weight in “{name}” is zero.</source>
       <translation>“{name}”中的权重全部为零。</translation>
     </message>
@@ -1308,6 +1340,14 @@
       <translation>导出轮廓</translation>
     </message>
     <message>
+      <source>Export the pooled table</source>
+      <translation>导出汇总表</translation>
+    </message>
+    <message>
+      <source>Export the pooled table…</source>
+      <translation>导出汇总表…</translation>
+    </message>
+    <message>
       <source>Export the rows</source>
       <translation>导出各行</translation>
     </message>
@@ -1334,6 +1374,10 @@
     <message>
       <source>Export…</source>
       <translation>导出…</translation>
+    </message>
+    <message>
+      <source>Failed: {count:,}.</source>
+      <translation>失败：{count:,}。</translation>
     </message>
     <message>
       <source>Fails</source>
@@ -1430,6 +1474,10 @@
     <message>
       <source>Free cells that failed the density ratio.</source>
       <translation>未通过密度比检验的空闲单元。</translation>
+    </message>
+    <message>
+      <source>From</source>
+      <translation>从</translation>
     </message>
     <message>
       <source>From C to a neighbour E that does not join.</source>
@@ -1884,6 +1932,10 @@
       <translation>排除 {count:,} 个没有值的行</translation>
     </message>
     <message>
+      <source>Leave the series</source>
+      <translation>退出系列</translation>
+    </message>
+    <message>
       <source>Leave these out</source>
       <translation>排除这些</translation>
     </message>
@@ -2184,6 +2236,10 @@
       <translation>下一步：{question}</translation>
     </message>
     <message>
+      <source>No column</source>
+      <translation>不按列拆分</translation>
+    </message>
+    <message>
       <source>No free cell holds more than the {density} of cell {cell}, so it is the seed of {cluster}.</source>
       <translation>没有哪个未归类单元的点数超过单元 {cell} 的 {density} 个，所以它是{cluster}的种子。</translation>
     </message>
@@ -2420,6 +2476,14 @@
       <translation>打开文件…</translation>
     </message>
     <message>
+      <source>Open a fol&amp;der as a series…</source>
+      <translation>将文件夹作为系列打开(&amp;D)…</translation>
+    </message>
+    <message>
+      <source>Open a folder</source>
+      <translation>打开文件夹</translation>
+    </message>
+    <message>
       <source>Open a sa&amp;mple</source>
       <translation>打开示例(&amp;M)</translation>
     </message>
@@ -2482,6 +2546,26 @@
     <message>
       <source>Parent</source>
       <translation>父簇</translation>
+    </message>
+    <message>
+      <source>Part</source>
+      <translation>部分</translation>
+    </message>
+    <message>
+      <source>Parts</source>
+      <translation>各部分</translation>
+    </message>
+    <message>
+      <source>Parts done so far: {count:,}.</source>
+      <translation>已完成的部分：{count:,}。</translation>
+    </message>
+    <message>
+      <source>Parts of the series</source>
+      <translation>系列的各部分</translation>
+    </message>
+    <message>
+      <source>Parts: {count:,}. Clusters: {clusters:,}.</source>
+      <translation>部分：{count:,}。簇：{clusters:,}。</translation>
     </message>
     <message>
       <source>Paste a table</source>
@@ -2634,6 +2718,14 @@
     <message>
       <source>Points, or their weight, per unit of area or volume.</source>
       <translation>单位面积或体积内的点数或权重。</translation>
+    </message>
+    <message>
+      <source>Pooled clusters</source>
+      <translation>汇总的簇</translation>
+    </message>
+    <message>
+      <source>Pooled table</source>
+      <translation>汇总表</translation>
     </message>
     <message>
       <source>Preview</source>
@@ -2808,6 +2900,10 @@
       <translation>提示中的行</translation>
     </message>
     <message>
+      <source>Rows of all the values, with labels…</source>
+      <translation>所有值的行及标签…</translation>
+    </message>
+    <message>
       <source>Rows of the c&amp;hosen cluster…</source>
       <translation>所选簇的行(&amp;H)…</translation>
     </message>
@@ -2834,6 +2930,10 @@
     <message>
       <source>Running this method</source>
       <translation>运行此方法</translation>
+    </message>
+    <message>
+      <source>Same settings for all parts</source>
+      <translation>所有部分使用相同设置</translation>
     </message>
     <message>
       <source>Save</source>
@@ -2928,12 +3028,20 @@
       <translation>分隔符</translation>
     </message>
     <message>
+      <source>Series</source>
+      <translation>系列</translation>
+    </message>
+    <message>
       <source>Settings</source>
       <translation>设置</translation>
     </message>
     <message>
       <source>Settings map</source>
       <translation>参数图</translation>
+    </message>
+    <message>
+      <source>Settings that are left open are chosen for each part.</source>
+      <translation>未指定的设置按各部分分别选择。</translation>
     </message>
     <message>
       <source>Shade by</source>
@@ -3044,8 +3152,16 @@
       <translation>速度</translation>
     </message>
     <message>
+      <source>Split by</source>
+      <translation>拆分依据</translation>
+    </message>
+    <message>
       <source>Split cluster {which}</source>
       <translation>拆分簇 {which}</translation>
+    </message>
+    <message>
+      <source>Split into a series</source>
+      <translation>拆分为系列</translation>
     </message>
     <message>
       <source>Spot</source>
@@ -3496,6 +3612,10 @@
       <translation>到中心距离的均方根。</translation>
     </message>
     <message>
+      <source>The rows of each value are clustered on their own.</source>
+      <translation>每个值对应的行单独聚类。</translation>
+    </message>
+    <message>
       <source>The rows that a notice names.</source>
       <translation>提示中提到的行。</translation>
     </message>
@@ -3820,6 +3940,10 @@
       <translation>表格上方的标题和注释。</translation>
     </message>
     <message>
+      <source>To</source>
+      <translation>到</translation>
+    </message>
+    <message>
       <source>Too far</source>
       <translation>太远</translation>
     </message>
@@ -3880,6 +4004,10 @@
       <translation>True 或 False</translation>
     </message>
     <message>
+      <source>Turn to another part</source>
+      <translation>切换到另一部分</translation>
+    </message>
+    <message>
       <source>Twelve points, few enough to check with a ruler and a calculator.</source>
       <translation>十二个点，用尺子和计算器就能核对。</translation>
     </message>
@@ -3918,6 +4046,10 @@
     <message>
       <source>Up next</source>
       <translation>下一步</translation>
+    </message>
+    <message>
+      <source>Use this part's settings for all</source>
+      <translation>将此部分的设置用于全部</translation>
     </message>
     <message>
       <source>Use this system</source>
@@ -4714,6 +4846,10 @@
     <message>
       <source>{name} was saved by a newer GridLens, as version {version} of the project format. This one reads up to version {known}; update GridLens to open it.</source>
       <translation>{name} 由更新的 GridLens 保存，项目格式为第 {version} 版。本程序最高只能读取第 {known} 版，请更新 GridLens 后再打开。</translation>
+    </message>
+    <message>
+      <source>{name}: {cause}</source>
+      <translation>{name}：{cause}</translation>
     </message>
     <message>
       <source>{number} per {unit}</source>
