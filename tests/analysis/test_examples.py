@@ -12,7 +12,9 @@ from gridlens.engine.recipe import flag_of, method_settings
 DOCS = Path(__file__).parents[2] / "docs"
 
 
-@pytest.mark.parametrize("page", ["batch-and-api.md", "results.md", "tutorial.md"])
+@pytest.mark.parametrize(
+    "page", ["batch-and-api.md", "results.md", "filters-and-series.md", "tutorial.md"]
+)
 def test_the_examples_run(page, survey, monkeypatch):
     monkeypatch.chdir(survey.parent)
     examples = re.findall(r"```(\w+)\n(.*?)```", (DOCS / page).read_text("utf-8"), re.DOTALL)
