@@ -116,9 +116,10 @@ class CanvasArea(QWidget):
             self.point_clicked.emit()
 
     def _select(self, corners: FloatArray) -> None:
-        if dataset := self._document.dataset:
+        if self._document.dataset:
+            shown, axes = self._presentation.plane()
             self._presentation.highlight(None)  # it would fade some of the selected points
-            self._document.select(dataset.region(self._presentation.axes, corners))
+            self._document.select(shown.region(axes, corners))
             self.region_selected.emit()
 
     def _hover(self, points: Int64Array, total: int, where: QPoint) -> None:
@@ -126,7 +127,7 @@ class CanvasArea(QWidget):
         if dataset is None or not len(points):
             QToolTip.hideText()
             return
-        points = np.asarray(points[:TOOLTIP_POINTS])
+        dataset, points = self._presentation.plane()[0], np.asarray(points[:TOOLTIP_POINTS])
         values = dataset.points.space.to_values(dataset.points.shown[points])
         table = [["", *dataset.names]]
         for point, own in zip(points, values, strict=True):

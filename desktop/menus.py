@@ -8,6 +8,7 @@ from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QMainWindow, QMenu, QSizePolicy, QToolBar, QToolButton, QWidget
 
 from gridlens.desktop.canvas_area import CanvasArea
+from gridlens.desktop.commands.correcting import Corrector
 from gridlens.desktop.commands.exporting import Exporter
 from gridlens.desktop.commands.opening import Opener
 from gridlens.desktop.commands.saving import Saver
@@ -42,12 +43,14 @@ class Menus(QObject):
         opener: Opener,
         saver: Saver,
         exporter: Exporter,
+        corrector: Corrector,
         series: SeriesCommands,
         parent: QObject,
     ) -> None:
         super().__init__(parent)
         self._presentation, self._opener = presentation, opener
         document = self._document = presentation.document
+        self._corrector = corrector
         new = partial(command, self)
 
         def export(text: str, act: Callable[[], object], keys: str = "") -> QAction:
@@ -123,13 +126,14 @@ class Menus(QObject):
         _menu(
             bar.addMenu(tr("&File")),
             (self.open, self.open_folder, self.recent, samples, self.reload, self.change_reading),
-            (self.choose_crs, SEPARATOR),
+            (self.choose_crs, self._corrector.apply, SEPARATOR),
             (self.save, self.save_as, export, SEPARATOR, leave),
         )
         _menu(
             bar.addMenu(tr("&Edit")),
             (self.undo, self.redo, SEPARATOR, *copies, self.paste, SEPARATOR),
-            (self.narrow, self.widen, self.deselect),
+            (self.narrow, self.widen, self.deselect, SEPARATOR),
+            (self._corrector.cluster_menu, self._corrector.selection_menu),
         )
 
         tools = {"pan": tr("Pan and inspect"), "rectangle": tr("Rectangle"), "lasso": tr("Lasso")}

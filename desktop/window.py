@@ -7,6 +7,7 @@ from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeyEvent
 from PySide6.QtWidgets import QMainWindow, QScrollArea, QSplitter, QStackedWidget
 
 from gridlens.desktop.canvas_area import CanvasArea
+from gridlens.desktop.commands.correcting import Corrector
 from gridlens.desktop.commands.exporting import Exporter
 from gridlens.desktop.commands.opening import Opener
 from gridlens.desktop.commands.saving import Saver
@@ -70,13 +71,20 @@ class Window(QMainWindow):
         self.exporter = Exporter(self, presentation, self._writing, view)
         self.series = SeriesModel(self.document, self.jobs)
         self.series_commands = SeriesCommands(self, self.series, self._reading, self._writing)
+        self.corrector = Corrector(self, presentation, self.jobs)
         self.timeline = Timeline(presentation)
         self.messages = MessageBar(presentation)
         self.assessment = Assessment(self.document, self.jobs)
         self.status = StatusBar(self.document, self.jobs, self.assessment)
         self.sidebar = Sidebar()
         self.menus = Menus(
-            presentation, self.opener, self.saver, self.exporter, self.series_commands, self
+            presentation,
+            self.opener,
+            self.saver,
+            self.exporter,
+            self.corrector,
+            self.series_commands,
+            self,
         )
         self.report: ReportDialog | None = None
         self._may_close = False
@@ -133,7 +141,9 @@ class Window(QMainWindow):
         methods = self.clustering.choice.minimumSizeHint().width() + 3 * MARGIN  # and a scroll bar
         controls.setMinimumWidth(max(self.fontMetrics().horizontalAdvance("0" * 35), methods))
 
-        self.clusters = ClustersPanel(presentation, jobs, self.menus.cluster_exports)
+        self.clusters = ClustersPanel(
+            presentation, jobs, self.menus.cluster_exports, self.corrector.cluster_menu
+        )
         self.inspector = InspectorPanel(presentation)
         self.rows = RowsPanel(presentation, jobs)
         self.settings_map = SettingsMapPanel(presentation, jobs)
@@ -151,7 +161,9 @@ class Window(QMainWindow):
         self.steps, self.tour = StepsPanel(presentation), TourBar(presentation)
         self.sidebar.add("steps", tr("Steps"), self.steps)
 
-        self.selection = SelectionBar(document, self.menus.export_selection)
+        self.selection = SelectionBar(
+            document, self.menus.export_selection, self.corrector.selection_menu
+        )
         self.guess = GuessBar(document)
         self._middle = column(
             self.tour,

@@ -16,6 +16,7 @@ from gridlens.engine.compute.progress import UNWATCHED, Progress
 from gridlens.engine.data.dataset import Dataset
 from gridlens.engine.data.geometry import Geometry
 from gridlens.engine.data.place import LayerOptions, check_crs
+from gridlens.engine.data.plane import axes_of, on_columns
 from gridlens.engine.files.table import Table
 from gridlens.engine.messages import GridLensError
 from gridlens.engine.methods.method import Boundary, Clustering, Level
@@ -41,6 +42,7 @@ from gridlens.engine.results.strength import (
     require_strength,
 )
 from gridlens.engine.results.tags import Placement
+from gridlens.engine.settings import Choice
 
 if TYPE_CHECKING:  # these need shapely, which a plain run never imports
     from gridlens.engine.render.scene import Scene
@@ -48,6 +50,7 @@ if TYPE_CHECKING:  # these need shapely, which a plain run never imports
     from gridlens.engine.results.outlines.polygons import Outlines
 
 AnyPath = str | PathLike[str]
+REVERSE = Choice("Reverse", "The axes whose values fall.", ("x", "y", "both", "none"))
 
 
 def analyse(
@@ -72,6 +75,8 @@ def analyse(
         The path of a project, whose clusters and names label these rows in place of a method.
     edits
         Corrections in order, such as ["merge 1 2", "split 0"]. They follow a project's own.
+    axes, reverse
+        The two columns of a figure, clustered or not, and "x", "y" or "both" for axes that fall.
     min_strength, strength
         Show and export only the members that are at least so strong, and export their strength.
     crs, fill_holes
@@ -123,6 +128,7 @@ def open_work(
 
     choices, seen = dict(choices), Seen()
     corrections = parse_corrections(choices.pop("edits", None) or ())
+    axes, reverse = choices.pop("axes", None), choices.pop("reverse", None)
     members = {name: choices.pop(name) for name in Membership.kinds() if name in choices}
     options = {name: choices.pop(name) for name in LayerOptions.kinds() if name in choices}
     check_crs(LayerOptions(**options).crs)
@@ -142,6 +148,9 @@ def open_work(
         project = replace(
             project,
             recipe=map_columns(recipe, partial(find, table)),
+            view=_with_axes(
+                project.view, axes, reverse, lambda one: table.column(find(table, one))
+            ),
             saved=None if rerun else project.saved,
             membership=replace(project.membership, **members),
             layer_options=replace(project.layer_options, **options),
@@ -150,6 +159,18 @@ def open_work(
         table.close()
         raise
     return table, project, seen
+
+
+def _with_axes(view: ViewState, axes: Any, reverse: Any, find: Callable[[Any], int]) -> ViewState:
+    if axes is not None:
+        columns: Any = tuple(map(find, axes if isinstance(axes, list | tuple) else ()))
+        if not len(columns) == len(set(columns)) == 2:
+            raise GridLensError("The axes must be two different columns.")
+        view = replace(view, columns=columns, range=None, reversed=(False, False))
+    if reverse is not None:
+        reverse = REVERSE.check("reverse", reverse)
+        view = replace(view, reversed=(reverse in ("x", "both"), reverse in ("y", "both")))
+    return view
 
 
 def _overridden(recipe: Recipe, choices: dict[str, Any]) -> Recipe:
@@ -361,7 +382,7 @@ def saved_scene(
     answer: Answer, project: Project, progress: Progress = UNWATCHED
 ) -> "tuple[Scene, View | None]":
     """The picture that a project's view describes."""
-    from gridlens.engine.render.scene import Colouring, Scene, column_colouring
+    from gridlens.engine.render.scene import Colouring, column_colouring, scene_of
     from gridlens.engine.render.view import View
     from gridlens.engine.results.outlines.polygons import trace_outlines
 
@@ -374,11 +395,18 @@ def saved_scene(
     stepped = getattr(result, view.stepping or "clustering") or next(iter(result.outcomes), None)
     earlier = stepped and view.step is not None and view.step < stepped.trace.steps
     outlined, fill = view.outlines and result.clustering, project.layer_options.fill_holes
-    scene = Scene(
+    shown, axes = dataset, view.axes
+    if view.columns:
+        x, y = map(dataset.table.column, view.columns)
+        if own := axes_of(dataset, (x, y)):
+            axes = own
+        else:
+            shown, axes, outlined = on_columns(dataset, (x, y), progress), (0, 1), None
+    scene = scene_of(
         result,
-        axes=view.axes,
-        titles=dataset.axis_titles,
-        dated=dataset.dated,
+        shown,
+        axes,
+        reversed=view.reversed,
         stepping=stepped,
         step=view.step if earlier else None,
         colouring=colouring,
@@ -387,6 +415,6 @@ def saved_scene(
         hidden=tags.hidden,
         min_strength=project.membership.min_strength,
         selection=dataset.select(project.selection, progress) if project.selection else None,
-        outlines=trace_outlines(result, view.axes, progress, fill) if outlined else None,
+        outlines=trace_outlines(result, axes, progress, fill) if outlined else None,
     )
     return scene, View(*view.range) if view.range else None

@@ -127,6 +127,12 @@ class User:
         self.settle()
         self.activate()
 
+    def pick_from(self, menu, text):
+        [action] = [one for one in menu.actions() if one.text() == text]
+        self.click(menu, menu.actionGeometry(action).center())
+        menu.close()
+        self.activate()
+
     def method(self, key, panel=None):
         self.click((panel or self.window.clustering).choice.buttons[key])
 

@@ -15,6 +15,7 @@ from gridlens.desktop.canvas.plot import Picture, Plot
 from gridlens.desktop.runner import Runner
 from gridlens.engine.arrays import ByteArray, Int32Array, Int64Array
 from gridlens.engine.compute.progress import Progress
+from gridlens.engine.data.plane import NOWHERE
 from gridlens.engine.language import tr
 from gridlens.engine.methods.grpc.method import GrpcClustering
 from gridlens.engine.render.composition import Composition, compose, render
@@ -181,7 +182,8 @@ class Canvas(QWidget):
         assert self.plot.picture
         composition, reach = self.plot.picture.composition, QPointF(_REACH, -_REACH)
         (x0, y0), (x1, y1) = self.plot.to_shown(spot - reach), self.plot.to_shown(spot + reach)
-        return lambda _: pick(composition.index, composition.colours, View(x0, x1, y0, y1), _MOST)
+        near = View(x0, x1, y0, y1).ends(composition.reversed)
+        return lambda _: pick(composition.index, composition.colours, near, _MOST)
 
     def _zoom(self, find: Callable[[Progress], View | None]) -> None:
         self._zoomer.replace(find, lambda view: self.set_view(view) if view else None)
@@ -237,7 +239,7 @@ class Canvas(QWidget):
 
 
 def _same_plane(one: Scene, other: Scene) -> bool:
-    return one.result.points is other.result.points and one.axes == other.axes
+    return one.points is other.points and one.axes == other.axes
 
 
 def framed(composition: Composition, wanted: View | None, size: Size) -> View:
@@ -247,7 +249,8 @@ def framed(composition: Composition, wanted: View | None, size: Size) -> View:
         return view
     spare = (1 - np.divide(composition.home.spans, view.spans)) / 2
     # Make way for the legend where there is room to spare.
-    return view.moved(*np.clip(np.divide(_LEGEND_ROOM, size) - spare, 0, spare).tolist())
+    shift = np.clip(np.divide(_LEGEND_ROOM, size) - spare, 0, spare)
+    return view.moved(*np.where(composition.reversed, -shift, shift).tolist())
 
 
 def draw_picture(
@@ -279,9 +282,10 @@ def _scaled(size: Size, ratio: float) -> Size:
 
 
 def view_of_points(scene: Scene, points: Int64Array, progress: Progress) -> View | None:
-    if not len(points):
+    places = positions_of(scene.points, points, scene.axes)
+    x, y = places[places[:, 0] != NOWHERE].T
+    if not len(x):
         return None
-    x, y = positions_of(scene.result.points, points, scene.axes).T
     box = View(float(x.min()), float(x.max()), float(y.min()), float(y.max()))
     if any(box.spans):
         return box.scaled(1.25)

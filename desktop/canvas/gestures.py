@@ -80,7 +80,7 @@ class Gestures(QObject):
         elif event.type() != _Type.KeyPress:
             return False
         elif key in _MOVES:
-            self.view_wanted.emit(view.moved(*_MOVES[key]))
+            self._shift(*_MOVES[key])
         elif key in _ZOOMS:
             self.view_wanted.emit(view.scaled(_ZOOMS[key]))
         elif key == _Key.Key_0:
@@ -94,7 +94,13 @@ class Gestures(QObject):
         across = (spot.x() - area.left()) / area.width()
         up = (area.bottom() - spot.y()) / area.height()
         self.hovered.emit(None)
-        self.view_wanted.emit(self._plot.shown.scaled(factor, across, up))
+        shares = np.where(self._plot.reversed, (1 - across, 1 - up), (across, up)).tolist()
+        self.view_wanted.emit(self._plot.shown.scaled(factor, *shares))
+
+    def _shift(self, across: float, up: float) -> None:
+        """Look further to the right and further up, whichever way the axes run."""
+        x, y = (-1 if one else 1 for one in self._plot.reversed)
+        self.view_wanted.emit(self._plot.shown.moved(x * across, y * up))
 
     def _move(self, spot: QPointF) -> None:
         area = self._plot.area()
@@ -110,8 +116,7 @@ class Gestures(QObject):
         if self._held == "pan":
             self._path = [spot]
             self._plot.viewport().setCursor(_Cursor.ClosedHandCursor)
-            shares = -shift.x() / area.width(), shift.y() / area.height()
-            self.view_wanted.emit(self._plot.shown.moved(*shares))
+            self._shift(-shift.x() / area.width(), shift.y() / area.height())
         elif shift.manhattanLength() >= 3 or self._held == "rectangle":
             self._path.append(spot)
             self._plot.set_sketch(self._corners())

@@ -34,7 +34,9 @@ class Overview(QWidget):
     def _screen(self) -> Screen:
         assert self._plot.picture
         composition = self._plot.picture.composition
-        return screen_of(composition.home.fitted(SIZE, composition.units), SIZE)
+        return screen_of(
+            composition.home.fitted(SIZE, composition.units), SIZE, composition.reversed
+        )
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         screen, spot = self._screen(), event.position()
@@ -49,7 +51,9 @@ class Overview(QWidget):
             return
         screen, view, (height, width) = self._screen(), self._plot.shown, pixels.shape
         across, up = view.spans
-        frame = QRectF(0, 0, max(across * screen.across, _LEAST), max(up * screen.down, _LEAST))
+        frame = QRectF(
+            0, 0, max(across * abs(screen.across), _LEAST), max(up * abs(screen.down), _LEAST)
+        )
         frame.moveCenter(QPointF(*screen.to_pixel(*view.centre)))
         with QPainter(self) as painter:
             image = QImage(pixels.data, width, height, QImage.Format.Format_RGBX8888)

@@ -16,7 +16,7 @@ from gridlens.engine.render.overlays import place_labels
 from gridlens.engine.render.raster import Pixels
 from gridlens.engine.render.scene import Scene
 from gridlens.engine.render.theme import LIGHT
-from gridlens.engine.render.view import Size, View, axis_ticks, screen_of
+from gridlens.engine.render.view import Screen, Size, View, axis_ticks, screen_of
 
 _EDGE = 10  # above and to the right of the plot
 _CENTRED = Qt.AlignmentFlag.AlignCenter
@@ -73,12 +73,19 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
     def area_size(self) -> Size:
         return self.area().width(), self.area().height()
 
+    @property
+    def reversed(self) -> tuple[bool, bool]:
+        return self.picture.composition.reversed if self.picture else (False, False)
+
+    def _screen(self) -> Screen:
+        return screen_of(self.shown, self.area_size(), self.reversed)
+
     def to_pixel(self, x: float, y: float) -> QPointF:
-        inside = QPointF(*screen_of(self.shown, self.area_size()).to_pixel(x, y))
+        inside = QPointF(*self._screen().to_pixel(x, y))
         return inside + QPointF(self.area().topLeft())
 
     def to_shown(self, pixel: QPointF) -> tuple[float, float]:
-        screen = screen_of(self.shown, self.area_size())
+        screen = self._screen()
         inside = pixel - QPointF(self.area().topLeft())
         return screen.left + inside.x() / screen.across, screen.top - inside.y() / screen.down
 
@@ -105,7 +112,7 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
         assert self.picture
         (bottom, left), (x_limit, y_limit) = self._axes, self.picture.composition.limits
         x_dated, y_dated = dated = self.picture.scene.dated_axes
-        if self._ticked == (ticked := (view, area, font, x_limit, y_limit, dated)):
+        if self._ticked == (ticked := (view, area, font, x_limit, y_limit, dated, self.reversed)):
             return
         self._ticked = ticked
         bottom.setHeight(self.height() - area.bottom())
@@ -120,7 +127,8 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
             (x, text if self.to_pixel(x, 0).x() + measure(text) / 2 < self.width() else "")
             for x, text in across
         ]
-        for axis, ticks, ends in ((bottom, whole, view[:2]), (left, list(up), view[2:])):
+        box = view.ends(self.reversed)
+        for axis, ticks, ends in ((bottom, whole, box[:2]), (left, list(up), box[2:])):
             axis.setTickFont(font)
             axis.setRange(*ends)
             axis.setTicks([ticks])
@@ -164,6 +172,7 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
         height, width = pixels.shape
         image = QImage(pixels.data, width, height, QImage.Format.Format_RGBX8888)
         target = QRectF(self.to_pixel(view.x0, view.y1), self.to_pixel(view.x1, view.y0))
+        target = target.normalized()
         if view == self.shown:
             painter.drawImage(area, image)
         elif target.width() < 50 * area.width() and target.intersects(area):
@@ -207,7 +216,7 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
         font.setWeight(QFont.Weight.DemiBold)
         paper.setAlpha(215)
         painter.setFont(font)
-        metrics, screen = painter.fontMetrics(), screen_of(self.shown, self.area_size())
+        metrics, screen = painter.fontMetrics(), self._screen()
         labels = [
             one._replace(text=elided(painter, one.text, 200)) for one in picture.composition.labels
         ]

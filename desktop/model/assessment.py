@@ -67,7 +67,8 @@ class Assessment(QObject):
             )
         if found is not self._found:  # once, so that a cancel stands
             self._found = found
-            self._unsteady.want(found, partial(_test, document.result.points, found))
+            own = document.result.unedited.clustering or found
+            self._unsteady.want(found, partial(_test, document.result.points, own))
 
     def _drop_outdated(self) -> None:
         """A new run gets the processor to itself."""

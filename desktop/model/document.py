@@ -25,6 +25,7 @@ from gridlens.engine.methods.method import Clustering
 from gridlens.engine.project.edits import Answer, Edits, Project, ViewState, find_answer, retrace
 from gridlens.engine.project.store import Seen
 from gridlens.engine.recipe import Recipe
+from gridlens.engine.results.corrections import Correction
 from gridlens.engine.results.result import Result, is_stored
 from gridlens.engine.results.tags import Placement, Tag
 
@@ -208,6 +209,46 @@ class Document(QObject):
     def use_all_rows(self) -> None:
         self.change(tr("Back to all rows"), within=(), where=())
 
+    def correct(self, correction: Correction) -> None:
+        def change(edits: Edits, _: Progress) -> Edits:
+            corrections = (*edits.recipe.corrections, correction)
+            return replace(edits, recipe=replace(edits.recipe, corrections=corrections))
+
+        self.attempt(correction.title, change, partial(self.news.emit, correction.title))
+
+    def discard_corrections(self) -> None:
+        self.change(tr("Discard all edits"), corrections=())
+
+    def discard_set_aside(self) -> None:
+        idle = self.result.set_aside if self.result else ()
+        kept = tuple(one for one in self.recipe.corrections if one not in idle)
+        self.change(tr("Discard edits"), corrections=kept)
+
+    def attempt(
+        self, text: str, change: Callable[[Edits, Progress], Edits], done: Callable[[], object]
+    ) -> None:
+        """Change the recipe, drop any tags that `change` drops, and clear the selection.
+
+        The result is found first, so that a change that fails leaves nothing to undo.
+        """
+        table, before, previous = self.table, self.edits, self._answer
+        assert table
+
+        def find(progress: Progress) -> Answer:
+            answer = find_answer(table, edits := change(before, progress), progress, previous)
+            return replace(answer, edits=replace(edits, recipe=answer.bound(edits.recipe)))
+
+        def accept(answer: Answer) -> None:
+            dropped = set(before.tags) - set(answer.edits.tags)
+            tags = tuple(tag for tag in self.edits.tags if tag not in dropped)
+            self._push(
+                text, replace(self.edits, recipe=answer.edits.recipe, tags=tags, selection=None)
+            )
+            self._accept(answer)
+            done()
+
+        self._run(find, accept)
+
     def tag(self, label: int, **changes: Any) -> None:
         """Set a cluster's `name`, or whether it is `hidden`."""
         old = self.placement.placed.get(label)
@@ -236,7 +277,10 @@ class Document(QObject):
 
     def _put_tag(self, text: str, label: int, new: Tag, *replaced: Tag | None) -> None:
         """It belongs to the points that the cluster has now."""
-        assert self._answer and self._answer.matcher
+        assert self._answer and self._answer.matcher and self.clustering
+        if not self.clustering.sizes[label]:
+            self.news.emit(tr("A name belongs to points, and this cluster has none here."))
+            return
         new = replace(new, fingerprint=self._answer.matcher.fingerprint(label), number=None)
         self._push(text, self.edits.with_tag(new, *replaced))
 
@@ -257,7 +301,9 @@ class Document(QObject):
         else:
             self.runner.cancel()
 
-    def _run(self, find: Callable[[Progress], Answer]) -> None:
+    def _run(
+        self, find: Callable[[Progress], Answer], accept: Callable[[Answer], None] | None = None
+    ) -> None:
         def work(progress: Progress) -> Answer:
             answer = find(progress)
             # These are lazy, and the window must not wait for them.
@@ -265,7 +311,7 @@ class Document(QObject):
             _ = answer.matcher and answer.matcher.sample
             return answer
 
-        self.runner.replace(work, self._accept)
+        self.runner.replace(work, accept or self._accept)
 
     def _push(self, text: str, edits: Edits, gesture: str = "") -> None:
         if edits != self.edits:

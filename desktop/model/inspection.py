@@ -17,6 +17,7 @@ class Findings:
     line: int
     cells: list[str]
     explanations: tuple[tuple[Outcome, Explanation], ...]
+    edits: tuple[str, ...]  # the user's, which come after the method's reasons
     strength: float | None = None
 
 
@@ -44,7 +45,9 @@ class Inspection(Derived[Findings]):
         def work(progress: Progress) -> Iterator[Findings]:
             rows = dataset.rows_of([point])
             explanations = tuple((one, one.trace.explain(point)) for one in result.outcomes)
-            told = Findings(dataset.table.lines(rows)[0], dataset.table.rows(rows)[0], explanations)
+            edits = result.history.explain(point) if result.history else ()
+            [line], [cells] = dataset.table.lines(rows), dataset.table.rows(rows)
+            told = Findings(line, cells, explanations, edits)
             yield told  # the strength may take much longer
             if (found := result.clustering) and found.strength and found.labels[point] >= 0:
                 yield replace(told, strength=int(percents_of(found, progress)[point]) / 100)

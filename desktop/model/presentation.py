@@ -1,6 +1,7 @@
 """How the document is shown: everything that goes into the scene, and is not undone."""
 
 from functools import partial
+from typing import cast
 
 import numpy as np
 from PySide6.QtCore import QObject, Signal
@@ -11,10 +12,12 @@ from gridlens.desktop.model.inspection import Inspection
 from gridlens.desktop.model.playback import Playback
 from gridlens.desktop.runner import Derived, Jobs
 from gridlens.engine.arrays import ByteArray, Int64Array
+from gridlens.engine.data.dataset import Dataset
+from gridlens.engine.data.plane import axes_of, on_columns
 from gridlens.engine.methods.marks import Layer, Marks, PointMarks
 from gridlens.engine.methods.method import Boundary
 from gridlens.engine.project.edits import ViewState
-from gridlens.engine.render.scene import Colouring, ColouringKind, Scene, column_colouring
+from gridlens.engine.render.scene import Colouring, ColouringKind, Scene, column_colouring, scene_of
 from gridlens.engine.render.view import View
 from gridlens.engine.results.outlines.polygons import Outlines, trace_outlines
 from gridlens.engine.results.result import Result
@@ -48,7 +51,10 @@ class Presentation(QObject):
         self.cluster_colours: ByteArray = np.empty((0, 3), np.uint8)  # as the canvas chose them
         self._column_colouring: Derived[Colouring] = Derived(jobs)
         self._outlines: Derived[Outlines] = Derived(jobs)
-        self.highlighted: int | None = None
+        self._plane: Derived[Dataset] = Derived(jobs)
+        self._plane.changed.connect(self.changed)
+        self._plane.changed.connect(self._restore_range)
+        self.chosen: tuple[int, ...] = ()  # clusters
         self._noticed: Int64Array | None = None
         self._lit: tuple[Marks, ...] = ()
         self._start_afresh()
@@ -64,10 +70,28 @@ class Presentation(QObject):
             part.changed.connect(self.changed)
 
     def _start_afresh(self) -> None:
-        self.axes = (0, 1)
+        self.axes = (0, 1)  # among the clustered columns
+        self.columns: tuple[int, int] | None = None  # of the table, shown in their place
+        self.reversed = (False, False)
         self.colour_by: ColourBy = "cluster"
         self.layers: dict[str, bool] = {}
         self._restoring: ViewState | None = None
+        self._range: View | None = None  # a project's, until its columns are on show
+
+    @property
+    def highlighted(self) -> int | None:
+        return self.chosen[0] if self.chosen else None
+
+    @property
+    def shown_columns(self) -> tuple[int, int]:
+        dataset, (x, y) = self.document.dataset, self.axes
+        return self.columns or ((dataset.columns[x], dataset.columns[y]) if dataset else (0, 1))
+
+    def plane(self) -> tuple[Dataset, tuple[int, int]]:
+        """The points as they are drawn, and their axes. Other columns take a moment to read."""
+        assert self.document.dataset
+        other = self._plane.value
+        return (other, (0, 1)) if other else (self.document.dataset, self.axes)
 
     def scene(self) -> Scene | None:
         document = self.document
@@ -75,11 +99,10 @@ class Presentation(QObject):
             return None
         by = self.colour_by
         colouring = self._column_colouring.value if isinstance(by, int) else Colouring(by)
-        return Scene(
-            result=document.result,
-            axes=self.axes,
-            titles=document.dataset.axis_titles,
-            dated=document.dataset.dated,
+        return scene_of(
+            document.result,
+            *self.plane(),
+            reversed=self.reversed,
             stepping=self.playback.outcome,
             step=self.playback.step if self.playback.step < self.playback.last else None,
             colouring=colouring or Colouring(),
@@ -88,6 +111,7 @@ class Presentation(QObject):
             hidden=document.placement.hidden,
             min_strength=document.edits.membership.min_strength,
             highlighted=self.highlighted,
+            chosen=self.chosen,
             selection=document.selection.value,
             extra=self._extra_marks(),
             outlines=self._outlines.value,
@@ -99,11 +123,10 @@ class Presentation(QObject):
         other, dataset = self.comparing.value, self.document.dataset
         if other is None or dataset is None:
             return None
-        return Scene(
-            result=other.result,
-            axes=self.axes,
-            titles=dataset.axis_titles,
-            dated=dataset.dated,
+        return scene_of(
+            other.result,
+            *self.plane(),
+            reversed=self.reversed,
             colouring=other.colouring,
             layers=dict(self.layers),
             dark=self.dark,
@@ -119,6 +142,8 @@ class Presentation(QObject):
             colouring = "numbers"
         return ViewState(
             axes=self.axes,
+            columns=self.columns,
+            reversed=self.reversed,
             range=shown,
             colouring=colouring,
             colour_column=by if isinstance(by, int) else None,
@@ -131,16 +156,33 @@ class Presentation(QObject):
     def restore(self, state: ViewState) -> None:
         """Call it just after the project is opened. Its step waits for a result with steps."""
         self.axes, self._restoring = state.axes, state
+        self.columns, self.reversed = cast("tuple[int, int] | None", state.columns), state.reversed
         self.layers = {**state.layers, "outlines": state.outlines}
         by_column = state.colouring in ("numbers", "categories")
         column = state.colour_column
         self.colour_by = column if by_column and isinstance(column, int) else state.colouring
         self._options_changed()
-        if state.range:
-            self.zoom_to_view.emit(View(*state.range))
+        self._range = View(*state.range) if state.range else None
+        self._restore_range()
+
+    def _restore_range(self) -> None:
+        if self._range and (self.columns is None or self._plane.value):
+            view, self._range = self._range, None
+            self.zoom_to_view.emit(view)
 
     def set_axes(self, axes: tuple[int, int]) -> None:
-        self.axes = axes
+        self.axes, self.columns = axes, None
+        self._options_changed()
+
+    def show_columns(self, columns: tuple[int, int]) -> None:
+        """A column that stays on show keeps its direction."""
+        falling = dict(zip(self.shown_columns, self.reversed, strict=True))
+        self.reversed = falling.get(columns[0], False), falling.get(columns[1], False)
+        self.columns, self._range = columns, None
+        self._options_changed()
+
+    def set_reversed(self, side: int, on: bool) -> None:
+        self.reversed = (self.reversed[0], on) if side else (on, self.reversed[1])
         self._options_changed()
 
     def set_colour_by(self, by: ColourBy) -> None:
@@ -160,8 +202,11 @@ class Presentation(QObject):
         self.colours_changed.emit()
 
     def highlight(self, label: int | None) -> None:
-        if label != self.highlighted:
-            self.highlighted = label
+        self.choose(() if label is None else (label,))
+
+    def choose(self, labels: tuple[int, ...]) -> None:
+        if labels != self.chosen:
+            self.chosen = labels
             self.highlight_changed.emit()
             self.changed.emit()
 
@@ -193,7 +238,7 @@ class Presentation(QObject):
         found = self.document.clustering
         if self.colour_by == "strength" and not (self.document.stale or (found and found.strength)):
             self.colour_by = "cluster"
-        self.highlighted = self._noticed = None
+        self.chosen, self._noticed = (), None
         self._forget_lit()
         self.playback.reset()
         if self._restoring and (result := self.document.result) and result.outcomes:
@@ -215,6 +260,12 @@ class Presentation(QObject):
 
     def _derive(self) -> None:
         dataset, found = self.document.dataset, self.document.clustering
+        if dataset and self.columns and (own := axes_of(dataset, self.columns)):
+            self.axes, self.columns = own, None
+        if dataset and self.columns:
+            self._plane.want((dataset, self.columns), partial(on_columns, dataset, self.columns))
+        else:
+            self._plane.drop()
         by, axes = self.colour_by, self.axes
         if dataset and isinstance(by, int):
             work = partial(
@@ -223,7 +274,7 @@ class Presentation(QObject):
             self._column_colouring.want((dataset, by), work)
         else:
             self._column_colouring.drop()
-        if dataset and found and self.layers.get("outlines"):
+        if dataset and found and self.layers.get("outlines") and not self.columns:
             fill = self.document.edits.layer_options.fill_holes
             trace = partial(trace_outlines, Result(dataset.points, found), axes, fill_holes=fill)
             self._outlines.want((found, axes, fill), trace)

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QFrame, QSizePolicy, QWidget
+from PySide6.QtWidgets import QFrame, QMenu, QSizePolicy, QWidget
 
 from gridlens.desktop.model.document import Document
 from gridlens.desktop.model.presentation import Presentation
@@ -19,6 +19,7 @@ from gridlens.desktop.widgets.text import label
 from gridlens.engine.files.table import Table
 from gridlens.engine.language import tr
 from gridlens.engine.messages import Notice
+from gridlens.engine.results.result import set_aside_notice
 
 Remedy = tuple[str, Callable[[], object]]  # a button's text, and what it does
 
@@ -84,6 +85,8 @@ class MessageBar(QWidget):
                 remedies[notice] = [show] if notice.points else []
                 if notice.remedy:
                     remedies[notice].append((notice.remedy.title, partial(self._remedy, notice)))
+        if set_aside_notice() in remedies:
+            remedies[set_aside_notice()] = [(tr("Discard them"), document.discard_set_aside)]
         notices = [notice for notice in remedies if notice.text not in self._dismissed]
         if notices[:NOTICES_SHOWN] == self.notices:
             return
@@ -115,7 +118,7 @@ def _message(
 class SelectionBar(QFrame):
     filter_opened = Signal(int)  # its column
 
-    def __init__(self, document: Document, export: QAction) -> None:
+    def __init__(self, document: Document, export: QAction, moves: QMenu) -> None:
         super().__init__()
         self.setProperty("role", "notice")
         self._document = document
@@ -124,10 +127,18 @@ class SelectionBar(QFrame):
         self.narrow = button(tr("Cluster only these"), document.narrow_to_selection, "link")
         self.export = button(tr("Export…"), export.trigger, "link")
         follow_enabled(self.export, export)
+        self.moves = button(
+            tr("Move ▾"),
+            lambda: moves.popup(self.moves.mapToGlobal(self.moves.rect().bottomLeft())),
+            "link",
+        )
+        follow_enabled(self.moves, moves.menuAction())
         self.clear = button(tr("Clear"), lambda: document.select(None), "link")
         self.chips = Chips()
         self._narrowed = holder(column(row(self.narrowed, STRETCH, self.back), self.chips, gap=0))
-        self._selected = holder(row(self.selected, STRETCH, self.narrow, self.export, self.clear))
+        self._selected = holder(
+            row(self.selected, STRETCH, self.narrow, self.moves, self.export, self.clear)
+        )
         layout = column(self._narrowed, self._selected, gap=0)
         layout.setContentsMargins(12, 2, 6, 2)
         self.setLayout(layout)

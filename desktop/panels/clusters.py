@@ -7,7 +7,7 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-from PySide6.QtCore import QAbstractTableModel, QSize, Qt
+from PySide6.QtCore import QAbstractTableModel, QItemSelection, QItemSelectionModel, QSize, Qt
 from PySide6.QtGui import QAction, QColor, QShowEvent
 from PySide6.QtWidgets import (
     QAbstractItemView,
@@ -179,6 +179,8 @@ def spell(statistic: Statistic, label: int) -> str:
         return value[:NAME_CHARACTERS]
     if not math.isfinite(value):
         return "–"
+    if key == "parent" and value < 0:
+        return "–"
     if statistic.dated:
         return date_text(value)
     if statistic.unit:
@@ -243,7 +245,9 @@ class UnplacedNames(QWidget):
 
 
 class ClustersPanel(QWidget):
-    def __init__(self, presentation: Presentation, jobs: Jobs, exports: Sequence[QAction]) -> None:
+    def __init__(
+        self, presentation: Presentation, jobs: Jobs, exports: Sequence[QAction], edits: QMenu
+    ) -> None:
         super().__init__()
         self._presentation, self._document = presentation, presentation.document
         self._slow: Derived[Statistic] = Derived(jobs)
@@ -266,9 +270,13 @@ class ClustersPanel(QWidget):
         drop_down(self.export, menu)
         self.view.addAction(command(self, tr("Zoom to"), self._zoom))
         self.view.addAction(command(self, tr("Name"), self._rename))
-        self.view.addAction(menu.menuAction())
+        self.edit = QPushButton(tr("Edit"))
+        self.edit.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        drop_down(self.edit, edits)
+        self.view.addActions([*edits.actions(), menu.menuAction()])
+        self.view.setSelectionMode(QAbstractItemView.SelectionMode.ExtendedSelection)
         self.view.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
-        buttons = row(self.zoom, self.rename, STRETCH, self.export)
+        buttons = row(self.zoom, self.rename, self.edit, STRETCH, self.export)
         # The table is wider than the panel, so the chosen cluster's figures are also listed.
         self.figures = TextTable()
         self._figures_view = table_view(tr("The chosen cluster"), self.figures)
@@ -323,12 +331,17 @@ class ClustersPanel(QWidget):
         header.setSortIndicator(self.model.sorted_column, header.sortIndicatorOrder())
         header.blockSignals(False)
 
-    def _chosen(self) -> int | None:
-        ranges = self.view.selectionModel().selection()
-        return None if ranges.isEmpty() else int(self.model.labels[ranges.first().top()])
+    def _chosen(self) -> tuple[int, ...]:
+        spans = (
+            slice(one.top(), one.bottom() + 1)
+            for one in self.view.selectionModel().selection().toList()
+        )
+        return tuple(
+            sorted({label for span in spans for label in self.model.labels[span].tolist()})
+        )
 
     def _highlight(self) -> None:
-        self._presentation.highlight(self._chosen())
+        self._presentation.choose(self._chosen())
 
     def _show_highlight(self) -> None:
         label = self._presentation.highlighted
@@ -343,8 +356,13 @@ class ClustersPanel(QWidget):
         if (titles, figures) != (self.figures.headers, self.figures.rows):
             self.figures.fill(titles, figures)
             fit_columns(self._figures_view)
-        if label != self._chosen():
-            self.view.selectRow(int(np.argmax(self.model.labels == label)))
+        if self._presentation.chosen != self._chosen():
+            wanted, model = QItemSelection(), self.model
+            for at in np.flatnonzero(np.isin(model.labels, self._presentation.chosen)).tolist():
+                wanted.select(model.index(at, 0), model.index(at, 0))
+            flags, chooser = QItemSelectionModel.SelectionFlag, self.view.selectionModel()
+            chooser.setCurrentIndex(wanted.first().topLeft(), flags.NoUpdate)
+            chooser.select(wanted, flags.ClearAndSelect | flags.Rows)
 
     def _activated(self, index: Index) -> None:
         if index.column():
@@ -355,7 +373,7 @@ class ClustersPanel(QWidget):
             self._presentation.zoom_to_cluster.emit(self._presentation.highlighted)
 
     def _rename(self) -> None:
-        if self._chosen() is not None:
+        if self._chosen():
             name = self.view.currentIndex().siblingAtColumn(0)
             self.view.setCurrentIndex(name)
             self.view.edit(name)

@@ -10,7 +10,8 @@ from gridlens.desktop.model.document import Document
 from gridlens.desktop.widgets.controls import Chooser, button, one_of
 from gridlens.desktop.widgets.layouts import GAP, STRETCH, column, holder, row
 from gridlens.desktop.widgets.setting_field import SettingField
-from gridlens.desktop.widgets.text import ElidedLabel, label, tip
+from gridlens.desktop.widgets.text import ElidedLabel, label, menu_text, tip
+from gridlens.desktop.widgets.tick_menu import TickMenu
 from gridlens.engine.data.declared import usual_transform
 from gridlens.engine.data.geometry import MAX_COLUMNS, MIN_COLUMNS, Geometry, transform_names
 from gridlens.engine.language import tr, tr_noop
@@ -33,7 +34,8 @@ class DataPanel(QWidget):
         heading = row(label(tr("Data"), "heading"), self._name, gap=10)
         heading.setStretch(1, 1)
         self.coordinates = [_Coordinate(self, axis) for axis in range(MAX_COLUMNS)]
-        self.add = button(tr("Add a column"), self._add_column, "link")
+        self.add = button(tr("Add columns"), self._offer_columns, "link")
+        self.column_menu = TickMenu(self)
         self.add_weight = button(tr("Add weights"), self._offer_weight, "link")
         self.weight = Chooser(tr("Weight"), self._set_weight)
         self.weight.setToolTip(tip(tr("A row counts as often as this column says.")))
@@ -120,10 +122,23 @@ class DataPanel(QWidget):
         del columns[axis], transforms[axis]
         self._set_columns(columns, transforms)
 
-    def _add_column(self) -> None:
+    def _offer_columns(self) -> None:
+        assert self._document.table
+        self.column_menu.clear()
+        for one in self._unused():
+            action = self.column_menu.addAction(menu_text(self._document.table.names[one]))
+            action.setCheckable(True)
+            action.triggered.connect(partial(self._tick_column, one))
+        self.column_menu.popup(self.add.mapToGlobal(self.add.rect().bottomLeft()))
+
+    def _tick_column(self, chosen: int, *_: object) -> None:
         columns = self._columns()
-        after = [one for one in self._unused() if one > columns[-1]] or self._unused()
-        self._set_columns([*columns, after[0]], [*self._transforms(), self._usual(after[0])])
+        if chosen in columns:
+            self.remove_column(columns.index(chosen))
+        else:
+            self._set_columns([*columns, chosen], [*self._transforms(), self._usual(chosen)])
+        if len(self._columns()) == MAX_COLUMNS or not self._unused():
+            self.column_menu.close()
 
     def _set_columns(self, columns: list[int], transforms: list[str]) -> None:
         """Other columns get a fresh guess at their distance."""

@@ -56,6 +56,11 @@ class InspectorPanel(QWidget):
         if findings.strength is not None:
             parts.append(tr("Strength {value:.2f}", value=findings.strength))
         self.title.setText("  ·  ".join(parts))
+        if findings.edits:
+            edits = (label(text, wrap=True) for text in findings.edits)
+            note = label(tr("The reasons below are from before the edits."), "muted", wrap=True)
+            heading = label(tr("Edited by hand"), "heading")
+            self._reasons.addWidget(holder(column(heading, *edits, note, gap=5)))
         for outcome, explanation in findings.explanations:
             self._reasons.addWidget(self._why(outcome, explanation))
         cells = list(zip(document.table.names, findings.cells, strict=False))
@@ -74,5 +79,7 @@ class InspectorPanel(QWidget):
         )
         if is_stored(outcome):
             jump = button(tr("Run again"), self._presentation.document.rerun, "link")
+        elif outcome.trace.steps == 1:
+            jump.hide()
         heading = label(tr("Why, by {method}?", method=method), "heading")
         return holder(column(row(heading, STRETCH, jump), *reasons, gap=5))

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import replace
 from functools import partial
+from pathlib import Path
 from typing import Any, Literal
 
 from PySide6.QtCore import Signal
@@ -16,6 +17,7 @@ from gridlens.desktop.widgets.layouts import STRETCH, column, holder, row
 from gridlens.desktop.widgets.setting_field import SettingField
 from gridlens.desktop.widgets.text import label
 from gridlens.engine.language import tr, tr_noop
+from gridlens.engine.methods.applied import Applied
 from gridlens.engine.methods.cell_size import size_in_use
 from gridlens.engine.methods.method import Method
 from gridlens.engine.methods.registry import method_of
@@ -48,7 +50,9 @@ class MethodPanel(QWidget):
         self.reset.setToolTip(tr("Choose every setting from the data again."))
         about = icon_button("info", tr("How this method works"), self._explain)
         heading = row(label(title, "heading"), STRETCH, self.reset, about, gap=2)
-        self.setLayout(column(heading, self.choice))
+        self.applied = label(role="muted", wrap=True)
+        self.applied.hide()
+        self.setLayout(column(heading, self.choice, self.applied))
         self.fields: dict[str, dict[str, SettingField]] = {}
         self.curve: DistanceCurve | None = None
         self._forms: dict[str, QWidget] = {}
@@ -132,6 +136,13 @@ class MethodPanel(QWidget):
         settings = self._settings
         key = method_of(settings).key if settings else None
         self.choice.show_value(key)
+        self.applied.setVisible(isinstance(settings, Applied))
+        if isinstance(settings, Applied):
+            text = tr(
+                "Those of {name}. Choose a method to find new ones.", name=Path(settings.apply).name
+            )
+            self.applied.setText(text)
+            settings = key = None
         self.reset.setVisible(settings is not None and settings != type(settings)())
         if key and key not in self._forms:
             self._add_form(self._methods[key])

@@ -92,7 +92,7 @@ class SettingsMapPanel(QWidget):
     def _lay_out(self) -> None:
         result = self._document.result
         stored = is_stored(self._document.clustering)
-        plan = self.plan = plan_settings_map(result) if result and not stored else None
+        plan = self.plan = plan_settings_map(result.unedited) if result and not stored else None
         self._absent.setText(
             tr("Saved labels have no map. Press F5 to run the method again.")
             if stored

@@ -110,6 +110,8 @@ def _findings(result: Result, unsteady: bool) -> list[str]:
         if len(found.sizes) or not found.finding:
             share = percent(1 - found.sizes.sum() / len(result.points))
             parts.append(tr("{share} noise", share=share))
+    if result.history:
+        parts.append(tr("edited"))
     if any(map(is_stored, result.outcomes)):
         parts.append(tr("as saved"))
     elif result.outcomes:

@@ -3,10 +3,10 @@
 from functools import partial
 from typing import Any
 
-from PySide6.QtWidgets import QCheckBox, QWidget
+from PySide6.QtWidgets import QCheckBox, QToolButton, QWidget
 
 from gridlens.desktop.model.presentation import Presentation
-from gridlens.desktop.widgets.controls import Chooser, button
+from gridlens.desktop.widgets.controls import Chooser, button, named
 from gridlens.desktop.widgets.layouts import STRETCH, column, holder, row
 from gridlens.desktop.widgets.setting_field import SettingField
 from gridlens.desktop.widgets.text import label, tip
@@ -29,7 +29,14 @@ class ViewPanel(QWidget):
         for title in titles:
             title.setFixedWidth(max(one.sizeHint().width() for one in titles))
         colour, *axes = map(row, titles, choosers)
-        self._axes = holder(column(*axes))
+        self.reverse = [self._reverser(side, text) for side, text in enumerate(("⇄", "⇅"))]
+        for line, reverse in zip(axes, self.reverse, strict=True):
+            line.addWidget(reverse)
+        self._axes, self._axes_offered = holder(column(*axes)), False
+        self.offer_axes = button(tr("Axes…"), self._offer_axes, "link")
+        self.offer_axes.setToolTip(
+            tip(tr("Show the clusters on other columns, or reverse an axis."))
+        )
         document, kinds = presentation.document, Membership.kinds()
         self.core = button(tr("Core members…"), self._unfold, "link")
         self.core.setToolTip(tip(tr("Show and export only the strongest members of each cluster.")))
@@ -43,19 +50,50 @@ class ViewPanel(QWidget):
         self.fill_holes = QCheckBox(tr(fill.label))
         self.fill_holes.setToolTip(tip(tr(fill.help)))
         self.fill_holes.clicked.connect(lambda on: document.change_layer_option("fill_holes", on))
-        heading = row(label(tr("View"), "heading"), STRETCH, self.core)
+        heading = row(label(tr("View"), "heading"), STRETCH, self.offer_axes, self.core)
         self.setLayout(column(heading, colour, self._axes, self.fill_holes, self._members))
         document.opened.connect(partial(self._unfold, False))
+        document.started.connect(self._forget_axes)
         document.membership_changed.connect(self._refresh)
         presentation.options_changed.connect(self._refresh)
         presentation.result_changed.connect(self._refresh)
 
+    def _reverser(self, side: int, text: str) -> QToolButton:
+        name = tr("Reverse the axis up") if side else tr("Reverse the axis across")
+        made = named(QToolButton(), name)
+        made.setText(text)
+        made.setToolTip(name)
+        made.setCheckable(True)
+        made.clicked.connect(lambda on: self._presentation.set_reversed(side, on))
+        return made
+
     def _set_axis(self, side: int, chosen: int) -> None:
-        axes = list(self._presentation.axes)
-        if axes[1 - side] == chosen:
-            axes[1 - side] = axes[side]
-        axes[side] = chosen
-        self._presentation.set_axes((axes[0], axes[1]))
+        columns = list(self._presentation.shown_columns)
+        if columns[1 - side] == chosen:
+            columns[1 - side] = columns[side]
+        columns[side] = chosen
+        self._presentation.show_columns((columns[0], columns[1]))
+
+    def _forget_axes(self) -> None:
+        self._axes_offered = False
+
+    def _offer_axes(self) -> None:
+        self._axes_offered = True
+        self._show_axes()
+
+    def _show_axes(self) -> None:
+        """Two clustered columns as they stand need no controls."""
+        shown, dataset = self._presentation, self._presentation.document.dataset
+        if dataset is None:
+            return
+        self._axes_offered |= bool(shown.columns) or any(shown.reversed)
+        offered, table = self._axes_offered or len(dataset.columns) > 2, dataset.table
+        self._axes.setVisible(offered)
+        self.offer_axes.setVisible(not offered)
+        columns = dict.fromkeys([*dataset.columns, *sorted(table.numeric + table.dated)])
+        for side, chooser in enumerate(self.axes):
+            chooser.offer([(table.names[one], one) for one in columns], shown.shown_columns[side])
+            self.reverse[side].setChecked(shown.reversed[side])
 
     def _unfold(self, unfolded: bool = True) -> None:
         self._unfolded = unfolded
@@ -89,6 +127,4 @@ class ViewPanel(QWidget):
             options.append((tr("Boundary role"), "boundary"))
         options += [(name, index) for index, name in enumerate(dataset.table.names)]
         self.colour.offer(options, self._presentation.colour_by)
-        self._axes.setVisible(len(dataset.columns) > 2)
-        for chooser, axis in zip(self.axes, self._presentation.axes, strict=True):
-            chooser.offer([(name, index) for index, name in enumerate(dataset.names)], axis)
+        self._show_axes()

@@ -152,7 +152,11 @@ class Segments(QFrame):
         self.setLayout(row(*self.buttons.values(), margin=2, gap=0))
 
     def show_value(self, value: Any) -> None:
-        self.buttons[value].setChecked(True)
+        """A value that is none of the options leaves them all unchecked."""
+        for own, one in self.buttons.items():
+            one.setAutoExclusive(False)
+            one.setChecked(own == value)
+            one.setAutoExclusive(True)
 
 
 def command(

@@ -13,6 +13,7 @@ from itertools import count
 from pathlib import Path
 from typing import Any, NamedTuple, NoReturn
 
+from gridlens.engine.analysis import REVERSE
 from gridlens.engine.data.geometry import Geometry
 from gridlens.engine.data.place import LayerOptions
 from gridlens.engine.data.region import parse_region
@@ -67,7 +68,7 @@ def parse_arguments(words: list[str] | None) -> tuple[argparse.Namespace, dict[s
         *method_settings(),
     }
     names |= Geometry.kinds().keys() | ReadOptions.kinds().keys() | Membership.kinds().keys()
-    names |= {"apply", "edits", *LayerOptions.kinds()}
+    names |= {"apply", "edits", "axes", "reverse", *LayerOptions.kinds()}
     choices = {name: value for name, value in vars(own).items() if name in names}
     for name, value in choices.items():
         if name == "within":
@@ -109,6 +110,8 @@ def _parser() -> argparse.ArgumentParser:
         metavar=("WIDTH", "HEIGHT"),
         help="In pixels. The default is 1600 1200.",
     )
+    add("--axes", nargs=2, metavar=("X", "Y"), help="The figure's columns, clustered or not.")
+    add("--reverse", choices=REVERSE.options, help=REVERSE.help)
     add(
         "--overwrite-source",
         action="store_true",

@@ -61,7 +61,11 @@ def main(words: list[str] | None = None) -> int:
         check_crs(choices.get("crs"))
         if not any(is_project(job.source) for job in jobs):  # which would add choices of its own
             clustering = recipe_from_choices(
-                {k: choices[k] for k in choices if k not in (*members, *LayerOptions.kinds())}
+                {
+                    k: choices[k]
+                    for k in choices
+                    if k not in (*members, *LayerOptions.kinds(), "axes", "reverse")
+                }
             ).clustering
             if clustering is None and asked.keys() & {"summary", "outlines"}:
                 raise GridLensError("--summary and --outlines need a clustering method.")

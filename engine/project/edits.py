@@ -42,6 +42,8 @@ PARTS = ("clustering", "boundary")  # of a recipe, and of a result
 @dataclass(frozen=True, kw_only=True)
 class ViewState:
     axes: tuple[int, int] = (0, 1)  # among the chosen columns
+    columns: tuple[int | str, int | str] | None = None  # of the table, shown in their place
+    reversed: tuple[bool, bool] = (False, False)  # across, and up
     range: tuple[float, float, float, float] | None = None  # x0, x1, y0, y1; None fits the data
     colouring: ColouringKind = "cluster"
     colour_column: int | str | None = None  # of the table, for numbers and categories
@@ -109,11 +111,12 @@ class Project(Edits):
         return replace(self, recipe=convert(self.recipe), saved=saved)
 
     def map_columns(self, convert: Callable[[int | str], int | str]) -> "Project":
-        colour = self.view.colour_column
+        colour, shown = self.view.colour_column, self.view.columns
+        view = replace(self.view, columns=shown and (convert(shown[0]), convert(shown[1])))
         return replace(
             self.map_recipes(lambda recipe: map_columns(recipe, convert)),
             selection=self.selection.map_columns(convert) if self.selection else None,
-            view=replace(self.view, colour_column=None if colour is None else convert(colour)),
+            view=replace(view, colour_column=None if colour is None else convert(colour)),
         )
 
 

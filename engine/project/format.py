@@ -451,6 +451,10 @@ def _view(held: dict[str, Any], columns: int) -> ViewState:
     axes = _items(held, "axes", replace(_INDEX, high=columns - 1).check) or (0, 1)
     if len(axes) != 2 or axes[0] == axes[1]:
         raise _refuse("axes")
+    shown: Any = _items(held, "columns", _column)
+    reverse: Any = _items(held, "reversed", lambda key, one: _as(bool, key, one)) or (False, False)
+    if len(reverse) != 2 or len(shown) not in (0, 2):
+        raise _refuse("columns")
     span = _items(held, "range", Number("", "", -1e300, 1e300).check)
     if span and not (len(span) == 4 and span[0] < span[1] and span[2] < span[3]):
         raise _refuse("range")
@@ -461,6 +465,8 @@ def _view(held: dict[str, Any], columns: int) -> ViewState:
     layers = _as(dict, "layers", held.get("layers") or {})
     return ViewState(
         axes=axes,
+        columns=shown or None,
+        reversed=reverse,
         range=span or None,
         colouring=colouring or "cluster",
         colour_column=colour_column,

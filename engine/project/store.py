@@ -203,6 +203,8 @@ def _without_lost_columns(project: Project, table: Table) -> Project:
     known = {*table.names, *range(len(table.names)), None}
     if project.selection and not known.issuperset(project.selection.columns):
         project = replace(project, selection=None)
+    if not known.issuperset(project.view.columns or ()):
+        project = replace(project, view=replace(project.view, columns=None, range=None))
     if project.view.colour_column not in known:
         view = replace(project.view, colouring="cluster", colour_column=None)
         project = replace(project, view=view)

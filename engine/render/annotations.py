@@ -148,7 +148,12 @@ class GridOverlay:
         for x, y, value in zip(xs.tolist(), ys.tolist(), marks.values[cells].tolist(), strict=True):
             sprite = _sprite(marks.prefix + number(value), height, "halo")
             if sprite.shape[1] <= size * ratio:
-                _stamp(mask, sprite, x + inset, y + inset if counts else y - inset - len(sprite))
+                _stamp(
+                    mask,
+                    surface.mirrored(sprite),
+                    x + inset,
+                    y + inset if counts else y - inset - len(sprite),
+                )
 
 
 @dataclass(frozen=True, eq=False)
@@ -169,7 +174,9 @@ class TagOverlay:
                 way *= _TAG_SHIFT * ratio / max(np.abs(way).max(), 1e-300)
                 if 0 < np.abs(screen.to_pixel(*towards) - spot).max() < _TAG_SHIFT * ratio:
                     way = -way  # it would cover a small cell, so it goes outside
-                _stamp(mask, sprite, *(spot + way - np.array(sprite.shape[::-1]) / 2))
+                _stamp(
+                    mask, surface.mirrored(sprite), *(spot + way - np.array(sprite.shape[::-1]) / 2)
+                )
         return two_inks(self.colour, surface.theme.background, 1.0)
 
 

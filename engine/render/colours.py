@@ -93,7 +93,7 @@ def point_colours(
     rows = np.r_[_WAITING, MISSING, slots].astype(np.int32) * (colour_map is None)
     if clustering:
         if scene.highlighted is not None:
-            rows += FADED * (np.arange(-2, len(slots), dtype=np.int32) != scene.highlighted)
+            rows[~np.isin(np.arange(-2, len(slots)), (scene.highlighted, *scene.chosen))] += FADED
         rows[[label + 2 for label in scene.hidden if -2 <= label < len(slots)]] = HIDDEN
     parts = (legend.WAITING, 0), (legend.NOISE_POINTS, 1), (legend.POINTS, slice(2, None))
     for layer, part in parts:
@@ -155,7 +155,7 @@ def colour_map_of(scene: Scene, index: PointIndex, progress: Progress) -> Colour
     theme = theme_of(scene.dark)
     ramp = blend(theme.scale, np.linspace(0, 1, MISSING))
     if colouring.kind == "density":
-        codes, ratio = _densities(index, scene.result.points, scene.axes, progress)
+        codes, ratio = _densities(index, scene.points, scene.axes, progress)
         ends = tr("sparse"), tr("{ratio:,.0f} × as dense", ratio=ratio)
         return ColourMap(codes, ramp, ColourKey(title or tr("Density"), theme.scale, ends))
     if colouring.kind == "strength" and (found := scene.result.clustering) and found.strength:
@@ -292,7 +292,7 @@ def cluster_colours(scene: Scene) -> ByteArray:
     colours = np.array(theme_of(scene.dark).clusters, np.uint8)
     if scene.result.clustering is None:
         return colours[:0]
-    index = index_points(scene.result.points, scene.axes, Progress())
+    index = index_points(scene.points, scene.axes, Progress())
     return colours.take(palette_indices(index, scene.result.clustering), axis=0)
 
 

@@ -1,7 +1,7 @@
 """From a scene to pixels: `compose` does all that needs no view, and `render` the rest."""
 
-from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -59,6 +59,7 @@ class Composition:
     home: View
     units: tuple[float, float]
     limits: tuple[float, float]  # beyond which each axis means nothing
+    reversed: tuple[bool, bool]
     step: int
     midway: bool  # before the last step
     settled: bool  # the clusters are the final ones
@@ -79,13 +80,18 @@ class Composition:
 
 @memoised(3)
 def compose(scene: Scene, progress: Progress) -> Composition:
-    points, clustering, axes = scene.result.points, scene.result.clustering, scene.axes
+    points, clustering, axes = scene.points, scene.result.clustering, scene.axes
     index, theme = index_points(points, axes, progress), theme_of(scene.dark)
     stepped = scene.stepped
     last = stepped.trace.steps - 1 if stepped else 0
     step = int(last if scene.step is None else min(max(scene.step, 0), last))
     frame = _frame(stepped.trace, step) if stepped else Frame("")
     midway = stepped if step < last else None
+    if midway is clustering and scene.result.history:  # the steps are the method's, not the user's
+        plain: dict[str, Any] = {"names": {}, "hidden": frozenset(), "highlighted": None}
+        return compose(
+            replace(scene, result=scene.result.unedited, stepping=None, **plain), progress
+        )
     progress.check()
 
     # Midway, the other outcome's marks would show an answer beside a question.
@@ -98,6 +104,8 @@ def compose(scene: Scene, progress: Progress) -> Composition:
     if boundary in found and boundary is not midway and scene.colouring.kind == "boundary":
         found[boundary] = ()  # the points' own colours say it all
     marks = [one for own in found.values() for one in own] + [*scene.extra, *_ringed(scene)]
+    if scene.plane is not None:  # cells and lines have no place on other columns
+        marks = [one for one in marks if isinstance(one, PointMarks)]
     drawn = [one for one in marks if scene.shows(one.layer) and count_of(one)]
     dotted = [one for one in drawn if isinstance(one, PointMarks)]
     soft = boundary in found and (
@@ -128,11 +136,12 @@ def compose(scene: Scene, progress: Progress) -> Composition:
         home=home_view(points, axes),
         units=units_of(points, axes),
         limits=(x_limit, y_limit),
+        reversed=scene.reversed,
         step=step,
         midway=midway is not None,
         settled=settled,
         caption=frame.caption,
-        focus=box_view(*frame.focus, axes) if frame.focus else None,
+        focus=box_view(*frame.focus, axes) if frame.focus and scene.plane is None else None,
         working=frame.working,
     )
 
@@ -191,7 +200,7 @@ def render(
     chunks = index.chunks_in(screen, 5 * ratio)
     visible = index.count_in(screen, chunks)
     radius = point_radius(visible, pixels.size / ratio**2)
-    surface = Surface(screen, ratio, radius, theme)
+    surface = Surface(screen, ratio, radius, theme, composition.reversed)
     # Dense points would hide what lies under them. Shades stay there unless a step is about them.
     beneath = {"fill", "shade", "grid"}
     if radius < SPARSE_RADIUS:
@@ -205,4 +214,4 @@ def render(
     crowded = None if composition.key and composition.key.bar else theme.crowded
     draw_points(pixels, index, composition.colours, chunks, visible, screen, ratio, crowded)
     draw_overlays(pixels, over, surface)
-    return pixels
+    return np.ascontiguousarray(surface.mirrored(pixels))

@@ -189,7 +189,8 @@ class SceneFigure(Figure):
             one._replace(text=fitted(one.text, SMALL, width / 3)) for one in composition.labels
         ]
         measure = partial(width_of, size=SMALL)
-        for text, x, y in place_labels(labels, screen_of(self._view, size), measure, LINE):
+        screen = screen_of(self._view, size, composition.reversed)
+        for text, x, y in place_labels(labels, screen, measure, LINE):
             label = self._plot.text(x / width, 1 - y / height, text, font=font_for(text, SMALL))
             label.set(transform=self._plot.transAxes, ha="center", va="center_baseline")
             label.set_bbox(paper | {"lw": 0})
@@ -260,7 +261,8 @@ class SceneFigure(Figure):
         )
         places, texts = axis_ticks(*view[2:], min(height, longest), y_limit, dated=self._dated[1])
         self._plot.set_yticks(places, texts)
-        self._plot.set(xlim=view[:2], ylim=view[2:])
+        ends = view.ends(self._composition.reversed)
+        self._plot.set(xlim=ends[:2], ylim=ends[2:])
         return max(map(len, texts), default=0)
 
     def _add_legend(self, entries: Sequence[Entry], **options: Any) -> Legend:

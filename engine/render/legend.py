@@ -11,6 +11,7 @@ import numpy as np
 
 from gridlens.engine.arrays import ByteArray, FloatArray, Int32Array
 from gridlens.engine.compute.memo import memoised
+from gridlens.engine.data.plane import count_nowhere
 from gridlens.engine.language import tr
 from gridlens.engine.methods.marks import GridMarks, Layer, Marks, Shape, TagMarks
 from gridlens.engine.methods.trace import NOISE, UNASSIGNED
@@ -164,10 +165,14 @@ def entries_of(
         counted = [one for one in own if not isinstance(one, TagMarks | GridMarks)]
         total = sum(map(count_of, counted or own))
         add(layer, total if counted or not total else None, letters=layer.letters)
+    if scene.plane is not None and (unseen := count_nowhere(scene.plane)):
+        meaning = tr("These points lack a value in one of the two columns, so they are not drawn.")
+        entries.append(Entry(tr("Not shown"), "dot", (), unseen, meaning))
     if scene.selection is not None and len(scene.selection):
         add(SELECTION, len(scene.selection))
     if clustering and len(clustering.sizes) and settled:
-        add(OUTLINES, None)
+        if scene.plane is None:
+            add(OUTLINES, None)
         add(NUMBERS, None, letters="12")
         if scene.names:
             add(NAMES, None, letters="Ab")

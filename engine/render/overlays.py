@@ -5,9 +5,10 @@ An overlay is ready for any view. It paints a mask of bytes, and returns the RGB
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
-from typing import NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
+from numpy.typing import NDArray
 
 from gridlens.engine.arrays import ByteArray, FloatArray, Int32Array, Int64Array
 from gridlens.engine.compute.memo import memoised
@@ -54,6 +55,12 @@ class Surface(NamedTuple):
     ratio: float  # pixels to one of the window's
     radius: float  # of the points, in the window's pixels
     theme: Theme
+    reversed: tuple[bool, bool] = (False, False)  # the finished picture is mirrored on these axes
+
+    def mirrored(self, pixels: NDArray[Any]) -> NDArray[Any]:
+        """Letters are mirrored as they are painted, so that they come out right."""
+        across, up = (-1 if one else 1 for one in self.reversed)
+        return pixels[::up, ::across]
 
 
 class Overlay(Protocol):

@@ -17,7 +17,7 @@ def overview(composition: Composition, size: Size, ratio: float) -> Pixels:
     words = table[rows[labels[groups[some]] + 2] + codes[some]]
     red, green, blue, shown = np.ascontiguousarray(words[:, :2]).view(np.uint32).T
     inks = packed(np.column_stack([red, green, blue]).astype(np.uint8))
-    screen = screen_of(composition.home.fitted(size, composition.units), size)
+    screen = screen_of(composition.home.fitted(size, composition.units), size, composition.reversed)
     x, y = screen.to_pixel(points.x[some], points.y[some])
     side = round(ratio * (2 if len(groups) <= FEW else 1))
     inside = (shown > 0) & (x >= 0) & (y >= 0) & (x <= size[0] - side) & (y <= size[1] - side)

@@ -2,11 +2,12 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 from gridlens.engine.arrays import FloatArray, Int32Array, Int64Array
 from gridlens.engine.compute.progress import Progress
 from gridlens.engine.data.dataset import Dataset
+from gridlens.engine.data.points import Points
 from gridlens.engine.methods.marks import Layer, Marks
 from gridlens.engine.methods.method import Outcome
 from gridlens.engine.render.view import Axes
@@ -33,6 +34,8 @@ class Scene:
 
     result: Result
     axes: Axes = (0, 1)
+    plane: Points | None = None  # the points on two columns, of which not both were clustered
+    reversed: tuple[bool, bool] = (False, False)  # whether each axis falls, across and up
     titles: tuple[str, ...] = ()  # for each column
     dated: tuple[int, ...] = ()  # the columns that are dates
     stepping: Outcome | None = None  # None is the result's first outcome
@@ -43,10 +46,16 @@ class Scene:
     hidden: frozenset[int] = frozenset()
     min_strength: float | None = None  # weaker members fade, if there are strengths
     highlighted: int | None = None
+    chosen: tuple[int, ...] = ()  # further clusters that stay in full colour beside that one
     selection: Int64Array | None = None
     extra: tuple[Marks, ...] = ()  # drawn last: an explanation, differing points, far points
     outlines: "Outlines | None" = None
     dark: bool = False
+
+    @property
+    def points(self) -> Points:
+        """As they are drawn. `axes` counts among their columns."""
+        return self.result.points if self.plane is None else self.plane
 
     @property
     def stepped(self) -> Outcome | None:
@@ -64,6 +73,12 @@ class Scene:
 
     def shows(self, layer: Layer) -> bool:
         return self.layers.get(layer.key, layer.on)
+
+
+def scene_of(result: Result, shown: Dataset, axes: Axes, **parts: Any) -> Scene:
+    """`shown` is the result's own dataset, or the same points on other columns."""
+    plane = None if shown.points is result.points else shown.points
+    return Scene(result, axes, plane, titles=shown.axis_titles, dated=shown.dated, **parts)
 
 
 def column_colouring(

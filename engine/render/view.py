@@ -67,6 +67,11 @@ class View(NamedTuple):
             and other.y1 <= self.y1
         )
 
+    def ends(self, reverse: tuple[bool, bool]) -> "View":
+        """The values at the left, right, bottom and top of the picture."""
+        across, up = (-1 if one else 1 for one in reverse)
+        return View(*self[:2][::across], *self[2:][::up])
+
     def moved(self, across: float, up: float) -> "View":
         """Move by shares of the view's own width and height."""
         (x, y), (width, height) = self.centre, self.spans
@@ -108,7 +113,9 @@ class Screen(NamedTuple):
         return int(((x >= self.left) & (x <= right) & (y >= bottom) & (y <= self.top)).sum())
 
 
-def screen_of(view: View, size: Size) -> Screen:
+def screen_of(view: View, size: Size, reverse: tuple[bool, bool] = (False, False)) -> Screen:
+    """A reversed one serves only to convert places. Pixels are drawn unreversed, and mirrored."""
+    view = view.ends(reverse)
     (width, height), (x_span, y_span) = size, view.spans
     across, down = float(width / x_span), float(height / y_span)
     return Screen(float(view.x0), float(view.y1), across, down, int(width), int(height))

@@ -1,0 +1,65 @@
+"""The same points on any two of the table's columns, to look at and not to cluster."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from gridlens.engine.compute.progress import Progress
+from gridlens.engine.data.bulk import rows_outside
+from gridlens.engine.data.dataset import Dataset
+from gridlens.engine.data.declared import usual_transform
+from gridlens.engine.data.geometry import Geometry, cofactors_of
+from gridlens.engine.data.guess_geometry import resolve_geometry
+from gridlens.engine.data.points import LARGEST, Points, make_points
+from gridlens.engine.messages import GridLensError
+
+NOWHERE = 10 * LARGEST  # where a point with no value is put, beyond every view
+
+
+def axes_of(dataset: Dataset, columns: tuple[int, int]) -> tuple[int, int] | None:
+    """Their places among the clustered columns, if both are."""
+    x, y = columns
+    own = dataset.columns
+    return (own.index(x), own.index(y)) if x in own and y in own else None
+
+
+def on_columns(dataset: Dataset, columns: tuple[int, int], progress: Progress) -> Dataset:
+    """A clustered column keeps its transform."""
+    table, space = dataset.table, dataset.points.space
+    values = dataset.per_point(table.numbers(columns, progress, strict=False))
+    known = (np.abs(values[:, 0]) <= LARGEST) & (np.abs(values[:, 1]) <= LARGEST)
+    names = [table.names[column] for column in columns]
+    if not known.any():
+        raise GridLensError("No row has a number in each of {names}.", names=", ".join(names))
+    whole = bool(known.all())
+    values = values if whole else values[known]
+    transforms, cofactors = [], list[float]()
+    for at, column in enumerate(columns):
+        axis = dataset.columns.index(column) if column in dataset.columns else None
+        transforms.append(
+            usual_transform(table, column) if axis is None else space.transforms[axis]
+        )
+        if transforms[-1] == "asinh":
+            chosen = cofactors_of(Geometry(transforms="asinh"), values[:, [at]])[0]
+            cofactors.append(chosen if axis is None else space.cofactors[axis])
+    asked = Geometry(transforms=tuple(transforms), cofactor=tuple(cofactors) or None)
+    order, geometry = resolve_geometry(names, values, replace(asked, keep_placeholders=True), False)
+    if order != [0, 1] or not geometry.geographic:
+        geometry = replace(asked, scale=True)
+    progress.check()
+    points = make_points(values, geometry)
+    low, high = points.shown_box
+    shown = points.shown
+    if not whole:
+        shown = np.full((len(known), 2), NOWHERE)
+        shown[known] = points.shown
+    # The picture is a square around the bulk, unless it is a map.
+    spans = tuple(float(span) or 1.0 for span in high - low)
+    drawn = points.space if geometry.geographic else replace(points.space, units=spans)
+    bulk = points.bulk._replace(low=low, high=high, far=rows_outside(shown, low, high))
+    placed = Points(shown, shown, dataset.points.weights, drawn, bulk)
+    return replace(dataset, columns=columns, geometry=geometry, points=placed)
+
+
+def count_nowhere(points: Points) -> int:
+    return int(np.count_nonzero(points.shown[points.bulk.far, 0] == NOWHERE))
