@@ -20,8 +20,16 @@
       <translation>簇表(&amp;C)…</translation>
     </message>
     <message>
+      <source>&amp;Discard all edits</source>
+      <translation>放弃所有编辑(&amp;D)</translation>
+    </message>
+    <message>
       <source>&amp;Edit</source>
       <translation>编辑(&amp;E)</translation>
+    </message>
+    <message>
+      <source>&amp;Edit the clusters</source>
+      <translation>编辑簇(&amp;E)</translation>
     </message>
     <message>
       <source>&amp;Export</source>
@@ -50,6 +58,10 @@
     <message>
       <source>&amp;Language</source>
       <translation>语言(&amp;L)</translation>
+    </message>
+    <message>
+      <source>&amp;Merge the chosen clusters</source>
+      <translation>合并所选的簇(&amp;M)</translation>
     </message>
     <message>
       <source>&amp;Open…</source>
@@ -98,6 +110,10 @@
     <message>
       <source>&amp;Selected rows…</source>
       <translation>所选行(&amp;S)…</translation>
+    </message>
+    <message>
+      <source>&amp;Split in two</source>
+      <translation>一分为二(&amp;S)</translation>
     </message>
     <message>
       <source>&amp;Theme</source>
@@ -292,8 +308,8 @@
       <translation>当前点</translation>
     </message>
     <message>
-      <source>Add a column</source>
-      <translation>添加一列</translation>
+      <source>Add columns</source>
+      <translation>添加列</translation>
     </message>
     <message>
       <source>Add each row's strength, from 0 to 1, as a column.</source>
@@ -344,6 +360,22 @@
       <translation>其余的点归入 eps 内最近的核心点。</translation>
     </message>
     <message>
+      <source>Appl&amp;y a project's clusters…</source>
+      <translation>应用项目的簇(&amp;Y)…</translation>
+    </message>
+    <message>
+      <source>Applied {name}</source>
+      <translation>已应用 {name}</translation>
+    </message>
+    <message>
+      <source>Apply a project</source>
+      <translation>应用项目</translation>
+    </message>
+    <message>
+      <source>Apply {name}</source>
+      <translation>应用 {name}</translation>
+    </message>
+    <message>
       <source>Area</source>
       <translation>面积</translation>
     </message>
@@ -390,6 +422,10 @@
     <message>
       <source>Auto's tree has no branch in cluster {label}. Select a part of it, and move that.</source>
       <translation>自动方法的树在簇 {label} 内没有分支。请选中其中一部分再移动。</translation>
+    </message>
+    <message>
+      <source>Axes…</source>
+      <translation>坐标轴…</translation>
     </message>
     <message>
       <source>BGN</source>
@@ -1124,6 +1160,18 @@
       <translation>丢弃名称</translation>
     </message>
     <message>
+      <source>Discard all edits</source>
+      <translation>放弃所有编辑</translation>
+    </message>
+    <message>
+      <source>Discard edits</source>
+      <translation>放弃编辑</translation>
+    </message>
+    <message>
+      <source>Discard them</source>
+      <translation>放弃这些编辑</translation>
+    </message>
+    <message>
       <source>Discard {name}</source>
       <translation>丢弃 {name}</translation>
     </message>
@@ -1216,6 +1264,10 @@
       <translation>每个单元的密度，阈值之间的每个密度带一种深浅。</translation>
     </message>
     <message>
+      <source>Each cluster that is found keeps the one around it as its parent.</source>
+      <translation>找到的每个簇都以包含它的簇为父簇。</translation>
+    </message>
+    <message>
       <source>Each column of the array was read as a point.</source>
       <translation>数组的每一列被读作一个点。</translation>
     </message>
@@ -1248,8 +1300,16 @@
       <translation>此前：{reason}</translation>
     </message>
     <message>
+      <source>Edit</source>
+      <translation>编辑</translation>
+    </message>
+    <message>
       <source>Edit {number}: {what}. It went from {before} to {after}.</source>
       <translation>编辑 {number}：{what}。该点从{before}变为{after}。</translation>
+    </message>
+    <message>
+      <source>Edited by hand</source>
+      <translation>已手动编辑</translation>
     </message>
     <message>
       <source>Editing the clusters</source>
@@ -1396,8 +1456,20 @@
       <translation>筛选</translation>
     </message>
     <message>
+      <source>Find</source>
+      <translation>查找</translation>
+    </message>
+    <message>
       <source>Find a value</source>
       <translation>查找值</translation>
+    </message>
+    <message>
+      <source>Find clusters &amp;inside…</source>
+      <translation>在内部查找簇(&amp;I)…</translation>
+    </message>
+    <message>
+      <source>Find clusters inside</source>
+      <translation>在内部查找簇</translation>
     </message>
     <message>
       <source>Find the places that look denser than their surroundings.</source>
@@ -1664,6 +1736,10 @@
       <translation>直方图</translation>
     </message>
     <message>
+      <source>Hold Ctrl to choose several clusters in the table.</source>
+      <translation>按住 Ctrl 可在表中选择多个簇。</translation>
+    </message>
+    <message>
       <source>Hot spots</source>
       <translation>热点</translation>
     </message>
@@ -1738,6 +1814,10 @@
     <message>
       <source>Inside</source>
       <translation>内部</translation>
+    </message>
+    <message>
+      <source>Inside every cluster</source>
+      <translation>在每个簇内</translation>
     </message>
     <message>
       <source>Inside, the spot explains a point better than the background.</source>
@@ -2160,6 +2240,10 @@
       <translation>要分步查看的方法</translation>
     </message>
     <message>
+      <source>Mo&amp;ve the selection</source>
+      <translation>移动所选点(&amp;V)</translation>
+    </message>
+    <message>
       <source>Molecules</source>
       <translation>分子</translation>
     </message>
@@ -2194,6 +2278,14 @@
     <message>
       <source>Move points to noise</source>
       <translation>把点移到噪声</translation>
+    </message>
+    <message>
+      <source>Move the selection</source>
+      <translation>移动所选点</translation>
+    </message>
+    <message>
+      <source>Move ▾</source>
+      <translation>移动 ▾</translation>
     </message>
     <message>
       <source>N(q) counts the points in cell q and in the cells up to k away along each axis.</source>
@@ -2346,6 +2438,10 @@
     <message>
       <source>Not reached yet</source>
       <translation>尚未到达</translation>
+    </message>
+    <message>
+      <source>Not shown</source>
+      <translation>未显示</translation>
     </message>
     <message>
       <source>Not stated</source>
@@ -2748,6 +2844,10 @@
       <translation>项目</translation>
     </message>
     <message>
+      <source>Projects</source>
+      <translation>项目</translation>
+    </message>
+    <message>
       <source>Queue</source>
       <translation>队列</translation>
     </message>
@@ -2870,6 +2970,18 @@
     <message>
       <source>Result</source>
       <translation>结果</translation>
+    </message>
+    <message>
+      <source>Reverse</source>
+      <translation>反向</translation>
+    </message>
+    <message>
+      <source>Reverse the axis across</source>
+      <translation>反转横轴</translation>
+    </message>
+    <message>
+      <source>Reverse the axis up</source>
+      <translation>反转纵轴</translation>
     </message>
     <message>
       <source>Rims</source>
@@ -3076,6 +3188,10 @@
       <translation>只显示并导出每个簇中最强的成员。</translation>
     </message>
     <message>
+      <source>Show the clusters on other columns, or reverse an axis.</source>
+      <translation>在其他列上显示簇，或反转坐标轴。</translation>
+    </message>
+    <message>
       <source>Sides</source>
       <translation>各侧</translation>
     </message>
@@ -3162,6 +3278,10 @@
     <message>
       <source>Split into a series</source>
       <translation>拆分为系列</translation>
+    </message>
+    <message>
+      <source>Split off from {name}</source>
+      <translation>从{name}中拆出</translation>
     </message>
     <message>
       <source>Spot</source>
@@ -3296,6 +3416,14 @@
       <translation>箭头从判定者 C 指向邻居 E。DDT 为 0.5，所以 E 的点数须超过 C 的一半。轮到你了：标有“?”的单元会加入吗？</translation>
     </message>
     <message>
+      <source>The axes must be two different columns.</source>
+      <translation>坐标轴必须是两个不同的列。</translation>
+    </message>
+    <message>
+      <source>The axes whose values fall.</source>
+      <translation>数值递减的坐标轴。</translation>
+    </message>
+    <message>
       <source>The background comes in clumps, so its counts vary {times} times as much as those of random points, and a spot must stand out more.</source>
       <translation>背景成团出现，其计数的方差是随机点的 {times} 倍，因此热点必须更加突出。</translation>
     </message>
@@ -3354,6 +3482,10 @@
     <message>
       <source>The cluster inside which this one was found, or -1.</source>
       <translation>此簇是在哪个簇内找到的；没有则为 -1。</translation>
+    </message>
+    <message>
+      <source>The cluster's number</source>
+      <translation>簇的编号</translation>
     </message>
     <message>
       <source>The cluster's part of all points, noise included.</source>
@@ -3600,6 +3732,10 @@
       <translation>这一步的原因</translation>
     </message>
     <message>
+      <source>The reasons below are from before the edits.</source>
+      <translation>以下原因对应编辑之前的结果。</translation>
+    </message>
+    <message>
       <source>The result is out of date. Export it once the run has finished.</source>
       <translation>结果已过时。请在运行结束后再导出。</translation>
     </message>
@@ -3824,6 +3960,10 @@
       <translation>这些标签来自项目中保存的结果。只有现在运行该方法得到相同的标签时，才会显示步骤和原因。</translation>
     </message>
     <message>
+      <source>These points lack a value in one of the two columns, so they are not drawn.</source>
+      <translation>这些点在两列之一中没有值，因此未绘制。</translation>
+    </message>
+    <message>
       <source>These rows, counted from 0, lie far from the rest: {rows}</source>
       <translation>以下各行（从 0 计）远离其余数据：{rows}</translation>
     </message>
@@ -3912,6 +4052,10 @@
       <translation>这会丢失其中的行。</translation>
     </message>
     <message>
+      <source>Those of {name}. Choose a method to find new ones.</source>
+      <translation>来自 {name}。选择一种方法可重新查找。</translation>
+    </message>
+    <message>
       <source>Three cells are left, with 7, 8 and 9 points. The cell of 8 reaches T3 = 8 exactly, so it will count once more.</source>
       <translation>还剩三个单元，各有 7、8、9 个点。有 8 个点的单元恰好达到 T3 = 8，所以还会再算一次。</translation>
     </message>
@@ -3942,6 +4086,22 @@
     <message>
       <source>To</source>
       <translation>到</translation>
+    </message>
+    <message>
+      <source>To a new cluster</source>
+      <translation>移到新簇</translation>
+    </message>
+    <message>
+      <source>To another cluster…</source>
+      <translation>移到其他簇…</translation>
+    </message>
+    <message>
+      <source>To noise</source>
+      <translation>移到噪声</translation>
+    </message>
+    <message>
+      <source>To {name}</source>
+      <translation>移到{name}</translation>
     </message>
     <message>
       <source>Too far</source>
@@ -4002,6 +4162,10 @@
     <message>
       <source>True or False</source>
       <translation>True 或 False</translation>
+    </message>
+    <message>
+      <source>Turn into &amp;noise</source>
+      <translation>变为噪声(&amp;N)</translation>
     </message>
     <message>
       <source>Turn to another part</source>
@@ -4374,6 +4538,10 @@
     <message>
       <source>distance between them</source>
       <translation>两点间的距离</translation>
+    </message>
+    <message>
+      <source>edited</source>
+      <translation>已编辑</translation>
     </message>
     <message>
       <source>expected from its surroundings</source>
