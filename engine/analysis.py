@@ -50,6 +50,14 @@ if TYPE_CHECKING:  # these need shapely, which a plain run never imports
     from gridlens.engine.results.outlines.polygons import Outlines
 
 AnyPath = str | PathLike[str]
+
+_DISPLACED = {  # by a new choice: the one of a project's that cannot stand beside it
+    "cells": "cell_size",
+    "cell_size": "cells",
+    "boundary_cells": "boundary_cell_size",
+    "boundary_cell_size": "boundary_cells",
+    "time": "time_window",
+}
 REVERSE = Choice("Reverse", "The axes whose values fall.", ("x", "y", "both", "none"))
 
 
@@ -185,7 +193,10 @@ def _overridden(recipe: Recipe, choices: dict[str, Any]) -> Recipe:
     for name, part in (("method", "clustering"), ("boundary", "boundary")):
         if name in choices and choices[name] != saved.get(name, ...):
             recipe = replace(recipe, **{part: None})  # type: ignore[arg-type]
-    return replace(recipe_from_choices(choices_of(recipe) | choices), **kept)
+    rest = choices_of(recipe)
+    for name in choices.keys() & _DISPLACED.keys():
+        rest.pop(_DISPLACED[name], None)
+    return replace(recipe_from_choices(rest | choices), **kept)
 
 
 @dataclass(frozen=True, eq=False, repr=False)

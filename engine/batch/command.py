@@ -25,6 +25,7 @@ from gridlens.engine.files.options import DayOrMonth
 from gridlens.engine.files.table import Table
 from gridlens.engine.messages import GridLensError
 from gridlens.engine.methods.applied import Applied
+from gridlens.engine.methods.cell_size import size_in_use
 from gridlens.engine.methods.registry import method_of
 from gridlens.engine.project.store import SourceChanged, SourceMoved, is_project
 from gridlens.engine.recipe import find_column, flag_of, recipe_from_choices
@@ -302,6 +303,9 @@ def _describe(done: Analysis, job: Job, progress: Progress) -> list[str]:
         )
         counts = f"{fine:,} fine, {coarse - fine:,} coarse, {noise:,} noise"
         lines.append(f"Boundary points: {counts} ({_method(boundary.settings)})")
+    for outcome in done.result.outcomes:
+        if size := size_in_use(dataset.points, outcome.settings):
+            lines.append(f"Cell size: {size} ({method_of(outcome.settings).key})")
     return lines
 
 

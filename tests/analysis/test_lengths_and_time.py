@@ -224,6 +224,13 @@ def test_a_project_a_script_and_a_command_give_the_same_labels(tmp_path, monkeyp
     assert np.array_equal(pd.read_csv("bursts-clustered.csv")["cluster"].fillna(-2), found.labels)
 
 
+def test_a_new_choice_takes_the_place_of_its_counterpart_in_a_project(tmp_path):
+    project = tmp_path / "bursts.gridlens"
+    analyse(bursts(), method="grpc", cells=30, time="when", time_window="2 d").save_project(project)
+    choices = analyse(project, cell_size="40 m", time=None).choices
+    assert choices["cell_size"] == "40 m" and not choices.keys() & {"cells", "time", "time_window"}
+
+
 def test_the_command_says_how_to_state_a_unit_and_tells_the_cell_size(tmp_path, capsys):
     frame(["x", "y"]).to_csv(path := tmp_path / "plain.csv", index=False)
     words = [str(path), "--method", "gecm", "--cell-size", "25 m", "--out", str(tmp_path / "o.csv")]

@@ -90,7 +90,7 @@ class DbscanTrace(Trace):
     def chapter(self, index: int) -> Chapter:
         if 0 < index <= len(self._found):
             return Chapter(cluster=index - 1)
-        titles = {0: tr("Core points"), len(self._found) + 1: tr("Noise")}
+        titles = {0: tr("Core"), len(self._found) + 1: tr("Noise")}
         return Chapter(titles.get(index) or tr("Result"))
 
     @property
@@ -105,7 +105,7 @@ class DbscanTrace(Trace):
 
     @property
     def strides(self) -> tuple[Stride, ...]:
-        return "cell", "ring"
+        return "point", "ring"
 
     def stops(self, stride: Stride, steps: Int64Array) -> BoolArray:
         stops = np.ones(len(steps), np.bool_)
