@@ -259,7 +259,8 @@ class Window(QMainWindow):
         if self._pages.currentWidget() is not self._work:
             self._middle.insertWidget(0, self.messages)  # there it never moves the controls
             self._pages.setCurrentWidget(self._work)
-        self.canvas_area.canvas.setFocus()
+        if not self.parts.cards.hasFocus():  # or the arrow keys would turn only once
+            self.canvas_area.canvas.setFocus()
         self._show_title()
 
     def _show_point(self) -> None:

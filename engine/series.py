@@ -48,7 +48,7 @@ from gridlens.engine.results.result import Result
 
 Columns = dict[str, NDArray[Any]]
 FAILURES = (GridLensError, MemoryError, OSError)  # of one part, which do not stop the others
-_OWN = ("reading", "part", "corrections")  # of a recipe: what parts never share
+_OWN = ("reading", "within", "where", "part", "corrections")  # of a recipe: no settings
 
 
 @dataclass(frozen=True, eq=False)
@@ -90,6 +90,7 @@ class PartResult:
     labels: Int32Array | None = None  # of its points
     rows: Int64Array | None = None  # of those in the file, from 0
     notices: tuple[str, ...] = ()
+    columns: str = ""  # that were clustered
 
     @property
     def share_clustered(self) -> float:
@@ -108,8 +109,7 @@ def tasks_of(
 
     named = project.map_columns(partial(name_or_index, table))
     shown, files = project.series.part_of(table, project.recipe), project.series.files
-    sources = zip(file_names(files), files, strict=True) if files else [(file, table.source)]
-    for name, source in sources:
+    for source, name in (project.series.names or {table.source: file}).items():
         own = read = None
         try:
             own = table if source is None or source == table.source else opened.get(source)
@@ -133,7 +133,7 @@ def tasks_of(
 
 def with_settings_of(recipe: Recipe, dataset: Dataset, result: Result) -> Recipe:
     """The recipe with the values that were chosen for one part, so that all parts get them."""
-    asked = {name: getattr(recipe, name) for name in (*_OWN, "within", "where")}
+    asked = {name: getattr(recipe, name) for name in _OWN}
     used = resolved_recipe(dataset, result)
     for part in PARTS:  # a number of cells would give each part cells of another size
         settings, typed = getattr(used, part), getattr(getattr(recipe, part), "cells", None)
@@ -200,6 +200,7 @@ def result_of(name: str, done: Analysis, progress: Progress) -> PartResult:
         clustered=int(found.sizes.sum()),
         summary=done.summary(progress) if len(found.sizes) else {},
         notices=done.notices,
+        columns=", ".join(done.dataset.axis_titles),
     )
 
 
@@ -235,6 +236,8 @@ def pooled_columns(parts: Sequence[PartResult]) -> Columns:
     pairs = [("part", of_parts(part.name for part in parts))]
     for key, name in counts.items():
         pairs.append((key, of_parts(None if one.problem else getattr(one, name) for one in parts)))
+    if len({part.columns for part in parts} - {""}) > 1:  # their units may differ too
+        pairs.append(("part columns", of_parts(part.columns for part in parts)))
     if any(part.problem for part in parts):
         pairs.append(("part problem", of_parts(part.problem for part in parts)))
     pairs += [(key, of_clusters(key)) for key in summary_keys(parts)]

@@ -146,7 +146,7 @@ def _entry(task: Task, progress: Progress) -> Entry:
 
 def _sketch(done: Analysis) -> tuple[FloatArray, ByteArray]:
     points, found = done.dataset.points, done.result.clustering
-    some = done.dataset.table.sample_rows(len(points), SKETCHED)
+    some = np.setdiff1d(done.dataset.table.sample_rows(len(points), SKETCHED), points.bulk.far)
     labels = found.labels[some] if found else np.full(len(some), -1)
     colours = np.insert(cluster_colours(Scene(done.result)), 3, 255, axis=1)
     inks = np.vstack([colours, np.array(NOISE_INK, np.uint8)])

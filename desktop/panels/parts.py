@@ -12,7 +12,8 @@ from gridlens.desktop.widgets.thumbnail import thumbnail
 from gridlens.engine.language import tr
 
 PICTURE = QSize(62, 56)
-CARD_WIDTH = 72
+CARD_WIDTH = 70
+CHOOSABLE = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable
 
 
 class PartsBar(QFrame):
@@ -75,3 +76,4 @@ class PartsBar(QFrame):
         card.setToolTip(tip(f"{result.name}\n{result.problem or counts}"))
         card.setIcon(icon)
         card.setSizeHint(self._card)
+        card.setFlags(Qt.ItemFlag.NoItemFlags if result.problem else CHOOSABLE)  # arrows pass it

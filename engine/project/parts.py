@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
@@ -56,12 +57,13 @@ class Series:
     files: tuple[Path, ...] = ()
     aside: tuple[Aside, ...] = ()
 
+    @cached_property
+    def names(self) -> dict[Path | None, str]:
+        return dict(zip(self.files, file_names(self.files), strict=True))
+
     def part_of(self, table: Table, recipe: Recipe) -> Part:
-        file = dict(zip(self.files, file_names(self.files), strict=True)).get(
-            table.source or Path()
-        )
         own = recipe.part and recipe.part.map_columns(lambda at: table.names[table.column(at)])
-        return Part(file or "", table.source, own)
+        return Part(self.names.get(table.source, ""), table.source, own)
 
 
 def by_column(column: int | str) -> Filter:

@@ -70,6 +70,12 @@ def test_a_bad_file_and_a_file_without_clusters_each_keep_a_row(capsys):
     assert "r1.csv: error" in capsys.readouterr().err
 
 
+def test_parts_on_other_columns_say_so():
+    assert "part columns" not in analyse_series("cells").pooled()
+    Path("cells/r2.csv").write_text(Path("cells/r2.csv").read_text().replace("x,y", "x_nm,y_nm"))
+    assert set(analyse_series("cells").pooled()["part columns"]) == {"x, y", "x_nm, y_nm"}
+
+
 def test_the_values_of_a_column_are_clustered_as_their_own_files_are():
     by, files = analyse_series("all.csv", by="cell"), analyse_series("cells")
     assert [part.name for part in by.parts] == ["r2", "r3", "r10"]

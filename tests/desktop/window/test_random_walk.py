@@ -26,6 +26,15 @@ from gridlens.resources.samples import SAMPLES
 ACTIONS = int(os.environ.get("GRIDLENS_WALK", "250"))
 SEED = int(os.environ.get("GRIDLENS_SEED", "0"))
 TYPED = ("", "0", "1", "2", "0.5", "7", "40", "3, 90", "1e9", "-1", "abc", "0.999", "nan", "1 2")
+CONDITIONS = (
+    "x > 1",
+    "mass != 20",
+    "kind in (a, c)",
+    "y is missing",
+    "0 < lat < 9",
+    "z < 1e-9",
+    "=",
+)
 KEYS = ("Ctrl+Z", "Ctrl+Z", "Ctrl+Y", "Home", "End", ".", ",", "]", "[", "Space", "Esc", "F5")
 
 
@@ -76,7 +85,16 @@ class Walk:
     def step(self):
         usual = (self.click, self.click, self.choose, self.type, self.slide, self.key, self.key)
         usual += (self.point, self.drag, self.table, self.method, self.command)
-        rare = (self.open, self.open, self.sample, self.export, self.cancel, self.relaunch)
+        usual += (self.filter, self.series)
+        rare = (
+            self.open_several,
+            self.open,
+            self.open,
+            self.sample,
+            self.export,
+            self.cancel,
+            self.relaunch,
+        )
         self.pick(rare if self.random.random() < 0.08 else usual)()
         for dialog in self.user.window.findChildren(QDialog):
             if dialog is not self.user.window.report:
@@ -85,6 +103,41 @@ class Walk:
 
     def open(self):
         self.user.window.opener.open_path(self.pick(self.files))
+
+    def open_several(self):
+        self.user.window.opener.open_path(*self.random.sample(self.files, 3))
+
+    def filter(self):
+        window, table = self.user.window, self.user.document.table
+        if table is None:
+            return
+        window.sidebar.open("filter")
+        panel = window.filters
+        if self.pick([0, 1, 1]):
+            panel.show_column(self.random.randrange(len(table.names)))
+            self.user.settle()
+        if panel.picker.isVisible() and self.pick([0, 1]):
+            QTest.mousePress(panel.picker, LEFT, pos=self.spot(panel.picker))
+            QTest.mouseMove(panel.picker, self.spot(panel.picker))
+            QTest.mouseRelease(panel.picker, LEFT, pos=self.spot(panel.picker))
+        elif panel.values.isVisible():
+            self.table()
+        elif chips := self.pick([(), window.selection.chips.chips]):
+            self.pick(chips).remove()
+        else:
+            panel.typed.setText(self.pick(CONDITIONS))
+            QTest.keyClick(panel.typed, Qt.Key.Key_Return)
+
+    def series(self):
+        window, menus, table = self.user.window, self.user.menus, self.user.document.table
+        cards = window.parts.cards
+        if cards.isVisible() and self.pick([0, 1, 1]):
+            QTest.mouseClick(cards.viewport(), LEFT, pos=QPoint(self.random.randrange(220), 30))
+        elif cards.isVisible():
+            self.pick([menus.export_pooled, *menus.series_exports]).trigger()
+        elif table and "kind" in table.names and self.pick([0, 1]):
+            window.sidebar.open("series")
+            window.series_commands.split_by(table.column("kind"))
 
     def sample(self):
         self.user.window.opener.open_sample(self.pick(one for one in SAMPLES if one.count < 50_000))
@@ -188,6 +241,10 @@ class Walk:
             scene.step,
             scene.axes,
         )
+        if document.clustering and user.window.series.complete:
+            shown = user.window.series.shown.key
+            [entry] = [one for one in user.window.series.done if one.part.key == shown]
+            assert entry.result.clustered == np.count_nonzero(user.labels >= 0)
         if document.clustering:
             fresh = run(
                 prepare(document.table, document.recipe).points, document.recipe.clustering, None

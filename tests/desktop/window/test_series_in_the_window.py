@@ -56,7 +56,10 @@ def test_one_recipe_holds_for_every_part_and_turning_is_no_unsaved_work(newcomer
     turn_to(user, 2)
     assert (user.document.table.name, user.document.dataset.names) == ("c.csv", ("x", "y"))
     assert not user.document.unsaved
-    turn_to(user, 0)
+    user.keys("Left")
+    assert user.document.table.name == "b.csv"
+    user.keys("Right")
+    user.click_cell(user.window.pooled.view, 0, 0)
     assert user.document.table.name == "c.csv" and "a.csv" in user.window.messages.problem
     assert user.window.parts.cards.currentRow() == 2
     user.press("Filter")
