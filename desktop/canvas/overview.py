@@ -1,6 +1,6 @@
 """All the points in small, with a frame around the part that is in view."""
 
-from PySide6.QtCore import QPointF, QRectF, Qt, Signal
+from PySide6.QtCore import QPointF, QRect, QRectF, Qt, Signal
 from PySide6.QtGui import QImage, QMouseEvent, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QWidget
 
@@ -28,7 +28,17 @@ class Overview(QWidget):
     def place(self) -> None:
         picture, area = self._plot.picture, self._plot.area()
         self.setVisible(bool(picture and picture.overview is not None))
-        self.move(area.right() - self.width(), area.top())
+        corners = [
+            QRect(x, y, *SIZE)
+            for y in (area.bottom() - SIZE[1], area.top())
+            for x in (area.left() + 2, area.right() - SIZE[0])
+        ]
+        if picture and (focus := picture.composition.focus):  # keep clear of the action
+            box = QRectF(
+                self._plot.to_pixel(focus.x0, focus.y1), self._plot.to_pixel(focus.x1, focus.y0)
+            )
+            corners.sort(key=box.intersects)
+        self.move(corners[0].topLeft())
         self.update()
 
     def _screen(self) -> Screen:

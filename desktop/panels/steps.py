@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QFrame, QLabel, QScrollArea, QSizePolicy
 from gridlens.desktop.model.presentation import Presentation
 from gridlens.desktop.widgets.controls import button, named
 from gridlens.desktop.widgets.layouts import STRETCH, clear, column, holder, row
-from gridlens.desktop.widgets.text import label, tip
+from gridlens.desktop.widgets.text import label, small_font
 from gridlens.engine.language import tr
 from gridlens.engine.methods.marks import Ink
 from gridlens.engine.methods.method import Outcome
@@ -57,7 +57,10 @@ class StepsPanel(QScrollArea):
         self._card = QFrame()
         self._card.setProperty("role", "working")
         self._card.setLayout(column(self.calculations, self.quantities, margin=7, gap=4))
-        self._card.setToolTip(tip(tr("Point at a purple number to see where it comes from.")))
+        self._hint = label(
+            tr("Point at a purple number to see where it comes from."), "muted", wrap=True
+        )
+        self._hint.setFont(small_font(self))
         self.question = label(role="strong", wrap=True)
         self.question.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self.start = button(
@@ -66,8 +69,18 @@ class StepsPanel(QScrollArea):
         self.tour = button(tr("Take the tour"), self._request_tour, "link")
         self._none = label(tr("There are no steps to show."), "muted", wrap=True)
         self.chart = column()  # a method's own, such as GRPC's histogram
-        parts = self._none, self._lines, self._card, self.chart, self.question
-        self.setWidget(holder(column(*parts, row(self.start, self.tour, STRETCH), STRETCH, gap=7)))
+        ending = row(self.start, self.tour, STRETCH)
+        parts = (
+            self._none,
+            self._lines,
+            self._card,
+            self.chart,
+            self.question,
+            ending,
+            STRETCH,
+            self._hint,
+        )
+        self.setWidget(holder(column(*parts, gap=7)))
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         named(self, tr("Steps"))
@@ -119,6 +132,7 @@ class StepsPanel(QScrollArea):
                 frame.style().polish(frame)
                 frame.update()
         self._card.setVisible(bool(working and working.quantities))
+        self._hint.setVisible(bool(working and working.quantities))
         self.calculations.setVisible(bool(working and working.formula))
         self.question.setVisible(bool(working and working.upcoming))
         if working:

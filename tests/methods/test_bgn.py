@@ -52,7 +52,7 @@ def test_a_step_gives_the_degree_that_opened_a_side(example):
     [frame] = [one for one in frames if one.caption.startswith("Cell (2, 1) is a boundary cell.")]
     assert "Towards +x the neighbour's cross differs too much" in frame.caption
     written = frame.working.written(frame.working.calculations[1])
-    assert written == "+x:  |9 − 3| / 9 × 2/2 = 0.667 > 0.32"
+    assert written == "+x:  |9 − 3| / 9 × 2/2 = 0.667 > h"
 
 
 @given(

@@ -19,7 +19,12 @@ from gridlens.engine.methods.boundaries.projection import flatten
 from gridlens.engine.methods.boundaries.refine import ISOLATED
 from gridlens.engine.methods.boundaries.refine import refine as refine_cells
 from gridlens.engine.methods.boundaries.resolution import find_distinct, measure_chance
-from gridlens.engine.methods.boundaries.robust import METHOD, RobustSettings, marked_cells
+from gridlens.engine.methods.boundaries.robust import (
+    METHOD,
+    RobustSettings,
+    RobustTrace,
+    marked_cells,
+)
 from gridlens.engine.methods.method import Context
 from gridlens.engine.spatial.grid_frame import flat_frame
 
@@ -59,12 +64,18 @@ def test_tiles_follow_the_plain_rule(axes, weighted, numbers):
     tiles = lay_tiles(flat, cells, progress)
     verdicts = classify_points(tiles, rule, progress)
     marked = marked_cells(flat, cells, verdicts, progress)
-    _, fine = refine_cells(flat, marked, verdicts < 0, progress)
+    refined, fine = refine_cells(flat, marked, verdicts < 0, progress)
 
     weights = points.weights * flat.weighted_share if weighted else np.ones(len(values))
     members, mass = group(values.astype(int)), np.zeros((4 * SIDE[axes],) * axes)
     np.add.at(mass, tuple(values.astype(int).T), weights)
-    expected = refine(values, weights, members, *judge(mass, members, *numbers))
+    drops = {}
+    judged = judge(mass, members, *numbers, lambda _, cell, **found: drops.update({cell: found}))
+    expected = refine(values, weights, members, *judged)
+    trace = RobustTrace(tiles, rule, refined)
+    for step, cell in list(enumerate(sorted(drops), 1))[::7]:
+        shown = trace.frame_at(step).working.quantities
+        assert {key: one.value for key, one in shown.items()} == pytest.approx(drops[cell])
     assert all(mask.sum() > 20 for mask in expected)
     np.testing.assert_array_equal([verdicts > 0, fine, verdicts == ISOLATED], expected)
     for point in range(0, len(values), 9):

@@ -6,8 +6,11 @@ import numpy as np
 from reference.grid import cells_of, densities, touching
 
 
-def gecm(points, intervals, ddt, epsilon, weights=None):
-    """Return each point's cluster in order of discovery, and the rows x, y, z of each test."""
+def gecm(points, intervals, ddt, epsilon, weights=None, note=lambda *_, **__: None):
+    """Return each point's cluster in order of discovery, and the rows x, y, z of each test.
+
+    `note` hears of each step: its line of the rule, whom it concerns, and its numbers.
+    """
     cells, _ = cells_of(points, intervals)
     den = densities(cells, weights)
     rank = {row: (cell, tuple(points[row])) for cell, rows in cells.items() for row in rows}
@@ -40,7 +43,10 @@ def gecm(points, intervals, ddt, epsilon, weights=None):
                 z = nearest(y, [row for row in held if row != y])
                 tests.append((x, y, z))
                 at_x, at_y, at_z = (spread(row, [*held, x], k) for row in (x, y, z))
-                if at_y == 0 or at_x * at_z / at_y**2 > epsilon * (1 + 1e-12):
+                ratio = at_x * at_z / at_y**2 if at_y else math.inf
+                sums = {"x": at_x, "y": at_y, "z": at_z, "k": min(k, len(held))}
+                note("Border", (cluster, cell), **sums, ratio=ratio, epsilon=epsilon)
+                if ratio > epsilon * (1 + 1e-12):
                     break
                 for row in free_points(cell):
                     if distance[row, x] == 0:
@@ -48,6 +54,7 @@ def gecm(points, intervals, ddt, epsilon, weights=None):
                         held.append(row)
                 if not free_points(cell):
                     free.remove(cell)
+                    note("Emptied", (cluster, cell), e=den[cell])
                     if den[cell] >= 2:
                         members.append(cell)
 
@@ -55,13 +62,18 @@ def gecm(points, intervals, ddt, epsilon, weights=None):
     while free:
         members, reached, handled = [], 0, 0
         join(min(free, key=lambda cell: (-den[cell], cell)))
+        note("Seed", (cluster, members[0]), c=den[members[0]])
         while handled < len(members):
             while reached < len(members):
                 member = members[reached]
                 reached += 1
                 for cell in touching(cells, member):
-                    if cell in free and den[cell] and den[cell] / den[member] > ddt:
-                        join(cell)
+                    if cell in free:
+                        e, c = den[cell], den[member]
+                        ratio = e / c if c else 0
+                        note("Grow", (cluster, cell), e=e, c=c, ratio=ratio, ddt=ddt)
+                        if ratio > ddt:
+                            join(cell)
             extract(members[handled])
             handled += 1
         cluster += 1

@@ -10,7 +10,7 @@ DEPTHS = {2: (4, 6, 8, 12, 16, 24), 3: (4, 6, 8)}
 NOISE_DEPTH = {2: 16, 3: 8}
 
 
-def judge(mass, cells, contrast, significance, background, dispersion):
+def judge(mass, cells, contrast, significance, background, dispersion, note=lambda *_, **__: None):
     """Of `cells`, return the open side of each boundary cell, and the noise cells."""
     d = mass.ndim
     padded = np.pad(mass, MARGIN)
@@ -40,6 +40,9 @@ def judge(mass, cells, contrast, significance, background, dispersion):
             z, side, inside, expected, _ = max(tests, key=lambda test: test[0])
             detected = z > significance and steep(inside, expected)
             if detected and located(cell, side, k, inside, expected):
+                drop = (inside - expected) / (inside + expected)
+                limits = {"h": contrast, "z": significance}
+                note("Drops", cell, i=inside, e=expected, contrast=drop, score=z, **limits)
                 return side
             if any(seen >= 100 * dispersion for *_, seen in tests):
                 break
