@@ -14,6 +14,7 @@ from gridlens.engine.data.points import LARGEST, Points, make_points
 from gridlens.engine.messages import GridLensError
 
 NOWHERE = 10 * LARGEST  # where a point with no value is put, beyond every view
+ASPECT = 3, 2  # the width and height of the bulk, unless it is a map
 
 
 def axes_of(dataset: Dataset, columns: tuple[int, int]) -> tuple[int, int] | None:
@@ -53,8 +54,7 @@ def on_columns(dataset: Dataset, columns: tuple[int, int], progress: Progress) -
     if not whole:
         shown = np.full((len(known), 2), NOWHERE)
         shown[known] = points.shown
-    # The picture is a square around the bulk, unless it is a map.
-    spans = tuple(float(span) or 1.0 for span in high - low)
+    spans = tuple(float(span) or 1.0 for span in (high - low) / ASPECT)
     drawn = points.space if geometry.geographic else replace(points.space, units=spans)
     bulk = points.bulk._replace(low=low, high=high, far=rows_outside(shown, low, high))
     placed = Points(shown, shown, dataset.points.weights, drawn, bulk)

@@ -17,6 +17,10 @@ DOCS = Path(__file__).parents[2] / "docs"
 )
 def test_the_examples_run(page, survey, monkeypatch):
     monkeypatch.chdir(survey.parent)
+    run_examples(page)
+
+
+def run_examples(page):
     examples = re.findall(r"```(\w+)\n(.*?)```", (DOCS / page).read_text("utf-8"), re.DOTALL)
     assert examples
     variables = {}
@@ -26,6 +30,7 @@ def test_the_examples_run(page, survey, monkeypatch):
             continue
         for program, *words in map(shlex.split, code.splitlines()):
             assert (program, main(words)) == ("gridlens-batch", 0), words
+    return variables
 
 
 def test_every_setting_is_documented():

@@ -7,6 +7,7 @@ from functools import partial
 from itertools import pairwise
 
 from gridlens.engine import AutoCluster
+from gridlens.engine.results.corrections import parse_correction
 from timing import best_time, duration, points, workload, workload_file
 
 FRAMES = 20
@@ -162,6 +163,7 @@ class _Trial:
         self.wait(partial(window.sidebar.open, "point"))
         yield "Pin and compare", self.once(presentation.comparing.pin)
         self.wait(partial(presentation.comparing.compare_with, None))
+        yield from self.edit()
         yield "Export the rows", self.once(window.exporter.rows)
         yield "Export a figure", self.once(window.exporter.figure)
         methods = {"GECM": "gecm", "GRPC": "grpc", "Auto": "auto", "BGN": "bgn", "Robust": "robust"}
@@ -183,6 +185,24 @@ class _Trial:
                 yield "Move a GRPC line", self.each(self.move_line, 4)
         self.wait(partial(window.boundary.use, None))
         yield "Cancel, at its slowest", duration(max(self.cancel()))
+
+    def edit(self):
+        window, document = self.window, self.document
+        start, (x0, x1, y0, y1) = document.history.index(), self.canvas.view()
+        edits = {
+            "Merge two clusters": "merge 0 1",
+            "Split a cluster": "split 0",
+            "Move half the points": f"move to new within #1 #2 {x0},{y0} {(x0 + x1) / 2},{y1}",
+            "Cluster inside a cluster": "inside 0",
+        }
+        self.wait(partial(document.tag, 0, name="Named"))
+        for title, text in edits.items():
+            yield title, self.once(partial(document.correct, parse_correction(text)))
+        yield "Undo an edit", self.once(document.history.undo)
+        self.wait(window.saver.save_as)
+        project = document.project_path
+        yield "Apply a project", self.once(partial(window.corrector.apply_project, project))
+        self.wait(partial(document.history.setIndex, start))
 
     def ask_why(self):
         inspection, times, stalls = self.window.presentation.inspection, [], []
