@@ -25,6 +25,7 @@ _WORDS = [
 ]
 _AND, _COMMA = re.compile(r"\sand\s", re.IGNORECASE), re.compile(",")
 _PLAIN = re.compile(r"""[^"'`“,<>=!≠≤≥]+""")
+_LIMIT_FIRST = re.compile(r"[-+.\d][-.:\d ]*[<>≤≥]=?\s*[^\W\d]")  # as in 2 < mag
 _KEYWORD = re.compile(r"\b(?:is|not|in|between|and)\b", re.IGNORECASE)
 
 
@@ -55,6 +56,7 @@ class Filter:
         if isinstance(column, int):
             column = names[column] if names else f"#{column + 1}"
         name, no = _quoted(column), "not " * self.negated
+        name = f'"{name}"' if _LIMIT_FIRST.match(f"{name} < x") else name
         values = [_quoted(value) for value in self.values]
         if self.test == "between":
             return f"{name} {no}between {values[0]} and {values[1]}"
@@ -90,6 +92,8 @@ def parse_filter(text: str) -> tuple[Filter, ...]:
     if symbols := [_SYMBOLS.get(one, one) for one in _SYMBOL.findall(bare)]:
         words = split(_SYMBOL, 0, len(text))
         if len(symbols) == 1:
+            if symbols[0] in _MIRRORED and _LIMIT_FIRST.match(bare):
+                return (Filter(words[1], _MIRRORED[symbols[0]], words[:1]),)
             test = symbols[0] if symbols[0] in _MIRRORED else "in"
             return (Filter(words[0], test, words[1:], symbols[0] == "!="),)
         one_way = len(symbols) == 2 and {one[0] for one in symbols} in ({"<"}, {">"})

@@ -1,6 +1,7 @@
 import csv
 import re
 import shlex
+import shutil
 from pathlib import Path
 
 import numpy as np
@@ -155,3 +156,22 @@ def test_files_of_one_name_are_told_apart_by_their_folders():
     assert file_names([Path("a/x.csv.gz"), Path("a/y.csv")]) == ["x", "y"]
     assert file_names([Path("a/x.csv"), Path("a/x.tsv")]) == ["x.csv", "x.tsv"]
     assert file_names([Path("a/x.csv"), Path("b/x.csv")]) == ["a/x", "b/x"]
+
+
+def test_files_and_a_column_combine():
+    shutil.copy("all.csv", "more.csv")
+    assert batch("all.csv more.csv --by cell --pooled p.csv --out done --summary done") == 0
+    names = [f"{file}/r{n}" for file in ("all", "more") for n in (2, 3, 10)]
+    assert list(dict.fromkeys(row["part"] for row in read("p.csv"))) == names
+    assert read("done/all.csv") == read("done/more.csv")
+    assert len(read("done/more-summary-r10.csv")) == 10
+
+
+def test_a_frame_is_divided_and_saved_clusters_are_applied_to_every_part():
+    x, y = np.array(region(2)).T
+    halves = analyse_series({"x": x, "y": y, "odd": np.arange(300) % 2 == 1}, by="odd").parts
+    assert [(part.name, part.points) for part in halves] == [("false", 150), ("true", 150)]
+    assert batch("cells/r2.csv --project first.gridlens") == 0
+    first, _, last = analyse_series("cells", apply="first.gridlens").parts
+    assert (first.clusters, last.clusters) == (2, 2)
+    assert first.share_clustered > 0.9 and 0.15 < last.share_clustered <= 0.2

@@ -2,10 +2,13 @@ import shlex
 import shutil
 
 import pytest
+from PySide6.QtCore import QMimeData, QUrl
 from PySide6.QtWidgets import QApplication
 from user import read_rows, write_blobs
 
+from gridlens.engine import analyse_series
 from gridlens.engine.batch.command import main
+from gridlens.engine.results.corrections import parse_correction
 
 
 @pytest.fixture
@@ -124,3 +127,18 @@ def test_a_file_that_is_read_again_is_pooled_again(newcomer, folder):
     newcomer.menus.reload.trigger()
     newcomer.settle()
     assert counts(newcomer)[1:] == [("b", 2), ("c", 2)]
+
+
+def test_an_edit_belongs_to_its_part_also_when_saved_from_another(newcomer, folder):
+    user, data = newcomer, QMimeData()
+    data.setUrls([QUrl.fromLocalFile(str(folder / name)) for name in ("c.csv", "b.csv")])
+    user.window.opener.open_mime(data)
+    user.settle()
+    user.document.change("Merge", corrections=(parse_correction("merge 0 1"),))
+    user.settle()
+    turn_to(user, 1)
+    assert (counts(user), user.labels.max()) == ([("b", 2), ("c", 2)], 1)
+    user.menus.copy_series_command.trigger()
+    assert "Some parts have edits" in user.window.messages.problem
+    project = user.export(user.menus.save, "work.gridlens")
+    assert [part.clusters for part in analyse_series(project).parts] == [2, 2]
