@@ -12,15 +12,20 @@ from PySide6.QtWidgets import (
     QApplication,
     QComboBox,
     QDialog,
+    QInputDialog,
     QLineEdit,
+    QMenu,
     QSlider,
     QTableView,
 )
 from user import LEFT, write_blobs
 
 from gridlens.desktop.dialogs import questions
+from gridlens.desktop.dialogs.inner_method import InnerMethodDialog
 from gridlens.desktop.dialogs.read_options import ReadingDialog
-from gridlens.engine.pipeline import prepare, run
+from gridlens.engine import analyse
+from gridlens.engine.compute.progress import Progress
+from gridlens.engine.project.edits import Edits, find_answer
 from gridlens.resources.samples import SAMPLES
 
 ACTIONS = int(os.environ.get("GRIDLENS_WALK", "250"))
@@ -66,6 +71,9 @@ class Walk:
             questions, "file_to_save", lambda _, title, name, types: folder / f"out{name.suffix}"
         )
         monkeypatch.setattr(ReadingDialog, "exec", lambda dialog: dialog.reject())
+        monkeypatch.setattr(InnerMethodDialog, "exec", lambda dialog: True)
+        monkeypatch.setattr(QInputDialog, "getInt", lambda *asked: (asked[-1], True))
+        analyse(self.files[0], edits="split 0").save_project(folder / "model.gridlens")
 
     def pick(self, options):
         return self.random.choice(list(options))
@@ -85,9 +93,10 @@ class Walk:
     def step(self):
         usual = (self.click, self.click, self.choose, self.type, self.slide, self.key, self.key)
         usual += (self.point, self.drag, self.table, self.method, self.command)
-        usual += (self.filter, self.series)
+        usual += (self.filter, self.series, self.edit, self.turn)
         rare = (
             self.open_several,
+            self.apply,
             self.open,
             self.open,
             self.sample,
@@ -99,6 +108,8 @@ class Walk:
         for dialog in self.user.window.findChildren(QDialog):
             if dialog is not self.user.window.report:
                 dialog.close()
+        for menu in self.user.window.findChildren(QMenu):
+            menu.close()
         QApplication.processEvents()
 
     def open(self):
@@ -138,6 +149,28 @@ class Walk:
         elif table and "kind" in table.names and self.pick([0, 1]):
             window.sidebar.open("series")
             window.series_commands.split_by(table.column("kind"))
+
+    def edit(self):
+        user, corrector = self.user, self.user.window.corrector
+        user.settle()
+        count = len(user.document.clustering.sizes) if user.document.clustering else 0
+        chosen = self.random.sample(range(count), min(count, self.pick([1, 2])))
+        user.presentation.choose(tuple(sorted(chosen)))
+        menu = corrector.cluster_menu
+        if corrector.selection_menu.menuAction().isEnabled():
+            (menu := corrector.selection_menu).aboutToShow.emit()
+        if offered := [one for one in menu.actions() if one.isEnabled() and one.text()]:
+            self.pick(offered).trigger()
+
+    def turn(self):
+        if dataset := self.user.document.dataset:
+            columns = sorted({*dataset.columns, *dataset.table.numeric})
+            self.user.presentation.show_columns(tuple(self.random.sample(columns, 2)))
+            self.user.presentation.set_reversed(self.pick([0, 1]), self.pick([False, True]))
+
+    def apply(self):
+        if self.user.document.table:
+            self.user.window.corrector.apply_project(self.folder / "model.gridlens")
 
     def sample(self):
         self.user.window.opener.open_sample(self.pick(one for one in SAMPLES if one.count < 50_000))
@@ -246,9 +279,7 @@ class Walk:
             [entry] = [one for one in user.window.series.done if one.part.key == shown]
             assert entry.result.clustered == np.count_nonzero(user.labels >= 0)
         if document.clustering:
-            fresh = run(
-                prepare(document.table, document.recipe).points, document.recipe.clustering, None
-            )
+            fresh = find_answer(document.table, Edits(document.recipe), Progress()).result
             assert np.array_equal(fresh.clustering.labels, user.labels)
 
 
