@@ -151,4 +151,7 @@ def _sketch(done: Analysis) -> tuple[FloatArray, ByteArray]:
     colours = np.insert(cluster_colours(Scene(done.result)), 3, 255, axis=1)
     inks = np.vstack([colours, np.array(NOISE_INK, np.uint8)])
     order = np.argsort(labels >= 0, kind="stable")  # clusters are drawn over noise
-    return points.shown[some[order], :2], inks[labels[order]]
+    places = points.shown[some[order], :2]
+    if points.space.geographic:  # degrees of longitude shrink towards the poles
+        places[:, 0] *= np.cos(np.radians(np.median(places[:, 1])))
+    return places, inks[labels[order]]

@@ -6,7 +6,7 @@ from functools import partial
 
 from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QShortcut, QShowEvent
-from PySide6.QtWidgets import QHeaderView, QLineEdit, QSizePolicy, QWidget
+from PySide6.QtWidgets import QHeaderView, QLayout, QLineEdit, QSizePolicy, QWidget
 
 from gridlens.desktop.model.document import Document
 from gridlens.desktop.runner import Derived, Jobs
@@ -49,7 +49,9 @@ class FiltersPanel(QWidget):
             lambda: self.split_requested.emit(self._column),
             "link",
         )
-        self._list = holder(column(self.mode, self.search, self.values, row(split, STRETCH)))
+        listing = column(self.mode, self.search, self.values, row(split, STRETCH))
+        listing.setSizeConstraint(QLayout.SizeConstraint.SetMaximumSize)  # no taller than its lines
+        self._list = holder(listing)
 
         self.picker = RangePicker()
         self.picker.picked.connect(self._set_range)

@@ -151,14 +151,14 @@ class _PooledTable(TextTable):
 
     def data(self, index: Index, role: int = Role.DisplayRole) -> object:
         if role == Role.TextAlignmentRole:
-            return RIGHT if index.column() else LEFT
+            return self.headerData(index.column(), Qt.Orientation.Horizontal, role)
         return super().data(index, role)
 
     def headerData(
         self, section: int, side: Qt.Orientation, role: int = Role.DisplayRole
     ) -> object:
-        if role == Role.TextAlignmentRole:
-            return RIGHT if section else LEFT
+        if role == Role.TextAlignmentRole and side == Qt.Orientation.Horizontal:
+            return LEFT if self.headers[section] in (tr("Part"), tr("Problem")) else RIGHT
         return super().headerData(section, side, role)
 
     def cell(self, line: int, place: int) -> str:

@@ -17,6 +17,7 @@ def filter_by(user, column):
 def test_ticked_values_are_kept_or_left_out_and_their_chip_removes_them(user):
     panel = filter_by(user, "kind")
     assert panel.model.rows == [("a", "900"), ("b", "600"), ("c", "300")]
+    assert panel.values.y() - panel.mode.geometry().bottom() < 20  # a short list is not spread out
     user.click_cell(panel.values, 1, 0)
     user.click_cell(panel.values, 2, 1)
     assert (chips(user), len(user.labels)) == (["kind in (b, c)"], 900)
