@@ -43,7 +43,7 @@ NAME_CHARACTERS = 200
 UNPLACED_SHOWN = 4  # more of them scroll
 FOREMOST = (  # few columns fit in the panel
     *("size", "parent", "ratio", "p-value", "weight", "duration", "start", "end"),
-    *("centre", "length", "width", "median", "commonest", "stability", "area", "volume"),
+    *("centre", "length", "width", "commonest", "median", "stability", "area", "volume"),
     *("density", "expected", "observed", "share", "spread"),
 )
 NAME_MARGIN = 80  # for the switch, the colour and the number
@@ -170,6 +170,9 @@ class NameField(QStyledItemDelegate):
 
 def _rank(statistic: Statistic) -> int:
     kind = statistic.key.partition(" ")[0]
+    values = statistic.values
+    if kind in ("commonest", "median") and len(values) > 1 and (values == values[0]).all():
+        kind = ""  # it tells no cluster from another
     return FOREMOST.index(kind) if kind in FOREMOST else len(FOREMOST)
 
 

@@ -21,7 +21,7 @@ from gridlens.engine.methods.trace import NOISE, Frame
 from gridlens.engine.project.edits import find_answer
 from gridlens.engine.project.store import SourceChanged, SourceMoved, open_project
 from gridlens.engine.recipe import Recipe, applied
-from gridlens.engine.results.prediction import Predictor
+from gridlens.engine.results.prediction import BLOCK, Predictor
 from gridlens.engine.results.result import OneStep, Result, stored_clustering
 
 
@@ -111,7 +111,7 @@ def apply_model(model: Model, dataset: Dataset, asked: Applied, progress: Progre
         return points.space.to_values(points.shown[rows]).take(order, axis=1)
 
     labels = np.empty(len(points), np.int32)
-    for block in progress.blocks(len(points), tr("Labelling the new points")):
+    for block in progress.blocks(len(points), tr("Labelling the new points"), BLOCK):
         labels[block] = model.predictor.match(values_of(block), progress)[0]
 
     def reason(point: int) -> str:

@@ -40,6 +40,8 @@ def cluster_moments(
             part = np.require(values[block], None, ["C", "W"])
             _accumulate(found.labels[block], part, own, moments, bool(second))
         np.divide(sums.T, np.where(moments.mass > 0, moments.mass, np.nan), out=sums.T)
+    empty = low > high
+    low[empty] = high[empty] = np.nan
     return moments
 
 

@@ -27,7 +27,7 @@ ROOM = 4  # the reach encloses this many times the volume of the spacing,
 LEAST_WIDENING = 1.4  # and is this much longer even where many columns make distances alike
 STRAY = 3  # a place's spacing is at most this many times that of the neighbour that sets it
 ROUNDING = 1e-12  # of a coordinate: so much a log and its inverse may change it
-BLOCK = 1 << 18
+BLOCK, NEARBY = 1 << 21, 32  # points: labelled at a time, and in any order among themselves
 
 
 class Index(NamedTuple):
@@ -67,8 +67,10 @@ class Predictor:
         with np.errstate(all="ignore"):  # such as the log of 0, which lies in no cluster
             coords = self.space.to_coords(self.space.show(np.require(values, float, ["C", "W"])))
         coords = np.nan_to_num(coords, nan=np.inf).clip(-2 * LARGEST, 2 * LARGEST)
-        near = nearest(index.tree, coords, 1, progress)
-        places, distances = near.cells[:, 0], near.distances[:, 0]
+        queries = build_tree(coords, progress, NEARBY)  # near ones in a row share the cache
+        near = nearest(index.tree, queries.places, 1, progress)
+        places, distances = np.empty(len(coords), np.int32), np.empty(len(coords))
+        places[queries.order], distances[queries.order] = near.cells[:, 0], near.distances[:, 0]
         with np.errstate(over="ignore"):
             theirs, ratios = index.labels[places], distances / index.reaches[places]
         return np.where(ratios <= 1, theirs, np.int32(NOISE)), theirs, ratios

@@ -282,7 +282,7 @@ def _volumes(result: Result, d: int, progress: Progress) -> FloatArray:
     """Both estimates exceed the volume of an evenly filled shape, so the lesser is the closer."""
     found, shown = _clustering(result), np.ascontiguousarray(result.points.shown[:, :d])
     _, _, covariance, low, high = cluster_moments(found, shown, None, progress, order=2)
-    covariance, high = np.nan_to_num(covariance), np.where(high >= low, high, np.nan)  # if empty
+    covariance = np.nan_to_num(covariance)  # of a cluster with no points
     deviations = np.sqrt(np.diagonal(covariance, axis1=1, axis2=2))
     scales = np.where(deviations > 0, deviations, 1.0)
     fullness = np.linalg.det(covariance / scales[:, :, None] / scales[:, None, :])
