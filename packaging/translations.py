@@ -15,9 +15,10 @@ SOURCES = ("desktop", "engine", "resources")
 ENGLISH_ONLY = ROOT / "engine" / "batch"
 TRANSLATED = {  # the places of the arguments that users read
     **dict.fromkeys(("tr", "tr_noop"), slice(1)),
-    **dict.fromkeys(("GridLensError", "Ambiguous"), slice(1)),
+    **dict.fromkeys(("GridLensError", "Ambiguous", "UnknownUnit"), slice(1)),
     **dict.fromkeys(("SourceMoved", "ProjectChanged", "UnknownSystem", "NoPoints"), slice(1)),
     **dict.fromkeys(("Number", "Choice", "Text", "Switch"), slice(2)),
+    **dict.fromkeys(("Length", "Duration", "LengthUnit"), slice(2)),
     "Layer": slice(1, 3),
 }
 

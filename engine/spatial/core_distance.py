@@ -13,6 +13,7 @@ from gridlens.engine.spatial.kdtree import Tree, build_tree
 
 PROBES = 1000
 _BUCKET = 256  # few probes do not repay a finer tree
+_SIEVE = 1 << 18
 _ROUNDING = 1e-9
 
 
@@ -41,7 +42,11 @@ def core_distances(
 def _sample(hashes: Int64Array) -> Int64Array:
     """At even ranks of the hashes, so that a pile of copies gets its share and no more."""
     ranks = (np.arange(PROBES) + 0.5) * len(hashes) / PROBES
-    return np.argsort(hashes)[ranks.astype(np.int64)]
+    chosen, wanted = np.sort(hashes)[ranks.astype(np.int64)], np.zeros(_SIEVE, np.bool_)
+    wanted[chosen & (_SIEVE - 1)] = True  # sorting values and sieving is far quicker than argsort
+    rows = np.flatnonzero(wanted[hashes & (_SIEVE - 1)])
+    distinct, firsts = np.unique(hashes[rows], return_index=True)
+    return np.asarray(rows[firsts[distinct.searchsorted(chosen)]])
 
 
 @inline
