@@ -544,6 +544,10 @@
       <translation>单元密度</translation>
     </message>
     <message>
+      <source>Cell size</source>
+      <translation>网格边长</translation>
+    </message>
+    <message>
       <source>Cell under test</source>
       <translation>受检单元</translation>
     </message>
@@ -1362,6 +1366,10 @@
     <message>
       <source>Every part has the same settings.</source>
       <translation>所有部分的设置相同。</translation>
+    </message>
+    <message>
+      <source>Every spot is a disc of this radius, such as 50 nm. On Auto, each spot finds its own size and shape.</source>
+      <translation>每个热点都是此半径的圆盘，如 50 nm。设为自动时，每个热点自行确定大小和形状。</translation>
     </message>
     <message>
       <source>Every weight in “{name}” is zero.</source>
@@ -2800,6 +2808,14 @@
       <translation>两边归入不同簇的点。</translation>
     </message>
     <message>
+      <source>Points this close in time, such as 2 d, count as near.</source>
+      <translation>时间相隔在此范围内（如 2 d）的点算作相近。</translation>
+    </message>
+    <message>
+      <source>Points this close, such as 30 m, are neighbours. Higher values join more points.</source>
+      <translation>相距在此范围内（如 30 m）的点互为邻点。值越大，连在一起的点越多。</translation>
+    </message>
+    <message>
       <source>Points too isolated to lie in any shape or on its boundary.</source>
       <translation>过于孤立、不在任何形状内部或边界上的点。</translation>
     </message>
@@ -2850,6 +2866,10 @@
     <message>
       <source>Queue</source>
       <translation>队列</translation>
+    </message>
+    <message>
+      <source>Radius</source>
+      <translation>半径</translation>
     </message>
     <message>
       <source>Ratio</source>
@@ -3102,6 +3122,10 @@
     <message>
       <source>Search</source>
       <translation>搜索</translation>
+    </message>
+    <message>
+      <source>Search radius</source>
+      <translation>邻域半径</translation>
     </message>
     <message>
       <source>See or change how the file is read</source>
@@ -3784,6 +3808,10 @@
       <translation>现在用的是你自己的设置。从头逐步查看，看看有什么变化。</translation>
     </message>
     <message>
+      <source>The side of a cell, such as 30 m, in place of a number of cells. Such cells lie at the same places in every file.</source>
+      <translation>网格单元的边长（如 30 m），用来代替单元数。这样的单元在每个文件中位置都相同。</translation>
+    </message>
+    <message>
       <source>The sides of a boundary cell beyond which the points stop or thin out.</source>
       <translation>边界单元中，其外没有点或点变稀的各侧。</translation>
     </message>
@@ -4262,6 +4290,10 @@
     <message>
       <source>What the coordinates are measured in, such as EPSG:25833, or none if they are on no map. It overrules the file's own.</source>
       <translation>坐标所用的参考系，如 EPSG:25833；若不是地图坐标则为 none。它优先于文件自带的参考系。</translation>
+    </message>
+    <message>
+      <source>What the coordinates are measured in, such as m or nm, where the file does not say.</source>
+      <translation>文件未说明时坐标所用的单位，如 m 或 nm。</translation>
     </message>
     <message>
       <source>What the next step decides.</source>
@@ -4818,6 +4850,10 @@
     <message>
       <source>{amount} cannot be measured in these coordinates. Give it as in {example}.</source>
       <translation>无法在这些坐标中度量 {amount}。请按 {example} 的形式输入。</translation>
+    </message>
+    <message>
+      <source>{amount} cannot be measured, because the coordinates have no known unit in common. State their unit, or give a bare number.</source>
+      <translation>无法度量 {amount}，因为各坐标没有已知的共同单位。请指定其单位，或只输入数字。</translation>
     </message>
     <message>
       <source>{amount} cannot be measured, because the times are numbers of no known unit. Give a bare number, or name the column as in “t [s]”.</source>
