@@ -5,7 +5,7 @@ from itertools import permutations
 import numpy as np
 from PySide6.QtCore import QObject, QRect, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QColor, QPaintEvent
-from PySide6.QtWidgets import QBoxLayout, QStyle, QWidget
+from PySide6.QtWidgets import QBoxLayout, QSizePolicy, QStyle, QWidget
 
 from gridlens.desktop.canvas.histogram import Histogram
 from gridlens.desktop.canvas.legend import Legend, LegendStrip
@@ -16,11 +16,13 @@ from gridlens.desktop.widgets.text import small_font, small_painter
 from gridlens.engine.language import tr
 from gridlens.engine.methods.grpc.method import GrpcClustering
 from gridlens.engine.methods.grpc.trace import GrpcTrace
+from gridlens.engine.methods.marks import GridMarks
 from gridlens.engine.render.legend import OUTLINES
 from gridlens.engine.render.raster import as_bytes
 from gridlens.engine.render.scene import Scene
 
 _GAP = 6
+_ENLARGED = 0.46  # of the canvas's height
 _WORTH_MOVING = 0.01  # of the picture's ink, for each step away from the usual corners
 _Align = Qt.AlignmentFlag
 _CORNERS = [
@@ -83,7 +85,8 @@ class Cards(QObject):
         self.legend_card = Card(tr("Legend"), self.legend, parent)
         self.histogram_card = Card(tr("Cells by density"), self.histogram, parent)
         self.legend_card.reshaped.connect(self.place)
-        self.histogram_card.reshaped.connect(self.place)
+        self.histogram_card.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
+        self.histogram_card.reshaped.connect(self.docking_changed)
         self.histogram.enlarge.toggled.connect(self._rehouse)
         self.strip.toggled.connect(self.legend.toggled)
 
@@ -101,10 +104,19 @@ class Cards(QObject):
         self._rehouse()
 
     def share(self, whole: QRect) -> None:
-        """Divide the canvas between the plot and the legend's strip."""
+        """Divide the canvas among the plot, the legend's strip and the enlarged histogram."""
         height = 0 if self.strip.isHidden() else self.strip.height_for(whole.width())
+        if self._enlarged:
+            whole = whole.adjusted(0, 0, 0, -round(_ENLARGED * whole.height()))
+            below = QRect(0, whole.height(), whole.width(), self._canvas.height() - whole.height())
+            self.histogram_card.setGeometry(below.adjusted(_GAP, 0, -_GAP, -_GAP))
         self._plot.setGeometry(whole.adjusted(0, 0, 0, -height))
         self.strip.setGeometry(0, whole.height() - height, whole.width(), height)
+
+    @property
+    def _enlarged(self) -> bool:
+        card = self.histogram_card
+        return self.histogram.enlarge.isChecked() and card.title.isChecked() and not card.isHidden()
 
     def _rehouse(self) -> None:
         if self._slot is not None and not self.histogram.enlarge.isChecked():
@@ -116,13 +128,16 @@ class Cards(QObject):
 
     def set_picture(self, picture: Picture | None) -> None:
         midway = picture is not None and picture.composition.midway
-        docked = midway or self._comparing or self._slot is not None
+        explained = picture and any(isinstance(one, GridMarks) for one in picture.scene.extra)
+        docked = midway or self._comparing or self._slot is not None or bool(explained)
         self.legend_card.setVisible(picture is not None and not docked)
         self.strip.setVisible(picture is not None and docked)
         self.histogram_card.setVisible(bool(picture and picture.bars))
         if picture:
             entries = picture.composition.entries_in(picture.view, self._plot.area_size())
-            if docked:  # a switch that the user never touched is not worth its room
+            if (
+                midway or self._comparing
+            ):  # a switch that the user never touched is not worth its room
                 touched = picture.scene.layers
                 entries = tuple(
                     one
@@ -180,7 +195,8 @@ class Cards(QObject):
         """The legend gives way, and scrolls, where the two would overlap."""
         free, size = self._plot.area().adjusted(_GAP, 0, 0, -_GAP), self.legend_card.sizeHint()
         legend = _in_corner(free, size, corners[0])
-        if self.histogram_card.isHidden() or self.histogram_card.parentWidget() is not self._canvas:
+        elsewhere = self._enlarged or self.histogram_card.parentWidget() is not self._canvas
+        if elsewhere or self.histogram_card.isHidden():
             return [legend]
         histogram = _in_corner(free, self.histogram_card.sizeHint(), corners[1])
         if histogram.intersects(legend) and not self.legend_card.isHidden():

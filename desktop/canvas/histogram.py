@@ -16,7 +16,7 @@ from PySide6.QtGui import (
     QPen,
     QResizeEvent,
 )
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from gridlens.desktop.widgets.controls import icon_button
 from gridlens.desktop.widgets.text import RIGHT, small_font, small_painter, tip
@@ -71,8 +71,9 @@ class Histogram(QWidget):
         self._tags: dict[float, QRectF] = {}
         self.rung: int | None = None  # while stepping up the ladder
         self._averaged, self._ink = 0, QColor()
-        self.enlarge = icon_button("enlarge", tr("Enlarge the histogram"), self.updateGeometry)
+        self.enlarge = icon_button("enlarge", tr("Enlarge the histogram"), self.update)
         self.enlarge.setCheckable(True)
+        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.MinimumExpanding)
         self.enlarge.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.enlarge.setParent(self)
         self.enlarge.setFixedSize(20, 20)
@@ -106,8 +107,7 @@ class Histogram(QWidget):
         return np.asarray(np.clip(self._averaged - fuller, 0, self.bars.counts))
 
     def sizeHint(self) -> QSize:
-        width, height = (540, 240) if self.enlarge.isChecked() else (264, 70)
-        return QSize(width, 4 * self._line_height() + height)
+        return QSize(264, 4 * self._line_height() + 70)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self.enlarge.move(

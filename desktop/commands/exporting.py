@@ -104,6 +104,7 @@ class Exporter(QObject):
 
     def animation(self) -> None:
         title, types = tr("Export the step-through"), {"GIF": (".gif",), "WebP": (".webp",)}
+        self._presentation.playback.hurried.emit()  # the action would leave a step's close-up
         self._picture(title, "-steps.gif", types, ANIMATION_SIZE, save_animation)
 
     def copy_picture(self) -> None:

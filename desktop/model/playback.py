@@ -15,7 +15,7 @@ STRIDE_SECONDS = 0.5
 class Playback(QObject):
     changed = Signal()
     studied = Signal()  # the user has begun to go through the steps one by one
-    hurried = Signal()  # playing has begun, too fast to follow
+    hurried = Signal()  # the steps are about to pass too fast to follow
 
     def __init__(self, document: Document) -> None:
         super().__init__(document)

@@ -12,7 +12,8 @@ from gridlens.desktop.widgets.text import elided, small_painter, tip
 from gridlens.engine.arrays import FloatArray, Int64Array
 
 FIRST, LAST = 8, 3  # so many chapters at each end are wide enough to see, however short they are
-SHARED = 0.55  # of the width, among those; the rest goes by the number of steps
+SHARED = 0.62  # of the width, among those by their names; the rest goes by the number of steps
+_LONGEST = 16  # characters of a name that are given room
 _EDGE = 4  # pixels, for the handle at either end
 
 Describe = Callable[[int], tuple[str, QColor | None]]
@@ -33,7 +34,8 @@ class ChapterBar(Slider):
         """`describe` gives a chapter's name, and its colour if it has one."""
         self._starts, self._describe = np.append(starts, steps).astype(np.float64), describe
         featured = np.zeros(len(starts))
-        featured[:FIRST] = featured[-LAST:] = 1
+        for index in {*range(len(starts))[:FIRST], *range(len(starts))[-LAST:]}:
+            featured[index] = self.fontMetrics().horizontalAdvance(_short(describe(index)[0])) + 14
         widths = SHARED * featured / featured.sum() + (1 - SHARED) * np.diff(self._starts) / steps
         self._shares = np.append(0, np.cumsum(widths))
         self._visible = np.flatnonzero(widths > 1 / 300)
@@ -90,8 +92,7 @@ class ChapterBar(Slider):
                 painter.setBrush(ink)
                 painter.drawRoundedRect(box, 3, 3)
                 if painter.fontMetrics().horizontalAdvance(name) > box.width() - 4:
-                    last = name.rpartition(" ")[2]  # a cluster's number says more than "Clu…"
-                    name = last if last.isdigit() else elided(painter, name, box.width() - 4)
+                    name = elided(painter, _short(name), box.width() - 2)
                 if box.width() > painter.fontMetrics().horizontalAdvance(name) and len(
                     name.strip("…")
                 ):
@@ -104,3 +105,9 @@ class ChapterBar(Slider):
                 painter.drawRoundedRect(QRectF(now - 3.5, top + 0.5, 7, 5), 2, 2)
             painter.setOpacity(0.55)
             painter.fillRect(QRectF(now - 0.75, 0, 1.5, self.height()), palette.highlight())
+
+
+def _short(name: str) -> str:
+    """A cluster's number says more than "Clu…"."""
+    last = name.rpartition(" ")[2]
+    return last if last.isdigit() else name[:_LONGEST]

@@ -13,9 +13,9 @@ from PySide6.QtWidgets import QApplication
 from gridlens.desktop.preferences import Preferences
 from gridlens.desktop.window import Window
 from gridlens.resources.samples import SAMPLES
+from gridlens.resources.tours import GECM
 
 HERE = Path(__file__).parent
-FRAMES = 56
 
 
 def picture(window):
@@ -34,16 +34,17 @@ def open_sample(window, key):
 
 
 def step_through(window):
-    open_sample(window, "shapes")
-    playback = window.presentation.playback
-    frames = [picture(window)]
-    clusters_done = int(playback.outcome.trace.chapters[:8][-1])
-    for step in np.linspace(1, clusters_done, FRAMES).astype(int):
-        playback.seek(int(step))
+    for _ in range(2):
+        window.opener.open_tour(GECM)
+        picture(window)
+    window.tour.begin(None)
+    playback, frames = window.presentation.playback, []
+    for step in range(playback.last + 1):
+        playback.seek(step)
         frames.append(picture(window))
-    palette = Image.fromarray(np.vstack(frames[::10])).quantize(255, Image.Quantize.MEDIANCUT)
+    palette = Image.fromarray(np.vstack(frames[::5])).quantize(255, Image.Quantize.MEDIANCUT)
     first, *rest = (frame.quantize(palette=palette, dither=Image.Dither.NONE) for frame in frames)
-    times = [1800] + [220] * FRAMES
+    times = [1100] * playback.last + [3000]
     first.save(HERE / "step-through.gif", save_all=True, append_images=rest, duration=times, loop=0)
 
 
@@ -64,7 +65,7 @@ if __name__ == "__main__":
     application.setStyle("Fusion")
     with tempfile.TemporaryDirectory() as folder:
         shown = Window(Preferences(Path(folder, "preferences.ini")))
-        shown.resize(1180, 680)
+        shown.resize(1280, 720)
         shown.show()
         step_through(shown)
         stills(shown)

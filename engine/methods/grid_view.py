@@ -75,15 +75,6 @@ class GridView:
     def marks(self, layer: Layer, cells: Int32Array | Int64Array | list[int]) -> CellMarks:
         return CellMarks(layer, self.boxes, np.asarray(cells))
 
-    def corners(self, cells: list[int] | Int32Array) -> FloatArray:
-        """(2, cells, columns): the low and the high corners, as shown."""
-        low, high, to_shown = self.boxes.low, self.boxes.high, self.boxes.to_shown
-        return np.array([to_shown(low[cells]), to_shown(high[cells])])
-
-    def focus(self, cell: int) -> tuple[FloatArray, FloatArray]:
-        corners = self.corners([cell])
-        return corners.min(axis=(0, 1)), corners.max(axis=(0, 1))
-
     def path(self, stops: FloatArray) -> FloatArray:
         """Line segments through shown places. One that crosses the date line is not sent round."""
         segments = np.stack([stops[:-1], stops[1:]], axis=1)

@@ -144,9 +144,9 @@ class GridOverlay:
         height = round(np.interp(size, (17, 70), (9, 15 if counts else 12)) * ratio)
         ys = corners[:, :, 1].max(axis=1) if counts else corners[:, :, 1].min(axis=1)
         xs, ys = surface.screen.to_pixel(corners[:, :, 0].min(axis=1), ys)
-        inset = ratio * (1 + 2 * (size > 30))
+        inset, prefix = ratio * (1 + 2 * (size > 30)), marks.prefix * (size > 45)
         for x, y, value in zip(xs.tolist(), ys.tolist(), marks.values[cells].tolist(), strict=True):
-            sprite = _sprite(marks.prefix + number(value), height, "halo")
+            sprite = _sprite(prefix + number(value), height, "halo")
             if sprite.shape[1] <= size * ratio:
                 _stamp(
                     mask,

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+import matplotlib
 import numpy as np
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.colors import to_hex
@@ -27,13 +28,14 @@ class RuleStrip:
         self._width = whole[0] / self._ratio
         titles = [f"{at}  {line.title}" for at, line in enumerate(rule, 1)]
         self._indent = max((width_of(title, SMALL) for title in titles), default=0) + 2 * MARGIN
-        room = self._width - self._indent - MARGIN
+        room = self._width - self._indent - 2 * MARGIN
         texts = [fitted(line.text, SMALL, room, MOST_ROWS) for line in rule]
         self._lines = list(zip(titles, texts, strict=True))
         self._tops = np.cumsum([0, *((text.count("\n") + 1) * ROW + GAP for text in texts)])
         self._height = self._tops[-1] + MOST_ROWS * ROW + 4 * GAP
         self.size = whole[0], round(self._height * self._ratio) * bool(rule)
 
+    @matplotlib.rc_context({"text.hinting": "no_hinting"})  # or lines are wider than measured
     def draw(self, working: Working | None) -> Image.Image:
         theme, dpi = self._theme, DPI * self._ratio
         paper, tint = theme.background, as_colour(theme.faded(theme.inks["blue"], 0.86))

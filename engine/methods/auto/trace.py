@@ -13,7 +13,7 @@ from gridlens.engine.methods.auto.tree import Tree, View
 from gridlens.engine.methods.auto.verdicts import BLOBS, DIP, GAP, JUMP, PEAK, TEXTURE, TOO_SMALL
 from gridlens.engine.methods.captions import result_caption, times, verdict
 from gridlens.engine.methods.hotspots import trace as spots
-from gridlens.engine.methods.marks import Layer, LineMarks, lines_between
+from gridlens.engine.methods.marks import Layer, LineMarks, focus_on, lines_between
 from gridlens.engine.methods.numbering import Numbering
 from gridlens.engine.methods.rule import SOURCE_LINES, Chapter, Line, Quantity, Working
 from gridlens.engine.methods.trace import NOISE, UNASSIGNED, Explanation, Frame, Trace
@@ -145,7 +145,13 @@ class GroupSteps:
         )
 
     def chapter(self, index: int) -> Chapter:
-        return Chapter((tr("Cells"), tr("Climb"), tr("Join"), tr("Keep apart"), tr("Noise"))[index])
+        return (
+            Chapter(tr("Cells")),
+            Chapter(tr("Climb"), ink="blue"),
+            Chapter(tr("Join"), ink="green"),
+            Chapter(tr("Keep apart"), ink="red"),
+            Chapter(tr("Noise")),
+        )[index]
 
     def frame_at(self, step: int) -> Frame:
         found = self._found
@@ -234,7 +240,8 @@ class GroupSteps:
             found.cells.to_coords(np.flatnonzero(smaller))
         )
         labels = self._colours[np.where((groups == other) & joined, kept, groups)]
-        focus = corners.min(axis=0), corners.max(axis=0)
+        low, high = focus_on(self._view.part.points.space, np.vstack([*lines.segments, corners]))
+        focus = 2 * low - high, 2 * high - low  # with its surroundings
         source = (replace(lines, layer=SOURCE_LINES),)
         sizes = {
             "a": Quantity("A", tr("points in the larger group"), large, source),

@@ -164,7 +164,7 @@ class RobustTrace(BoundaryTrace):
         }
         calculations = (
             Calculation("({i} − {e}) / ({i} + {e}) = {contrast} > {h}", tr("steep"), True),
-            Calculation("Z = {score} > {z}", tr("beyond chance"), True),
+            Calculation("Z = {score} > {z}", tr("significant"), True),
         )
         why = self._detection(drop, self._names[drop.side])
         return Frame(

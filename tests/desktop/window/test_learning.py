@@ -146,7 +146,9 @@ def test_a_rung_shows_the_same_cells_on_the_histogram_and_the_canvas(newcomer):
     small = histogram.size()
     newcomer.press("Enlarge the histogram")
     assert newcomer.canvas.isAncestorOf(histogram) and histogram.isVisible()
-    assert histogram.width() > 1.5 * small.width() and histogram.height() > 2 * small.height()
+    assert histogram.width() > 1.5 * small.width() and histogram.height() > 1.3 * small.height()
+    card = newcomer.canvas.cards.histogram_card
+    assert not card.geometry().intersects(newcomer.canvas.plot.geometry())
     newcomer.press("Enlarge the histogram")
     newcomer.press("Close this panel")
     assert newcomer.canvas.isAncestorOf(histogram) and histogram.isVisible()

@@ -27,6 +27,7 @@ from gridlens.engine import analyse
 from gridlens.engine.compute.progress import Progress
 from gridlens.engine.project.edits import Edits, find_answer
 from gridlens.resources.samples import SAMPLES
+from gridlens.resources.tours import EXAMPLES, TOURS
 
 ACTIONS = int(os.environ.get("GRIDLENS_WALK", "250"))
 SEED = int(os.environ.get("GRIDLENS_SEED", "0"))
@@ -40,7 +41,7 @@ CONDITIONS = (
     "z < 1e-9",
     "=",
 )
-KEYS = ("Ctrl+Z", "Ctrl+Z", "Ctrl+Y", "Home", "End", ".", ",", "]", "[", "Space", "Esc", "F5")
+KEYS = ("Ctrl+Z", "Ctrl+Z", "Ctrl+Y", "Home", "End", ".", ",", "]", "[", "Space", "Esc", "F5", "/")
 
 
 class Walk:
@@ -100,6 +101,7 @@ class Walk:
             self.open,
             self.open,
             self.sample,
+            self.tour,
             self.export,
             self.cancel,
             self.relaunch,
@@ -114,6 +116,9 @@ class Walk:
 
     def open(self):
         self.user.window.opener.open_path(self.pick(self.files))
+
+    def tour(self):
+        self.user.window.opener.open_tour(self.pick([*TOURS, *EXAMPLES]))
 
     def open_several(self):
         self.user.window.opener.open_path(*self.random.sample(self.files, 3))
