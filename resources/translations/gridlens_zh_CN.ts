@@ -4492,10 +4492,6 @@
       <translation>靠外</translation>
     </message>
     <message>
-      <source>beyond chance</source>
-      <translation>超出偶然</translation>
-    </message>
-    <message>
       <source>beyond it, or the background's</source>
       <translation>该侧之外的点数，或背景点数</translation>
     </message>
@@ -4774,6 +4770,10 @@
     <message>
       <source>significance, a setting</source>
       <translation>显著性（设置）</translation>
+    </message>
+    <message>
+      <source>significant</source>
+      <translation>显著</translation>
     </message>
     <message>
       <source>sparse</source>
