@@ -62,16 +62,13 @@ def distribution_of(table: Table, column: int, progress: Progress) -> Values | H
             few.update(np.unique(numbers[block][np.isfinite(numbers[block])])[: FEW + 1].tolist())
             if len(few) > FEW:
                 return _histogram(numbers, column in table.dated, progress)
-    counts = count_values(table, column, progress)
-    commonest = (value for value, _ in counts.most_common(LISTED))
-    listed = {value: counts[value] for value in sorted(commonest, key=natural_order)}
-    return Values(listed, len(counts) - len(listed))
+    return count_values(table, column, progress)
 
 
 def count_values(
     table: Table, column: int, progress: Progress, rows: BoolArray | None = None
-) -> Counter[str]:
-    """Spellings of one number, such as 1 and 1.0, count as one value."""
+) -> Values:
+    """The commonest, in their natural order. Spellings such as 1 and 1.0 are one value."""
     codes, texts = table.categories(column, progress)
     sizes = np.zeros(len(texts) + 1, np.int64)
     for block in progress.blocks(len(codes) - table.footer, tr("Reading categories")):
@@ -79,7 +76,10 @@ def count_values(
         sizes += np.bincount(own + 1, minlength=len(sizes))
     counts, spelled = Counter[str](), dict[float, str]()
     mark, unit = table.convention.mark, table.units[column]
-    for text, size in zip((MISSING, *texts), sizes.tolist(), strict=True):
+    present = np.flatnonzero(sizes)
+    listed = np.sort(present[np.argsort(-sizes[present], kind="stable")[:LISTED]])
+    for code in listed.tolist():
+        text = texts[code - 1] if code else MISSING
         if column in table.numeric + table.dated and is_missing(text):
             text = MISSING
         elif column in table.numeric and not (text.isdigit() and len(text) > 15):
@@ -87,8 +87,9 @@ def count_values(
             if number is not None:
                 plain = text if text.isdigit() else repr(number).removesuffix(".0")
                 text = spelled.setdefault(number, plain)
-        counts[text] += size
-    return +counts
+        counts[text] += int(sizes[code])
+    ordered = {value: counts[value] for value in sorted(counts, key=natural_order)}
+    return Values(ordered, len(present) - len(listed))
 
 
 def natural_order(text: str) -> tuple[bool, float, list[str]]:

@@ -77,16 +77,15 @@ def parts_of(table: Table, recipe: Recipe, file: str, progress: Progress) -> lis
         return [Part(file, table.source)]
     column, (rows, _) = table.column(recipe.part.column), filter_rows(table, recipe.where, progress)
     name, values = table.names[column], count_values(table, column, progress, rows)
-    if len(values) > MOST_PARTS:
+    if values.unlisted or len(values.counts) > MOST_PARTS:
         raise GridLensError(
             "“{name}” has {count:,} different values, and a series takes at most {most:,}. "
             "Choose another column, or filter it first.",
             name=name,
-            count=len(values),
+            count=len(values.counts) + values.unlisted,
             most=MOST_PARTS,
         )
-    ordered = sorted(values, key=natural_order)
-    return [Part(file, table.source, Filter(name, "in", (value,))) for value in ordered]
+    return [Part(file, table.source, Filter(name, "in", (value,))) for value in values.counts]
 
 
 def files_among(paths: Iterable[Path]) -> list[Path]:
