@@ -68,6 +68,9 @@ class Menus(QObject):
         self.export_selection = export(tr("&Selected rows…"), exporter.selection)
         self.export_members = export(tr("Rows of the c&hosen cluster…"), exporter.members)
         self.export_table = export(tr("&Cluster table…"), exporter.cluster_table)
+        self.export_heat_map = export(tr("Hea&t map…"), exporter.heat_map)
+        self.export_differences = export(tr("Table of &differences…"), exporter.differences)
+        self.difference_exports = (self.export_heat_map, self.export_differences)
         self.export_outlines = export(tr("&Outlines…"), exporter.outlines)
         self.export_figure = export(tr("&Figure…"), exporter.figure, "Ctrl+Shift+E")
         self.export_animation = export(tr("&Animation of the steps…"), exporter.animation)
@@ -116,9 +119,10 @@ class Menus(QObject):
             self.export_rows,
             self.export_selection,
             *self.cluster_exports,
+            self.export_differences,
         )
         files += (self.export_pooled, self.export_series_rows)
-        pictures = (self.export_figure, self.export_animation)
+        pictures = (self.export_figure, self.export_heat_map, self.export_animation)
         copies = (self.copy_picture, self.copy_python, self.copy_command)
         export = _menu(QMenu(tr("&Export"), window), (*files, SEPARATOR, *pictures))
         leave = new(tr("&Quit"), window.close, "Ctrl+Q")
@@ -178,8 +182,9 @@ class Menus(QObject):
         sharing = _menu(QMenu(window), (*files, SEPARATOR, *pictures, SEPARATOR, *copies))
         steps = sidebar.switches["steps"]
         timeline.add_switch(steps)
+        shown = dict.fromkeys(["clusters", "heat", *sidebar.switches])
         self._toolbar = self._make_toolbar(
-            sharing, {key: one for key, one in sidebar.switches.items() if one is not steps}
+            sharing, {key: sidebar.switches[key] for key in shown if key != "steps"}
         )
         window.addToolBar(self._toolbar)
         document = self._document
@@ -221,7 +226,7 @@ class Menus(QObject):
             ((self.export_figure, self.copy_picture), current),
             ((self.export_rows,), found),
             ((self.export_animation, self.copy_python, self.copy_command), repeatable),
-            ((self.export_table, self.export_outlines), clusters),
+            ((self.export_table, self.export_outlines, *self.difference_exports), clusters),
             ((self.export_members,), clusters and self._presentation.highlighted is not None),
             ((self.export_selection,), current and selected),
             ((self.narrow,), selected),

@@ -22,6 +22,7 @@ from gridlens.desktop.panels.bars import MessageBar, SelectionBar
 from gridlens.desktop.panels.clusters import ClustersPanel
 from gridlens.desktop.panels.compare import ComparePanel
 from gridlens.desktop.panels.data import DataPanel
+from gridlens.desktop.panels.differences import DifferencesPanel
 from gridlens.desktop.panels.filters import FiltersPanel
 from gridlens.desktop.panels.guess import GuessBar
 from gridlens.desktop.panels.inspector import InspectorPanel
@@ -160,6 +161,8 @@ class Window(QMainWindow):
         self.parts = PartsBar(self.series)
         self.steps, self.tour = StepsPanel(presentation), TourBar(presentation)
         self.sidebar.add("steps", tr("Steps"), self.steps)
+        self.differences = DifferencesPanel(presentation, jobs, self.menus.difference_exports)
+        self.sidebar.add("heat", tr("Heat map"), self.differences)
 
         self.selection = SelectionBar(
             document, self.menus.export_selection, self.corrector.selection_menu

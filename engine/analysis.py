@@ -42,11 +42,13 @@ from gridlens.engine.results.strength import (
     require_strength,
 )
 from gridlens.engine.results.tags import Placement
-from gridlens.engine.settings import Choice
+from gridlens.engine.settings import Choice, Number
 
 if TYPE_CHECKING:  # these need shapely, which a plain run never imports
+    from gridlens.engine.render.heat_colours import Measure
     from gridlens.engine.render.scene import Scene
     from gridlens.engine.render.view import View
+    from gridlens.engine.results.differences import Differences
     from gridlens.engine.results.outlines.polygons import Outlines
 
 AnyPath = str | PathLike[str]
@@ -58,6 +60,7 @@ _DISPLACED = {  # by a new choice: the one of a project's that cannot stand besi
     "boundary_cell_size": "boundary_cells",
     "time": "time_window",
 }
+MEASURE = Choice("Heat map", "What the colours of the heat map show.", ("median", "separation"))
 REVERSE = Choice("Reverse", "The axes whose values fall.", ("x", "y", "both", "none"))
 
 
@@ -311,6 +314,10 @@ class Analysis:
         table = cluster_table(self.dataset, result, progress, self.project.layer_options.fill_holes)
         return cluster_columns(table, self.names)
 
+    def differences(self, progress: Progress = UNWATCHED) -> dict[str, NDArray[Any]]:
+        """What sets each cluster apart: a row for each cluster and each column of numbers."""
+        return self._differences(progress).table(self.names)
+
     def outlines(self, progress: Progress = UNWATCHED) -> list[Any]:
         """A shapely MultiPolygon for each cluster."""
         return list(self._outlines(progress).polygons())
@@ -329,6 +336,27 @@ class Analysis:
         from gridlens.engine.results.statistics import write_columns
 
         write_columns(self._target(path), self.summary(progress), progress)
+
+    def export_differences(self, path: AnyPath, progress: Progress = UNWATCHED) -> None:
+        from gridlens.engine.results.statistics import write_columns
+
+        write_columns(self._target(path), self.differences(progress), progress)
+
+    def save_heat_map(
+        self,
+        path: AnyPath,
+        progress: Progress = UNWATCHED,
+        *,
+        cluster: int | None = None,
+        measure: "Measure" = "median",
+    ) -> None:
+        """PNG, SVG or PDF. With a `cluster`, the columns that set it apart stand beside it."""
+        from gridlens.engine.render.heat_map import save_heat_map
+
+        found, measure = self._differences(progress), MEASURE.check("measure", measure)
+        if cluster is not None:
+            cluster = Number("", "", 0, len(found.sizes) - 1, whole=True).check("cluster", cluster)
+        save_heat_map(found, self.names, self._target(path), cluster, measure, progress)
 
     def export_outlines(self, path: AnyPath, progress: Progress = UNWATCHED) -> None:
         from gridlens.engine.results.outlines.export import export_outlines
@@ -375,6 +403,11 @@ class Analysis:
         if found is None:
             raise GridLensError("There are no clusters, because no clustering method was run.")
         return found
+
+    def _differences(self, progress: Progress) -> "Differences":
+        from gridlens.engine.results.differences import find_differences
+
+        return find_differences(self.dataset, self._clustering(), progress)
 
     def _boundary(self) -> Boundary:
         if self.result.boundary is None:

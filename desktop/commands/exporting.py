@@ -75,6 +75,16 @@ class Exporter(QObject):
             write,
         )
 
+    def differences(self) -> None:
+        write, title = self._current().export_differences, tr("Export the differences")
+        self._write(self._ask(title, "-differences.csv", _types(TABLE_SUFFIXES)), write)
+
+    def heat_map(self) -> None:
+        shown, save = self._presentation, self._current().save_heat_map
+        write = partial(save, cluster=shown.highlighted, measure=shown.heat_measure)
+        types = {"PNG": (".png",), "SVG": (".svg",), "PDF": (".pdf",)}
+        self._write(self._ask(tr("Export the heat map"), "-heat-map.png", types), write)
+
     def outlines(self) -> None:
         done, types = self._current(), _types(LAYER_SUFFIXES | {".csv": "CSV"})
         path = self._ask(tr("Export the outlines"), "-outlines.geojson", types)

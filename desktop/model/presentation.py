@@ -17,6 +17,7 @@ from gridlens.engine.data.plane import axes_of, on_columns
 from gridlens.engine.methods.marks import Layer, Marks, PointMarks
 from gridlens.engine.methods.method import Boundary
 from gridlens.engine.project.edits import ViewState
+from gridlens.engine.render.heat_colours import Measure
 from gridlens.engine.render.scene import Colouring, ColouringKind, Scene, column_colouring, scene_of
 from gridlens.engine.render.view import View
 from gridlens.engine.results.outlines.polygons import Outlines, trace_outlines
@@ -48,6 +49,7 @@ class Presentation(QObject):
         self.inspection = Inspection(document, jobs)
         self.comparing = Comparing(document, jobs)
         self.dark = False
+        self.heat_measure: Measure = "median"
         self.cluster_colours: ByteArray = np.empty((0, 3), np.uint8)  # as the canvas chose them
         self._column_colouring: Derived[Colouring] = Derived(jobs)
         self._outlines: Derived[Outlines] = Derived(jobs)
@@ -188,6 +190,10 @@ class Presentation(QObject):
     def set_colour_by(self, by: ColourBy) -> None:
         self.colour_by = by
         self._options_changed()
+
+    def set_heat_measure(self, measure: Measure) -> None:
+        self.heat_measure = measure
+        self.colours_changed.emit()
 
     def set_layer(self, key: str, on: bool) -> None:
         self.layers[key] = on

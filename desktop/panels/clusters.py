@@ -37,9 +37,9 @@ from gridlens.desktop.widgets.text import RIGHT, ElidedLabel, label, percent, ti
 from gridlens.engine.files.dates import date_text
 from gridlens.engine.language import tr
 from gridlens.engine.results.statistics import Statistic, size_columns, slow_columns
+from gridlens.engine.results.tags import NAME_CHARACTERS
 from gridlens.engine.units import format_amount
 
-NAME_CHARACTERS = 200
 UNPLACED_SHOWN = 4  # more of them scroll
 FOREMOST = (  # few columns fit in the panel
     *("size", "parent", "ratio", "p-value", "weight", "duration", "start", "end"),

@@ -13,7 +13,7 @@ from itertools import count
 from pathlib import Path
 from typing import Any, NamedTuple, NoReturn
 
-from gridlens.engine.analysis import REVERSE
+from gridlens.engine.analysis import MEASURE, REVERSE
 from gridlens.engine.data.geometry import Geometry
 from gridlens.engine.data.place import LayerOptions
 from gridlens.engine.data.region import parse_region
@@ -110,6 +110,9 @@ def _parser() -> argparse.ArgumentParser:
         metavar=("WIDTH", "HEIGHT"),
         help="In pixels. The default is 1600 1200.",
     )
+    add("--heat-map-of", choices=MEASURE.options, default="median", help=MEASURE.help)
+    apart = "Beside the heat map, draw the columns that set this cluster apart."
+    add("--heat-map-cluster", type=int, default=None, metavar="N", help=apart)
     add("--axes", nargs=2, metavar=("X", "Y"), help="The figure's columns, clustered or not.")
     add("--reverse", choices=REVERSE.options, help=REVERSE.help)
     add(
@@ -220,6 +223,8 @@ class Output(NamedTuple):
 OUTPUTS = {
     "out": Output("Every row, with its labels", tuple(WRITE_SUFFIXES)),
     "summary": Output("The cluster table", tuple(TABLE_SUFFIXES), "-summary"),
+    "differences": Output("What sets each cluster apart", tuple(TABLE_SUFFIXES), "-differences"),
+    "heat_map": Output("Clusters against columns", (".png", ".svg", ".pdf"), "-heat-map"),
     "outlines": Output("Polygons", OUTLINE_SUFFIXES, "-outlines"),
     "figure": Output("A picture", (".png", ".svg", ".pdf")),
     "project": Output("A project for the window", (PROJECT_SUFFIX, ".json")),

@@ -70,6 +70,8 @@ def main(words: list[str] | None = None) -> int:
             ).clustering
             if clustering is None and asked.keys() & {"summary", "outlines"}:
                 raise GridLensError("--summary and --outlines need a clustering method.")
+            if clustering is None and asked.keys() & {"differences", "heat_map"}:
+                raise GridLensError("--differences and --heat-map need a clustering method.")
             if clustering is None and own.pooled:
                 raise GridLensError("--pooled needs a clustering method.")
     except GridLensError as error:
@@ -245,6 +247,10 @@ def _writer(key: str, done: Analysis, own: Namespace) -> Callable[[Path, Progres
     writers: dict[str, Callable[[Path, Progress], object]] = {
         "out": partial(done.export, overwrite_source=True),  # the plan has checked that
         "summary": done.export_summary,
+        "differences": done.export_differences,
+        "heat_map": partial(
+            done.save_heat_map, cluster=own.heat_map_cluster, measure=own.heat_map_of
+        ),
         "outlines": done.export_outlines,
         "figure": lambda path, progress: done.save_figure(path, tuple(own.figure_size), progress),
     }

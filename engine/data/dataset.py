@@ -65,12 +65,8 @@ class Dataset:
     @property
     def axis_titles(self) -> tuple[str, ...]:
         space = self.points.space
-        return tuple(
-            _TITLES[transform].format(name if cofactor == 1 else f"{name} / {cofactor:g}")
-            for name, transform, cofactor in zip(
-                map(self.table.title, self.columns), space.transforms, space.cofactors, strict=True
-            )
-        )
+        titles = map(self.table.title, self.columns)
+        return tuple(map(transformed_title, titles, space.transforms, space.cofactors))
 
     def rows_of(self, points: ArrayLike) -> Int64Array:
         indices = np.asarray(points, np.int64)
@@ -126,6 +122,10 @@ class Dataset:
     def _meridian(self, across: int) -> float | None:
         space = self.points.space
         return space.meridian if space.geographic and across == 0 else None
+
+
+def transformed_title(name: str, transform: str, cofactor: float) -> str:
+    return _TITLES[transform].format(name if cofactor == 1 else f"{name} / {cofactor:g}")
 
 
 class CellChecks:

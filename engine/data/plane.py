@@ -6,9 +6,9 @@ import numpy as np
 
 from gridlens.engine.compute.progress import Progress
 from gridlens.engine.data.bulk import rows_outside
+from gridlens.engine.data.column_scale import scale_of
 from gridlens.engine.data.dataset import Dataset
-from gridlens.engine.data.declared import usual_transform
-from gridlens.engine.data.geometry import Geometry, cofactors_of
+from gridlens.engine.data.geometry import Geometry
 from gridlens.engine.data.guess_geometry import resolve_geometry
 from gridlens.engine.data.points import LARGEST, Points, make_points
 from gridlens.engine.messages import GridLensError
@@ -26,7 +26,7 @@ def axes_of(dataset: Dataset, columns: tuple[int, int]) -> tuple[int, int] | Non
 
 def on_columns(dataset: Dataset, columns: tuple[int, int], progress: Progress) -> Dataset:
     """A clustered column keeps its transform."""
-    table, space = dataset.table, dataset.points.space
+    table = dataset.table
     values = dataset.per_point(table.numbers(columns, progress, strict=False))
     known = (np.abs(values[:, 0]) <= LARGEST) & (np.abs(values[:, 1]) <= LARGEST)
     names = [table.names[column] for column in columns]
@@ -34,16 +34,9 @@ def on_columns(dataset: Dataset, columns: tuple[int, int], progress: Progress) -
         raise GridLensError("No row has a number in each of {names}.", names=", ".join(names))
     whole = bool(known.all())
     values = values if whole else values[known]
-    transforms, cofactors = [], list[float]()
-    for at, column in enumerate(columns):
-        axis = dataset.columns.index(column) if column in dataset.columns else None
-        transforms.append(
-            usual_transform(table, column) if axis is None else space.transforms[axis]
-        )
-        if transforms[-1] == "asinh":
-            chosen = cofactors_of(Geometry(transforms="asinh"), values[:, [at]])[0]
-            cofactors.append(chosen if axis is None else space.cofactors[axis])
-    asked = Geometry(transforms=tuple(transforms), cofactor=tuple(cofactors) or None)
+    scales = [scale_of(dataset, column, own) for column, own in zip(columns, values.T, strict=True)]
+    cofactors = tuple(one.cofactor for one in scales if one.transform == "asinh")
+    asked = Geometry(transforms=tuple(one.transform for one in scales), cofactor=cofactors or None)
     order, geometry = resolve_geometry(names, values, replace(asked, keep_placeholders=True), False)
     if order != [0, 1] or not geometry.geographic:
         geometry = replace(asked, scale=True)

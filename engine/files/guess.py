@@ -11,6 +11,7 @@ import numpy as np
 from gridlens.engine.arrays import FloatArray
 from gridlens.engine.files import axis_names as known
 from gridlens.engine.files.axis_names import Family
+from gridlens.engine.files.measurements import is_code, names_a_code
 from gridlens.engine.files.names import ANGLES, NAMES_KEPT, UNITS, unit_of, words
 from gridlens.engine.files.numerals import is_missing
 from gridlens.engine.files.options import Ambiguous
@@ -204,39 +205,17 @@ def _by_name(table: Table) -> Columns:
     return varying if len(varying) > 1 else chosen[:2]
 
 
-def _names_a_code(parts: tuple[str, ...]) -> bool:
-    return parts[-1] in known.CODES or parts[0] in known.CODES - {"number", "no"}
-
-
-def _is_code(table: Table, column: int) -> bool:
-    """For whole numbers: by the column's name, or its lack of one, or by leading zeros."""
-    row_names = column == 0 and table.header.count and not table.header.cells[0].strip()
-    padded = any(re.match(r"0\d", text) for text in table.sample[column])
-    return bool(row_names) or padded or _names_a_code(words(table.names[column]) or ("",))
-
-
 def _role(table: Table, column: int) -> int:
     values, parts = table.sample_numbers(column), words(table.names[column]) or ("",)
     whole = not decimals_of(values) and bool((values == np.round(values)).all())
     counting = whole and len(values) > 2 and bool((values[1:] > values[:-1]).all())
-    if (whole and _is_code(table, column)) or (counting and len(table.numeric) > 2):
+    if (whole and is_code(table, column)) or (counting and len(table.numeric) > 2):
         return _COUNTER
     if counting or known.CLOCKS.intersection(parts) or len(set(values)) < 2:
         return _ORDERED
-    if _names_a_code(parts) or (whole and len(set(values)) < min(len(values) / 2, 20)):
+    if names_a_code(parts) or (whole and len(set(values)) < min(len(values) / 2, 20)):
         return _CODED
     return _WHOLE if whole and table.header.count else _MEASURED  # a code that we have no word for?
-
-
-def is_identifier(table: Table, column: int) -> bool:
-    """Whether it numbers or names things, so that a mean of it says nothing."""
-    if column not in table.numeric:
-        return column not in table.dated
-    values, name = table.sample_numbers(column), table.names[column].casefold()
-    whole = bool((values == np.round(values)).all())
-    unique = name.endswith("id") and len(set(values)) == len(values)
-    rising = len(values) >= 20 and bool((values[1:] > values[:-1]).all())  # too long for chance
-    return whole and (unique or rising or _is_code(table, column))
 
 
 def _point_cloud(table: Table, measured: Sequence[int]) -> Columns:

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any, Literal
 
 from gridlens.engine.arrays import FloatArray, Int32Array, Int64Array
 from gridlens.engine.compute.progress import Progress
+from gridlens.engine.data.column_scale import ColumnScale, scale_of
 from gridlens.engine.data.dataset import Dataset
 from gridlens.engine.data.points import Points
 from gridlens.engine.methods.marks import Layer, Marks
@@ -84,9 +85,11 @@ def scene_of(result: Result, shown: Dataset, axes: Axes, **parts: Any) -> Scene:
 def column_colouring(
     dataset: Dataset, column: int | str, numbers: bool, progress: Progress
 ) -> Colouring:
-    """By the column's numbers, or else by its distinct texts."""
+    """By the column's numbers, on the scale of an axis, or else by its distinct texts."""
     column = dataset.table.column(column)
     title, dated = dataset.table.names[column], column in dataset.table.dated
     if numbers:
-        return Colouring("numbers", title, dataset.column_values(column, progress), dated=dated)
+        values = dataset.column_values(column, progress)
+        scale = ColumnScale("none") if dated else scale_of(dataset, column, values)
+        return Colouring("numbers", scale.title(title), scale.show(values), dated=dated)
     return Colouring("categories", title, *dataset.column_categories(column, progress))

@@ -17,7 +17,7 @@ from gridlens.engine.data.dataset import Dataset
 from gridlens.engine.data.length_unit import SKY
 from gridlens.engine.data.sphere import METRES_PER_DEGREE, wrapped
 from gridlens.engine.files.dates import date_text
-from gridlens.engine.files.guess import is_identifier
+from gridlens.engine.files.measurements import is_identifier
 from gridlens.engine.files.names import unique
 from gridlens.engine.language import tr
 from gridlens.engine.messages import GridLensError

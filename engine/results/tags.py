@@ -25,6 +25,7 @@ from gridlens.engine.spatial.hashing import hash_places
 SAMPLED, SAMPLED_IN_ALL = 256, 1 << 17  # points of one cluster, and roughly of all together
 NEIGHBOURS = 16  # the nearest other clusters, of which a tag also keeps a few points
 MISSING = -1
+NAME_CHARACTERS = 200
 
 # When a cluster is a tag's clear home:
 RECOGNISED = 0.1  # at least this share of the tag's points is still there,
