@@ -200,6 +200,10 @@
       <translation>筛选条件需要列、比较方式和值。</translation>
     </message>
     <message>
+      <source>A heat map needs a cluster and a column of numbers.</source>
+      <translation>热图至少需要一个簇和一个数值列。</translation>
+    </message>
+    <message>
       <source>A million points</source>
       <translation>一百万个点</translation>
     </message>
@@ -298,6 +302,10 @@
     <message>
       <source>About {share:.0%} are core points</source>
       <translation>约 {share:.0%} 是核心点</translation>
+    </message>
+    <message>
+      <source>Above</source>
+      <translation>高于</translation>
     </message>
     <message>
       <source>Across</source>
@@ -462,6 +470,10 @@
     <message>
       <source>Bar</source>
       <translation>竖线</translation>
+    </message>
+    <message>
+      <source>Below the rest</source>
+      <translation>低于其余点</translation>
     </message>
     <message>
       <source>Border</source>
@@ -724,6 +736,10 @@
       <translation>清空列表</translation>
     </message>
     <message>
+      <source>Click a cluster to see what sets it apart, and a column's name to colour the picture by it.</source>
+      <translation>点击一个簇可查看它的不同之处，点击列名可按该列为图着色。</translation>
+    </message>
+    <message>
       <source>Click a point to see its row, and why it got its label.</source>
       <translation>单击一个点，查看它所在的行及其标签的由来。</translation>
     </message>
@@ -848,6 +864,10 @@
       <translation>着色依据</translation>
     </message>
     <message>
+      <source>Colour by cluster</source>
+      <translation>按簇着色</translation>
+    </message>
+    <message>
       <source>Column</source>
       <translation>列</translation>
     </message>
@@ -876,6 +896,10 @@
       <translation>列</translation>
     </message>
     <message>
+      <source>Columns that set the cluster apart</source>
+      <translation>使该簇与众不同的列</translation>
+    </message>
+    <message>
       <source>Comma</source>
       <translation>逗号</translation>
     </message>
@@ -894,6 +918,10 @@
     <message>
       <source>Comparing labels</source>
       <translation>正在比较标签</translation>
+    </message>
+    <message>
+      <source>Comparing the clusters</source>
+      <translation>正在比较各簇</translation>
     </message>
     <message>
       <source>Compiling. This happens only once.</source>
@@ -1404,6 +1432,14 @@
       <translation>导出核心成员</translation>
     </message>
     <message>
+      <source>Export the differences</source>
+      <translation>导出差异</translation>
+    </message>
+    <message>
+      <source>Export the heat map</source>
+      <translation>导出热图</translation>
+    </message>
+    <message>
       <source>Export the outlines</source>
       <translation>导出轮廓</translation>
     </message>
@@ -1604,6 +1640,10 @@
       <translation>从 x 到离它最近的成员 y，再到离 y 最近的成员 z。</translation>
     </message>
     <message>
+      <source>From −1, where all its values are below the rest's, to 1, where all are above.</source>
+      <translation>从 −1（其所有值都低于其余点）到 1（所有值都高于其余点）。</translation>
+    </message>
+    <message>
       <source>GECM counts the points in each cell, and grows one cluster at a time. Grey points are free: no cluster has them yet. Which cell would you start from?</source>
       <translation>GECM 统计每个单元的点数，每次生长一个簇。灰色的点尚未归类。你会从哪个单元开始？</translation>
     </message>
@@ -1712,12 +1752,24 @@
       <translation>Gzip 压缩文本</translation>
     </message>
     <message>
+      <source>Hea&amp;t map…</source>
+      <translation>热图(&amp;T)…</translation>
+    </message>
+    <message>
       <source>Header lines</source>
       <translation>表头行数</translation>
     </message>
     <message>
+      <source>Heat map</source>
+      <translation>热图</translation>
+    </message>
+    <message>
       <source>Height</source>
       <translation>高度</translation>
+    </message>
+    <message>
+      <source>High</source>
+      <translation>偏高</translation>
     </message>
     <message>
       <source>Higher values let a cluster take in border points that lie further out.</source>
@@ -2172,6 +2224,10 @@
       <translation>正在查找缺失值</translation>
     </message>
     <message>
+      <source>Low in its column</source>
+      <translation>在该列中偏低</translation>
+    </message>
+    <message>
       <source>Lower values merge clusters. Higher ones split them, or trim them to their cores.</source>
       <translation>数值较低时合并簇；较高时拆分簇，或将其修剪至核心。</translation>
     </message>
@@ -2206,6 +2262,10 @@
     <message>
       <source>Measuring the spacing</source>
       <translation>正在测量间距</translation>
+    </message>
+    <message>
+      <source>Median</source>
+      <translation>中位数</translation>
     </message>
     <message>
       <source>Median {name}</source>
@@ -3160,6 +3220,10 @@
       <translation>分号</translation>
     </message>
     <message>
+      <source>Separation</source>
+      <translation>区分度</translation>
+    </message>
+    <message>
       <source>Separator</source>
       <translation>分隔符</translation>
     </message>
@@ -3376,6 +3440,10 @@
       <translation>制表符</translation>
     </message>
     <message>
+      <source>Table of &amp;differences…</source>
+      <translation>差异表(&amp;D)…</translation>
+    </message>
+    <message>
       <source>Tables</source>
       <translation>表格</translation>
     </message>
@@ -3506,6 +3574,10 @@
     <message>
       <source>The cluster inside which this one was found, or -1.</source>
       <translation>此簇是在哪个簇内找到的；没有则为 -1。</translation>
+    </message>
+    <message>
+      <source>The cluster's name</source>
+      <translation>簇的名称</translation>
     </message>
     <message>
       <source>The cluster's number</source>
@@ -4288,6 +4360,10 @@
       <translation>两个单元格之间的字符。</translation>
     </message>
     <message>
+      <source>What the colours of the heat map show.</source>
+      <translation>热图的颜色所表示的内容。</translation>
+    </message>
+    <message>
       <source>What the coordinates are measured in, such as EPSG:25833, or none if they are on no map. It overrules the file's own.</source>
       <translation>坐标所用的参考系，如 EPSG:25833；若不是地图坐标则为 none。它优先于文件自带的参考系。</translation>
     </message>
@@ -4306,6 +4382,10 @@
     <message>
       <source>Where points are fine</source>
       <translation>细边界点所在区域</translation>
+    </message>
+    <message>
+      <source>Where the cluster's median lies in the column's range.</source>
+      <translation>该簇的中位数在该列范围中的位置。</translation>
     </message>
     <message>
       <source>Where the view lies among all the points. Click to go elsewhere.</source>
@@ -4584,6 +4664,10 @@
       <translation>群组</translation>
     </message>
     <message>
+      <source>higher</source>
+      <translation>较高</translation>
+    </message>
+    <message>
       <source>in both, each cell once</source>
       <translation>两个十字合计，不重复</translation>
     </message>
@@ -4666,6 +4750,10 @@
     <message>
       <source>log</source>
       <translation>对数</translation>
+    </message>
+    <message>
+      <source>lower</source>
+      <translation>较低</translation>
     </message>
     <message>
       <source>no header</source>
@@ -4858,6 +4946,22 @@
     <message>
       <source>{amount} cannot be measured, because the times are numbers of no known unit. Give a bare number, or name the column as in “t [s]”.</source>
       <translation>无法度量 {amount}，因为时间是单位未知的数字。请只输入数字，或将该列命名为“t [s]”这样的形式。</translation>
+    </message>
+    <message>
+      <source>{clusters:,} of {all_clusters:,} clusters, {columns:,} of {all_columns:,} columns</source>
+      <translation>{all_clusters:,} 个簇中的 {clusters:,} 个，{all_columns:,} 列中的 {columns:,} 列</translation>
+    </message>
+    <message>
+      <source>{cluster} against the rest (grey)</source>
+      <translation>{cluster} 与其余点（灰色）的对比</translation>
+    </message>
+    <message>
+      <source>{column}
+Median: {median}
+Against the rest: {separation}</source>
+      <translation>{column}
+中位数：{median}
+与其余点相比：{separation}</translation>
     </message>
     <message>
       <source>{count:,} clusters</source>
