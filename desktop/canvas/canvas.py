@@ -196,9 +196,9 @@ class Canvas(QWidget):
     def _show_view(self, afresh: bool = False) -> None:
         plot = self.plot
         if plot.picture and plot.live:
-            composition = plot.picture.composition
-            plot.make_room(framed(composition, self._wanted, plot.area_size()), afresh)
-            plot.show_view(framed(composition, self._wanted, plot.area_size()))
+            composition, room = plot.picture.composition, self.cards.legend_floats
+            plot.make_room(framed(composition, self._wanted, plot.area_size(), room), afresh)
+            plot.show_view(framed(composition, self._wanted, plot.area_size(), room))
         self.cards.place()
         self.overview.place()
 
@@ -206,7 +206,16 @@ class Canvas(QWidget):
         if self._scene:
             size, ratio = self.plot.area_size(), self.devicePixelRatioF()
             led = self._wanted is self._led
-            work = partial(draw_picture, self._scene, self._wanted, size, ratio, self._chasing, led)
+            work = partial(
+                draw_picture,
+                self._scene,
+                self._wanted,
+                size,
+                ratio,
+                self._chasing,
+                led,
+                self.cards.legend_floats,
+            )
             self._drawer.follow(work, partial(self._receive, self._chasing))
 
     def _receive(self, chased: bool, picture: Picture) -> None:
@@ -242,10 +251,10 @@ def _same_plane(one: Scene, other: Scene) -> bool:
     return one.points is other.points and one.axes == other.axes
 
 
-def framed(composition: Composition, wanted: View | None, size: Size) -> View:
+def framed(composition: Composition, wanted: View | None, size: Size, legend: bool) -> View:
     """The view that fills a plot of `size` and shows `wanted`, or else the bulk of the points."""
     view = (wanted or composition.home).fitted(size, composition.units)
-    if wanted or composition.midway:
+    if wanted or composition.midway or not legend:
         return view
     spare = (1 - np.divide(composition.home.spans, view.spans)) / 2
     # Make way for the legend where there is room to spare.
@@ -260,11 +269,12 @@ def draw_picture(
     ratio: float,
     follow: bool,
     led: bool,
+    legend: bool,
     progress: Progress,
 ) -> Picture:
     """`led` says that following chose `wanted`, and may give it up at a step with no focus."""
     composition, clustering = compose(scene, progress), scene.result.clustering
-    home, view = framed(composition, None, size), framed(composition, wanted, size)
+    home, view = (framed(composition, one, size, legend) for one in (None, wanted))
     if follow and composition.focus:
         view = following(view, composition.focus, home)
     elif follow and led:

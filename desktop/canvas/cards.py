@@ -114,6 +114,11 @@ class Cards(QObject):
         self.strip.setGeometry(0, whole.height() - height, whole.width(), height)
 
     @property
+    def legend_floats(self) -> bool:
+        """Over the finished picture, which then makes way for it."""
+        return not self._comparing and self._slot is None
+
+    @property
     def _enlarged(self) -> bool:
         card = self.histogram_card
         return self.histogram.enlarge.isChecked() and card.title.isChecked() and not card.isHidden()
@@ -129,7 +134,7 @@ class Cards(QObject):
     def set_picture(self, picture: Picture | None) -> None:
         midway = picture is not None and picture.composition.midway
         explained = picture and any(isinstance(one, GridMarks) for one in picture.scene.extra)
-        docked = midway or self._comparing or self._slot is not None or bool(explained)
+        docked = midway or not self.legend_floats or bool(explained)
         self.legend_card.setVisible(picture is not None and not docked)
         self.strip.setVisible(picture is not None and docked)
         self.histogram_card.setVisible(bool(picture and picture.bars))

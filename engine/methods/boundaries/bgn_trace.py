@@ -355,7 +355,7 @@ class BgnTrace(BoundaryTrace):
         totals = GridMarks(TOTALS, self._every_box, crosses.totals, cell, prefix="N=")
         marks = totals, *self._side_marks(cell), self._every_box.tags(ACTIVE, [cell])
         if crosses.masses[cell] == 0:
-            return Finding((self._verdict(cell, []),), marks, step)
+            return Finding((self._verdict(cell, self._sides(cell)[0]),), marks, step)
         details = [
             tr(
                 "The cell has a mass of {mass}, and its cross of neighbours {total}.",

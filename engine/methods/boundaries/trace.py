@@ -96,14 +96,12 @@ COMPARED = Layer(
 )
 CENTROID = Layer(
     "boundary_centroid",
-    "Level with the centroid",
+    "Centroid line",
     "Through the mean of the cell's points.",
     "line",
     "blue",
 )
-BEYOND = Layer(
-    "boundary_beyond", "Where points are fine", "From the centroid to an open side.", "fill", "red"
-)
+BEYOND = Layer("boundary_beyond", "Fine zone", "From the centroid to an open side.", "fill", "red")
 TESTED = Layer(
     "boundary_tested", "Point under test", "The point that the caption describes.", "ring", "strong"
 )

@@ -281,7 +281,8 @@ class GecmTrace(GridTrace):
         space = view.points.space
         if kind in _TESTS:
             test = self._border_test(step)
-            low, high = focus_on(space, view.points.shown[np.concatenate(test.nearest)])
+            then = [one.points for one in asked if isinstance(one, PointMarks)]
+            low, high = focus_on(space, view.points.shown[np.concatenate(test.nearest + then)])
             focus = low - 0.2 * (high - low), high + 0.2 * (high - low)
             working = self._test_working(step, test, question)
             caption = self._caption(step, test)
