@@ -676,6 +676,10 @@
       <translation>中心 {name}</translation>
     </message>
     <message>
+      <source>Centroid line</source>
+      <translation>质心线</translation>
+    </message>
+    <message>
       <source>Chain to the seed</source>
       <translation>通向种子的链</translation>
     </message>
@@ -1552,6 +1556,10 @@
       <translation>细边界点</translation>
     </message>
     <message>
+      <source>Fine zone</source>
+      <translation>细边界区</translation>
+    </message>
+    <message>
       <source>First step</source>
       <translation>第一步</translation>
     </message>
@@ -2090,10 +2098,6 @@
     <message>
       <source>Length</source>
       <translation>长度</translation>
-    </message>
-    <message>
-      <source>Level with the centroid</source>
-      <translation>与质心齐平处</translation>
     </message>
     <message>
       <source>Light</source>
@@ -4378,10 +4382,6 @@
     <message>
       <source>When nothing more can join, go to 1.</source>
       <translation>再没有什么能加入时，回到 1。</translation>
-    </message>
-    <message>
-      <source>Where points are fine</source>
-      <translation>细边界点所在区域</translation>
     </message>
     <message>
       <source>Where the cluster's median lies in the column's range.</source>
