@@ -45,7 +45,7 @@ def step_through(window):
     # Weighing colours by the root of their counts keeps those of small text and swatches.
     counts, colours = zip(*Image.fromarray(np.vstack(frames[::5])).getcolors(1 << 24), strict=True)
     weighed = np.repeat(np.array(colours, np.uint8), np.sqrt(counts).astype(int), axis=0)
-    palette = Image.fromarray(weighed[None]).quantize(255, Image.Quantize.MAXCOVERAGE, kmeans=5)
+    palette = Image.fromarray(weighed[None]).quantize(255, Image.Quantize.MEDIANCUT, kmeans=5)
     first, *rest = (frame.quantize(palette=palette, dither=Image.Dither.NONE) for frame in frames)
     times = [1100] * playback.last + [3000]
     first.save(HERE / "step-through.gif", save_all=True, append_images=rest, duration=times, loop=0)

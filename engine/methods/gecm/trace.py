@@ -53,7 +53,7 @@ FRONTIER = Layer(
     "Queue",
     "Members that have yet to look at their neighbours. The first few are numbered.",
     "fill",
-    "yellow",
+    "green",
 )
 REFUSED_CELLS = Layer(
     "gecm-refused", "Refused cells", "Free cells that failed the density ratio.", "outline", "red"
