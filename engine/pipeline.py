@@ -228,8 +228,7 @@ def _inside(table: Table, regions: tuple[Region, ...], progress: Progress) -> Bo
     inside = np.ones(table.row_count, np.bool_)
     for region in regions:
         columns = [table.column(column) for column in region.columns]
-        x, y = table.numbers(columns, progress, strict=False).T
-        inside &= region.contains(x, y, progress)
+        inside &= region.contains([*table.numbers(columns, progress, strict=False).T], progress)
     return inside
 
 

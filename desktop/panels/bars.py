@@ -173,7 +173,8 @@ class SelectionBar(QFrame):
             show = partial(self.filter_opened.emit, table.column(one.column))
             yield Chip(text, text, show, partial(document.change, tr("Filter"), where=others))
         for region in recipe.within:
-            x, y = names = [table.names[table.column(one)] for one in region.columns]
+            names = [table.names[table.column(one)] for one in region.columns]
+            x, y = names[:2]
             text = tr("Lasso on {x}, {y}", x=x, y=y)
             if all(len({*values}) <= 2 for values in zip(*region.corners, strict=True)):
                 text = tr("Rectangle on {x}, {y}", x=x, y=y)
@@ -181,6 +182,9 @@ class SelectionBar(QFrame):
                 f"{name}: {min(values):.7g} … {max(values):.7g}"
                 for name, values in zip(names, zip(*region.corners, strict=True), strict=True)
             )
+            if region.sight:  # its corners are in no column's units
+                text = tr("Lasso on {x}, {y}, {z}", x=x, y=y, z=names[2])
+            hint = text if region.sight else "\n".join(extents)
             rest = tuple(one for one in recipe.within if one != region)
             remove = partial(document.change, tr("Remove a region"), within=rest)
-            yield Chip(text, "\n".join(extents), partial(document.select, region), remove)
+            yield Chip(text, hint, partial(document.select, region), remove)

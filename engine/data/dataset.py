@@ -106,18 +106,32 @@ class Dataset:
         columns = self.columns[x], self.columns[y]
         return Region(columns, tuple(values.tolist()), transforms, self._meridian(x), cofactors)
 
+    def prism(self, axes: tuple[int, ...], sight: FloatArray, corners: FloatArray) -> Region:
+        """The region behind corners that were drawn on a view of three of the shown axes."""
+        space, order = self.points.space, np.argsort(axes)  # a longitude comes first
+        axes = tuple(sorted(axes))
+        return Region(
+            tuple(self.columns[axis] for axis in axes),
+            tuple(corners.tolist()),
+            tuple(space.transforms[axis] for axis in axes),
+            self._meridian(axes[0]),
+            tuple(space.cofactors[axis] for axis in axes),
+            tuple(sight[:, order].ravel().tolist()),
+        )
+
     def select(self, region: Region, progress: Progress = UNWATCHED) -> Int64Array:
-        """The points inside a region, ascending. It may lie on any two columns."""
-        x, y = (self.table.column(column) for column in region.columns)
-        if x in self.columns and y in self.columns:
-            axes = (self.columns.index(x), self.columns.index(y))
-            wrapped = self.points.space.geographic and axes[1] == 0
-            drawn_on = self.points.space.plane(*axes), self._meridian(axes[0])
-            if not wrapped and drawn_on == (region.plane, region.meridian):
-                first, second = (self.points.shown[:, axis] for axis in axes)
-                return np.flatnonzero(region.contains_shown(first, second, progress))
-        values = self.column_values(x, progress), self.column_values(y, progress)
-        return np.flatnonzero(region.contains(*values, progress))
+        """The points inside a region, ascending. It may lie on any columns."""
+        columns, space = [*map(self.table.column, region.columns)], self.points.space
+        if set(columns) <= set(self.columns):
+            axes = [*map(self.columns.index, columns)]
+            wrapped = space.geographic and 0 in axes[1:]
+            own = [(space.transforms[axis], space.cofactors[axis]) for axis in axes]
+            same = own == [*zip(region.transforms, region.cofactors, strict=True)]
+            if same and not wrapped and self._meridian(axes[0]) == region.meridian:
+                shown = [self.points.shown[:, axis] for axis in axes]
+                return np.flatnonzero(region.contains_shown(shown, progress))
+        values = [self.column_values(column, progress) for column in columns]
+        return np.flatnonzero(region.contains(values, progress))
 
     def _meridian(self, across: int) -> float | None:
         space = self.points.space

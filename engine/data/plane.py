@@ -1,4 +1,4 @@
-"""The same points on any two of the table's columns, to look at and not to cluster."""
+"""The same points on any two or three of the table's columns, to look at and not to cluster."""
 
 from dataclasses import replace
 
@@ -14,7 +14,7 @@ from gridlens.engine.data.points import LARGEST, Points, make_points
 from gridlens.engine.messages import GridLensError
 
 NOWHERE = 10 * LARGEST  # where a point with no value is put, beyond every view
-ASPECT = 3, 2  # the width and height of the bulk, unless it is a map
+ASPECT = {2: (3, 2), 3: (3, 3, 2)}  # the sides of the bulk, unless it is a map
 
 
 def axes_of(dataset: Dataset, columns: tuple[int, int]) -> tuple[int, int] | None:
@@ -24,11 +24,11 @@ def axes_of(dataset: Dataset, columns: tuple[int, int]) -> tuple[int, int] | Non
     return (own.index(x), own.index(y)) if x in own and y in own else None
 
 
-def on_columns(dataset: Dataset, columns: tuple[int, int], progress: Progress) -> Dataset:
+def on_columns(dataset: Dataset, columns: tuple[int, ...], progress: Progress) -> Dataset:
     """A clustered column keeps its transform."""
     table = dataset.table
     values = dataset.per_point(table.numbers(columns, progress, strict=False))
-    known = (np.abs(values[:, 0]) <= LARGEST) & (np.abs(values[:, 1]) <= LARGEST)
+    known = np.logical_and.reduce([np.abs(own) <= LARGEST for own in values.T])
     names = [table.names[column] for column in columns]
     if not known.any():
         raise GridLensError("No row has a number in each of {names}.", names=", ".join(names))
@@ -38,16 +38,19 @@ def on_columns(dataset: Dataset, columns: tuple[int, int], progress: Progress) -
     cofactors = tuple(one.cofactor for one in scales if one.transform == "asinh")
     asked = Geometry(transforms=tuple(one.transform for one in scales), cofactor=cofactors or None)
     order, geometry = resolve_geometry(names, values, replace(asked, keep_placeholders=True), False)
-    if order != [0, 1] or not geometry.geographic:
+    if order != sorted(order) or not geometry.geographic:
         geometry = replace(asked, scale=True)
     progress.check()
     points = make_points(values, geometry)
     low, high = points.shown_box
     shown = points.shown
     if not whole:
-        shown = np.full((len(known), 2), NOWHERE)
+        shown = np.full((len(known), len(columns)), NOWHERE)
         shown[known] = points.shown
-    spans = tuple(float(span) or 1.0 for span in (high - low) / ASPECT)
+    spans = tuple(float(span) or 1.0 for span in (high - low) / ASPECT[len(columns)])
+    if own := axes_of(dataset, (columns[0], columns[1])):  # they keep their proportions
+        units = np.take(dataset.points.space.units, own)
+        spans = (*(units * (np.max(spans[:2] / units))).tolist(), *spans[2:])
     drawn = points.space if geometry.geographic else replace(points.space, units=spans)
     bulk = points.bulk._replace(low=low, high=high, far=rows_outside(shown, low, high))
     placed = Points(shown, shown, dataset.points.weights, drawn, bulk)

@@ -1,8 +1,9 @@
-"""A polygon over two of a table's columns: a selection, or the rows to cluster."""
+"""A polygon over two columns, or over a view of three: a selection, or the rows to cluster."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
+from urllib.parse import quote, unquote
 
 import numpy as np
 
@@ -19,24 +20,34 @@ SIDE = 64  # cells across a region, in the grid that spares most points an exact
 
 @dataclass(frozen=True)
 class Region:
-    """Points on an edge are inside. Two corners stand for the rectangle between them."""
+    """Points on an edge are inside. Two corners stand for the rectangle between them.
 
-    columns: tuple[int | str, int | str]  # of the table: indices from 0, or names
+    With three columns it is a prism along the line of sight. The two rows of `sight` then take
+    the transformed values to the plane that the corners lie on.
+    """
+
+    columns: tuple[int | str, ...]  # of the table: indices from 0, or names
     corners: tuple[tuple[float, float], ...]  # in the file's own values
-    transforms: tuple[str, str] = ("none", "none")  # the axes on which its edges are straight
+    transforms: tuple[str, ...] = ()  # the axes on which its edges are straight; plain if empty
     meridian: float | None = None  # if the first column is a longitude: the middle of the map
-    cofactors: tuple[float, float] = (1.0, 1.0)  # of asinh axes
+    cofactors: tuple[float, ...] = ()  # of asinh axes; 1 if empty
+    sight: tuple[float, ...] = ()  # two rows of three
 
     def __post_init__(self) -> None:
         try:
             corners = tuple((float(x), float(y)) for x, y in self.corners)
             meridian = None if self.meridian is None else float(self.meridian)
-            cofactors = tuple(map(float, self.cofactors))
-            tidy = (tuple(self.columns), corners, tuple(self.transforms), meridian, cofactors)
+            count, sight = len(self.columns), tuple(map(float, self.sight))
+            cofactors = tuple(map(float, self.cofactors)) or (1.0,) * count
+            transforms = tuple(self.transforms) or ("none",) * count
+            tidy = (tuple(self.columns), corners, transforms, meridian, cofactors, sight)
             for name, value in zip(self.__dataclass_fields__, tidy, strict=True):
                 object.__setattr__(self, name, value)
             valid = (
-                len(self.columns) == len(self.transforms) == len(cofactors) == 2 <= len(corners)
+                count == len(transforms) == len(cofactors)
+                and (count, len(sight)) in ((2, 0), (3, 6))
+                and len(corners) >= 2
+                and np.isfinite(sight).all()
                 and all(0 < one < np.inf for one in cofactors)
                 and all(name in TRANSFORMS for name in self.transforms)
                 and np.isfinite(self.polygon()).all()
@@ -44,38 +55,43 @@ class Region:
             )
         except (TypeError, ValueError, OverflowError):
             valid = False
+        if not valid and (self.sight or np.size(self.columns) == 3):
+            raise GridLensError(
+                "A region on three columns needs at least two corners, and six numbers of sight."
+            )
         if not valid:
             raise GridLensError(
                 "A region needs two columns and at least two corners, each a pair of numbers."
             )
 
     def map_columns(self, convert: Callable[[int | str], int | str]) -> "Region":
-        return replace(self, columns=(convert(self.columns[0]), convert(self.columns[1])))
+        return replace(self, columns=tuple(map(convert, self.columns)))
 
     @property
     def plane(self) -> Space:
-        return Space(self.transforms, (1.0, 1.0), cofactors=self.cofactors)
+        return Space(self.transforms, (1.0,) * len(self.columns), cofactors=self.cofactors)
 
     def polygon(self) -> FloatArray:
         """The corners on the axes where the region was drawn."""
         with np.errstate(all="ignore"):
-            corners = self.plane.show(np.array(self.corners))
+            corners = np.array(self.corners)
+            corners = corners if self.sight else self.plane.show(corners)
         if len(corners) > 2:
             return corners
         (x0, y0), (x1, y1) = corners
         return np.array([[x0, y0], [x1, y0], [x1, y1], [x0, y1]])
 
-    def contains(self, x: FloatArray, y: FloatArray, progress: Progress) -> BoolArray:
+    def contains(self, columns: Sequence[FloatArray], progress: Progress) -> BoolArray:
         """Test values as the file has them. Missing ones are outside."""
         wraps = self.meridian is not None
         space = replace(self.plane, geographic=wraps, meridian=self.meridian or 0.0)
-        return self._test(x, y, space, progress)
+        return self._test(columns, space, progress)
 
-    def contains_shown(self, x: FloatArray, y: FloatArray, progress: Progress) -> BoolArray:
+    def contains_shown(self, columns: Sequence[FloatArray], progress: Progress) -> BoolArray:
         """Test values that are already on the axes where the region was drawn."""
-        return self._test(x, y, Space(("none", "none"), (1.0, 1.0)), progress)
+        return self._test(columns, replace(self.plane, transforms=("none",)), progress)
 
-    def _test(self, x: FloatArray, y: FloatArray, space: Space, progress: Progress) -> BoolArray:
+    def _test(self, columns: Sequence[FloatArray], space: Space, progress: Progress) -> BoolArray:
         """The even-odd rule, which GEOS follows even where a ring crosses itself."""
         import shapely  # slow to import
 
@@ -92,12 +108,14 @@ class Region:
         with np.errstate(all="ignore"):
             crossed = shapely.intersects(edges, cells)
             covered = shapely.intersects_xy(shapely.Polygon(ring), middles)
-        inside = np.empty(len(x), np.bool_)
+        inside = np.empty(len(columns[0]), np.bool_)
 
         def test(start: int, stop: int) -> None:
             block = slice(start, stop)
             with np.errstate(all="ignore"):
-                shown = space.show(np.column_stack([x[block], y[block]]))
+                shown = space.show(np.column_stack([one[block] for one in columns]))
+                if self.sight:
+                    shown = np.einsum("ij,nj->ni", np.reshape(self.sight, (2, 3)), shown)
                 column, row = (  # fmax sends NaN to the outermost cells
                     np.fmin(np.fmax((values - first) / width, 0), last).astype(np.int32)
                     for values, first, width in zip(shown.T, origin, step, strict=True)
@@ -108,26 +126,36 @@ class Region:
                 inside[start + near] = shapely.intersects_xy(polygon, shown[near])
 
         progress.report(tr("Selecting points"))
-        WORKERS.blocks(test, len(x), progress)
+        WORKERS.blocks(test, len(inside), progress)
         return inside
 
 
 def parse_region(x: str, y: str, text: str) -> Region:
-    """Read corners such as "0,0 5,0 5,5", then any of transforms=, cofactors= and meridian=."""
+    """Read corners such as "0,0 5,0 5,5", then any of transforms=, cofactors= and meridian=.
+
+    A third column is given as z=, with %20 for a space, and comes with sight=.
+    """
     corners: Any = [word.split(",") for word in text.split() if "=" not in word]
     extras = dict(word.split("=", 1) for word in text.split() if "=" in word)
-    transforms: Any = extras.pop("transforms", "none,none").split(",")
+    columns = (x, y, unquote(extras.pop("z"))) if "z" in extras else (x, y)
+    lists: Any = {
+        name: extras.pop(name).split(",")
+        for name in ("transforms", "cofactors", "sight")
+        if name in extras
+    }
     meridian: Any = extras.pop("meridian", None)
-    cofactors: Any = extras.pop("cofactors", "1,1").split(",")
-    return Region((x, y), () if extras else corners, transforms, meridian, cofactors)
+    return Region(columns, () if extras else corners, meridian=meridian, **lists)
 
 
 def region_words(region: Region) -> list[str]:
     words = [f"{x!r},{y!r}" for x, y in region.corners]
     if set(region.transforms) != {"none"}:
         words.append("transforms=" + ",".join(region.transforms))
-    if region.cofactors != (1, 1):
+    if set(region.cofactors) != {1}:
         words.append("cofactors=" + ",".join(map(repr, region.cofactors)))
     if region.meridian is not None:
         words.append(f"meridian={region.meridian!r}")
-    return [*map(str, region.columns), " ".join(words)]
+    if region.sight:
+        words.append("z=" + quote(str(region.columns[2]), safe=""))
+        words.append("sight=" + ",".join(map(repr, region.sight)))
+    return [*map(str, region.columns[:2]), " ".join(words)]

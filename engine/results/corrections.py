@@ -42,8 +42,9 @@ class Correction:
         if self.to is not None:
             words += ["to", {v: k for k, v in _TARGETS.items()}.get(self.to, str(self.to))]
         if self.region:
-            columns = (f"#{c + 1}" if isinstance(c, int) else c for c in self.region.columns)
-            words += ["within", *columns, *region_words(self.region)[2].split()]
+            region = self.region.map_columns(lambda c: f"#{c + 1}" if isinstance(c, int) else c)
+            x, y, corners = region_words(region)
+            words += ["within", x, y, *corners.split()]
         if self.settings:
             words.append(f"method={method_of(self.settings).key}")
             for name, value in self.settings.given().items():
