@@ -192,6 +192,10 @@
       <translation>密集但不显著的位置。</translation>
     </message>
     <message>
+      <source>A drawing holds at most {count:,} points.</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
       <source>A figure's name must end in .png, .svg or .pdf.</source>
       <translation>插图的文件名须以 .png、.svg 或 .pdf 结尾。</translation>
     </message>
@@ -238,6 +242,10 @@
     <message>
       <source>A region needs two columns and at least two corners, each a pair of numbers.</source>
       <translation>区域需要两列和至少两个顶点，每个顶点是一对数。</translation>
+    </message>
+    <message>
+      <source>A region on three columns needs at least two corners, and six numbers of sight.</source>
+      <translation>三列上的区域至少需要两个顶点，以及表示视线的六个数。</translation>
     </message>
     <message>
       <source>A row counts as often as this column says.</source>
@@ -436,6 +444,10 @@
       <translation>坐标轴…</translation>
     </message>
     <message>
+      <source>Azimuth</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
       <source>BGN</source>
       <translation>BGN</translation>
     </message>
@@ -522,6 +534,10 @@
     <message>
       <source>Boundary role</source>
       <translation>边界类别</translation>
+    </message>
+    <message>
+      <source>Brush</source>
+      <translation type="unfinished" />
     </message>
     <message>
       <source>By cell</source>
@@ -734,6 +750,10 @@
     <message>
       <source>Clear</source>
       <translation>清除</translation>
+    </message>
+    <message>
+      <source>Clear the drawing</source>
+      <translation type="unfinished" />
     </message>
     <message>
       <source>Clear the list</source>
@@ -1248,6 +1268,11 @@
       <translation>在直方图上拖动以选择范围。被排除的行在导出时仍会保留。</translation>
     </message>
     <message>
+      <source>Drag to draw points, or click for one.
+The clusters follow as you go.</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
       <source>Draw a rectangle or a lasso to list only its rows.</source>
       <translation>画一个矩形或套索，即可只列出其中的行。</translation>
     </message>
@@ -1368,6 +1393,10 @@
       <translation>针对其他簇所做的编辑已暂时搁置，那些簇恢复时它们也会恢复。</translation>
     </message>
     <message>
+      <source>Elevation</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
       <source>Emptied</source>
       <translation>取空</translation>
     </message>
@@ -1386,6 +1415,14 @@
     <message>
       <source>Enlarge the histogram</source>
       <translation>放大直方图</translation>
+    </message>
+    <message>
+      <source>Erase all</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
+      <source>Eraser</source>
+      <translation type="unfinished" />
     </message>
     <message>
       <source>Error report</source>
@@ -2046,6 +2083,10 @@
     <message>
       <source>Lasso on {x}, {y}</source>
       <translation>{x}、{y} 上的套索</translation>
+    </message>
+    <message>
+      <source>Lasso on {x}, {y}, {z}</source>
+      <translation>{x}、{y}、{z} 上的套索</translation>
     </message>
     <message>
       <source>Last step</source>
@@ -3384,6 +3425,10 @@
       <translation>热点</translation>
     </message>
     <message>
+      <source>Spray</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
       <source>Spread</source>
       <translation>离散度</translation>
     </message>
@@ -4198,6 +4243,10 @@
     <message>
       <source>To another cluster…</source>
       <translation>移到其他簇…</translation>
+    </message>
+    <message>
+      <source>To draw, show x across and y up, as plain distances.</source>
+      <translation type="unfinished" />
     </message>
     <message>
       <source>To noise</source>
