@@ -192,10 +192,6 @@
       <translation>密集但不显著的位置。</translation>
     </message>
     <message>
-      <source>A drawing holds at most {count:,} points.</source>
-      <translation type="unfinished" />
-    </message>
-    <message>
       <source>A figure's name must end in .png, .svg or .pdf.</source>
       <translation>插图的文件名须以 .png、.svg 或 .pdf 结尾。</translation>
     </message>
@@ -444,10 +440,6 @@
       <translation>坐标轴…</translation>
     </message>
     <message>
-      <source>Azimuth</source>
-      <translation type="unfinished" />
-    </message>
-    <message>
       <source>BGN</source>
       <translation>BGN</translation>
     </message>
@@ -534,10 +526,6 @@
     <message>
       <source>Boundary role</source>
       <translation>边界类别</translation>
-    </message>
-    <message>
-      <source>Brush</source>
-      <translation type="unfinished" />
     </message>
     <message>
       <source>By cell</source>
@@ -750,10 +738,6 @@
     <message>
       <source>Clear</source>
       <translation>清除</translation>
-    </message>
-    <message>
-      <source>Clear the drawing</source>
-      <translation type="unfinished" />
     </message>
     <message>
       <source>Clear the list</source>
@@ -1268,11 +1252,6 @@
       <translation>在直方图上拖动以选择范围。被排除的行在导出时仍会保留。</translation>
     </message>
     <message>
-      <source>Drag to draw points, or click for one.
-The clusters follow as you go.</source>
-      <translation type="unfinished" />
-    </message>
-    <message>
       <source>Draw a rectangle or a lasso to list only its rows.</source>
       <translation>画一个矩形或套索，即可只列出其中的行。</translation>
     </message>
@@ -1393,10 +1372,6 @@ The clusters follow as you go.</source>
       <translation>针对其他簇所做的编辑已暂时搁置，那些簇恢复时它们也会恢复。</translation>
     </message>
     <message>
-      <source>Elevation</source>
-      <translation type="unfinished" />
-    </message>
-    <message>
       <source>Emptied</source>
       <translation>取空</translation>
     </message>
@@ -1415,14 +1390,6 @@ The clusters follow as you go.</source>
     <message>
       <source>Enlarge the histogram</source>
       <translation>放大直方图</translation>
-    </message>
-    <message>
-      <source>Erase all</source>
-      <translation type="unfinished" />
-    </message>
-    <message>
-      <source>Eraser</source>
-      <translation type="unfinished" />
     </message>
     <message>
       <source>Error report</source>
@@ -3425,10 +3392,6 @@ The clusters follow as you go.</source>
       <translation>热点</translation>
     </message>
     <message>
-      <source>Spray</source>
-      <translation type="unfinished" />
-    </message>
-    <message>
       <source>Spread</source>
       <translation>离散度</translation>
     </message>
@@ -4243,10 +4206,6 @@ The clusters follow as you go.</source>
     <message>
       <source>To another cluster…</source>
       <translation>移到其他簇…</translation>
-    </message>
-    <message>
-      <source>To draw, show x across and y up, as plain distances.</source>
-      <translation type="unfinished" />
     </message>
     <message>
       <source>To noise</source>
