@@ -150,7 +150,8 @@ class Walk:
         if cards.isVisible() and self.pick([0, 1, 1]):
             QTest.mouseClick(cards.viewport(), LEFT, pos=QPoint(self.random.randrange(220), 30))
         elif cards.isVisible():
-            self.pick([menus.export_pooled, *menus.series_exports]).trigger()
+            offered = [one for one in menus.series_exports if one.isVisible()]
+            self.pick([menus.export_pooled, *offered]).trigger()
         elif table and "kind" in table.names and self.pick([0, 1]):
             window.sidebar.open("series")
             window.series_commands.split_by(table.column("kind"))
