@@ -16,13 +16,14 @@ from gridlens.engine.arrays import FloatArray, Int32Array, Int64Array
 from gridlens.engine.compute.progress import UNWATCHED
 from gridlens.engine.data.geometry import MIN_COLUMNS, Geometry
 from gridlens.engine.data.length_unit import length_unit
-from gridlens.engine.data.points import Points, make_points
+from gridlens.engine.data.points import Points
 from gridlens.engine.language import tr
 from gridlens.engine.messages import GridLensError
 from gridlens.engine.methods.method import Context, Level, Method
 from gridlens.engine.results.prediction import Predictor
 from gridlens.engine.results.strength import STRENGTHS, as_percents
 from gridlens.engine.settings import Settings
+from gridlens.engine.spatial.placing import is_wide, place_points
 from gridlens.engine.spatial.space_time import with_time
 
 CellCounts = int | Sequence[int] | None
@@ -38,11 +39,16 @@ class Estimator:
         The first two columns are longitude and latitude in degrees. None means yes for a data
         frame whose columns are named so, and otherwise no.
     scale
-        Give every column the same spread.
+        Give every column the same spread. None means no, but is guessed for over six columns.
     transforms
         "none", "log" or "asinh": one for all columns, or one for each.
     cofactor
         c in asinh(x / c): one, or one for each asinh column. None chooses it from the data.
+    cosine
+        Compare only the rows' directions, as is usual for embeddings.
+    map
+        "neighbours" (the default) or "components": how over six columns, or directions, are laid
+        out in `map_`. Every method but Auto runs on that map.
     unit
         Of the coordinates, such as "m", where no names such as "x [nm]" state it. A length is a
         number in that unit, or in metres for longitude and latitude, or else text such as "30 m".
@@ -61,12 +67,14 @@ class Estimator:
     scale: bool | None = None
     transforms: str | Sequence[str] | None = None
     cofactor: float | Sequence[float] | None = None
+    cosine: bool | None = None
+    map: str | None = None
     unit: str | None = None
     time_window: float | str | None = None
     time: int | str | None = None
 
     def fit(self, X: ArrayLike, y: object = None, sample_weight: ArrayLike | None = None) -> Self:
-        """Run on X, an array or data frame of 2 to 6 columns. `y` is ignored."""
+        """Run on X, an array or data frame of 2 to 4,096 columns. `y` is ignored."""
         method: Method[Any] = import_module(f"gridlens.engine.methods.{self._module}").METHOD
         settings, geometry = self._settings(method.settings), self._settings(Geometry)
         assert isinstance(geometry, Geometry)
@@ -84,6 +92,7 @@ class Estimator:
         if names:
             self.feature_names_in_ = np.array(names, object)
         self.geographic_ = points.space.geographic
+        self.map_ = points.shown if points.wide else None
         self.settings_ = outcome.settings
         self.far_ = points.bulk.far
         self.notices_ = tuple(notice.text for notice in outcome.notices)
@@ -104,13 +113,16 @@ class Estimator:
             raise GridLensError("A time window needs a column of time.")
         order = [at for at in range(count) if at != time]
         places = values if time is None else values.take(order, axis=1)
-        if names and count:
+        if is_wide(len(order), geometry):
+            if time is not None:
+                raise GridLensError("Time goes with at most 5 other columns, and not with cosine.")
+        elif names and count:
             moved, geometry = recognise_places([names[at] for at in order], places, geometry)
             if moved:
                 order, places = [order[at] for at in moved], places.take(moved, axis=1)
         own = [names[at] for at in order] if names else []
         unit = length_unit(own, [*map(stated_unit, own)], geometry)
-        points = make_points(places, geometry, weights, unit)
+        points = place_points(places, geometry, weights, unit)
         if time is not None:
             stated = None if holds_dates(X, time) else stated_unit(names[time]) if names else ""
             points, self.time_window_ = with_time(

@@ -20,6 +20,7 @@ class Progress:
     def __init__(self) -> None:
         self.stage = ""
         self.fraction: float | None = None  # of the stage; None when unknown
+        self.preview: Any = None  # what the work has so far, where that is worth showing
         self.flag = np.zeros(1, np.int32)  # for kernels, through `stop_requested`
 
     @property

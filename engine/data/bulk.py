@@ -27,8 +27,8 @@ _SAMPLE_ERROR = 0.1  # a sample's quantile is off by this share less than once i
 def _fold(values: FloatArray, runs: Int64Array, low: FloatArray, high: FloatArray) -> None:
     """Fold each run of values into the lanes' extremes. NaN stays in `high` once it is there."""
     for run in range(len(runs)):
-        for start in range(runs[run, 0], runs[run, 1], _LANES):
-            part = values[start : min(start + _LANES, runs[run, 1])]
+        for start in range(runs[run, 0], runs[run, 1], len(low)):
+            part = values[start : min(start + len(low), runs[run, 1])]
             for lane in range(len(part)):
                 value, least, most = part[lane], low[lane], high[lane]
                 low[lane] = value if value < least else least
@@ -42,7 +42,8 @@ def column_range(values: FloatArray, skip: Int64Array = _NO_ROWS) -> Box:
     def fold(start: int, stop: int) -> Box:
         gaps = skip[(skip >= start) & (skip < stop)]
         runs = np.column_stack([np.append(start, gaps + 1), np.append(gaps, stop)]) * columns
-        low, high = np.full(_LANES, np.inf), np.full(_LANES, -np.inf)
+        lanes = columns * -(-_LANES // columns)
+        low, high = np.full(lanes, np.inf), np.full(lanes, -np.inf)
         _fold(flat, runs, low, high)
         return low, high
 

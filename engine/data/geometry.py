@@ -9,7 +9,8 @@ from gridlens.engine.messages import GridLensError
 from gridlens.engine.settings import Choice, Number, Settings, Switch, setting
 from gridlens.engine.units import Duration, LengthUnit
 
-MIN_COLUMNS, MAX_COLUMNS = 2, 6
+MIN_COLUMNS, MAX_COLUMNS = 2, 6  # of coordinates
+MAX_WIDE = 4096  # columns that are drawn on a map instead
 TRANSFORMS = ("none", "log", "asinh")
 _FEWEST_NEGATIVES = 10
 
@@ -50,6 +51,19 @@ class Geometry(Settings):
             low=0,
             exclusive=True,
             many=True,
+        ),
+    )
+    cosine: bool | None = setting(
+        None,
+        Switch("Cosine distance", "Compare only the rows' directions. Use it for embeddings."),
+    )
+    map: str | None = setting(
+        None,
+        Choice(
+            "Map",
+            "How more than six columns are drawn: neighbours keeps similar rows together, and "
+            "components shows the first two principal components.",
+            ("neighbours", "components"),
         ),
     )
     unit: str | None = setting(

@@ -10,6 +10,7 @@ from gridlens.engine.arrays import FloatArray, Int64Array
 from gridlens.engine.compute.memo import memoised
 from gridlens.engine.compute.parallel import WORKERS
 from gridlens.engine.data.bulk import Box, Bulk, column_quantiles, column_range, find_bulk
+from gridlens.engine.data.features import Wide
 from gridlens.engine.data.geometry import (
     MAX_COLUMNS,
     MIN_COLUMNS,
@@ -111,10 +112,7 @@ def choose_space(
 ) -> tuple[Space, FloatArray, FloatArray]:
     """Return the space, and the values in it as shown and as measured. `whole` is their range."""
     columns = values.shape[1]
-    transforms, given = _transforms(whole[0], geometry), iter(cofactors_of(geometry, values))
-    cofactors = tuple(next(given) if name == "asinh" else 1.0 for name in transforms)
-    space = Space(transforms, (1.0,) * columns, cofactors=cofactors)
-    check_magnitude(space.show(np.array(whole)))
+    space = transformed(values, geometry, whole)
     if not geometry.geographic:
         shown = space.show(values)
         space = replace(space, units=_spreads(shown)) if geometry.scale else space
@@ -132,6 +130,15 @@ def choose_space(
         units = (spread / places for spread in _spreads(shown[:, 2:]))
         space = replace(space, units=(1.0, 1.0, *units))
     return space, shown, space.measure(globe, shown)
+
+
+def transformed(values: FloatArray, geometry: Geometry, whole: Box) -> Space:
+    """The space that only applies log and asinh."""
+    transforms, given = _transforms(whole[0], geometry), iter(cofactors_of(geometry, values))
+    cofactors = tuple(next(given) if name == "asinh" else 1.0 for name in transforms)
+    space = Space(transforms, (1.0,) * len(transforms), cofactors=cofactors)
+    check_magnitude(space.show(np.array(whole)))
+    return space
 
 
 def check_magnitude(corners: FloatArray) -> None:
@@ -207,6 +214,7 @@ class Points:
     space: Space
     bulk: Bulk  # of `coords`
     masses: FloatArray | None = None  # the weights as they were given
+    wide: Wide | None = None  # if it is set, `shown` and `coords` are only a map of these
 
     def __len__(self) -> int:
         return len(self.coords)
@@ -217,7 +225,8 @@ class Points:
         shown = coords if self.shown is self.coords else self.shown.take(rows, axis=0)
         bulk = self.bulk._replace(far=np.flatnonzero(np.isin(rows, self.bulk.far)))
         weights, masses = (w if w is None else w[rows] for w in (self.weights, self.masses))
-        return Points(shown, coords, weights, self.space, bulk, masses)
+        wide = self.wide and self.wide.subset(rows)
+        return Points(shown, coords, weights, self.space, bulk, masses, wide)
 
     @cached_property
     def shown_box(self) -> tuple[FloatArray, FloatArray]:
@@ -227,17 +236,13 @@ class Points:
         return column_range(self.shown, self.bulk.far)
 
 
-def make_points(
-    values: ArrayLike,
-    geometry: Geometry | None = None,
-    weights: ArrayLike | None = None,
-    unit: Unit | None = None,
-) -> Points:
-    """Check an (n, columns) array and place it in the space that `geometry` describes."""
+def checked(values: ArrayLike, most: int) -> tuple[FloatArray, Box]:
+    """Finite values in at most so many columns, and their range."""
     array = np.require(values, np.float64, ["C", "W", "A", "E"])  # one signature for every kernel
-    if array.ndim != 2 or not MIN_COLUMNS <= array.shape[1] <= MAX_COLUMNS or not len(array):
+    if array.ndim != 2 or not MIN_COLUMNS <= array.shape[1] <= most or not len(array):
         raise GridLensError(
-            "Points need at least one row and 2 to 6 columns; these have the shape {shape}.",
+            "Points need at least one row and 2 to {most:,} columns; these have the shape {shape}.",
+            most=most,
             shape=array.shape,
         )
     if len(array) > MAX_POINTS:
@@ -245,6 +250,17 @@ def make_points(
     whole = column_range(array)
     if not np.isfinite(whole).all():
         raise GridLensError("The points contain NaN or infinity.")
+    return array, whole
+
+
+def make_points(
+    values: ArrayLike,
+    geometry: Geometry | None = None,
+    weights: ArrayLike | None = None,
+    unit: Unit | None = None,
+) -> Points:
+    """Check an (n, columns) array and place it in the space that `geometry` describes."""
+    array, whole = checked(values, MAX_COLUMNS)
     space, shown, coords = choose_space(array, geometry or Geometry(), whole)
     if coords is not array:
         whole = column_range(coords)
@@ -252,7 +268,7 @@ def make_points(
     bulk = find_bulk(coords, whole)
     check_magnitude(np.array(bulk[:2]))
     masses = None if weights is None else np.require(weights, np.float64, ["C", "W"])
-    relative = _relative(masses, len(array))
+    relative = relative_weights(masses, len(array))
     return Points(shown, coords, relative, replace(space, unit=unit), bulk, masses)
 
 
@@ -266,7 +282,7 @@ def on_globe(points: Points) -> Points:
     return replace(points, coords=coords, space=space, bulk=find_bulk(coords))
 
 
-def _relative(weights: ArrayLike | None, count: int) -> FloatArray | None:
+def relative_weights(weights: ArrayLike | None, count: int) -> FloatArray | None:
     if weights is None:
         return None
     array = np.asarray(weights, np.float64)

@@ -92,7 +92,8 @@ def load_model(path: Path, progress: Progress) -> Model:
 
 def _predictor(result: Result, found: Clustering) -> Predictor:
     """A method's own rule knows nothing of points that were moved one by one."""
-    if result.history and any(one.region or one.settings for one in result.history.corrections):
+    corrections = result.history.corrections if result.history else ()
+    if not result.points.wide and any(one.region or one.settings for one in corrections):
         return Predictor(result.points.space, result.points.coords, found.labels)
     return Predictor.of(result.points, found)
 

@@ -12,6 +12,7 @@ import numpy as np
 from gridlens.engine.arrays import FloatArray, Int32Array
 from gridlens.engine.compute.memo import once
 from gridlens.engine.compute.progress import UNWATCHED, Progress
+from gridlens.engine.data.features import Wide
 from gridlens.engine.data.points import LARGEST, Points, Space
 from gridlens.engine.language import tr
 from gridlens.engine.memory import require_memory
@@ -21,6 +22,14 @@ from gridlens.engine.methods.method import Clustering, Context
 from gridlens.engine.methods.trace import NOISE
 from gridlens.engine.spatial.hashing import count_keys, hash_places
 from gridlens.engine.spatial.kdtree import Tree, build_tree, nearest
+from gridlens.engine.spatial.landmarks import (
+    CLOSEST,
+    Landmarks,
+    landmarks_of,
+    nearest_rows,
+    remoteness,
+)
+from gridlens.engine.spatial.placing import features_of
 
 NEIGHBOURS = 4  # a place's spacing is the distance to the farthest of these in its own cluster
 ROOM = 4  # the reach encloses this many times the volume of the spacing,
@@ -48,6 +57,8 @@ class Predictor:
 
     @classmethod
     def of(cls, points: Points, found: Clustering) -> "Predictor":
+        if points.wide:
+            return WidePredictor(points.space, points.coords, found.labels, points.wide)
         if isinstance(found.settings, DbscanSettings):
             return CorePredictor(points.space, points.coords, found.labels, points, found.settings)
         return cls(points.space, points.coords, found.labels)
@@ -109,6 +120,33 @@ class CorePredictor(Predictor):
         """Saved labels do not say which points are core, so they are found again."""
         found = run_dbscan(self.points, self.settings, Context(progress=progress))
         return CoreIndex(self.points, found.core_points(), found.eps, progress)
+
+
+@dataclass(frozen=True, eq=False)
+class WidePredictor(Predictor):
+    """For many columns: the commonest label of the nearest landmark's rows, unless a stray."""
+
+    wide: Wide
+
+    def match(
+        self, values: FloatArray, progress: Progress = UNWATCHED
+    ) -> tuple[Int32Array, Int32Array, FloatArray]:
+        marks = landmarks_of(self.wide, progress)
+        labels = once(self, "labels", lambda: self._commonest(marks), progress)
+        with np.errstate(all="ignore"):
+            rows = features_of(self.wide.features, np.require(values, float, ["C", "W"]), progress)
+        closest, away = nearest_rows(self.wide.rows[marks.rows], rows, CLOSEST, progress)
+        ratios = np.where(away[:, 0] > 0, remoteness(closest, away, marks.distances), 0.0)
+        theirs = labels[closest[:, 0]]
+        return np.where(ratios <= 1, theirs, np.int32(NOISE)), theirs, ratios
+
+    def _commonest(self, marks: Landmarks) -> Int32Array:
+        rows = marks.exact | ~marks.strays
+        keys = marks.closest[rows, 0].astype(np.int64) << 32 | (self.labels[rows] - NOISE)
+        keys, votes = np.unique(keys, return_counts=True)
+        keys, labels = keys[np.argsort(votes, kind="stable")], self.labels[marks.rows]
+        labels[keys >> 32] = (keys & 0xFFFF_FFFF) + NOISE  # the last write stands
+        return labels
 
 
 def _distinct(

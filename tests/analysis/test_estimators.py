@@ -31,13 +31,6 @@ from gridlens.engine.methods.grpc.method import METHOD
 CLUSTERERS = [AutoCluster, HotSpots, GECM, GRPC, DBSCAN]
 ALL = [*CLUSTERERS, BGN, RobustBoundary]
 
-EXPECTED_FAILURES = {
-    "check_all_zero_sample_weights_error": "It fits 20 columns, and 6 is the limit.",
-    "check_dtype_object": "It fits 10 columns, and 6 is the limit.",
-    "check_fit2d_1sample": "It fits 10 columns, and 6 is the limit.",
-    "check_sample_weight_equivalence_on_dense_data": "It fits 30 columns, and 6 is the limit.",
-}
-
 
 def found(estimator):
     return estimator.labels_ if is_clusterer(estimator) else estimator.fine_
@@ -45,11 +38,12 @@ def found(estimator):
 
 @pytest.mark.filterwarnings("ignore:Estimator .* does not inherit from")
 @pytest.mark.parametrize("kind", ALL)
-def test_scikit_learns_checks_pass_but_for_those_listed(kind):
+def test_scikit_learns_checks_pass(kind):
     checks = check_estimator(kind(), on_fail=None, on_skip=None)
     failed = {one["check_name"]: one["exception"] for one in checks if one["status"] == "failed"}
-    assert failed.keys() == EXPECTED_FAILURES.keys(), failed
-    assert all("2 to 6 columns" in str(error) for error in failed.values())
+    # These choose their settings from the rows, so a weight of 2 is not quite a repeated row.
+    by_rows = {"check_sample_weight_equivalence_on_dense_data"}
+    assert failed.keys() == (by_rows if kind in (GECM, GRPC, DBSCAN) else set()), failed
     assert len(checks) > 30
 
 

@@ -10,6 +10,7 @@ from gridlens.engine.compute.progress import Progress
 from gridlens.engine.data.points import Points
 from gridlens.engine.language import tr, tr_noop
 from gridlens.engine.messages import Notice
+from gridlens.engine.methods.auto.communities import find_communities
 from gridlens.engine.methods.auto.parts import split_parts
 from gridlens.engine.methods.auto.structure import find_structure
 from gridlens.engine.methods.auto.trace import LAYERS, AutoTrace
@@ -50,6 +51,8 @@ def run_auto(points: Points, settings: AutoSettings, context: Context) -> Cluste
     progress, before, c = context.progress, context.previous and context.previous.trace, CONSTANTS
     if isinstance(before, AutoTrace) and before.tree.points is points:
         parts = before.tree.parts
+    elif points.wide:
+        parts = (find_communities(points, points.wide, c, progress),)
     else:
         weighed = (
             p

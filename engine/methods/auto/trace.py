@@ -10,7 +10,16 @@ from gridlens.engine.arrays import Int32Array, Int64Array, Records
 from gridlens.engine.language import tr
 from gridlens.engine.methods.auto.basins import Grouping
 from gridlens.engine.methods.auto.tree import Tree, View
-from gridlens.engine.methods.auto.verdicts import BLOBS, DIP, GAP, JUMP, PEAK, TEXTURE, TOO_SMALL
+from gridlens.engine.methods.auto.verdicts import (
+    BLOBS,
+    DIP,
+    GAP,
+    JUMP,
+    LINKS,
+    PEAK,
+    TEXTURE,
+    TOO_SMALL,
+)
 from gridlens.engine.methods.captions import result_caption, times, verdict
 from gridlens.engine.methods.hotspots import trace as spots
 from gridlens.engine.methods.marks import Layer, LineMarks, focus_on, lines_between
@@ -287,7 +296,14 @@ def describe_border(border: Any) -> str:
         return tr("The valley between them is gone once the density is smoothed.")
     if test == JUMP:
         return tr("One is {times} times as dense as the other.", times=times(first))
-    if test == BLOBS:
+    if test == LINKS:
+        finding = tr(
+            "They lie {apart:.1f} standard deviations apart, and {share:.1%} of the smaller one's"
+            " links to its neighbours lead to the other.",
+            apart=second,
+            share=first,
+        )
+    elif test == BLOBS:
         finding = tr("They are blobs, {apart:.1f} standard deviations apart.", apart=first)
     elif test in (DIP, PEAK):
         finding = tr(

@@ -175,7 +175,8 @@ class Tree:
         """Spots inside the groups, if they are clearly there and are more than the groups again."""
 
         def search() -> Detection | None:
-            if not isinstance(part.found, Grouping) or len(part.points) < self.c.clump:
+            few = len(part.points) < self.c.clump
+            if not isinstance(part.found, Grouping) or few or self.points.wide:
                 return None
             spots, groups = find_spots(part.points, part.steps, self.c, progress), part.found.sizes
             more = spots.kept.sum() > (1 + self.c.minor) * (groups >= self.least).sum()

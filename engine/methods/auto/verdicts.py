@@ -18,7 +18,7 @@ from gridlens.engine.methods.auto.groups import (
 from gridlens.engine.methods.auto.strips import Strips, search_strips
 from gridlens.engine.methods.constants import Constants
 
-TOO_SMALL, GAP, JUMP, DIP, BLOBS, VALLEY, PEAK, TEXTURE = range(8)
+TOO_SMALL, GAP, JUMP, DIP, BLOBS, VALLEY, PEAK, TEXTURE, LINKS = range(9)
 
 
 @lean_kernel

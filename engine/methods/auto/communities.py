@@ -1,0 +1,241 @@
+"""Groups among many columns, where densities say little: communities of the neighbour graph.
+
+Louvain's method (Blondel et al., 2008) on shared neighbours, as in PhenoGraph (Levine et al.,
+2015), gives too many. They join, the best linked first, unless few links and a valley part them.
+"""
+
+import heapq
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+
+from gridlens.engine.arrays import FloatArray, Int32Array, Int64Array, Records
+from gridlens.engine.compute.kernel import kernel
+from gridlens.engine.compute.progress import Progress
+from gridlens.engine.data.features import Wide
+from gridlens.engine.data.points import Points
+from gridlens.engine.language import tr
+from gridlens.engine.methods.auto.basins import BORDER, Grouping
+from gridlens.engine.methods.auto.graph import growth
+from gridlens.engine.methods.auto.peaks import subdivide
+from gridlens.engine.methods.auto.structure import Structure
+from gridlens.engine.methods.auto.verdicts import LINKS
+from gridlens.engine.methods.constants import WIDE, Constants
+from gridlens.engine.spatial.adaptive_cells import Cells
+from gridlens.engine.spatial.landmarks import landmarks_of
+from gridlens.engine.spatial.morton import cube_around
+
+SWEEPS = 20  # the most that Louvain's moves are repeated
+
+
+class Links(NamedTuple):
+    """Each both ways round, sorted by its first end."""
+
+    one: Int64Array
+    two: Int64Array
+    weights: FloatArray
+
+
+@dataclass
+class Group:
+    count: int
+    mean: FloatArray
+    covariance: FloatArray
+    degree: float  # the weight of all its links
+    steps: FloatArray  # the second moments of those links, summed with their weights
+    cuts: dict[int, float]  # that of its links to each other group
+
+
+def find_communities(points: Points, wide: Wide, c: Constants, progress: Progress) -> Structure:
+    """Each landmark is a cell, at its place on the map."""
+    marks = landmarks_of(wide, progress)
+    progress.report(tr("Joining groups"))
+    rows, count = np.flatnonzero(marks.exact | ~marks.strays), len(marks.rows)
+    of_point = marks.closest[rows, 0]
+    counts = np.bincount(of_point, minlength=count)
+    # A stray has no links, so it is noise, unless its copies are enough for a cluster.
+    alone = marks.strays[marks.rows] | (count <= c.smallest < counts.max())
+    itself = np.arange(count, dtype=np.int32)[:, None]
+    near = np.where(alone[:, None] | alone[marks.near], itself, marks.near)
+    links = shared_neighbours(near)
+    communities = louvain(links, count)
+
+    distances = marks.distances.astype(float).clip(min=1e-12)
+    dimension = np.log(4) / max(np.median(growth(distances)), c.rare)
+    levels = -dimension * np.log(distances[:, -1])[near[:, : c.smallest]].mean(axis=1)
+    basins, inner = subdivide(communities, near[:, : c.measured // 2 + 1], levels)
+    crossed, standing = join(links, communities, wide.rows[marks.rows].astype(float), progress)
+    inner["score"] += crossed["score"].min(initial=0)  # more detail cuts those first
+    cube = cube_around(points.bulk.low, points.bulk.high)
+    centres = (points.coords[marks.rows] - cube.origin) / cube.tick
+    cells = Cells(cube, of_point, counts, counts.astype(float), centres, np.zeros(count))
+    found = Grouping(cells, levels, basins, np.r_[inner, crossed], standing, basins.of_cell)
+
+    # A cell at a border goes to the group that it has most links to, now that groups are whole.
+    before = found.groups_after(found.crossed)[basins.of_cell]
+    after = _move(links, before.astype(np.int64), 0.0, WIDE.votes)
+    found = replace(found, leaves=np.where(after == before, basins.of_cell, after).astype(np.int32))
+    part = replace(points, wide=None)
+    if len(rows) == len(points):
+        return Structure(None, part, np.zeros(2), found)
+    return Structure(rows, part.subset(rows), np.zeros(2), found)
+
+
+def shared_neighbours(near: Int32Array) -> Links:
+    """A link weighs as the Jaccard index of the neighbourhoods at its ends."""
+    shared, size = _count_shared(near).ravel(), near.shape[1]
+    one, two = np.arange(len(near)).repeat(size), near.ravel().astype(np.int64)
+    one, two, weights = (own[one != two] for own in (one, two, shared / (2 * size - shared)))
+    return _summed(np.r_[one, two], np.r_[two, one], np.r_[weights, weights])
+
+
+def _summed(one: Int64Array, two: Int64Array, weights: FloatArray) -> Links:
+    pairs, inverse = np.unique(one << 32 | two, return_inverse=True)
+    return Links(pairs >> 32, pairs & 0xFFFF_FFFF, np.bincount(inverse, weights).astype(float))
+
+
+def louvain(links: Links, count: int) -> Int32Array:
+    """Move nodes while modularity rises, make each community a node, and repeat."""
+    communities = np.arange(count)
+    while True:
+        moved = np.unique(_move(links, np.arange(count), 1.0, SWEEPS), return_inverse=True)[1]
+        if moved.max() + 1 == count:
+            return communities.astype(np.int32)
+        communities, count = moved[communities], moved.max() + 1
+        links = _summed(moved[links.one], moved[links.two], links.weights)
+
+
+def join(
+    links: Links, communities: Int32Array, places: FloatArray, progress: Progress
+) -> tuple[Records, Records]:
+    """The borders that were crossed, in order, and those that stand."""
+    sides = communities.astype(np.int64)[[links.one, links.two]]
+    groups, total = {}, links.weights.sum()
+    for name in np.unique(sides[0]).tolist():
+        own, (one, two, weights) = places[communities == name], (x[sides[0] == name] for x in links)
+        steps = places[two] - places[one]
+        moments = own.mean(axis=0), np.cov(own.T, ddof=0)
+        groups[name] = Group(len(own), *moments, weights.sum(), steps.T * weights @ steps, {})
+    between = _summed(sides[0], sides[1], links.weights)
+    for one, two, weight in zip(*(own.tolist() for own in between), strict=True):
+        groups[one].cuts |= {two: weight} if one != two else {}
+    outer = np.flatnonzero(sides[0] != sides[1])
+    outer = outer[np.argsort(-links.weights[outer], kind="stable")]
+    names = sides[:, outer]  # the groups at the ends of those links, the strongest first
+
+    def ranked(one: int, two: int) -> tuple[float, int, int]:
+        return -groups[one].cuts[two] / groups[one].degree / groups[two].degree, one, two
+
+    queue = [ranked(one, two) for one in groups for two in groups[one].cuts if one < two]
+    heapq.heapify(queue)
+    crossed, stood, name = [np.empty(0, BORDER)], {}, len(places)
+    while queue:
+        progress.check()
+        _, one, two = heapq.heappop(queue)
+        if one not in groups or two not in groups:
+            continue
+        border = judge(groups[one], groups[two], groups[one].cuts[two], total)
+        strongest = outer[np.argmax((names[0] == one) & (names[1] == two))]
+        border["start"], border["end"] = links.one[strongest], links.two[strongest]
+        if border["score"] > 0:
+            stood[one, two] = border
+            continue
+        crossed.append(border)
+        groups[name] = _pooled(groups.pop(one), groups.pop(two), {one, two})
+        names[(names == one) | (names == two)] = name
+        for other, weight in groups[name].cuts.items():
+            cuts = groups[other].cuts
+            cuts.pop(one, None), cuts.pop(two, None)
+            cuts[name] = weight
+            heapq.heappush(queue, ranked(other, name))
+        name += 1
+    standing = [border for pair, border in stood.items() if groups.keys() >= {*pair}]
+    return np.concatenate(crossed), np.concatenate([crossed[0], *standing])
+
+
+def _pooled(one: Group, two: Group, names: set[int]) -> Group:
+    count, apart = one.count + two.count, two.mean - one.mean
+    share = two.count / count
+    covariance = (1 - share) * (one.covariance + share * np.outer(apart, apart))
+    others = sorted((one.cuts.keys() | two.cuts.keys()) - names)
+    return Group(
+        count,
+        one.mean + share * apart,
+        covariance + share * two.covariance,
+        one.degree + two.degree,
+        one.steps + two.steps,
+        {other: one.cuts.get(other, 0) + two.cuts.get(other, 0) for other in others},
+    )
+
+
+def judge(one: Group, two: Group, cut: float, total: float) -> Records:
+    """Above 0, the border stands. `cut` is the weight of the links across it, of `total`."""
+    apart, within = two.mean - one.mean, (one.covariance + two.covariance) / 2
+    fewer, shares = min(one.count, two.count), np.array([one.count, two.count], float)
+    shares /= shares.sum()
+    # Fisher's discriminant, with a ridge that keeps few points from being parted by chance.
+    spread = apart @ within @ apart / (apart @ apart + 1e-300) + 1e-9 * np.trace(within) + 1e-30
+    ridge = spread * (0.1 + WIDE.ridge * len(apart) / fewer)
+    way = np.linalg.solve(within + ridge * np.eye(len(apart)), apart)
+    variances = np.array([way @ one.covariance @ way, way @ two.covariance @ way])
+    whole = shares @ variances + shares.prod() * (way @ apart) ** 2 + 1e-300
+    # The log likelihood that each point gains from two Gaussians. A halved Gaussian loses 0.19.
+    gain = shares @ (np.log(shares) - np.log(variances / whole + 0.002) / 2)
+    # With no valley, the normalised cut is in proportion to the links' length across the border.
+    degree = one.degree + two.degree
+    stride = np.sqrt(way @ (one.steps + two.steps) @ way / degree / whole) + 1e-9
+    leak = (cut / one.degree + cut / two.degree) / stride
+    # Modularity's ratio of the cut to that of random links: small pieces of a large table join.
+    leak *= (cut * total / one.degree / two.degree) ** WIDE.resolution
+    border = np.zeros(1, BORDER)
+    border["score"] = WIDE.valley * min(gain, 0.5) - WIDE.chance / np.sqrt(fewer)
+    border["score"] -= np.log(leak / WIDE.leak)
+    border["test"], border["first"] = LINKS, cut / min(one.degree, two.degree)
+    border["second"] = way @ apart / np.sqrt(shares @ variances + 0.002 * whole)
+    return border
+
+
+@kernel
+def _count_shared(near: Int32Array) -> FloatArray:
+    shared, seen = np.zeros(near.shape), np.full(len(near), -1)
+    for one in range(len(near)):
+        for other in near[one]:
+            seen[other] = one
+        for rank in range(near.shape[1]):
+            for other in near[near[one, rank]]:
+                shared[one, rank] += seen[other] == one
+    return shared
+
+
+@kernel
+def _move(links: Links, groups: Int64Array, resolution: float, sweeps: int) -> Int64Array:
+    """Each node in turn goes to the group that it has most links to, less those of chance."""
+    count, total = len(groups), 1e-300
+    starts, degrees = np.zeros(count + 1, np.int64), np.zeros(count)
+    volumes, pulls = np.zeros(count), np.zeros(count)
+    for at in range(len(links.one)):
+        starts[links.one[at] + 1], total = at + 1, total + links.weights[at]
+        degrees[links.one[at]] += links.weights[at]
+    for node in range(count):
+        starts[node + 1] = max(starts[node + 1], starts[node])
+        volumes[groups[node]] += degrees[node]
+    for _ in range(sweeps):
+        moved = False
+        for node in range(count):
+            best, chance = groups[node], resolution * degrees[node] / total
+            volumes[best] -= degrees[node]
+            for at in range(starts[node], starts[node + 1]):
+                pulls[groups[links.two[at]]] += links.weights[at] * (links.two[at] != node)
+            most = pulls[best] - chance * volumes[best]
+            for at in range(starts[node], starts[node + 1]):
+                group = groups[links.two[at]]
+                if pulls[group] - chance * volumes[group] > most + 1e-12:
+                    best, most = group, pulls[group] - chance * volumes[group]
+            for at in range(starts[node], starts[node + 1]):
+                pulls[groups[links.two[at]]] = 0.0
+            moved, groups[node] = moved or best != groups[node], best
+            volumes[best] += degrees[node]
+        if not moved:
+            break
+    return groups
