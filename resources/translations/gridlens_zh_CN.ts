@@ -920,6 +920,10 @@
       <translation>比较</translation>
     </message>
     <message>
+      <source>Compare only the rows' directions. Use it for embeddings.</source>
+      <translation>只比较各行的方向。适用于嵌入向量。</translation>
+    </message>
+    <message>
       <source>Compared points</source>
       <translation>参与比较的点</translation>
     </message>
@@ -1050,6 +1054,10 @@
     <message>
       <source>Core points, which count at least {least:,}: {count:,} of {points:,}.</source>
       <translation>计数至少为 {least:,} 的核心点：{points:,} 个中的 {count:,} 个。</translation>
+    </message>
+    <message>
+      <source>Cosine distance</source>
+      <translation>余弦距离</translation>
     </message>
     <message>
       <source>Could be chance</source>
@@ -1262,6 +1270,10 @@
     <message>
       <source>Drawing the figure</source>
       <translation>正在绘制插图</translation>
+    </message>
+    <message>
+      <source>Drawing the map</source>
+      <translation>正在绘制映射图</translation>
     </message>
     <message>
       <source>Drawing these points</source>
@@ -1526,6 +1538,10 @@
     <message>
       <source>Find the places that look denser than their surroundings.</source>
       <translation>找出看起来比周围更密的位置。</translation>
+    </message>
+    <message>
+      <source>Finding neighbours</source>
+      <translation>正在查找近邻</translation>
     </message>
     <message>
       <source>Finding the named points</source>
@@ -1842,6 +1858,10 @@
     <message>
       <source>How many the surroundings explain.</source>
       <translation>周围环境所能解释的数量。</translation>
+    </message>
+    <message>
+      <source>How more than six columns are drawn: neighbours keeps similar rows together, and components shows the first two principal components.</source>
+      <translation>超过六列时如何绘图：neighbours 让相似的行聚在一起，components 显示前两个主成分。</translation>
     </message>
     <message>
       <source>How the &amp;methods work</source>
@@ -2228,6 +2248,10 @@
       <translation>经度和纬度不能做变换。</translation>
     </message>
     <message>
+      <source>Longitude and latitude go with at most 6 columns, and not with cosine.</source>
+      <translation>经纬度最多用于 6 列，且不能与余弦距离同用。</translation>
+    </message>
+    <message>
       <source>Looking for dense places</source>
       <translation>正在寻找密集处</translation>
     </message>
@@ -2242,6 +2266,10 @@
     <message>
       <source>Lower values merge clusters. Higher ones split them, or trim them to their cores.</source>
       <translation>数值较低时合并簇；较高时拆分簇，或将其修剪至核心。</translation>
+    </message>
+    <message>
+      <source>Map</source>
+      <translation>映射图</translation>
     </message>
     <message>
       <source>Marks</source>
@@ -2852,8 +2880,8 @@
       <translation>簇内的点。相邻的簇颜色不同。</translation>
     </message>
     <message>
-      <source>Points need at least one row and 2 to 6 columns; these have the shape {shape}.</source>
-      <translation>点数据至少需要一行和 2 至 6 列；当前形状为 {shape}。</translation>
+      <source>Points need at least one row and 2 to {most:,} columns; these have the shape {shape}.</source>
+      <translation>点至少需要一行、2 到 {most:,} 列；当前形状为 {shape}。</translation>
     </message>
     <message>
       <source>Points per cell to cut at, in place of rungs. Higher values keep denser cells.</source>
@@ -4096,6 +4124,10 @@
       <translation>它们在 eps 内有足够的邻点。</translation>
     </message>
     <message>
+      <source>They lie {apart:.1f} standard deviations apart, and {share:.1%} of the smaller one's links to its neighbours lead to the other.</source>
+      <translation>两者相距 {apart:.1f} 个标准差，较小一组的近邻连线中有 {share:.1%} 通向另一组。</translation>
+    </message>
+    <message>
       <source>Thin or small components of a band, which join the cluster beside them.</source>
       <translation>密度带中细薄或细小的连通分量，它们加入旁边的簇。</translation>
     </message>
@@ -4186,6 +4218,10 @@
     <message>
       <source>Time</source>
       <translation>时间</translation>
+    </message>
+    <message>
+      <source>Time goes with at most 5 other columns, and not with cosine.</source>
+      <translation>时间最多只能与另外 5 列一起使用，且不能与余弦距离一起使用。</translation>
     </message>
     <message>
       <source>Time window</source>
