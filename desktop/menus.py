@@ -77,6 +77,10 @@ class Menus(QObject):
         self.copy_picture = export(tr("Copy the p&icture"), exporter.copy_picture, "Ctrl+Shift+C")
         self.copy_python = export(tr("Copy as P&ython"), exporter.copy_python)
         self.copy_command = export(tr("Copy as co&mmand"), exporter.copy_command)
+        self.copy_methods = export(tr("Copy me&thods paragraph"), exporter.copy_methods)
+        self.underlays = new(
+            tr("Layers and images &beneath the points…"), exporter.choose_underlays
+        )
         self.export_pooled = new(tr("&Pooled table…"), series.export_pooled)
         self.export_series_rows = new(
             tr("Rows of all the values, with labels…"), series.export_rows
@@ -95,7 +99,7 @@ class Menus(QObject):
         self.deselect = new(tr("C&lear the selection") + "\tEsc", self._deselect)
         self.rerun = new(tr("&Run again"), document.rerun, "F5")
         self.cluster_exports = (self.export_members, self.export_table, self.export_outlines)
-        self._with_data: list[QAction] = [self.save, self.save_as, self.choose_crs]
+        self._with_data: list[QAction] = [self.save, self.save_as, self.choose_crs, self.underlays]
 
     def install(
         self,
@@ -123,7 +127,7 @@ class Menus(QObject):
         )
         files += (self.export_pooled, self.export_series_rows)
         pictures = (self.export_figure, self.export_heat_map, self.export_animation)
-        copies = (self.copy_picture, self.copy_python, self.copy_command)
+        copies = (self.copy_picture, self.copy_methods, self.copy_python, self.copy_command)
         export = _menu(QMenu(tr("&Export"), window), (*files, SEPARATOR, *pictures))
         leave = new(tr("&Quit"), window.close, "Ctrl+Q")
         leave.setMenuRole(QAction.MenuRole.QuitRole)
@@ -156,7 +160,7 @@ class Menus(QObject):
         _menu(
             bar.addMenu(tr("&View")),
             (*self.tools.values(), SEPARATOR, self.fit, self.select_view),
-            (SEPARATOR, *pages, SEPARATOR),
+            (SEPARATOR, *pages, SEPARATOR, self.underlays, SEPARATOR),
             (_menu(QMenu(tr("&Theme"), window), self.themes.values()),),
             (_menu(QMenu(tr("&Language"), window), self.languages.values()),),
         )
@@ -224,7 +228,7 @@ class Menus(QObject):
             (self._with_data, document.table is not None),
             ((self.reload, self.change_reading), self._opener.can_read_again),
             ((self.export_figure, self.copy_picture), current),
-            ((self.export_rows,), found),
+            ((self.export_rows, self.copy_methods), found),
             ((self.export_animation, self.copy_python, self.copy_command), repeatable),
             ((self.export_table, self.export_outlines, *self.difference_exports), clusters),
             ((self.export_members,), clusters and self._presentation.highlighted is not None),

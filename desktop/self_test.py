@@ -29,6 +29,7 @@ from gridlens.engine.methods.grpc.method import GrpcSettings
 from gridlens.engine.methods.method import Outcome
 from gridlens.engine.methods.registry import BOUNDARY_FINDERS, CLUSTERERS
 from gridlens.engine.pipeline import export_labels
+from gridlens.engine.render.backdrop.underlay import Underlay
 
 PATIENCE_SECONDS = 600
 BLOBS = np.array([[-1.0, 0.0, 0.0], [1.0, 0.3, 0.5], [0.0, 1.5, -0.5]])
@@ -252,6 +253,20 @@ class _SelfTest:
             with analyse(out / "work.gridlens") as again:
                 _expect(np.array_equal(found.labels, again.labels), "the project's labels")
         _expect(sum(file.stat().st_size > 0 for file in out.iterdir()) == 8, "eight files")
+        self._draw_a_map(out)
+
+    def _draw_a_map(self, out: Path) -> None:
+        """Two specks on either side of the Channel, over coasts, a layer and an image."""
+        places = np.random.default_rng(0).uniform(0, 0.01, (400, 2)) + [(0, 51), (2, 49)] * 200
+        beneath = Underlay(path=str(out / "figure.png"), extent=(0, 1, 49, 50))
+        choices: dict[str, Any] = {"geographic": True, "method": "dbscan", "eps": "5 km"}
+        with analyse(places, **choices) as found:
+            found.export_outlines(out / "specks.geojson")
+        with analyse(places, underlay=[beneath, out / "specks.geojson"], **choices) as found:
+            for suffix in ("png", "svg"):
+                found.save_figure(out / f"map.{suffix}", width=89, numbers=True)
+            _expect("GridLens" in found.methods_paragraph(), "the methods paragraph")
+        _expect('id="coasts' in (out / "map.svg").read_text("utf-8"), "coastlines")
 
 
 def _blobs(count: int) -> FloatArray:

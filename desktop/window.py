@@ -69,7 +69,9 @@ class Window(QMainWindow):
         self.opener = Opener(
             self, presentation, self._reading, preferences, self.saver.once_work_is_safe
         )
-        self.exporter = Exporter(self, presentation, self._writing, view)
+        self.exporter = Exporter(
+            self, presentation, self._writing, view, self.canvas_area.canvas.chosen_view
+        )
         self.series = SeriesModel(self.document, self.jobs)
         self.series_commands = SeriesCommands(self, self.series, self._reading, self._writing)
         self.corrector = Corrector(self, presentation, self.jobs)

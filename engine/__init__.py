@@ -23,6 +23,7 @@ if TYPE_CHECKING:
         RobustBoundary,
     )
     from gridlens.engine.messages import GridLensError
+    from gridlens.engine.render.backdrop.underlay import Underlay
     from gridlens.engine.series import analyse_series
 
 __all__ = [
@@ -36,6 +37,7 @@ __all__ = [
     "HotSpots",
     "Region",
     "RobustBoundary",
+    "Underlay",
     "analyse",
     "analyse_series",
 ]
@@ -46,6 +48,7 @@ _HOMES = {
     "analyse_series": "series",
     "GridLensError": "messages",
     "Region": "data.region",
+    "Underlay": "render.backdrop.underlay",
 }
 
 

@@ -22,7 +22,14 @@ from gridlens.engine.messages import GridLensError
 from gridlens.engine.methods.method import Boundary, Clustering, Level
 from gridlens.engine.pipeline import export_labels
 from gridlens.engine.project.edits import Answer, Project, ViewState, find_answer, retrace
-from gridlens.engine.project.store import Seen, is_project, open_project, save_project, spare_source
+from gridlens.engine.project.store import (
+    Seen,
+    is_project,
+    open_project,
+    save_project,
+    spare_files,
+    spare_source,
+)
 from gridlens.engine.recipe import (
     Recipe,
     choices_of,
@@ -30,6 +37,8 @@ from gridlens.engine.recipe import (
     recipe_from_choices,
     resolved_recipe,
 )
+from gridlens.engine.render.backdrop.underlay import underlays_of
+from gridlens.engine.render.figure_options import FIGURE_CHOICES, with_options
 from gridlens.engine.results.corrections import parse_corrections
 from gridlens.engine.results.overlap import ABSENT
 from gridlens.engine.results.result import Result
@@ -88,6 +97,10 @@ def analyse(
         Corrections in order, such as ["merge 1 2", "split 0"]. They follow a project's own.
     axes, reverse
         The two columns of a figure, clustered or not, and "x", "y" or "both" for axes that fall.
+    underlay
+        A GIS layer or an image to draw beneath the points: a path or an `Underlay`, or several.
+    figure_width, figure_title, ...
+        The options of `save_figure`, for a saved project to keep.
     min_strength, strength
         Show and export only the members that are at least so strong, and export their strength.
     crs, fill_holes
@@ -140,6 +153,8 @@ def open_work(
     choices, seen = dict(choices), Seen()
     corrections = parse_corrections(choices.pop("edits", None) or ())
     axes, reverse = choices.pop("axes", None), choices.pop("reverse", None)
+    underlays = underlays_of(choices.pop("underlay", None) or ())
+    figure = {own: choices.pop(name) for name, own in FIGURE_CHOICES.items() if name in choices}
     members = {name: choices.pop(name) for name in Membership.kinds() if name in choices}
     options = {name: choices.pop(name) for name in LayerOptions.kinds() if name in choices}
     check_crs(LayerOptions(**options).crs)
@@ -153,15 +168,16 @@ def open_work(
     try:
         if is_saved and choices:
             recipe = _overridden(project.recipe, choices)
-            project = replace(project, recipe=recipe, selection=None, saved=None, view=ViewState())
+            view = ViewState(figure=project.view.figure)
+            project = replace(project, recipe=recipe, selection=None, saved=None, view=view)
+        view = replace(project.view, figure=with_options(project.view.figure, figure))
         corrections = (*project.recipe.corrections, *corrections)
         recipe = replace(project.recipe, corrections=corrections)
         project = replace(
             project,
             recipe=map_columns(recipe, partial(find, table)),
-            view=_with_axes(
-                project.view, axes, reverse, lambda one: table.column(find(table, one))
-            ),
+            view=_with_axes(view, axes, reverse, lambda one: table.column(find(table, one))),
+            underlays=underlays or project.underlays,
             saved=None if rerun else project.saved,
             membership=replace(project.membership, **members),
             layer_options=replace(project.layer_options, **options),
@@ -366,13 +382,36 @@ class Analysis:
         export_outlines(self.dataset, self.result, outlines, target, self.names, progress, crs)
 
     def save_figure(
-        self, path: AnyPath, size: tuple[int, int] = (1600, 1200), progress: Progress = UNWATCHED
+        self,
+        path: AnyPath,
+        size: tuple[int, int] | None = None,
+        progress: Progress = UNWATCHED,
+        **options: Any,
     ) -> None:
-        """PNG, SVG or PDF, by the suffix. A project is drawn as it was last seen."""
+        """PNG, SVG or PDF, by the suffix. A project is drawn as it was last seen and exported.
+
+        size
+            In pixels, with text that scales along. Without any size it is 1600 by 1200.
+        width, height, dpi, text_size, point_size
+            For print: in millimetres, dots per inch and typographic points.
+        title, x_title, y_title, legend, theme, ticks, scale_bar, coastlines, borders, numbers
+            `legend` is "auto", "right", "below" or "none", and `theme` "light" or "dark".
+        selection
+            Fade what a project's selection leaves out.
+        """
         from gridlens.engine.render.figure import save_figure
 
+        chosen = with_options(self.project.view.figure, options)
         scene, view = saved_scene(self._retraced(progress), self.project, progress)
-        save_figure(scene, self._target(path), view, size, progress)
+        save_figure(scene, self._target(path), view, size, progress, chosen)
+
+    def methods_paragraph(self, progress: Progress = UNWATCHED) -> str:
+        """The data, filters, method, citation, settings and version, as sentences for a paper."""
+        from gridlens.engine.paragraph import methods_paragraph
+
+        least = self.membership.min_strength
+        core = int(core_of(self._clustering(), least, progress).sum()) if least else None
+        return methods_paragraph(self.dataset, self.result, least, core)
 
     def save_project(self, path: AnyPath, progress: Progress = UNWATCHED) -> None:
         project = self.answer.as_project(self.project, self.project.view, progress)
@@ -389,6 +428,7 @@ class Analysis:
 
     def _target(self, path: AnyPath) -> Path:
         spare_source(self.dataset.table, Path(path))
+        spare_files([Path(one.path) for one in self.project.underlays], Path(path))
         return Path(path)
 
     def _retraced(self, progress: Progress) -> Answer:
@@ -426,6 +466,7 @@ def saved_scene(
     answer: Answer, project: Project, progress: Progress = UNWATCHED
 ) -> "tuple[Scene, View | None]":
     """The picture that a project's view describes."""
+    from gridlens.engine.render.backdrop.placing import backdrop_of
     from gridlens.engine.render.scene import Colouring, column_colouring, scene_of
     from gridlens.engine.render.view import View
     from gridlens.engine.results.outlines.polygons import trace_outlines
@@ -446,11 +487,16 @@ def saved_scene(
             axes = own
         else:
             shown, axes, outlined = on_columns(dataset, (x, y), progress), (0, 1), None
+    crs = project.layer_options.crs
+    backdrop = backdrop_of(shown, axes, dataset, crs, project.underlays, progress)
+    for problem in backdrop.problems:
+        raise problem
     scene = scene_of(
         result,
         shown,
         axes,
         reversed=view.reversed,
+        backdrop=backdrop.parts,
         stepping=stepped,
         step=view.step if earlier else None,
         colouring=colouring,

@@ -10,6 +10,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QApplication
 
 from gridlens.desktop.dialogs import questions
+from gridlens.desktop.dialogs.figure import FigureDialog
 from gridlens.desktop.preferences import Preferences
 from gridlens.desktop.window import Window
 
@@ -49,7 +50,12 @@ class User:
         monkeypatch.setattr(questions, "file_to_save", lambda *_: self.paths.pop(0))
         monkeypatch.setattr(questions, "file_to_open", lambda *_: self.paths.pop(0))
         monkeypatch.setattr(questions, "ask_size", lambda *_: (400, 300))
+        monkeypatch.setattr(FigureDialog, "exec", lambda dialog: self.in_figure_dialog(dialog))
         self.launch()
+
+    def in_figure_dialog(self, dialog):
+        dialog.accept()
+        return True
 
     def _answer(self, parent, question, detail, answers):
         self.asked.append(question)

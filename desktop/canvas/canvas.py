@@ -4,7 +4,8 @@ from collections.abc import Callable, Sequence
 from functools import partial
 
 import numpy as np
-from PySide6.QtCore import QEvent, QPoint, QPointF, QSize, Signal
+from PySide6.QtCore import QEvent, QPoint, QPointF, QSize, Qt, Signal
+from PySide6.QtGui import QFont, QFontMetrics
 from PySide6.QtWidgets import QWidget
 
 from gridlens.desktop.canvas.cards import Cards
@@ -13,17 +14,18 @@ from gridlens.desktop.canvas.histogram import density_bars
 from gridlens.desktop.canvas.overview import SIZE, Overview
 from gridlens.desktop.canvas.plot import Picture, Plot
 from gridlens.desktop.runner import Runner
-from gridlens.engine.arrays import ByteArray, Int32Array, Int64Array
+from gridlens.engine.arrays import BoolArray, ByteArray, Int32Array, Int64Array
 from gridlens.engine.compute.progress import Progress
 from gridlens.engine.data.plane import NOWHERE
 from gridlens.engine.language import tr
 from gridlens.engine.methods.grpc.method import GrpcClustering
 from gridlens.engine.render.composition import Composition, compose, render
+from gridlens.engine.render.labels import Placed, place_labels
 from gridlens.engine.render.overlays import positions_of
 from gridlens.engine.render.overview import overview
 from gridlens.engine.render.points import pick
 from gridlens.engine.render.scene import Scene
-from gridlens.engine.render.view import Size, View, around, following
+from gridlens.engine.render.view import Size, View, around, following, screen_of
 
 _RESHAPING = QEvent.Type.Resize, QEvent.Type.DevicePixelRatioChange, QEvent.Type.FontChange
 _REACH = 6  # pixels around the pointer
@@ -105,6 +107,10 @@ class Canvas(QWidget):
 
     def view(self) -> View:
         return self.plot.shown if self.plot.live else self._wanted or self.plot.shown
+
+    def chosen_view(self) -> View | None:
+        """None while the bulk is framed."""
+        return None if self._wanted is None else self.view()
 
     def set_view(self, view: View | None) -> None:
         """None frames the bulk. Call it after `show_scene`, which does that for new points."""
@@ -215,6 +221,7 @@ class Canvas(QWidget):
                 self._chasing,
                 led,
                 self.cards.legend_floats,
+                self.plot.label_font(),
             )
             self._drawer.follow(work, partial(self._receive, self._chasing))
 
@@ -270,6 +277,7 @@ def draw_picture(
     follow: bool,
     led: bool,
     legend: bool,
+    font: QFont,
     progress: Progress,
 ) -> Picture:
     """`led` says that following chose `wanted`, and may give it up at a step with no focus."""
@@ -282,9 +290,22 @@ def draw_picture(
     close = composition.midway and not view.covers(composition.home.scaled(0.8))
     small = overview(composition, _scaled(SIZE, ratio), ratio) if close else None
     progress.check()
-    pixels = render(composition, view, _scaled(size, ratio), ratio)
+    inked = np.zeros(_scaled(size, ratio)[::-1], np.bool_) if composition.labels else None
+    pixels = render(composition, view, _scaled(size, ratio), ratio, inked)
+    labels = [] if inked is None else _placed(composition, view, size, inked, QFontMetrics(font))
     bars = density_bars(clustering.densities) if isinstance(clustering, GrpcClustering) else None
-    return Picture(scene, composition, pixels, view, bars, view == home, small)
+    return Picture(scene, composition, pixels, view, bars, view == home, small, labels)
+
+
+def _placed(
+    composition: Composition, view: View, size: Size, inked: BoolArray, metrics: QFontMetrics
+) -> list[Placed]:
+    def short(text: str) -> str:
+        return metrics.elidedText(" ".join(text.split()), Qt.TextElideMode.ElideRight, 200)
+
+    labels = [one._replace(text=short(one.text)) for one in composition.labels]
+    screen = screen_of(view, size, composition.reversed)
+    return place_labels(labels, screen, inked, metrics.horizontalAdvance, metrics.height())
 
 
 def _scaled(size: Size, ratio: float) -> Size:

@@ -9,10 +9,10 @@ from PySide6.QtGui import QColor, QFont, QFontMetrics, QImage, QPainter, QPen, Q
 from PySide6.QtWidgets import QWidget
 
 from gridlens.desktop.canvas.histogram import Bars
-from gridlens.desktop.widgets.text import elided, small_font
+from gridlens.desktop.widgets.text import RIGHT, elided, small_font
 from gridlens.engine.language import tr
 from gridlens.engine.render.composition import Composition
-from gridlens.engine.render.overlays import place_labels
+from gridlens.engine.render.labels import Placed
 from gridlens.engine.render.raster import Pixels
 from gridlens.engine.render.scene import Scene
 from gridlens.engine.render.theme import LIGHT
@@ -31,6 +31,7 @@ class Picture:
     bars: Bars | None
     at_home: bool  # the view frames the bulk
     overview: Pixels | None = None  # while a step is shown close up
+    labels: Sequence[Placed] = ()
 
 
 class Plot(pg.GraphicsView):  # type: ignore[misc]
@@ -178,7 +179,8 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
         elif target.width() < 50 * area.width() and target.intersects(area):
             painter.drawImage(target, image)
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        self._draw_labels(painter, self.picture, background, ink)
+        if 0.5 < target.width() / area.width() < 2:  # beyond that, they would mislead
+            self._draw_labels(painter, self.picture, background, ink)
         if fade := self._fade.currentValue():
             painter.setOpacity(0.55 * fade)
             painter.fillRect(area, background)
@@ -202,6 +204,9 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
     def _draw_titles(self, painter: QPainter, across: str, up: str) -> None:
         area, line = self.area(), self.fontMetrics().height()
         below = QRect(area.left(), self.height() - line - 4, area.width(), line)
+        taken = self._draw_scale_bar(painter, below)
+        fits = self.fontMetrics().horizontalAdvance(across) + 2 * taken < below.width()
+        below.adjust(0, 0, 0 if fits else -taken, 0)
         beside = QRect(-area.bottom(), 4, area.height(), line)
         for title, box, angle in ((across, below, 0), (up, beside, -90)):
             text = elided(painter, title, box.width(), Qt.TextElideMode.ElideMiddle)
@@ -209,20 +214,42 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
             painter.drawText(box, _CENTRED, text)
             painter.rotate(-angle)
 
+    def _draw_scale_bar(self, painter: QPainter, line: QRect) -> int:
+        """At the end of the title's line, where it covers nothing. Return its whole width."""
+        ruler = self.picture.composition.ruler if self.picture else None
+        if not (bar := ruler.bar(self.shown) if ruler else None):
+            return 0
+        length = round(bar.share * line.width())
+        painter.fillRect(
+            line.right() + 1 - length, line.center().y(), length, 3, painter.pen().color()
+        )
+        painter.setFont(small_font(self))
+        painter.drawText(line.adjusted(0, 0, -length - 6, 0), RIGHT, bar.text)
+        taken = length + painter.fontMetrics().horizontalAdvance(bar.text) + 16
+        painter.setFont(self.font())
+        return taken
+
+    def label_font(self) -> QFont:
+        font = small_font(self)
+        font.setWeight(QFont.Weight.DemiBold)
+        return font
+
     def _draw_labels(
         self, painter: QPainter, picture: Picture, background: QColor, ink: QColor
     ) -> None:
-        font, paper = small_font(self), QColor(background)
-        font.setWeight(QFont.Weight.DemiBold)
-        paper.setAlpha(215)
-        painter.setFont(font)
-        metrics, screen = painter.fontMetrics(), self._screen()
-        labels = [
-            one._replace(text=elided(painter, one.text, 200)) for one in picture.composition.labels
-        ]
-        measure, corner = metrics.horizontalAdvance, QPointF(self.area().topLeft())
-        for text, x, y in place_labels(labels, screen, measure, metrics.height() + 2):
-            _tag(painter, corner + QPointF(x, y), text, paper, ink)
+        """They were placed on the picture, and move with it."""
+        paper, own = QColor(background), screen_of(picture.view, self.area_size(), self.reversed)
+        paper.setAlpha(205)
+        painter.setFont(self.label_font())
+
+        def moved(x: float, y: float) -> QPointF:
+            return self.to_pixel(own.left + x / own.across, own.top - y / own.down)
+
+        for text, middle, _, leader in picture.labels:
+            if leader:
+                painter.setPen(QPen(ink, 0.8))
+                painter.drawLine(moved(*leader[0]), moved(*leader[1]))
+            _tag(painter, moved(*middle), text, paper, ink, 0)
 
 
 def _tag(

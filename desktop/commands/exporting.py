@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TypeVar
 
 import numpy as np
 from PySide6.QtCore import QObject
@@ -13,8 +13,10 @@ from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QApplication, QWidget
 
 from gridlens.desktop.dialogs import questions
+from gridlens.desktop.dialogs.figure import FigureDialog
 from gridlens.desktop.dialogs.questions import FileTypes
 from gridlens.desktop.dialogs.reference_system import SystemDialog
+from gridlens.desktop.dialogs.underlays import UnderlayDialog
 from gridlens.desktop.model.presentation import Presentation
 from gridlens.desktop.runner import Runner
 from gridlens.desktop.widgets.controls import finish_typing
@@ -28,11 +30,10 @@ from gridlens.engine.pipeline import export_labels
 from gridlens.engine.recipe import as_command, as_python, save_source
 from gridlens.engine.render.animation import save_animation
 from gridlens.engine.render.scene import Scene
-from gridlens.engine.render.view import Size, View
+from gridlens.engine.render.view import View
 
 T = TypeVar("T")
 
-FIGURE_SIZE = (1600, 1200)
 ANIMATION_SIZE = (880, 660)
 
 
@@ -40,12 +41,19 @@ class Exporter(QObject):
     """Each command takes the result as it stands when the command is given."""
 
     def __init__(
-        self, window: QWidget, presentation: Presentation, runner: Runner, view: Callable[[], View]
+        self,
+        window: QWidget,
+        presentation: Presentation,
+        runner: Runner,
+        view: Callable[[], View],
+        chosen_view: Callable[[], View | None],
     ) -> None:
         super().__init__(window)
         self._window, self._runner, self._view = window, runner, view
         self._presentation, self._document = presentation, presentation.document
-        self._sizes: dict[str, Size] = {}  # as last chosen, by the command's title
+        self._chosen_view = chosen_view
+        self._animation_size, self._suffix = ANIMATION_SIZE, ".png"  # as last chosen
+        self.underlays: UnderlayDialog | None = None
         self._waiting: Callable[[], object] | None = None
         self._document.runner.busy_changed.connect(self._resume)
 
@@ -104,29 +112,56 @@ class Exporter(QObject):
         return accepted
 
     def figure(self) -> None:
-        def save(*arguments: Any) -> None:
+        shown, whole = self._presentation, self._whole_scene()
+        dialog = FigureDialog(
+            self._window, whole, self._scene(), self._chosen_view(), shown.figure, self._suffix
+        )
+        accepted = dialog.exec()
+        options, view, self._suffix = dialog.options, dialog.view, dialog.suffix
+        dialog.deleteLater()
+        if not accepted:
+            return
+        shown.figure = options
+
+        def save(path: Path, progress: Progress) -> None:
             from gridlens.engine.render.figure import save_figure  # slow to import
 
-            save_figure(*arguments)
+            save_figure(whole(progress), path, view, None, progress, options)
 
         types = {"PNG": (".png",), "SVG": (".svg",), "PDF": (".pdf",)}
-        self._picture(tr("Export a figure"), ".png", types, FIGURE_SIZE, save)
+        self._write(self._ask(tr("Export a figure"), self._suffix, types), save)
 
     def animation(self) -> None:
         title, types = tr("Export the step-through"), {"GIF": (".gif",), "WebP": (".webp",)}
         self._presentation.playback.hurried.emit()  # the action would leave a step's close-up
-        self._picture(title, "-steps.gif", types, ANIMATION_SIZE, save_animation)
+        scene, view = self._whole_scene(), self._view()
+        path = self._ask(title, "-steps.gif", types)
+        if path and (size := questions.ask_size(self._window, title, self._animation_size)):
+            self._animation_size = size
+            self._write(path, lambda to, task: save_animation(scene(task), to, view, size, task))
 
     def copy_picture(self) -> None:
-        scene, view = self._scene(), self._view()
+        scene, view, options = self._whole_scene(), self._chosen_view(), self._presentation.figure
 
         def draw(progress: Progress) -> QImage:
             from gridlens.engine.render.figure import figure_pixels  # slow to import
 
-            pixels = figure_pixels(scene, view, FIGURE_SIZE)
-            return QImage(pixels.data, *FIGURE_SIZE, QImage.Format.Format_RGBA8888).copy()
+            pixels = figure_pixels(scene(progress), view, None, options)
+            height, width, _ = pixels.shape
+            return QImage(pixels.data, width, height, QImage.Format.Format_RGBA8888).copy()
 
         self._finish(draw, QApplication.clipboard().setImage, tr("Copied the picture"))
+
+    def copy_methods(self) -> None:
+        write, news = self._current().methods_paragraph, tr("Copied a paragraph on the methods")
+        self._finish(write, QApplication.clipboard().setText, news)
+
+    def choose_underlays(self) -> None:
+        self.underlays = self.underlays or UnderlayDialog(self._window, self._presentation)
+        self.underlays.show()
+        self.underlays.raise_()
+        if not self._document.edits.underlays:
+            self.underlays.browse()
 
     def copy_python(self) -> None:
         self._copy_text(as_python, tr("Copied a Python script that gives these labels"))
@@ -140,17 +175,6 @@ class Exporter(QObject):
             export, self._waiting = self._waiting, None
             if not document.stale:  # otherwise the run failed or was cancelled, and says so
                 export()
-
-    def _picture(
-        self, title: str, ending: str, types: FileTypes, usual: Size, save: Callable[..., None]
-    ) -> None:
-        scene, view = self._scene(), self._view()
-        path = self._ask(title, ending, types)
-        if path and (
-            size := questions.ask_size(self._window, title, self._sizes.get(title, usual))
-        ):
-            self._sizes[title] = size
-            self._write(path, lambda to, progress: save(scene, to, view, size, progress))
 
     def _rows(self, title: str, ending: str, points: Callable[[], Int64Array | None]) -> None:
         done = self._current()
@@ -226,13 +250,24 @@ class Exporter(QObject):
         assert scene
         return scene
 
+    def _whole_scene(self) -> Callable[[Progress], Scene]:
+        """With its backdrop, which may not have been read yet."""
+        scene, backdrop = self._scene(), self._presentation.backdrop_maker()
+        return lambda progress: replace(scene, backdrop=backdrop(progress).parts)
+
     def _ask(self, title: str, ending: str, types: FileTypes, rows: bool = False) -> Path | None:
         """Only the table's own `rows` may replace its source."""
         table = self._document.table
         assert table
         suggestion = self._document.suggest_path(ending)
         path = questions.file_to_save(self._window, title, suggestion, types)
-        if path and table.came_from(path):
+        if path and not table.came_from(path):
+            underlays = [Path(one.path) for one in self._document.edits.underlays]
+            if any(path.exists() and one.exists() and path.samefile(one) for one in underlays):
+                question = tr("{name} lies beneath the points.", name=path.name)
+                answer = questions.choose(self._window, question, "", [tr("Choose another name")])
+                return None if answer is None else self._ask(title, ending, types, rows)
+        elif path:
             question = tr("{name} is the file that you opened.", name=path.name)
             answers, detail = [tr("Choose another name")], tr("This would lose its rows.")
             if rows:

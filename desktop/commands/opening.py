@@ -101,6 +101,7 @@ def load(request: Request, progress: Progress) -> Loaded:
                 membership=project.membership,
                 layer_options=project.layer_options,
                 series=project.series,
+                underlays=project.underlays,
             )
             loaded = replace(loaded, table=table, edits=edits, view=project.view)
         else:

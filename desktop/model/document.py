@@ -328,7 +328,7 @@ class Document(QObject):
             self.tags_changed.emit()
         if edits.membership != before.membership:
             self.membership_changed.emit()
-        if edits.layer_options != before.layer_options:
+        if (edits.layer_options, edits.underlays) != (before.layer_options, before.underlays):
             self.layer_options_changed.emit()
         if edits.selection != before.selection:
             self._select_points()

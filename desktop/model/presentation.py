@@ -1,5 +1,6 @@
 """How the document is shown: everything that goes into the scene, and is not undone."""
 
+from collections.abc import Callable
 from functools import partial
 from typing import cast
 
@@ -12,11 +13,14 @@ from gridlens.desktop.model.inspection import Inspection
 from gridlens.desktop.model.playback import Playback
 from gridlens.desktop.runner import Derived, Jobs
 from gridlens.engine.arrays import ByteArray, Int64Array
+from gridlens.engine.compute.progress import Progress
 from gridlens.engine.data.dataset import Dataset
 from gridlens.engine.data.plane import axes_of, on_columns
 from gridlens.engine.methods.marks import Layer, Marks, PointMarks
 from gridlens.engine.methods.method import Boundary
 from gridlens.engine.project.edits import ViewState
+from gridlens.engine.render.backdrop.placing import Backdrop, Site, backdrop_of, site_of
+from gridlens.engine.render.figure_options import FigureOptions
 from gridlens.engine.render.heat_colours import Measure
 from gridlens.engine.render.scene import Colouring, ColouringKind, Scene, column_colouring, scene_of
 from gridlens.engine.render.view import View
@@ -54,6 +58,11 @@ class Presentation(QObject):
         self._column_colouring: Derived[Colouring] = Derived(jobs)
         self._outlines: Derived[Outlines] = Derived(jobs)
         self._plane: Derived[Dataset] = Derived(jobs)
+        self.backdrop: Derived[Backdrop] = Derived(jobs)
+        self._beneath: tuple[Site | None, Backdrop] = None, Backdrop()  # until the next is ready
+        self._failed = jobs.failed
+        self.backdrop.changed.connect(self._receive_backdrop)
+        self._plane.changed.connect(self._derive_backdrop)
         self._plane.changed.connect(self.changed)
         self._plane.changed.connect(self._restore_range)
         self.chosen: tuple[int, ...] = ()  # clusters
@@ -77,6 +86,7 @@ class Presentation(QObject):
         self.reversed = (False, False)
         self.colour_by: ColourBy = "cluster"
         self.layers: dict[str, bool] = {}
+        self.figure = FigureOptions()  # as last exported
         self._restoring: ViewState | None = None
         self._range: View | None = None  # a project's, until its columns are on show
 
@@ -117,6 +127,7 @@ class Presentation(QObject):
             selection=document.selection.value,
             extra=self._extra_marks(),
             outlines=self._outlines.value,
+            backdrop=self._beneath[1].parts,
             dark=self.dark,
         )
 
@@ -130,6 +141,7 @@ class Presentation(QObject):
             *self.plane(),
             reversed=self.reversed,
             colouring=other.colouring,
+            backdrop=self._beneath[1].parts,
             layers=dict(self.layers),
             dark=self.dark,
         )
@@ -153,12 +165,14 @@ class Presentation(QObject):
             outlines=self.layers.get("outlines", False),
             stepping="boundary" if isinstance(scene.stepping, Boundary) else None,
             step=self._restoring.step if self._restoring else scene.step,
+            figure=self.figure,
         )
 
     def restore(self, state: ViewState) -> None:
         """Call it just after the project is opened. Its step waits for a result with steps."""
         self.axes, self._restoring = state.axes, state
         self.columns, self.reversed = cast("tuple[int, int] | None", state.columns), state.reversed
+        self.figure = state.figure
         self.layers = {**state.layers, "outlines": state.outlines}
         by_column = state.colouring in ("numbers", "categories")
         column = state.colour_column
@@ -272,6 +286,7 @@ class Presentation(QObject):
             self._plane.want((dataset, self.columns), partial(on_columns, dataset, self.columns))
         else:
             self._plane.drop()
+        self._derive_backdrop()
         by, axes = self.colour_by, self.axes
         if dataset and isinstance(by, int):
             work = partial(
@@ -286,6 +301,33 @@ class Presentation(QObject):
             self._outlines.want((found, axes, fill), trace)
         else:
             self._outlines.drop()
+
+    def backdrop_maker(self) -> Callable[[Progress], Backdrop]:
+        dataset, edits = self.document.dataset, self.document.edits
+        assert dataset
+        return partial(
+            backdrop_of, *self.plane(), dataset, edits.layer_options.crs, edits.underlays
+        )
+
+    def _derive_backdrop(self) -> None:
+        dataset, edits = self.document.dataset, self.document.edits
+        site = site_of(*self.plane(), dataset, edits.layer_options.crs) if dataset else None
+        if site and not (site.crs or edits.underlays):
+            site = None
+        if site != self._beneath[0]:
+            self._beneath = site, Backdrop()
+        if site:
+            self.backdrop.want((self.plane(), site, edits.underlays), self.backdrop_maker())
+        else:
+            self.backdrop.drop()
+
+    def _receive_backdrop(self) -> None:
+        if made := self.backdrop.value:
+            earlier, self._beneath = self._beneath[1], (self._beneath[0], made)
+            for problem in made.problems:
+                if str(problem) not in map(str, earlier.problems):
+                    self._failed.emit(problem)
+            self.changed.emit()
 
     def _extra_marks(self) -> tuple[Marks, ...]:
         marks: list[Marks] = []

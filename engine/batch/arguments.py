@@ -32,10 +32,14 @@ from gridlens.engine.methods.registry import BOUNDARY_FINDERS, CLUSTERERS
 from gridlens.engine.project.parts import file_names, files_among, split_name
 from gridlens.engine.project.store import PROJECT_SUFFIX, is_project, sources_of
 from gridlens.engine.recipe import BOUNDARY_PREFIX, flag_of, method_settings
+from gridlens.engine.render.backdrop.underlay import Underlay
+from gridlens.engine.render.figure_options import FIGURE_CHOICES, FigureOptions
 from gridlens.engine.results.strength import Membership
 from gridlens.engine.settings import Choice, Kind, Number, Switch
 from gridlens.engine.units import Duration, Length
 
+PICTURE_CHOICES = ("axes", "reverse", "underlay", *FIGURE_CHOICES)
+_UNDERLAY_FLAGS = {f"underlay_{name}": name for name in Underlay.kinds() if name != "path"}
 _SPELLINGS = {  # a mark may be typed in place of its name
     "separator": {mark: name for name, mark in SEPARATORS.items()} | {r"\t": "tab"},
     "decimal": {mark: name for name, mark in DECIMALS.items()},
@@ -56,7 +60,12 @@ class _Version(argparse.Action):
 def parse_arguments(words: list[str] | None) -> tuple[argparse.Namespace, dict[str, Any]]:
     """Return what concerns the command itself, and the choices that make up the recipe."""
     own = _parser().parse_args(words)
-    Number("", "", 16, 20_000, many=True).check("--figure-size", own.figure_size)
+    figure = {name: getattr(own, flag) for flag, name in FIGURE_CHOICES.items() if flag in own}
+    for_print = FigureOptions(**figure).for_print
+    if own.figure_size:
+        Number("", "", 16, 20_000, many=True).check("--figure-size", own.figure_size)
+        if for_print:
+            raise GridLensError("Give the figure's size in pixels or for print, and not both.")
     names = {
         "method",
         "boundary",
@@ -68,7 +77,7 @@ def parse_arguments(words: list[str] | None) -> tuple[argparse.Namespace, dict[s
         *method_settings(),
     }
     names |= Geometry.kinds().keys() | ReadOptions.kinds().keys() | Membership.kinds().keys()
-    names |= {"apply", "edits", "axes", "reverse", *LayerOptions.kinds()}
+    names |= {"apply", "edits", *PICTURE_CHOICES, *LayerOptions.kinds()}
     choices = {name: value for name, value in vars(own).items() if name in names}
     for name, value in choices.items():
         if name == "within":
@@ -79,6 +88,11 @@ def parse_arguments(words: list[str] | None) -> tuple[argparse.Namespace, dict[s
             choices[name] = _SPELLINGS[name].get(value, value)
         elif name != "columns" and isinstance(value, list) and len(value) == 1:
             choices[name] = value[0]
+    placing = {name: getattr(own, flag) for flag, name in _UNDERLAY_FLAGS.items() if flag in own}
+    if "underlay" in own:
+        choices["underlay"] = [Underlay(path=path, **placing) for path in own.underlay]
+    elif placing:
+        raise GridLensError("Name the layer or the image with --underlay PATH.")
     return own, choices
 
 
@@ -102,25 +116,34 @@ def _parser() -> argparse.ArgumentParser:
     for name, output in OUTPUTS.items():
         formats = " ".join(output.suffixes)
         add(flag_of(name), metavar="PATH", default=None, help=f"{output.help} ({formats})")
-    add(
-        "--figure-size",
-        nargs=2,
-        type=int,
-        default=(1600, 1200),
-        metavar=("WIDTH", "HEIGHT"),
-        help="In pixels. The default is 1600 1200.",
-    )
     add("--heat-map-of", choices=MEASURE.options, default="median", help=MEASURE.help)
     apart = "Beside the heat map, draw the columns that set this cluster apart."
     add("--heat-map-cluster", type=int, default=None, metavar="N", help=apart)
-    add("--axes", nargs=2, metavar=("X", "Y"), help="The figure's columns, clustered or not.")
-    add("--reverse", choices=REVERSE.options, help=REVERSE.help)
     add(
         "--overwrite-source",
         action="store_true",
         default=False,
         help="Allow --out to replace the file that was read, if only its formatting is lost.",
     )
+
+    group = parser.add_argument_group("figure")
+    add = group.add_argument
+    add(
+        "--figure-size",
+        nargs=2,
+        type=int,
+        default=None,
+        metavar=("WIDTH", "HEIGHT"),
+        help="In pixels. Without any size, 1600 1200.",
+    )
+    add("--axes", nargs=2, metavar=("X", "Y"), help="The figure's columns, clustered or not.")
+    add("--reverse", choices=REVERSE.options, help=REVERSE.help)
+    for flag, name in FIGURE_CHOICES.items():
+        _add_setting(group, flag, FigureOptions.kinds()[name])
+    beneath = "A GIS layer or an image, to lie beneath the points. Repeat it for more."
+    add("--underlay", action="append", metavar="PATH", help=beneath)
+    for flag, name in _UNDERLAY_FLAGS.items():
+        _add_setting(group, flag, Underlay.kinds()[name])
 
     add = parser.add_argument_group("series").add_argument
     add("--by", metavar="COLUMN", default=None, help="Cluster the rows of each value on their own.")
@@ -227,6 +250,7 @@ OUTPUTS = {
     "heat_map": Output("Clusters against columns", (".png", ".svg", ".pdf"), "-heat-map"),
     "outlines": Output("Polygons", OUTLINE_SUFFIXES, "-outlines"),
     "figure": Output("A picture", (".png", ".svg", ".pdf")),
+    "paragraph": Output("The methods, as a paragraph for a paper", (".txt",), "-methods"),
     "project": Output("A project for the window", (PROJECT_SUFFIX, ".json")),
 }
 NAME = "{name}"  # in a path, stands for the file's name without its suffix
@@ -256,6 +280,7 @@ def plan_jobs(
     overwrite: bool,
     applied: str | None = None,
     pooled: str | None = None,
+    underlays: Sequence[str] = (),
 ) -> list[Job]:
     """Refuse a plan in which an output would replace a source or another output."""
     if not (asked or pooled) or not all(asked.values()):
@@ -274,6 +299,7 @@ def plan_jobs(
         )
     read = [*sources, Path(applied)] if applied else sources
     protected = {_identity(path) for source in read for path in _files_read(source)}
+    protected |= {_identity(Path(path)) for path in underlays}
     for job in (*jobs, last):
         for key, target in job.targets.items():
             own = key == "out" and not is_project(job.source)

@@ -18,7 +18,14 @@ from typing import Any, TypeVar
 import numpy as np
 
 from gridlens.engine.analysis import Analysis
-from gridlens.engine.batch.arguments import OUTPUTS, Job, parse_arguments, plan_jobs
+from gridlens.engine.atomic import atomic_file
+from gridlens.engine.batch.arguments import (
+    OUTPUTS,
+    PICTURE_CHOICES,
+    Job,
+    parse_arguments,
+    plan_jobs,
+)
 from gridlens.engine.compute.progress import Cancelled, Progress
 from gridlens.engine.data.place import LayerOptions, check_crs
 from gridlens.engine.files.options import DayOrMonth
@@ -56,7 +63,14 @@ def main(words: list[str] | None = None) -> int:
     try:
         own, choices = parse_arguments(words)
         asked = {key: path for key in OUTPUTS if (path := getattr(own, key)) is not None}
-        jobs = plan_jobs(own.files, asked, own.overwrite_source, choices.get("apply"), own.pooled)
+        jobs = plan_jobs(
+            own.files,
+            asked,
+            own.overwrite_source,
+            choices.get("apply"),
+            own.pooled,
+            getattr(own, "underlay", ()),
+        )
         members = {name: choices[name] for name in Membership.kinds() if name in choices}
         Membership(**members)
         check_crs(choices.get("crs"))
@@ -65,7 +79,7 @@ def main(words: list[str] | None = None) -> int:
                 {
                     k: choices[k]
                     for k in choices
-                    if k not in (*members, *LayerOptions.kinds(), "axes", "reverse")
+                    if k not in (*members, *LayerOptions.kinds(), *PICTURE_CHOICES)
                 }
             ).clustering
             if clustering is None and asked.keys() & {"summary", "outlines"}:
@@ -252,9 +266,15 @@ def _writer(key: str, done: Analysis, own: Namespace) -> Callable[[Path, Progres
             done.save_heat_map, cluster=own.heat_map_cluster, measure=own.heat_map_of
         ),
         "outlines": done.export_outlines,
-        "figure": lambda path, progress: done.save_figure(path, tuple(own.figure_size), progress),
+        "figure": lambda path, progress: done.save_figure(path, own.figure_size, progress),
+        "paragraph": partial(_write_paragraph, done),
     }
     return writers[key]
+
+
+def _write_paragraph(done: Analysis, path: Path, progress: Progress) -> None:
+    with atomic_file(path) as file:
+        file.write(f"{done.methods_paragraph(progress)}\n".encode(errors="replace"))
 
 
 def _counts(done: Analysis) -> str:

@@ -20,6 +20,8 @@ from gridlens.engine.pipeline import prepare, run
 from gridlens.engine.project.correcting import correct
 from gridlens.engine.project.parts import Aside, Part, Series
 from gridlens.engine.recipe import Recipe, map_columns, resolved_recipe
+from gridlens.engine.render.backdrop.underlay import Underlay
+from gridlens.engine.render.figure_options import FigureOptions
 from gridlens.engine.render.scene import ColouringKind
 from gridlens.engine.results.history import History, Stage
 from gridlens.engine.results.result import (
@@ -51,6 +53,7 @@ class ViewState:
     outlines: bool = False
     stepping: Stepping | None = None  # whose timeline is shown; None is the first there is
     step: int | None = None  # None is the last
+    figure: FigureOptions = field(default_factory=FigureOptions)
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,6 +81,7 @@ class Edits:
     membership: Membership = field(default=EVERY_ROW, kw_only=True)
     layer_options: LayerOptions = field(default_factory=LayerOptions, kw_only=True)
     series: Series = field(default_factory=Series, kw_only=True)
+    underlays: tuple[Underlay, ...] = field(default=(), kw_only=True)  # the lowest first
 
     def turned(self, shown: Part, part: Part) -> Self:
         """For another part of the series, with its own names and edits. Columns go by name."""

@@ -5,6 +5,7 @@ import json
 import zlib
 from collections.abc import Callable, Mapping
 from dataclasses import asdict, replace
+from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar, get_args
 
@@ -29,6 +30,8 @@ from gridlens.engine.methods.registry import BOUNDARY_FINDERS, CLUSTERERS, metho
 from gridlens.engine.project.edits import Origin, Project, SavedResult, Stepping, ViewState
 from gridlens.engine.project.parts import Aside, Series
 from gridlens.engine.recipe import Recipe
+from gridlens.engine.render.backdrop.underlay import Underlay
+from gridlens.engine.render.figure_options import FigureOptions
 from gridlens.engine.render.scene import ColouringKind
 from gridlens.engine.results.corrections import Correction, parse_correction
 from gridlens.engine.results.history import Stage
@@ -70,7 +73,9 @@ def write_project(path: Path, source: Origin, project: Project, progress: Progre
         "names": {str(label): tag.name for label, tag in tags if tag.name},
         "hidden": [label for label, tag in tags if tag.hidden],
         "selection": asdict(project.selection) if project.selection else None,
-        "view": vars(project.view) | {"layers": dict(project.view.layers)},
+        "view": vars(project.view)
+        | {"layers": dict(project.view.layers), "figure": project.view.figure.given()},
+        "underlays": [one.given() for one in project.underlays],
         "files": [path.as_posix() for path in project.series.files],
         "other_parts": [
             {"part": key, "names": [*map(_tag_to_json, own)], "edits": _edits_to_json(corrections)}
@@ -257,6 +262,7 @@ def _project(document: dict[str, Any], version: int) -> Project:
         view,
         membership=membership,
         layer_options=options,
+        underlays=_items(document, "underlays", partial(_settings, Underlay)),
         series=Series(
             _items(document, "files", lambda key, one: Path(_as(str, key, one))),
             _items(document, "other_parts", _aside),
@@ -474,4 +480,5 @@ def _view(held: dict[str, Any], columns: int) -> ViewState:
         outlines=_as(bool, "outlines", held.get("outlines", False)),
         stepping=_field(held, "stepping", Choice("", "", get_args(Stepping)).check),
         step=_field(held, "step", _INDEX.check),
+        figure=_settings(FigureOptions, "figure", held.get("figure") or {}),
     )

@@ -82,7 +82,8 @@ def save_project(
     if applied_project(recipe) == path.resolve():
         raise GridLensError("{path} holds the applied clusters. Choose another name.", path=path)
     named = _map_applied(named, lambda other: _relative(Path(other), path))
-    spare_files(project.series.files, path)
+    named = _map_underlays(named, lambda file: _relative(Path(file), path))
+    spare_files([*project.series.files, *(Path(one.path) for one in project.underlays)], path)
     named = _map_files(named, lambda file: Path(_relative(file, path)))
     progress.report(tr("Saving the project"))
     write_project(path, source, named, progress)
@@ -105,6 +106,7 @@ def open_project(
     _remember(path, seen)
     version, origin, project = read_project(path, progress)
     project = _map_applied(project, lambda other: str(_absolute(other, path)))
+    project = _map_underlays(project, lambda file: str(_absolute(file, path)))
     assert project.saved
     resolved, rows, changed = project.saved.resolved, project.saved.arrays.get("rows"), False
     if origin.text is not None:
@@ -141,6 +143,11 @@ def applied_project(recipe: Recipe) -> Path | None:
 def _map_files(project: Project, convert: Callable[[Path], Path]) -> Project:
     files = tuple(map(convert, project.series.files))
     return replace(project, series=replace(project.series, files=files))
+
+
+def _map_underlays(project: Project, convert: Callable[[str], str]) -> Project:
+    moved = tuple(replace(one, path=convert(one.path)) for one in project.underlays)
+    return replace(project, underlays=moved)
 
 
 def _relocated(project: Path, expected: Path, source: Path, relative: Path) -> Path:
@@ -215,7 +222,7 @@ def sources_of(path: Path) -> list[Path]:
     """Where a project expects its data files. It has none if it holds the data itself."""
     _, saved, project = read_project(path, Progress())
     files = [saved.path, *map(str, project.series.files)] if saved.text is None else []
-    return [_absolute(file, path) for file in files]
+    return [_absolute(file, path) for file in (*files, *(one.path for one in project.underlays))]
 
 
 def _remember(path: Path, seen: Seen | None) -> None:

@@ -78,15 +78,16 @@ def save_animation(
     progress: Progress = UNWATCHED,
 ) -> None:
     """Write GIF or WebP, by the suffix, of the steps of the scene's outcome, over its rule."""
-    from gridlens.engine.render.figure import SceneFigure, check_size, figure_style  # slow
+    from gridlens.engine.render.figure import Page, SceneFigure, check_size  # slow
     from gridlens.engine.render.rule_strip import RuleStrip
+    from gridlens.engine.render.typography import figure_style
 
     suffix = Path(path).suffix.lower()
     if suffix not in (".gif", ".webp"):
         raise GridLensError("An animation's name must end in .gif or .webp.")
     if scene.stepped is None:
         raise GridLensError("There are no steps to animate. Run a method first.")
-    trace = scene.stepped.trace
+    trace, scene = scene.stepped.trace, scene.unfaded
     pacing = pace(trace, 1 if trace.steps <= READABLE_STEPS else 2, FRAMES_PER_SECOND)
     scenes = [replace(scene, step=step) for step in pacing.steps.tolist()]
     check_size(size, LARGEST, 28 + len(scenes))
@@ -99,7 +100,9 @@ def save_animation(
     with figure_style(composition.theme):
         strip = RuleStrip(trace.rule, composition.theme, size)
         above = size[0], size[1] - strip.size[1]
-        figure = SceneFigure(scene, composition, widest, composition.key, view, above, True)
+        figure = SceneFigure(
+            scene, composition, widest, composition.key, view, Page.of_pixels(above), True
+        )
 
     def draw(frame: int) -> Image.Image:
         progress.report(tr("Drawing the animation"), frame / len(scenes))

@@ -24,7 +24,7 @@ from gridlens.engine.data.points import Points
 from gridlens.engine.language import tr
 from gridlens.engine.methods.method import Boundary, Clustering
 from gridlens.engine.render import legend
-from gridlens.engine.render.legend import FADE, ColourKey, Entry, more
+from gridlens.engine.render.legend import FADE, ColourKey, Entry, repeating
 from gridlens.engine.render.points import (
     MOST_DISCS,
     Codes,
@@ -52,6 +52,7 @@ SOFTEN = 0.42  # under a boundary's marks
 _WAITING, _PLAIN = COLOURS, COLOURS + 1
 _ONE_GROUP = np.zeros(1, np.int32)
 _BLOCK = 1 << 20
+RARE = 0.2  # of the points, at most, may share the colour for other categories
 ENOUGH = 3.0  # points in a cell: with fewer, a coarser grid is the better guide
 
 _SAMPLES = 20_000  # shared by size, and twice as many shared equally
@@ -152,7 +153,7 @@ def _strengths(index: PointIndex, found: Clustering, progress: Progress) -> Code
 def colour_map_of(scene: Scene, index: PointIndex, progress: Progress) -> ColourMap | None:
     """None when the points take their clusters' colours."""
     colouring, title, boundary = scene.colouring, scene.colouring.title, scene.result.boundary
-    theme = theme_of(scene.dark)
+    theme = scene.theme
     ramp = blend(theme.scale, np.linspace(0, 1, MISSING))
     if colouring.kind == "density":
         codes, ratio = _densities(index, scene.points, scene.axes, progress)
@@ -179,8 +180,20 @@ def colour_map_of(scene: Scene, index: PointIndex, progress: Progress) -> Colour
     codes, common, sizes = _categories(index, np.asarray(colouring.values, np.int32))
     listed = zip(common.tolist(), theme.clusters, sizes[:COLOURS].tolist(), strict=False)
     entries = tuple(Entry(colouring.names[code], "dot", (ink,), size) for code, ink, size in listed)
-    entries += more(len(sizes) - COLOURS) + _missing(len(codes) - int(sizes.sum()), theme)
-    return ColourMap(codes, np.array(theme.clusters, np.uint8), ColourKey(title, entries=entries))
+    if _repeat(sizes):
+        count = tr("{count:,} values", count=len(sizes))
+        entries = Entry(count, "dot", theme.clusters[:3], int(sizes.sum())), repeating()
+    elif len(sizes) > COLOURS:
+        others = tr("{count:,} others", count=len(sizes) - COLOURS)
+        entries += (Entry(others, "dot", (theme.waiting,), int(sizes[COLOURS:].sum())),)
+    entries += _missing(len(codes) - int(sizes.sum()), theme)
+    inks = np.array([*theme.clusters, theme.waiting], np.uint8)
+    return ColourMap(codes, inks, ColourKey(title, entries=entries))
+
+
+def _repeat(sizes: Int64Array) -> bool:
+    """Whether too many points have a rare value for those to share one colour. Sizes fall."""
+    return bool(sizes[COLOURS:].sum() > RARE * sizes.sum())
 
 
 def _missing(count: int, theme: Theme) -> tuple[Entry, ...]:
@@ -244,7 +257,8 @@ def _categories(index: PointIndex, values: Int32Array) -> tuple[Codes, Int64Arra
     common = np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)]
     ranks = np.full(len(counts) + 1, -1, np.int32)
     ranks[common + 1] = slots = np.arange(len(common), dtype=np.int32)
-    if len(common) > COLOURS:
+    slots = slots.clip(max=COLOURS)
+    if _repeat(counts[common]):
         slots = assign_colours(sample(index, groups, ranks, counts[common]))
     codes = np.append(slots, MISSING).astype(np.uint16)[ranks]
     return codes[groups], common[:COLOURS], counts[common]
@@ -277,14 +291,8 @@ class Samples:
     places: FloatArray  # (n, 2), cluster by cluster
     starts: Int64Array  # of each cluster's, and the end
 
-    def anchor(self, label: int) -> tuple[float, float]:
-        """A point near the middle that belongs to the cluster, even if that is a ring."""
-        own = self.places[self.starts[label] : self.starts[label + 1]]
-        if not len(own):
-            return np.nan, np.nan
-        offsets = (own - np.median(own, axis=0)) / np.maximum(np.ptp(own, axis=0), 1e-300)
-        x, y = own[np.argmin(np.hypot(*offsets.T))].tolist()
-        return x, y
+    def of(self, label: int) -> FloatArray:
+        return self.places[self.starts[label] : self.starts[label + 1]]
 
 
 def cluster_colours(scene: Scene) -> ByteArray:

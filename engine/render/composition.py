@@ -1,11 +1,11 @@
 """From a scene to pixels: `compose` does all that needs no view, and `render` the rest."""
 
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from gridlens.engine.arrays import ByteArray, FloatArray, Int32Array
+from gridlens.engine.arrays import BoolArray, ByteArray, FloatArray, Int32Array, Int64Array
 from gridlens.engine.compute.memo import memoised
 from gridlens.engine.compute.progress import Progress
 from gridlens.engine.methods.marks import Marks, PointMarks
@@ -14,6 +14,7 @@ from gridlens.engine.methods.rule import Working
 from gridlens.engine.methods.trace import Frame, Trace
 from gridlens.engine.render import legend
 from gridlens.engine.render.annotations import GridOverlay, overlays_for
+from gridlens.engine.render.backdrop.drawing import Part, draw_backdrop
 from gridlens.engine.render.colours import (
     cluster_colours,
     cluster_samples,
@@ -21,8 +22,8 @@ from gridlens.engine.render.colours import (
     point_colours,
     weak_members,
 )
+from gridlens.engine.render.labels import Label
 from gridlens.engine.render.overlays import (
-    Label,
     LineOverlay,
     Overlay,
     Surface,
@@ -31,9 +32,12 @@ from gridlens.engine.render.overlays import (
 )
 from gridlens.engine.render.points import PointColours, PointIndex, draw_points, index_points
 from gridlens.engine.render.raster import Pixels, packed, point_radius
+from gridlens.engine.render.scale_bar import Ruler, ruler_of
 from gridlens.engine.render.scene import Scene
-from gridlens.engine.render.theme import Theme, theme_of
+from gridlens.engine.render.small_clusters import SmallClusters, reaches_of, small_clusters
+from gridlens.engine.render.theme import Theme
 from gridlens.engine.render.view import Size, View, box_view, home_view, screen_of, units_of
+from gridlens.engine.units import METRE
 
 if TYPE_CHECKING:
     from gridlens.engine.results.outlines.polygons import Outlines
@@ -41,6 +45,7 @@ if TYPE_CHECKING:
 MOST_RINGED = 20  # selected points
 MOST_NUMBERED = 40
 MOST_NAMED = 200
+MOST_SMALL = 20_000  # clusters, beyond which none is singled out
 OUTLINE_STROKE = 1.2
 SPARSE_RADIUS = 1.2  # the radius of points that leave gaps
 
@@ -50,6 +55,8 @@ class Composition:
     index: PointIndex
     colours: PointColours
     theme: Theme
+    backdrop: tuple[Part, ...]
+    small: SmallClusters | None
     overlays: tuple[Overlay, ...]
     outlines: FloatArray  # (n, 2, 2) segments
     labels: tuple[Label, ...]  # the most important first
@@ -60,6 +67,8 @@ class Composition:
     units: tuple[float, float]
     limits: tuple[float, float]  # beyond which each axis means nothing
     reversed: tuple[bool, bool]
+    meridian: float | None  # if the axes are longitude and latitude on Earth
+    ruler: Ruler | None
     step: int
     midway: bool  # before the last step
     settled: bool  # the clusters are the final ones
@@ -69,10 +78,15 @@ class Composition:
 
     def entries_in(self, view: View, size: Size) -> tuple[legend.Entry, ...]:
         """Those that have something on the screen, or are switched off."""
-        screen = screen_of(view.fitted(size, self.units), size)
+        surface = framing_of(self, view.fitted(size, self.units), size, 1.0).surface
+        screen = surface.screen
         grids = [one for one in self.overlays if isinstance(one, GridOverlay)]
         unseen = {one.marks.layer.key for one in grids}
         unseen -= {one.marks.layer.key for one in grids if one.cell_size(screen)}
+        unseen |= {one.layer.key for one in self.backdrop}
+        unseen -= {one.layer.key for one in self.backdrop if one.suits(screen, 1.0)}
+        if not (self.small and len(self.small.specks(surface)[0])):
+            unseen.add(legend.SMALL.key)
         return tuple(
             one for one in self.entries if not one.on or (one.count != 0 and one.key not in unseen)
         )
@@ -81,7 +95,7 @@ class Composition:
 @memoised(3)
 def compose(scene: Scene, progress: Progress) -> Composition:
     points, clustering, axes = scene.points, scene.result.clustering, scene.axes
-    index, theme = index_points(points, axes, progress), theme_of(scene.dark)
+    index, theme = index_points(points, axes, progress), scene.theme
     stepped = scene.stepped
     last = stepped.trace.steps - 1 if stepped else 0
     step = int(last if scene.step is None else min(max(scene.step, 0), last))
@@ -121,10 +135,16 @@ def compose(scene: Scene, progress: Progress) -> Composition:
     overlays = [part for one in drawn for part in overlays_for(one, points, axes, theme, progress)]
     overlays.sort(key=lambda one: (one.shape == "tag", one.shape == "number"))  # text goes on top
     x_limit, y_limit = (90 if points.space.geographic and axis == 1 else np.inf for axis in axes)
+    selected = scene.selection is not None and len(scene.selection) > 1
+    by_cluster = settled and colour_map is None and not (soft or selected)
+    space = points.space
+    on_earth = space.geographic and tuple(axes) == (0, 1) and space.unit == METRE
     return Composition(
         index=index,
         colours=point_colours(scene, index, labels, colour_map, theme, soft, weak),
         theme=theme,
+        backdrop=tuple(one for one in scene.backdrop if scene.shows(one.layer)),
+        small=_small(scene, index, weak is None) if by_cluster else None,
         overlays=tuple(overlays),
         outlines=_outlines(scene) if settled else np.empty((0, 2, 2)),
         labels=_labels(scene, index) if settled else (),
@@ -137,6 +157,8 @@ def compose(scene: Scene, progress: Progress) -> Composition:
         units=units_of(points, axes),
         limits=(x_limit, y_limit),
         reversed=scene.reversed,
+        meridian=space.meridian if on_earth else None,
+        ruler=ruler_of(points, axes),
         step=step,
         midway=midway is not None,
         settled=settled,
@@ -169,11 +191,33 @@ def _labels(scene: Scene, index: PointIndex) -> tuple[Label, ...]:
     wanted += sorted(scene.names)[:MOST_NAMED] if scene.shows(legend.NAMES) else []
     wanted += range(MOST_NUMBERED) if scene.shows(legend.NUMBERS) else []
     names = scene.names if scene.shows(legend.NAMES) else {}
+    wanted = [one for one in dict.fromkeys(wanted) if 0 <= one < len(clustering.sizes)]
+    if not (wanted := [one for one in wanted if one not in scene.hidden]):
+        return ()
+    samples, slant = cluster_samples(index, clustering), _slant(scene)
+    reaches = reaches_of(index, clustering, slant)
     return tuple(
-        Label(names.get(label) or str(label), *cluster_samples(index, clustering).anchor(label))
-        for label in dict.fromkeys(wanted)
-        if 0 <= label < len(clustering.sizes) and label not in scene.hidden
+        Label(names.get(label) or str(label), samples.of(label), reaches[label], slant)
+        for label in wanted
     )
+
+
+def _slant(scene: Scene) -> float:
+    across, up = units_of(scene.points, scene.axes)
+    return float(across / up)
+
+
+def _small(scene: Scene, index: PointIndex, plain: bool) -> SmallClusters | None:
+    """`plain` says that no member of a cluster is faded on its own."""
+    found = scene.result.clustering
+    if found is None or not 0 < len(found.sizes) <= MOST_SMALL or not scene.shows(legend.POINTS):
+        return None
+    labels = np.arange(len(found.sizes))
+    shown = ~np.isin(labels, list(scene.hidden))
+    if scene.highlighted is not None:
+        shown &= np.isin(labels, (scene.highlighted, *scene.chosen))
+    made = small_clusters(index, found, _slant(scene), cluster_colours(scene), shown, plain)
+    return made if scene.shows(legend.SMALL) else replace(made, boxes=made.boxes[:0])
 
 
 def _outlines(scene: Scene) -> FloatArray:
@@ -191,27 +235,66 @@ def _segments(outlines: "Outlines", hidden: frozenset[int]) -> FloatArray:
     return outlines.corners[np.column_stack([firsts, firsts + 1])]
 
 
-def render(
-    composition: Composition, view: View, size: Size, ratio: float = 1.0, outlines: bool = True
-) -> Pixels:
-    """Fill `size` pixels, `ratio` of which make one of the window's, with exactly `view`."""
-    screen, index, theme = screen_of(view, size), composition.index, composition.theme
-    pixels = np.full(size[::-1], packed(theme.background))
-    chunks = index.chunks_in(screen, 5 * ratio)
+class Framing(NamedTuple):
+    """What follows from a view."""
+
+    surface: Surface
+    chunks: Int64Array
+    visible: float  # about how many points are in it
+    under: list[Overlay]  # the points
+    over: list[Overlay]
+
+
+def framing_of(
+    composition: Composition, view: View, size: Size, ratio: float, radius: float | None = None
+) -> Framing:
+    screen, index = screen_of(view, size), composition.index
+    chunks = index.chunks_in(screen, max(radius or 0, 5) * ratio)
     visible = index.count_in(screen, chunks)
-    radius = point_radius(visible, pixels.size / ratio**2)
-    surface = Surface(screen, ratio, radius, theme, composition.reversed)
+    radius = radius or point_radius(visible, size[0] * size[1] / ratio**2)
+    surface = Surface(screen, ratio, radius, composition.theme, composition.reversed)
     # Dense points would hide what lies under them. Shades stay there unless a step is about them.
     beneath = {"fill", "shade", "grid"}
     if radius < SPARSE_RADIUS:
         beneath = set() if composition.midway else {"shade"}
     under = [one for one in composition.overlays if one.shape in beneath]
     over = [one for one in composition.overlays if one not in under]
-    if outlines and len(composition.outlines):
-        over.insert(0, LineOverlay(composition.outlines, theme.inks["strong"], OUTLINE_STROKE))
-    draw_overlays(pixels, under, surface)
+    return Framing(surface, chunks, visible, under, over)
+
+
+def paint_points(
+    pixels: Pixels, composition: Composition, framing: Framing, inked: BoolArray | None = None
+) -> None:
+    (screen, ratio, radius, theme, _), chunks, visible, *_ = framing
     # A colour that is read off a bar must not change with crowding.
     crowded = None if composition.key and composition.key.bar else theme.crowded
-    draw_points(pixels, index, composition.colours, chunks, visible, screen, ratio, crowded)
+    index, colours = composition.index, composition.colours
+    draw_points(pixels, index, colours, chunks, visible, screen, ratio, radius, crowded, inked)
+    if composition.small:
+        composition.small.paint_points(pixels, framing.surface)
+
+
+def render(
+    composition: Composition,
+    view: View,
+    size: Size,
+    ratio: float = 1.0,
+    inked: BoolArray | None = None,
+    radius: float | None = None,
+) -> Pixels:
+    """Fill `size` pixels, `ratio` of which make one of the window's, with exactly `view`.
+
+    `inked` is told which of them hold points.
+    """
+    framing, theme = framing_of(composition, view, size, ratio, radius), composition.theme
+    surface, over = framing.surface, framing.over
+    pixels = np.full(size[::-1], packed(theme.background))
+    draw_backdrop(pixels, composition.backdrop, surface)
+    draw_overlays(pixels, framing.under, surface)
+    paint_points(pixels, composition, framing, None if inked is None else surface.mirrored(inked))
+    if composition.small:
+        composition.small.paint_rings(pixels, surface)
+    if len(composition.outlines):
+        over.insert(0, LineOverlay(composition.outlines, theme.inks["strong"], OUTLINE_STROKE))
     draw_overlays(pixels, over, surface)
     return np.ascontiguousarray(surface.mirrored(pixels))

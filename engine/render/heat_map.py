@@ -14,7 +14,6 @@ from gridlens.engine.atomic import atomic_path
 from gridlens.engine.compute.progress import Progress
 from gridlens.engine.language import tr
 from gridlens.engine.messages import GridLensError
-from gridlens.engine.render.figure import DPI, SMALL, TEXT, figure_style, fitted, font_for, width_of
 from gridlens.engine.render.heat_colours import (
     Measure,
     heat_colours,
@@ -23,6 +22,15 @@ from gridlens.engine.render.heat_colours import (
     separation_text,
 )
 from gridlens.engine.render.theme import LIGHT
+from gridlens.engine.render.typography import (
+    DPI,
+    SMALL,
+    TEXT,
+    figure_style,
+    fitted,
+    font_for,
+    width_of,
+)
 from gridlens.engine.results.differences import Differences
 from gridlens.engine.units import format_amount
 

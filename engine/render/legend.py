@@ -17,7 +17,7 @@ from gridlens.engine.methods.marks import GridMarks, Layer, Marks, Shape, TagMar
 from gridlens.engine.methods.trace import NOISE, UNASSIGNED
 from gridlens.engine.render.overlays import FILL_OPACITY, SHADE_OPACITY, count_of
 from gridlens.engine.render.scene import Scene
-from gridlens.engine.render.theme import COLOURS, Colour, as_colour, blend, theme_of
+from gridlens.engine.render.theme import COLOURS, Colour, as_colour, blend
 
 FADE = 0.8
 _CIRCLE = np.exp(2j * np.pi * np.arange(25) / 24).view(np.float64).reshape(-1, 2)
@@ -69,6 +69,13 @@ NUMBERS = Layer(
     "strong",
     on=False,
 )
+SMALL = Layer(
+    "small",
+    "Small clusters",
+    "A ring marks each cluster that is a speck at this scale.",
+    "ring",
+    "muted",
+)
 SELECTION = Layer("selection", "Selected", "The selected points. Others fade.", "ring", "strong")
 
 
@@ -112,9 +119,9 @@ class ColourKey:
     entries: tuple[Entry, ...] = ()
 
 
-def more(count: int) -> tuple[Entry, ...]:
-    """The line that ends a list, if `count` were left out of it."""
-    return (Entry(tr("and {count:,} more", count=count), "dot", ()),) if count > 0 else ()
+def repeating() -> Entry:
+    meaning = tr("There are more groups than colours. A colour only tells neighbours apart.")
+    return Entry(tr("Colours repeat"), "dot", (), meaning=meaning)
 
 
 def entries_of(
@@ -126,7 +133,7 @@ def entries_of(
     weak: int,
 ) -> tuple[Entry, ...]:
     """`settled` says that `labels` are the final ones, and `mapped` that they give no colours."""
-    theme, clustering = theme_of(scene.dark), scene.result.clustering
+    theme, clustering = scene.theme, scene.result.clustering
     entries: list[Entry] = []
 
     def add(layer: Layer, count: int | None, *colours: Colour, letters: str = "") -> None:
@@ -149,6 +156,10 @@ def entries_of(
             )
         inks = scale if mapped else theme.clusters[:3]
         add(CORE if weak else CLUSTERED, count - noise - waiting - weak, *inks)
+        repeats = settled and not mapped and len(clustering.sizes) > COLOURS
+        if repeats and not weak:
+            title = tr("In {count:,} clusters", count=np.count_nonzero(clustering.sizes))
+            entries[-1] = replace(entries[-1], title=title)
         if weak:
             add(WEAK, weak, *(as_colour(theme.faded(ink, FADE)) for ink in inks))
         if not settled:
@@ -156,6 +167,10 @@ def entries_of(
         if noise or not settled:
             grey = not mapped or scene.colouring.kind == "strength"
             add(NOISE_POINTS, noise, *([theme.noise] if grey else scale))
+        if settled and not mapped and len(clustering.sizes):
+            add(SMALL, None)
+        if repeats:
+            entries.append(repeating())
 
     layers = {
         one.layer.key: one.layer for one in marks if one.layer.title and one.layer is not SELECTION
@@ -176,21 +191,29 @@ def entries_of(
         add(NUMBERS, None, letters="12")
         if scene.names:
             add(NAMES, None, letters="Ab")
+    for layer in dict.fromkeys(part.layer for part in scene.backdrop):
+        add(layer, None)
+        if not layer.meaning:  # the user's own, whose name is not to be translated
+            entries[-1] = replace(entries[-1], title=layer.title, meaning=layer.title)
     return tuple(entries)
 
 
 def cluster_key(scene: Scene, colours: ByteArray) -> ColourKey | None:
-    """The largest clusters, whose colours are their own, and those with names."""
+    """None unless each colour stands for one cluster."""
     clustering = scene.result.clustering
-    if clustering is None or not len(clustering.sizes):
+    if clustering is None or not 0 < len(clustering.sizes) <= COLOURS:
         return None
-    shown = np.setdiff1d(np.arange(len(colours)), list(scene.hidden), assume_unique=True)
-    entries = []
-    for label in shown[(shown < COLOURS) | np.isin(shown, list(scene.names))][: 2 * COLOURS]:
-        title = scene.names.get(label) or tr("Cluster {label}", label=label)
-        size = int(clustering.sizes[label])
-        entries.append(Entry(title, "dot", (as_colour(colours[label]),), size))
-    return ColourKey(tr("Clusters"), entries=(*entries, *more(len(shown) - len(entries))))
+    entries = tuple(
+        Entry(
+            scene.names.get(label) or tr("Cluster {label}", label=label),
+            "dot",
+            (as_colour(colours[label]),),
+            size,
+        )
+        for label, size in enumerate(clustering.sizes.tolist())
+        if label not in scene.hidden
+    )
+    return ColourKey("", entries=entries)
 
 
 def with_earlier(

@@ -3,7 +3,7 @@
 An overlay is ready for any view. It paints a mask of bytes, and returns the RGBA of each value.
 """
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple, Protocol
 
@@ -42,12 +42,6 @@ _UPRIGHT = ((False, False), (True, True))  # whether a corner is at the high end
 _SLANTED = ((False, False), (True, False), (True, True), (False, True))
 
 
-class Label(NamedTuple):
-    text: str
-    x: float
-    y: float
-
-
 class Surface(NamedTuple):
     """What overlays are painted for."""
 
@@ -63,15 +57,17 @@ class Surface(NamedTuple):
         return pixels[::up, ::across]
 
 
-class Overlay(Protocol):
-    @property
-    def shape(self) -> Shape: ...
-
+class Painter(Protocol):
     def paint(self, mask: ByteArray, surface: Surface) -> Pixels | None:
         """None if there is nothing to see in this view."""
 
 
-def draw_overlays(pixels: Pixels, overlays: Sequence[Overlay], surface: Surface) -> None:
+class Overlay(Painter, Protocol):
+    @property
+    def shape(self) -> Shape: ...
+
+
+def draw_overlays(pixels: Pixels, overlays: Sequence[Painter], surface: Surface) -> None:
     def paint(first: int, _: int) -> tuple[ByteArray, Pixels | None]:
         mask = np.zeros(pixels.shape, np.uint8)
         return mask.reshape(-1), overlays[first].paint(mask, surface)
@@ -105,20 +101,31 @@ class MarkerOverlay:
     shape: Shape
     colour: Colour
 
-    def paint(self, mask: ByteArray, surface: Surface) -> Pixels:
+    def _visible(self, screen: Screen) -> int:
         stride = len(self.places) // 2000 + 1
-        visible = stride * surface.screen.holds(*self.places[::stride].T)
-        spaced = raster.point_radius(visible * 8, mask.size / surface.ratio**2)
+        return stride * screen.holds(*self.places[::stride].T)
+
+    def style(self, surface: Surface) -> tuple[Shape, float, float, float]:
+        """The shape, and its radius, stroke and halo in the window's pixels."""
+        screen = surface.screen
+        visible, area = self._visible(screen), screen.width * screen.height / surface.ratio**2
+        spaced = raster.point_radius(visible * 8, area)
         radius = max(surface.radius, (surface.radius + spaced) / 2) + (0.3 if spaced > 1 else 0)
         if len(self.places) <= _FEW:
             radius = 5.0
         shape, stroke = self.shape, min(max(radius / 2.5, 0.9), 2.0)
-        if visible > mask.size / surface.ratio**2 / 20:  # too dense to tell shapes apart
+        if visible > area / 20:  # too dense to tell shapes apart
             shape, radius = "dot", 0.75 if shape == "dot" else 0.5
         radius += {"ring": 1.5 * stroke, "cross": 0.7 * stroke}.get(shape, 0)
         halo = 1.0 if spaced >= 1.8 else 0.0
+        return shape, radius, stroke, halo
+
+    def paint(self, mask: ByteArray, surface: Surface) -> Pixels:
+        shape, radius, stroke, halo = self.style(surface)
         sprite = raster.marker(shape, *(size * surface.ratio for size in (radius, stroke, halo)))
-        if visible > mask.size / 4:  # they cover the picture even at a pixel each
+        if (
+            self._visible(surface.screen) > mask.size / 4
+        ):  # they cover the picture even at a pixel each
             sprite = np.full((1, 1, 1, 1), 255 if self.shape == "dot" else 200, np.uint8)
         raster.paint_markers(
             mask, surface.screen, self.places, sprite, np.zeros(mask.shape, np.uint8)
@@ -224,20 +231,6 @@ def count_of(marks: Marks) -> int:
     if isinstance(marks, TagMarks):
         return len(marks.texts)
     return len(marks.cells if isinstance(marks, CellMarks) else marks.segments)
-
-
-def place_labels(
-    labels: Iterable[Label], screen: Screen, width_of: Callable[[str], float], height: float
-) -> list[Label]:
-    """The labels' middles in pixels. Greedy: one that would overlap an earlier one is dropped."""
-    placed: dict[Label, float] = {}  # with half its width
-    for text, x, y in labels:
-        (x, y), half = screen.to_pixel(x, y), width_of(text) / 2 + 5
-        if 0 <= x <= screen.width and 0 <= y <= screen.height:
-            x = min(max(x, half), screen.width - half)
-            if all(abs(x - o.x) >= half + w or abs(y - o.y) >= height for o, w in placed.items()):
-                placed[Label(text, x, y)] = half
-    return list(placed)
 
 
 def cell_corners(

@@ -15,7 +15,14 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from gridlens.engine.arrays import ByteArray, Float32Array, FloatArray, Int32Array, Int64Array
+from gridlens.engine.arrays import (
+    BoolArray,
+    ByteArray,
+    Float32Array,
+    FloatArray,
+    Int32Array,
+    Int64Array,
+)
 from gridlens.engine.compute.kernel import inline, kernel, lean_kernel
 from gridlens.engine.compute.memo import memoised
 from gridlens.engine.compute.parallel import Pool
@@ -23,7 +30,7 @@ from gridlens.engine.compute.progress import Progress
 from gridlens.engine.data.points import Points
 from gridlens.engine.language import tr
 from gridlens.engine.memory import require_memory
-from gridlens.engine.render.raster import PHASES, Pixels, discs, mix, packed, point_radius
+from gridlens.engine.render.raster import PHASES, Pixels, discs, mix, packed
 from gridlens.engine.render.theme import Colour
 from gridlens.engine.render.view import Axes, Screen, View, home_view, screen_of
 from gridlens.engine.spatial.morton import spread_bits, spread_table
@@ -202,6 +209,11 @@ def _bundled(
     return sums
 
 
+def small_radius(radius: float) -> float:
+    """Of noise."""
+    return max(0.7 * radius, min(radius, 0.7))
+
+
 def draw_points(
     pixels: Pixels,
     index: PointIndex,
@@ -210,12 +222,16 @@ def draw_points(
     visible: float,
     screen: Screen,
     ratio: float,
+    radius: float,
     crowded: Colour | None,
+    inked: BoolArray | None = None,
 ) -> None:
-    """Draw the `visible` points of `chunks` over `pixels`. Dense ones tend to `crowded`."""
-    radius = point_radius(visible, pixels.size / ratio**2)
+    """Draw the `visible` points of `chunks` over `pixels`. Dense ones tend to `crowded`.
+
+    `inked` is told which pixels they touch.
+    """
     if visible <= MOST_DISCS:
-        sprites = discs((radius * ratio, max(0.7 * radius, 0.7) * ratio), FULL)
+        sprites = discs((radius * ratio, small_radius(radius) * ratio), FULL)
         taps = np.array([FULL**-0.5], np.float32)
     else:  # bin by pixel, then blur with a Gaussian, which is round and separable
         sprites = np.ones((2, PHASES, PHASES, 1, 1), np.uint8)
@@ -235,6 +251,8 @@ def draw_points(
             _average(averages, points, chunks, colours, screen, sprites, taps, band, lane, lanes)
 
     DRAWING.slices(draw, lanes, grain=1)
+    if inked is not None:
+        np.greater_equal(averages, 1 << 24, out=inked)
     shares = _transfer_function(averages, radius, crowded)
     flat, source = pixels.reshape(-1), averages.reshape(-1)
     DRAWING.slices(lambda a, b: _composite(flat[a:b], source[a:b], shares), flat.size)

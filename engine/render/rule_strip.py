@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-import matplotlib
 import numpy as np
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.colors import to_hex
@@ -11,8 +10,8 @@ from matplotlib.patches import Rectangle
 from PIL import Image
 
 from gridlens.engine.methods.rule import Line, Working
-from gridlens.engine.render.figure import DPI, MARGIN, SMALL, TEXT, fitted, font_for, width_of
 from gridlens.engine.render.theme import Colour, Theme, as_colour
+from gridlens.engine.render.typography import DPI, MARGIN, SMALL, TEXT, fitted, font_for, width_of
 from gridlens.engine.render.view import Size
 
 NOMINAL = 960, 720  # the least size of a whole animation that the strip is laid out for
@@ -35,7 +34,6 @@ class RuleStrip:
         self._height = self._tops[-1] + MOST_ROWS * ROW + 4 * GAP
         self.size = whole[0], round(self._height * self._ratio) * bool(rule)
 
-    @matplotlib.rc_context({"text.hinting": "no_hinting"})  # or lines are wider than measured
     def draw(self, working: Working | None) -> Image.Image:
         theme, dpi = self._theme, DPI * self._ratio
         paper, tint = theme.background, as_colour(theme.faded(theme.inks["blue"], 0.86))

@@ -1,8 +1,10 @@
 """Everything that decides what a picture shows, apart from the view."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any, Literal
+
+import numpy as np
 
 from gridlens.engine.arrays import FloatArray, Int32Array, Int64Array
 from gridlens.engine.compute.progress import Progress
@@ -11,10 +13,12 @@ from gridlens.engine.data.dataset import Dataset
 from gridlens.engine.data.points import Points
 from gridlens.engine.methods.marks import Layer, Marks
 from gridlens.engine.methods.method import Outcome
+from gridlens.engine.render.theme import Theme, as_colour, blend, theme_of
 from gridlens.engine.render.view import Axes
 from gridlens.engine.results.result import Result
 
 if TYPE_CHECKING:
+    from gridlens.engine.render.backdrop.drawing import Part
     from gridlens.engine.results.outlines.polygons import Outlines
 
 ColouringKind = Literal["cluster", "density", "strength", "boundary", "numbers", "categories"]
@@ -51,12 +55,27 @@ class Scene:
     selection: Int64Array | None = None
     extra: tuple[Marks, ...] = ()  # drawn last: an explanation, differing points, far points
     outlines: "Outlines | None" = None
+    backdrop: "tuple[Part, ...]" = ()
     dark: bool = False
 
     @property
     def points(self) -> Points:
         """As they are drawn. `axes` counts among their columns."""
         return self.result.points if self.plane is None else self.plane
+
+    @property
+    def theme(self) -> Theme:
+        """Noise needs a stronger grey to stand out from a map."""
+        theme = theme_of(self.dark)
+        if any(self.shows(part.layer) for part in self.backdrop):
+            noise = blend((theme.noise, theme.inks["strong"]), np.array([0.2]))[0]
+            return replace(theme, noise=as_colour(noise))
+        return theme
+
+    @property
+    def unfaded(self) -> "Scene":
+        """With no selection, and no cluster chosen."""
+        return replace(self, selection=None, highlighted=None, chosen=())
 
     @property
     def stepped(self) -> Outcome | None:

@@ -36,7 +36,8 @@ def test_a_figure_has_the_chosen_columns_and_falling_ticks(stars, tmp_path):
     done.save_figure(tmp_path / "a.svg")
     texts = list(ElementTree.parse(tmp_path / "a.svg").iter("{http://www.w3.org/2000/svg}text"))
     words = [one.text for one in texts]
-    ticks = texts[words.index("colour") + 1 : words.index("mag")]
+    assert {"colour", "mag"} <= set(words)
+    ticks = ElementTree.parse(tmp_path / "a.svg").iterfind(".//*[@id='matplotlib.axis_2']//{*}text")
     heights = [
         float(one.get("y"))
         for one in sorted(ticks, key=lambda one: float(one.text.replace("−", "-")))

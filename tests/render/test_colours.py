@@ -127,7 +127,7 @@ def test_the_commonest_categories_are_listed():
     result = result_of(np.column_stack([codes * 6 + 10, codes * 0 + 50]))
     key = compose(Scene(result, colouring=colouring), Progress()).key
     assert [(entry.title, entry.count) for entry in key.entries[:2]] == [("n", 15), ("m", 14)]
-    assert [entry.title for entry in key.entries[-2:]] == ["and 4 more", "No value"]
+    assert [entry.title for entry in key.entries[-2:]] == ["4 others", "No value"]
     image = drawn(Scene(result, colouring=colouring))
     assert closest(at(image, 88, 50), LIGHT.clusters) == 0
 
@@ -142,12 +142,13 @@ def test_density_follows_the_crowding():
     assert 20 <= int(composition.key.ends[1].split()[0]) <= 70  # 20 times, and chance
 
 
-def test_a_name_sits_on_its_cluster_even_if_that_is_a_ring():
+def test_a_label_knows_where_its_cluster_lies_and_how_far_it_reaches():
     angles = np.linspace(0, 2 * np.pi, 500)
     result = result_of(np.column_stack([np.cos(angles), np.sin(angles)]), np.zeros(500))
     (label,) = compose(Scene(result, names={0: "Ring", 7: "Gone"}), Progress()).labels
     assert label.text == "Ring"
-    assert np.hypot(label.x, label.y) == pytest.approx(1)
+    assert np.hypot(*label.members.T) == pytest.approx(1)
+    assert label.reach[1] == pytest.approx([1, 1, 2**0.5, 2**0.5], abs=1e-3)
 
 
 def test_a_legend_keeps_the_lines_of_earlier_steps():

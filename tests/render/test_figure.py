@@ -12,11 +12,12 @@ from render.scenes import blobs, result_of
 
 from gridlens.engine.compute.progress import Cancelled, Progress
 from gridlens.engine.messages import GridLensError
-from gridlens.engine.render import figure
+from gridlens.engine.render import figure, typography
 from gridlens.engine.render.animation import save_animation
-from gridlens.engine.render.figure import figure_pixels, fitted, printable, save_figure, width_of
+from gridlens.engine.render.figure import figure_pixels, save_figure
 from gridlens.engine.render.scene import Colouring, Scene
 from gridlens.engine.render.theme import DARK
+from gridlens.engine.render.typography import fitted, printable, width_of
 from gridlens.engine.results.outlines.polygons import trace_outlines
 
 SVG = "{http://www.w3.org/2000/svg}"
@@ -63,7 +64,7 @@ def test_an_svg_has_vector_outlines_and_text_that_stays_text(tmp_path):
     assert {title, "a□b", "Cluster 0", "1,500", "Noise"} <= set(texts)
     assert (texts.count(name), "Cluster 2" in texts) == (2, False)
     assert len(root.find(f".//{SVG}g[@id='outlines']").findall(f"{SVG}path")) == 2
-    assert len(list(root.iter(f"{SVG}image"))) == 1
+    assert not list(root.iter(f"{SVG}image"))
 
 
 def test_a_colour_bar_names_its_column_and_ends(tmp_path):
@@ -82,14 +83,14 @@ def test_a_pdf_takes_chinese_names_and_is_the_same_each_time(tmp_path):
 
 
 def test_a_font_installed_after_matplotlib_listed_them_is_found(monkeypatch):
-    listed = figure.fontManager.ttflist
+    listed = typography.fontManager.ttflist
     paths = [font.fname for font in listed if font.name == "STIXGeneral"]
     monkeypatch.setattr(
-        figure.fontManager, "ttflist", [f for f in listed if f.name == figure.FAMILY]
+        typography.fontManager, "ttflist", [f for f in listed if f.name == typography.FAMILY]
     )
-    monkeypatch.setattr(figure, "findSystemFonts", lambda: paths)
+    monkeypatch.setattr(typography, "findSystemFonts", lambda: paths)
     for name in ("_add_new_fonts", "_family_of"):
-        monkeypatch.setattr(figure, name, getattr(figure, name).__wrapped__)
+        monkeypatch.setattr(typography, name, getattr(typography, name).__wrapped__)
     assert printable("\N{SCRIPT SMALL G}") == "\N{SCRIPT SMALL G}"
 
 

@@ -55,9 +55,13 @@ def scale_factors(text: str, places: FloatArray) -> FloatArray:
 
 def to_wgs84(crs: pyproj.CRS) -> Callable[[FloatArray], FloatArray]:
     """Converts rows of x and y. Longitudes run on past ±180, so that shapes stay in one piece."""
+    return converter(crs, pyproj.CRS(WGS84))
+
+
+def converter(crs: pyproj.CRS, target: pyproj.CRS) -> Callable[[FloatArray], FloatArray]:
     set_network_enabled(False)  # PROJ could otherwise fetch grids
     try:
-        transformer = pyproj.Transformer.from_crs(crs, WGS84, always_xy=True, force_over=True)
+        transformer = pyproj.Transformer.from_crs(crs, target, always_xy=True, force_over=True)
     except pyproj.exceptions.ProjError as error:
         raise GridLensError(
             "{system} cannot be converted to longitude and latitude on Earth.", system=crs.name

@@ -4,7 +4,8 @@ import re
 import shutil
 import struct
 import zipfile
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path, PurePosixPath
 from typing import Any
@@ -29,7 +30,9 @@ _KML_STYLE = ("tessellate", "extrude", "visibility", "drawOrder", "altitudeMode"
 _GEOMETRY = "\0geometry"  # no attribute has this name
 
 
-def read(source: Source, request: ReadRequest) -> Table:
+@contextmanager
+def opened(source: Source, request: ReadRequest) -> Iterator[tuple[Path, str | None]]:
+    """A checked copy for GDAL to read, and the layer if that had to be chosen already."""
     with reading(request, 4 * source.unpacked_size()), scratch_folder() as folder:
         path, layer = _unpack(source, request, folder)
         if request.format is GEOJSON:
@@ -37,10 +40,15 @@ def read(source: Source, request: ReadRequest) -> Table:
         elif request.format is GEOPACKAGE:
             check_geopackage(path, request)
         with only_our_drivers():
-            layers: list[Any] = [0]
-            if request.format in (GEOPACKAGE, GPX, KML):
-                layer, layers = _choose(path, request)
-            parts = [_features(path, one, request) for one in layers]
+            yield path, layer
+
+
+def read(source: Source, request: ReadRequest) -> Table:
+    with opened(source, request) as (path, layer):
+        layers: list[Any] = [0]
+        if request.format in (GEOPACKAGE, GPX, KML):
+            layer, layers = _choose(path, request)
+        parts = [_features(path, one, request) for one in layers]
         system, data = parts[0]
         if layer == ALL_LAYERS:
             [key] = unique(["folder"], [name for _, one in parts for name in one.column_names])

@@ -75,10 +75,12 @@ def _datashader(count, size):
 class _Trial:
     def __init__(self, folder):
         from gridlens.desktop.dialogs import questions
+        from gridlens.desktop.dialogs.figure import FigureDialog
         from gridlens.desktop.preferences import Preferences
         from gridlens.desktop.window import Window
 
         questions.file_to_save = lambda _, title, name, types: folder / f"out{name.suffix}"
+        FigureDialog.exec = lambda dialog: dialog.accept() or True
         questions.ask_size = lambda _, title, usual: usual
         (folder / "preferences.ini").unlink(missing_ok=True)
         self.window = Window(Preferences(folder / "preferences.ini"))

@@ -155,8 +155,8 @@ def test_the_next_export_is_offered_the_same_folder_and_size(user, monkeypatch, 
     )
     (tmp_path / "figures").mkdir()
     for name in ("first", "second"):
-        user.export(user.menus.export_figure, f"figures/{name}.png")
-    assert offered == [(1600, 1200), (400, 300)]
+        user.export(user.menus.export_animation, f"figures/{name}.webp")
+    assert offered == [(880, 660), (400, 300)]
     assert user.document.suggest_path(".png") == tmp_path / "figures" / "blobs.png"
 
 
@@ -185,7 +185,7 @@ def test_figures_tables_outlines_and_animations_are_exported(user):
     menus = user.menus
     user.method("grpc")
     with Image.open(user.export(menus.export_figure, "figure.png")) as figure:
-        assert figure.size == (400, 300)
+        assert figure.width == round(180 / 25.4 * 300)
     assert (
         ElementTree.parse(user.export(menus.export_figure, "figure.svg"))
         .getroot()
@@ -199,7 +199,7 @@ def test_figures_tables_outlines_and_animations_are_exported(user):
     shapes = json.loads(user.export(menus.export_outlines, "shapes.geojson").read_text())
     assert len(shapes["features"]) == len(sizes)
     user.keys("Ctrl+Shift+C")
-    assert QApplication.clipboard().image().width() == 1600
+    assert QApplication.clipboard().image().width() == 2126  # as the figure was last exported
 
 
 def test_the_copied_python_gives_the_same_labels(user):
