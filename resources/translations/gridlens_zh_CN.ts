@@ -144,6 +144,14 @@
       <translation>1 个簇</translation>
     </message>
     <message>
+      <source>A GIS layer or an image, to lie beneath the points.</source>
+      <translation>置于点下方的 GIS 图层或图像。</translation>
+    </message>
+    <message>
+      <source>A GeoTIFF or an image with a world file places itself. Give any other its pixel size, or its left, right, bottom and top.</source>
+      <translation>GeoTIFF 或带有坐标文件的图像会自动定位。其他图像请给出像素大小，或左、右、下、上四边的位置。</translation>
+    </message>
+    <message>
       <source>A border cell tests the point marked “?”. Does it join?</source>
       <translation>一个边界单元将检验标有“?”的点。它会加入吗？</translation>
     </message>
@@ -192,6 +200,10 @@
       <translation>密集但不显著的位置。</translation>
     </message>
     <message>
+      <source>A dot's diameter in typographic points. Left out, fewer are larger.</source>
+      <translation>圆点的直径，单位为磅。留空时，点越少画得越大。</translation>
+    </message>
+    <message>
       <source>A figure's name must end in .png, .svg or .pdf.</source>
       <translation>插图的文件名须以 .png、.svg 或 .pdf 结尾。</translation>
     </message>
@@ -202,6 +214,10 @@
     <message>
       <source>A heat map needs a cluster and a column of numbers.</source>
       <translation>热图至少需要一个簇和一个数值列。</translation>
+    </message>
+    <message>
+      <source>A line above the plot.</source>
+      <translation>图上方的一行文字。</translation>
     </message>
     <message>
       <source>A million points</source>
@@ -242,6 +258,10 @@
     <message>
       <source>A region on three columns needs at least two corners, and six numbers of sight.</source>
       <translation>三列上的区域至少需要两个顶点，以及表示视线的六个数。</translation>
+    </message>
+    <message>
+      <source>A ring marks each cluster that is a speck at this scale.</source>
+      <translation>在当前比例下小如斑点的簇以圆环标出。</translation>
     </message>
     <message>
       <source>A row counts as often as this column says.</source>
@@ -336,8 +356,20 @@
       <translation>添加权重</translation>
     </message>
     <message>
+      <source>Add…</source>
+      <translation>添加…</translation>
+    </message>
+    <message>
+      <source>All</source>
+      <translation>全部</translation>
+    </message>
+    <message>
       <source>All files</source>
       <translation>所有文件</translation>
+    </message>
+    <message>
+      <source>All points</source>
+      <translation>所有点</translation>
     </message>
     <message>
       <source>All the points of boundary cells are coarse.</source>
@@ -352,8 +384,20 @@
       <translation>所有权重均为零。</translation>
     </message>
     <message>
+      <source>All {count:,} rows of {name} were analysed as points in {columns}.</source>
+      <translation>{name} 的全部 {count:,} 行以 {columns} 为坐标参与分析。</translation>
+    </message>
+    <message>
       <source>An animation's name must end in .gif or .webp.</source>
       <translation>动画的文件名须以 .gif 或 .webp 结尾。</translation>
+    </message>
+    <message>
+      <source>An extent is four numbers: left, right, bottom and top.</source>
+      <translation>范围由四个数组成：左、右、下、上。</translation>
+    </message>
+    <message>
+      <source>An underlay needs the path of a layer or an image.</source>
+      <translation>底图需要图层或图像的路径。</translation>
     </message>
     <message>
       <source>Angles</source>
@@ -476,8 +520,16 @@
       <translation>竖线</translation>
     </message>
     <message>
+      <source>Below</source>
+      <translation>下方</translation>
+    </message>
+    <message>
       <source>Below the rest</source>
       <translation>低于其余点</translation>
+    </message>
+    <message>
+      <source>Beneath the points</source>
+      <translation>底图</translation>
     </message>
     <message>
       <source>Border</source>
@@ -498,6 +550,10 @@
     <message>
       <source>Borders</source>
       <translation>交界</translation>
+    </message>
+    <message>
+      <source>Borders of countries. They imply no view on any dispute.</source>
+      <translation>国界线。不代表对任何争议的立场。</translation>
     </message>
     <message>
       <source>Both points of cell (1, 0) have joined, so it is a member, and reaches (2, 0).</source>
@@ -522,6 +578,10 @@
     <message>
       <source>Boundary noise</source>
       <translation>边界噪声</translation>
+    </message>
+    <message>
+      <source>Boundary points were found with {method}.</source>
+      <translation>边界点识别采用 {method}。</translation>
     </message>
     <message>
       <source>Boundary role</source>
@@ -692,6 +752,10 @@
       <translation>这可能出于偶然。</translation>
     </message>
     <message>
+      <source>Change the file…</source>
+      <translation>更换文件…</translation>
+    </message>
+    <message>
       <source>Checking the data file</source>
       <translation>正在检查数据文件</translation>
     </message>
@@ -714,6 +778,10 @@
     <message>
       <source>Choose a column to cluster the rows of each value on their own. Or drop several files, or a folder, on the window.</source>
       <translation>选择一列，对每个值的行单独聚类。也可以将多个文件或一个文件夹拖到窗口上。</translation>
+    </message>
+    <message>
+      <source>Choose a layer or an image</source>
+      <translation>选择图层或图像</translation>
     </message>
     <message>
       <source>Choose another name</source>
@@ -832,6 +900,10 @@
       <translation>点数更少的簇显示为噪声。设为 1 则保留所有簇。</translation>
     </message>
     <message>
+      <source>Clusters were found with {method}.</source>
+      <translation>聚类采用 {method}。</translation>
+    </message>
+    <message>
       <source>Clusters: {count:,}. Points clustered: {share}.</source>
       <translation>簇：{count:,}。已聚类的点：{share}。</translation>
     </message>
@@ -860,6 +932,10 @@
       <translation>朝开放侧与单元质心齐平或更靠外的粗边界点。</translation>
     </message>
     <message>
+      <source>Coastlines</source>
+      <translation>海岸线</translation>
+    </message>
+    <message>
       <source>Code</source>
       <translation>代码</translation>
     </message>
@@ -874,6 +950,10 @@
     <message>
       <source>Colour by cluster</source>
       <translation>按簇着色</translation>
+    </message>
+    <message>
+      <source>Colours repeat</source>
+      <translation>颜色有重复</translation>
     </message>
     <message>
       <source>Column</source>
@@ -996,6 +1076,10 @@
       <translation>已复制可得到此汇总表的命令</translation>
     </message>
     <message>
+      <source>Copied a paragraph on the methods</source>
+      <translation>已复制方法段落</translation>
+    </message>
+    <message>
       <source>Copied the picture</source>
       <translation>已复制图片</translation>
     </message>
@@ -1010,6 +1094,10 @@
     <message>
       <source>Copy as co&amp;mmand</source>
       <translation>复制为命令(&amp;M)</translation>
+    </message>
+    <message>
+      <source>Copy me&amp;thods paragraph</source>
+      <translation>复制方法段落(&amp;T)</translation>
     </message>
     <message>
       <source>Copy the p&amp;icture</source>
@@ -1236,6 +1324,22 @@
       <translation>S(x) 中的距离</translation>
     </message>
     <message>
+      <source>Distances were Euclidean, in {unit}.</source>
+      <translation>距离为欧氏距离，单位为 {unit}。</translation>
+    </message>
+    <message>
+      <source>Distances were Euclidean.</source>
+      <translation>距离为欧氏距离。</translation>
+    </message>
+    <message>
+      <source>Distances were measured as angles on the sky.</source>
+      <translation>距离按天球上的角度度量。</translation>
+    </message>
+    <message>
+      <source>Distances were measured over a spherical Earth.</source>
+      <translation>距离在球形地球上度量。</translation>
+    </message>
+    <message>
       <source>Does the sparse cell marked “?” join a cluster?</source>
       <translation>标有“?”的稀疏单元会加入某个簇吗？</translation>
     </message>
@@ -1250,6 +1354,10 @@
     <message>
       <source>Done. Clusters: {clusters:,}. Noise: {noise:,} of {points:,} points.</source>
       <translation>完成。簇：{clusters:,} 个。噪声：{points:,} 个点中的 {noise:,} 个。</translation>
+    </message>
+    <message>
+      <source>Dots per inch, of whatever is not a vector.</source>
+      <translation>非矢量部分的每英寸点数。</translation>
     </message>
     <message>
       <source>Double-click a name to change it. Untick a cluster to hide it.</source>
@@ -1326,6 +1434,10 @@
     <message>
       <source>Each column scaled</source>
       <translation>各列分别缩放</translation>
+    </message>
+    <message>
+      <source>Each coordinate was scaled by the range from its 5th to its 95th percentile.</source>
+      <translation>各坐标按其第 5 至第 95 百分位数的范围缩放。</translation>
     </message>
     <message>
       <source>Each is compared with its neighbours, to find where the points stop or thin out.</source>
@@ -1500,6 +1612,14 @@
       <translation>导出…</translation>
     </message>
     <message>
+      <source>Extent</source>
+      <translation>范围</translation>
+    </message>
+    <message>
+      <source>Fade all but the selected points and the chosen clusters.</source>
+      <translation>淡化所选点和所选簇以外的部分。</translation>
+    </message>
+    <message>
       <source>Failed: {count:,}.</source>
       <translation>失败：{count:,}。</translation>
     </message>
@@ -1510,6 +1630,10 @@
     <message>
       <source>Fewer</source>
       <translation>更少</translation>
+    </message>
+    <message>
+      <source>File</source>
+      <translation>文件</translation>
     </message>
     <message>
       <source>Fill holes in outlines</source>
@@ -1604,6 +1728,10 @@
       <translation>对于经纬度，单元必须大于 {size}。</translation>
     </message>
     <message>
+      <source>Format</source>
+      <translation>格式</translation>
+    </message>
+    <message>
       <source>Found closed</source>
       <translation>判为封闭</translation>
     </message>
@@ -1670,6 +1798,10 @@
     <message>
       <source>From −1, where all its values are below the rest's, to 1, where all are above.</source>
       <translation>从 −1（其所有值都低于其余点）到 1（所有值都高于其余点）。</translation>
+    </message>
+    <message>
+      <source>Further coordinates were scaled to the spread of the places.</source>
+      <translation>其余坐标按位置的分布范围缩放。</translation>
     </message>
     <message>
       <source>GECM counts the points in each cell, and grows one cluster at a time. Grey points are free: no cluster has them yet. Which cell would you start from?</source>
@@ -1888,12 +2020,32 @@
       <translation>簇内的点</translation>
     </message>
     <message>
+      <source>In millimetres. A journal's column is about 89, and a page 180.</source>
+      <translation>单位为毫米。期刊单栏约为 89，整页约为 180。</translation>
+    </message>
+    <message>
+      <source>In millimetres. Left out, it follows the shape of the data.</source>
+      <translation>单位为毫米。留空时随数据的形状而定。</translation>
+    </message>
+    <message>
       <source>In pixels. Axes, text and the legend scale with the picture.</source>
       <translation>单位为像素。坐标轴、文字和图例随图片缩放。</translation>
     </message>
     <message>
+      <source>In place of the column's name.</source>
+      <translation>用来代替列名。</translation>
+    </message>
+    <message>
       <source>In the columns' own units</source>
       <translation>按各列原单位</translation>
+    </message>
+    <message>
+      <source>In typographic points. Journals ask for 5 to 8.</source>
+      <translation>单位为磅。期刊通常要求 5 至 8。</translation>
+    </message>
+    <message>
+      <source>In {count:,} clusters</source>
+      <translation>属于 {count:,} 个簇</translation>
     </message>
     <message>
       <source>In {system}, the points lie around latitude {north:.3f}, longitude {east:.3f}.</source>
@@ -1946,6 +2098,10 @@
     <message>
       <source>It is 28, the fullest cross of all: this cell lies deepest inside. Point at any number in the Steps panel to see where it comes from.</source>
       <translation>是 28，所有十字中最满的：这个单元位于最深处。把鼠标指向“步骤”面板中的任一数字，可看到它的来源。</translation>
+    </message>
+    <message>
+      <source>It is drawn where the axes are lengths in a known unit.</source>
+      <translation>坐标轴为已知单位的长度时绘制。</translation>
     </message>
     <message>
       <source>It is not fine: it lies at least {lead:.2g} of a cell behind the centroid on every open side.</source>
@@ -2048,6 +2204,10 @@
       <translation>在此分开</translation>
     </message>
     <message>
+      <source>Label the largest clusters, as in the table.</source>
+      <translation>标注最大的各簇，编号与表中一致。</translation>
+    </message>
+    <message>
       <source>Label the rows with this project's clusters.</source>
       <translation>用此项目的簇标记各行。</translation>
     </message>
@@ -2062,6 +2222,10 @@
     <message>
       <source>Ladder</source>
       <translation>阶梯</translation>
+    </message>
+    <message>
+      <source>Land and lakes, true to about 1 km.</source>
+      <translation>陆地和湖泊，精度约 1 km。</translation>
     </message>
     <message>
       <source>Lasso</source>
@@ -2080,8 +2244,24 @@
       <translation>最后一步</translation>
     </message>
     <message>
+      <source>Layer</source>
+      <translation>图层</translation>
+    </message>
+    <message>
       <source>Layer or table</source>
       <translation>图层或表</translation>
+    </message>
+    <message>
+      <source>Layers and images</source>
+      <translation>图层和图像</translation>
+    </message>
+    <message>
+      <source>Layers and images &amp;beneath the points…</source>
+      <translation>底图：图层和图像(&amp;B)…</translation>
+    </message>
+    <message>
+      <source>Layers and images, the lowest first</source>
+      <translation>图层和图像，最底层在前</translation>
     </message>
     <message>
       <source>Leaf</source>
@@ -2216,6 +2396,10 @@
       <translation>线和多边形不参与计算。已跳过的行数：{count:,}。</translation>
     </message>
     <message>
+      <source>Lines and text are vectors. Over {count:,} points become an image.</source>
+      <translation>线条和文字为矢量。点数超过 {count:,} 时存为图像。</translation>
+    </message>
+    <message>
       <source>Lines of names and units above the first row, or 0 for none.</source>
       <translation>首行数据上方的名称和单位所占行数，没有则为 0。</translation>
     </message>
@@ -2262,6 +2446,10 @@
     <message>
       <source>Low in its column</source>
       <translation>在该列中偏低</translation>
+    </message>
+    <message>
+      <source>Lower values let the points stand out.</source>
+      <translation>数值越低，点越突出。</translation>
     </message>
     <message>
       <source>Lower values merge clusters. Higher ones split them, or trim them to their cores.</source>
@@ -2434,6 +2622,10 @@
     <message>
       <source>Next: {question}</source>
       <translation>下一步：{question}</translation>
+    </message>
+    <message>
+      <source>No cluster was found.</source>
+      <translation>未发现簇。</translation>
     </message>
     <message>
       <source>No column</source>
@@ -2616,6 +2808,10 @@
       <translation>此处的点预计有 {share:.0%} 来自该热点。</translation>
     </message>
     <message>
+      <source>Of the {rows:,} rows of {name}, {count:,} were analysed as points in {columns}.</source>
+      <translation>{name} 的 {rows:,} 行中，有 {count:,} 行以 {columns} 为坐标参与分析。</translation>
+    </message>
+    <message>
       <source>Off</source>
       <translation>关闭</translation>
     </message>
@@ -2664,8 +2860,16 @@
       <translation>只对满足条件的行聚类。导出时保留所有行。</translation>
     </message>
     <message>
+      <source>Only the {count:,} members with a strength of at least {least:g} were kept.</source>
+      <translation>仅保留强度不低于 {least:g} 的 {count:,} 个成员。</translation>
+    </message>
+    <message>
       <source>Only {count:,} lines can be set aside in this file.</source>
       <translation>此文件最多只能跳过 {count:,} 行。</translation>
+    </message>
+    <message>
+      <source>Opacity</source>
+      <translation>不透明度</translation>
     </message>
     <message>
       <source>Open</source>
@@ -2796,6 +3000,10 @@
       <translation>已固定：{method}</translation>
     </message>
     <message>
+      <source>Pixel size</source>
+      <translation>像素大小</translation>
+    </message>
+    <message>
       <source>Place a name</source>
       <translation>放置名称</translation>
     </message>
@@ -2842,6 +3050,10 @@
     <message>
       <source>Point for 1,234.5 and comma for 1.234,5.</source>
       <translation>句点表示 1,234.5，逗号表示 1.234,5。</translation>
+    </message>
+    <message>
+      <source>Point size</source>
+      <translation>点的大小</translation>
     </message>
     <message>
       <source>Point that fails</source>
@@ -2920,12 +3132,24 @@
       <translation>过于孤立、不在任何形状内部或边界上的点。</translation>
     </message>
     <message>
+      <source>Points were assigned to the clusters of the project {name}.</source>
+      <translation>各点被归入项目 {name} 的簇。</translation>
+    </message>
+    <message>
+      <source>Points were weighted by {name}.</source>
+      <translation>各点按 {name} 加权。</translation>
+    </message>
+    <message>
       <source>Points with no core point within eps are noise: {count:,}.</source>
       <translation>eps 内没有核心点的点是噪声：{count:,} 个。</translation>
     </message>
     <message>
       <source>Points within {reach}: {count}. A core point needs {least:,}.</source>
       <translation>{reach} 内的点：{count} 个。核心点需要 {least:,} 个。</translation>
+    </message>
+    <message>
+      <source>Points, lines and text are vectors.</source>
+      <translation>点、线条和文字均为矢量。</translation>
     </message>
     <message>
       <source>Points, or their weight, per unit of area or volume.</source>
@@ -3036,6 +3260,10 @@
       <translation>重新载入文件</translation>
     </message>
     <message>
+      <source>Remove</source>
+      <translation>移除</translation>
+    </message>
+    <message>
       <source>Remove a region</source>
       <translation>移除区域</translation>
     </message>
@@ -3084,6 +3312,10 @@
       <translation>重置</translation>
     </message>
     <message>
+      <source>Resolution</source>
+      <translation>分辨率</translation>
+    </message>
+    <message>
       <source>Restart</source>
       <translation>重新开始</translation>
     </message>
@@ -3102,6 +3334,10 @@
     <message>
       <source>Reverse the axis up</source>
       <translation>反转纵轴</translation>
+    </message>
+    <message>
+      <source>Right</source>
+      <translation>右侧</translation>
     </message>
     <message>
       <source>Rims</source>
@@ -3138,6 +3374,18 @@
     <message>
       <source>Rows of the c&amp;hosen cluster…</source>
       <translation>所选簇的行(&amp;H)…</translation>
+    </message>
+    <message>
+      <source>Rows were kept inside a region that spans {x0:.6g} to {x1:.6g} in {x}, and {y0:.6g} to {y1:.6g} in {y}.</source>
+      <translation>仅保留一个区域内的行，该区域的 {x} 从 {x0:.6g} 到 {x1:.6g}，{y} 从 {y0:.6g} 到 {y1:.6g}。</translation>
+    </message>
+    <message>
+      <source>Rows were kept where {conditions}.</source>
+      <translation>仅保留满足 {conditions} 的行。</translation>
+    </message>
+    <message>
+      <source>Rows with a missing value or a placeholder were left out ({count:,}).</source>
+      <translation>含缺失值或占位值的行已排除（{count:,} 行）。</translation>
     </message>
     <message>
       <source>Rows with too few cells: {count:,}, the first on line {line:,}. Their last cells were taken to be empty.</source>
@@ -3214,6 +3462,10 @@
     <message>
       <source>Saving the rows</source>
       <translation>正在保存各行</translation>
+    </message>
+    <message>
+      <source>Scale bar</source>
+      <translation>比例尺</translation>
     </message>
     <message>
       <source>Scale columns independently</source>
@@ -3320,6 +3572,10 @@
       <translation>在其他列上显示簇，或反转坐标轴。</translation>
     </message>
     <message>
+      <source>Show the selection</source>
+      <translation>显示所选内容</translation>
+    </message>
+    <message>
       <source>Sides</source>
       <translation>各侧</translation>
     </message>
@@ -3330,6 +3586,10 @@
     <message>
       <source>Size</source>
       <translation>点数</translation>
+    </message>
+    <message>
+      <source>Small clusters</source>
+      <translation>小簇</translation>
     </message>
     <message>
       <source>Small groups</source>
@@ -3528,6 +3788,10 @@
       <translation>文本</translation>
     </message>
     <message>
+      <source>Text size</source>
+      <translation>字号</translation>
+    </message>
+    <message>
       <source>That grid would have {size:.1e} cells, and the limit is {limit:.1e}. Use fewer cells per axis.</source>
       <translation>该网格将有 {size:.1e} 个单元，而上限为 {limit:.1e}。请减少每轴单元数。</translation>
     </message>
@@ -3538,6 +3802,10 @@
     <message>
       <source>The Chinese interface is model-translated.</source>
       <translation>中文界面由模型翻译。</translation>
+    </message>
+    <message>
+      <source>The analysis used GridLens {version}.</source>
+      <translation>分析使用 GridLens {version} 完成。</translation>
     </message>
     <message>
       <source>The area inside the outline.</source>
@@ -3566,6 +3834,10 @@
     <message>
       <source>The background is measured inside this.</source>
       <translation>背景在此范围内测量。</translation>
+    </message>
+    <message>
+      <source>The background.</source>
+      <translation>背景。</translation>
     </message>
     <message>
       <source>The blue lines pass through the centroid, the mean of the cell's points. A point is fine, and turns red, if it lies between one of them and an open side.</source>
@@ -3630,6 +3902,14 @@
     <message>
       <source>The clusters of {project}. A point outside them all is noise.</source>
       <translation>{project} 的簇。位于所有簇之外的点是噪声。</translation>
+    </message>
+    <message>
+      <source>The clusters were then edited by hand ({edits}).</source>
+      <translation>随后对簇作了手动编辑（{edits}）。</translation>
+    </message>
+    <message>
+      <source>The coarse boundary held {coarse:,} points, and the fine boundary {fine:,} of those.</source>
+      <translation>粗边界含 {coarse:,} 个点，其中 {fine:,} 个属于细边界。</translation>
     </message>
     <message>
       <source>The columns were swapped, because longitude comes first.</source>
@@ -3784,6 +4064,10 @@
       <translation>最大的几个簇的编号，与簇表一致。</translation>
     </message>
     <message>
+      <source>The one layer to draw, of a file that holds several.</source>
+      <translation>文件含多个图层时，只绘制这一个。</translation>
+    </message>
+    <message>
       <source>The orange cells and the orange bars are the same eight cells. Each rung drops the cells below the last mean, so the ladder climbs. Your turn: what is T3?</source>
       <translation>橙色的单元和橙色的柱子是同样的八个单元。每一级都去掉低于上一个平均值的单元，所以阶梯不断升高。轮到你了：T3 是多少？</translation>
     </message>
@@ -3924,6 +4208,10 @@
       <translation>网格单元的边长（如 30 m），用来代替单元数。这样的单元在每个文件中位置都相同。</translation>
     </message>
     <message>
+      <source>The side of an image's pixel, such as 100 nm. Its first row and column then begin at 0, and both axes rise from there.</source>
+      <translation>图像像素的边长，如 100 nm。首行和首列从 0 开始，两轴由此递增。</translation>
+    </message>
+    <message>
       <source>The sides of a boundary cell beyond which the points stop or thin out.</source>
       <translation>边界单元中，其外没有点或点变稀的各侧。</translation>
     </message>
@@ -3964,6 +4252,10 @@
       <translation>受检的点 x，其比值在容差以内。</translation>
     </message>
     <message>
+      <source>The text leaves no room for the plot. Make the figure larger, the text smaller, or leave the legend out.</source>
+      <translation>文字占满了空间，无法作图。请加大图幅、减小字号或去掉图例。</translation>
+    </message>
+    <message>
       <source>The time of its first point.</source>
       <translation>第一个点的时间。</translation>
     </message>
@@ -3986,6 +4278,10 @@
     <message>
       <source>The typical radius is {radius}.</source>
       <translation>典型半径为 {radius}。</translation>
+    </message>
+    <message>
+      <source>The underlay {path} was moved or deleted.</source>
+      <translation>底图 {path} 已被移动或删除。</translation>
     </message>
     <message>
       <source>The valley between them is gone once the density is smoothed.</source>
@@ -4018,6 +4314,14 @@
     <message>
       <source>The {points:,} points lie in {cells:,} cells, which are smaller where points are denser. A cell's density comes from its nearest neighbours.</source>
       <translation>{points:,} 个点分布在 {cells:,} 个单元中，点越密单元越小。单元的密度由其最近的邻居得出。</translation>
+    </message>
+    <message>
+      <source>Theme</source>
+      <translation>主题</translation>
+    </message>
+    <message>
+      <source>There are more groups than colours. A colour only tells neighbours apart.</source>
+      <translation>组数多于颜色数。颜色仅用于区分相邻的组。</translation>
     </message>
     <message>
       <source>There are no boundaries, because no boundary method was run.</source>
@@ -4116,6 +4420,10 @@
       <translation>两者都是团块，相距 {apart:.1f} 个标准差。</translation>
     </message>
     <message>
+      <source>They are drawn under points on Earth.</source>
+      <translation>点位于地球上时绘制。</translation>
+    </message>
+    <message>
       <source>They are not degrees</source>
       <translation>它们不是度数</translation>
     </message>
@@ -4126,6 +4434,10 @@
     <message>
       <source>They lie {apart:.1f} standard deviations apart, and {share:.1%} of the smaller one's links to its neighbours lead to the other.</source>
       <translation>两者相距 {apart:.1f} 个标准差，较小一组的近邻连线中有 {share:.1%} 通向另一组。</translation>
+    </message>
+    <message>
+      <source>They show only on the first two clustered columns, with no transform.</source>
+      <translation>底图仅在前两个聚类列上且无变换时显示。</translation>
     </message>
     <message>
       <source>Thin or small components of a band, which join the cluster beside them.</source>
@@ -4150,6 +4462,14 @@
     <message>
       <source>This data is in no file yet. Save it, so that it can be read again.</source>
       <translation>这些数据还不在任何文件中。请先保存，以便再次读取。</translation>
+    </message>
+    <message>
+      <source>This gave one cluster of {count:,} points ({share:.1%}).</source>
+      <translation>得到一个簇，含 {count:,} 个点（{share:.1%}）。</translation>
+    </message>
+    <message>
+      <source>This gave {clusters:,} clusters, holding {count:,} points ({share:.1%}).</source>
+      <translation>得到 {clusters:,} 个簇，共含 {count:,} 个点（{share:.1%}）。</translation>
     </message>
     <message>
       <source>This is a series, with a result for each part. Use analyse_series.</source>
@@ -4192,6 +4512,10 @@
       <translation>本导览选用 T1 这一级。稠密单元会构成几个簇？</translation>
     </message>
     <message>
+      <source>This view</source>
+      <translation>当前视图</translation>
+    </message>
+    <message>
       <source>This would lose its rows.</source>
       <translation>这会丢失其中的行。</translation>
     </message>
@@ -4216,8 +4540,16 @@
       <translation>勾选的值</translation>
     </message>
     <message>
+      <source>Ticks and axis titles</source>
+      <translation>刻度和轴标题</translation>
+    </message>
+    <message>
       <source>Time</source>
       <translation>时间</translation>
+    </message>
+    <message>
+      <source>Time ({name}) took part, with a window of {window}.</source>
+      <translation>时间（{name}）参与聚类，时间窗为 {window}。</translation>
     </message>
     <message>
       <source>Time goes with at most 5 other columns, and not with cosine.</source>
@@ -4226,6 +4558,18 @@
     <message>
       <source>Time window</source>
       <translation>时间窗口</translation>
+    </message>
+    <message>
+      <source>Title</source>
+      <translation>标题</translation>
+    </message>
+    <message>
+      <source>Title across</source>
+      <translation>横轴标题</translation>
+    </message>
+    <message>
+      <source>Title up</source>
+      <translation>纵轴标题</translation>
     </message>
     <message>
       <source>Titles and comments above the table.</source>
@@ -4428,6 +4772,14 @@
       <translation>再没有什么能加入时，回到 1。</translation>
     </message>
     <message>
+      <source>Where an image's left, right, bottom and top edges lie on the axes.</source>
+      <translation>图像左、右、下、上四边在坐标轴上的位置。</translation>
+    </message>
+    <message>
+      <source>Where it goes. auto puts it below a narrow figure or a wide plot.</source>
+      <translation>图例的位置。auto 在图幅较窄或绘图区较宽时将其置于下方。</translation>
+    </message>
+    <message>
       <source>Where the cluster's median lies in the column's range.</source>
       <translation>该簇的中位数在该列范围中的位置。</translation>
     </message>
@@ -4502,6 +4854,10 @@
     <message>
       <source>Within eps</source>
       <translation>eps 邻域</translation>
+    </message>
+    <message>
+      <source>Without them, the plot has only its frame.</source>
+      <translation>不显示时，绘图区只有边框。</translation>
     </message>
     <message>
       <source>Workbook</source>
@@ -4948,6 +5304,10 @@
       <translation>落差，以标准差计</translation>
     </message>
     <message>
+      <source>the equator</source>
+      <translation>赤道</translation>
+    </message>
+    <message>
       <source>the highest count of any free cell</source>
       <translation>未归类单元中最多的点数</translation>
     </message>
@@ -4978,6 +5338,14 @@
     <message>
       <source>too few points to tell</source>
       <translation>点太少，无法判断</translation>
+    </message>
+    <message>
+      <source>{across:,} × {up:,} pixels.</source>
+      <translation>{across:,} × {up:,} 像素。</translation>
+    </message>
+    <message>
+      <source>{across:.0f} × {up:.0f} mm.</source>
+      <translation>{across:.0f} × {up:.0f} mm。</translation>
     </message>
     <message>
       <source>{amount} cannot be measured in these coordinates. Give it as in {example}.</source>
@@ -5020,6 +5388,10 @@ Against the rest: {separation}</source>
       <translation>已选 {all:,} 行中的 {count:,} 行</translation>
     </message>
     <message>
+      <source>{count:,} others</source>
+      <translation>其他 {count:,} 个</translation>
+    </message>
+    <message>
       <source>{count:,} rarer values are not listed.</source>
       <translation>另有 {count:,} 个较少见的值未列出。</translation>
     </message>
@@ -5048,6 +5420,10 @@ Against the rest: {separation}</source>
       <translation>跳过 {count:,} 行</translation>
     </message>
     <message>
+      <source>{count:,} values</source>
+      <translation>{count:,} 个取值</translation>
+    </message>
+    <message>
       <source>{count} channels were compensated with the file's matrix.</source>
       <translation>已用文件中的矩阵补偿 {count} 个通道。</translation>
     </message>
@@ -5068,6 +5444,10 @@ Against the rest: {separation}</source>
       <translation>{length} 和 {duration}</translation>
     </message>
     <message>
+      <source>{length} at {latitude}</source>
+      <translation>{length}（{latitude}处）</translation>
+    </message>
+    <message>
       <source>{line}, in use</source>
       <translation>{line}，使用中</translation>
     </message>
@@ -5076,8 +5456,16 @@ Against the rest: {separation}</source>
       <translation>{meaning}点击可显示或隐藏。</translation>
     </message>
     <message>
+      <source>{method} is {origin}</source>
+      <translation>{method}：{origin}</translation>
+    </message>
+    <message>
       <source>{method}, 1 cluster</source>
       <translation>{method}，1 个簇</translation>
+    </message>
+    <message>
+      <source>{method}, using {settings}</source>
+      <translation>{method}，参数为 {settings}</translation>
     </message>
     <message>
       <source>{method}, {count:,} clusters</source>
@@ -5120,6 +5508,10 @@ Against the rest: {separation}</source>
       <translation>{name} 没有变化</translation>
     </message>
     <message>
+      <source>{name} has too many pixels. Crop it, or reduce it.</source>
+      <translation>{name} 的像素过多。请裁剪或缩小。</translation>
+    </message>
+    <message>
       <source>{name} holds no array with a row for each point.</source>
       <translation>{name} 中没有每行一个点的数组。</translation>
     </message>
@@ -5134,6 +5526,10 @@ Against the rest: {separation}</source>
     <message>
       <source>{name} holds no table.</source>
       <translation>{name} 中没有表。</translation>
+    </message>
+    <message>
+      <source>{name} holds nothing to draw on these axes.</source>
+      <translation>{name} 中没有可在这些坐标轴上绘制的内容。</translation>
     </message>
     <message>
       <source>{name} holds pickled objects, which could run code and are never read. Save an array of numbers.</source>
@@ -5164,6 +5560,14 @@ Against the rest: {separation}</source>
       <translation>{name} 是 {format} 格式，GridLens 不能读取。请把其中的表另存为 CSV 或 Parquet。</translation>
     </message>
     <message>
+      <source>{name} is no GIS layer, and no PNG, JPEG or TIFF image.</source>
+      <translation>{name} 不是 GIS 图层，也不是 PNG、JPEG 或 TIFF 图像。</translation>
+    </message>
+    <message>
+      <source>{name} is no PNG, JPEG or TIFF image of grey or RGB pixels.</source>
+      <translation>{name} 不是灰度或 RGB 的 PNG、JPEG 或 TIFF 图像。</translation>
+    </message>
+    <message>
       <source>{name} is not a GridLens project, or is cut short.</source>
       <translation>{name} 不是 GridLens 项目，或已被截断。</translation>
     </message>
@@ -5178,6 +5582,14 @@ Against the rest: {separation}</source>
     <message>
       <source>{name} is the file that you opened.</source>
       <translation>{name} 正是您打开的文件。</translation>
+    </message>
+    <message>
+      <source>{name} lies beneath the points.</source>
+      <translation>{name} 正用作底图。</translation>
+    </message>
+    <message>
+      <source>{name} lies far from the points, from ({x0:.6g}, {y0:.6g}) to ({x1:.6g}, {y1:.6g}). Name the points' reference system (File ▸ Reference system, or --crs), or give an image its pixel size or its extent.</source>
+      <translation>{name} 远离各点，位于 ({x0:.6g}, {y0:.6g}) 至 ({x1:.6g}, {y1:.6g})。请指定点的参照系（文件 ▸ 参照系，或 --crs），或给出图像的像素大小或范围。</translation>
     </message>
     <message>
       <source>{name} must be {expected}, not {value}.</source>
@@ -5206,6 +5618,10 @@ Against the rest: {separation}</source>
     <message>
       <source>{number} per {unit}</source>
       <translation>{number} 每 {unit}</translation>
+    </message>
+    <message>
+      <source>{others} and {last}</source>
+      <translation>{others} 和 {last}</translation>
     </message>
     <message>
       <source>{ours} stand for {theirs}, on which {project} was clustered.</source>
