@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QToolTip, QWidget
 
 from gridlens.desktop.canvas.canvas import Canvas
 from gridlens.desktop.canvas.gestures import Tool
+from gridlens.desktop.canvas.map_preview import MapPreview
 from gridlens.desktop.model.comparison import describe
 from gridlens.desktop.model.presentation import Presentation
 from gridlens.desktop.widgets.layouts import column, holder, row
@@ -31,6 +32,7 @@ class CanvasArea(QWidget):
         super().__init__()
         self._presentation, self._document = presentation, presentation.document
         self.canvas, self._title, own_side = self._side()
+        self.preview = MapPreview(self.canvas, self._document.runner)
         self.other: Canvas | None = None
         self._sides = row(own_side, gap=1)
         self.setLayout(self._sides)
@@ -38,6 +40,7 @@ class CanvasArea(QWidget):
         self._stale = QTimer(self, singleShot=True, interval=STALE_AFTER_MS)
         self._stale.timeout.connect(self._mark_stale)
         self.canvas.cards.histogram.edited.connect(self._set_thresholds)
+        self.canvas.frame_shown.connect(self.preview.follow)
         self.canvas.colours_changed.connect(self._share_colours)
         self._document.stale_changed.connect(self._show_staleness)
         presentation.changed.connect(self._show)
@@ -130,6 +133,9 @@ class CanvasArea(QWidget):
         dataset, points = self._presentation.plane()[0], np.asarray(points[:TOOLTIP_POINTS])
         values = dataset.points.space.to_values(dataset.points.shown[points])
         table = [["", *dataset.names]]
+        if dataset.wide:  # a place on the map says nothing, but a line leads to the row
+            values = np.array(dataset.table.lines(dataset.rows_of(points)))[:, None]
+            table = [["", tr("Line")]]
         for point, own in zip(points, values, strict=True):
             title = self._document.cluster_title(int(found.labels[point])) if found else ""
             texts = (

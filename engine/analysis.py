@@ -36,6 +36,7 @@ from gridlens.engine.recipe import (
     map_columns,
     recipe_from_choices,
     resolved_recipe,
+    with_column_set,
 )
 from gridlens.engine.render.backdrop.underlay import underlays_of
 from gridlens.engine.render.figure_options import FIGURE_CHOICES, with_options
@@ -86,7 +87,8 @@ def analyse(
     boundary
         True or "robust", or "bgn", with its settings as `boundary_reach` and so on.
     columns, weight, time
-        Names, or indices from 0.
+        Names, or indices from 0. `columns` may be "all" measurements, or a cytometer's "markers".
+        More than six are clustered as they are by Auto, and on their map by any other method.
     within
         A `Region` or several. Only the rows inside all of them take part.
     where
@@ -105,8 +107,10 @@ def analyse(
         Show and export only the members that are at least so strong, and export their strength.
     crs, fill_holes
         The reference system of exported layers, such as "EPSG:25833", and outlines without holes.
-    geographic, scale, transforms, cofactor
+    geographic, scale, cosine, transforms, cofactor
         How columns become distances.
+    map, export_map
+        The map of more than six columns, "neighbours" or "components", and True to export it.
     unit, time_window
         The coordinates' unit where the file states none, and the span that is near, as in "2 d".
     keep_placeholders
@@ -172,7 +176,7 @@ def open_work(
             project = replace(project, recipe=recipe, selection=None, saved=None, view=view)
         view = replace(project.view, figure=with_options(project.view.figure, figure))
         corrections = (*project.recipe.corrections, *corrections)
-        recipe = replace(project.recipe, corrections=corrections)
+        recipe = with_column_set(replace(project.recipe, corrections=corrections), table)
         project = replace(
             project,
             recipe=map_columns(recipe, partial(find, table)),
@@ -249,6 +253,15 @@ class Analysis:
     def labels(self) -> Int32Array:
         """Clusters from 0 by falling size, -1 for noise, and -2 for a row that took no part."""
         return self.dataset.per_row(self._clustering().labels, ABSENT)
+
+    @property
+    def map(self) -> FloatArray:
+        """(rows, 2): where the rows of a wide table are drawn. NaN for a row that took no part."""
+        if not self.dataset.wide:
+            raise GridLensError("There is no map, because the columns are the axes themselves.")
+        return np.column_stack(
+            [self.dataset.per_row(one, np.nan) for one in self.result.points.shown.T]
+        )
 
     @property
     def parents(self) -> dict[int, int]:
@@ -343,9 +356,9 @@ class Analysis:
     ) -> list[str]:
         """Write every row, or the core members, with labels. Return the new columns' names."""
         target = Path(path) if overwrite_source else self._target(path)
-        crs = self.project.layer_options.crs
+        options = self.project.layer_options
         return export_labels(
-            self.dataset, self.result, target, None, self.names, progress, self.membership, crs
+            self.dataset, self.result, target, None, self.names, progress, self.membership, options
         )
 
     def export_summary(self, path: AnyPath, progress: Progress = UNWATCHED) -> None:

@@ -1,6 +1,7 @@
 """The one way from a table to labelled rows: `prepare`, `run`, `export_labels`."""
 
 import time
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import partial
@@ -23,18 +24,32 @@ from gridlens.engine.data.dataset import (
 )
 from gridlens.engine.data.declared import declared_geometry
 from gridlens.engine.data.filters import filter_rows, passing
-from gridlens.engine.data.geometry import MAX_COLUMNS, MIN_COLUMNS, Geometry
+from gridlens.engine.data.geometry import (
+    MAX_WIDE,
+    MIN_COLUMNS,
+    Geometry,
+    cofactors_of,
+    transform_names,
+)
 from gridlens.engine.data.guess_geometry import DATE, geometry_notices, resolve_geometry
 from gridlens.engine.data.length_unit import table_unit
-from gridlens.engine.data.place import place_of_rows
+from gridlens.engine.data.place import LayerOptions, place_of_rows
 from gridlens.engine.data.placeholders import (
     at_the_origin,
     missing_codes,
     off_the_globe,
     unavailable,
 )
-from gridlens.engine.data.points import Points, make_points
-from gridlens.engine.data.region import Region
+from gridlens.engine.data.points import Points
+from gridlens.engine.data.region import Region, checksum_of
+from gridlens.engine.data.wide_columns import (
+    MAP_COLUMNS,
+    WideValues,
+    fill_gaps,
+    filled_notice,
+    listed,
+    telling_columns,
+)
 from gridlens.engine.files.formats import is_layer
 from gridlens.engine.files.guess import Guess, guess_coordinates
 from gridlens.engine.files.names import HOURS, words
@@ -48,6 +63,7 @@ from gridlens.engine.recipe import Recipe
 from gridlens.engine.results.result import Result
 from gridlens.engine.results.strength import EVERY_ROW, STRENGTHS, Membership, core_of, percents_of
 from gridlens.engine.settings import Settings
+from gridlens.engine.spatial.placing import is_wide, place_points
 from gridlens.engine.spatial.space_time import with_time
 
 if TYPE_CHECKING:
@@ -58,7 +74,11 @@ ROLES = ("fine", "coarse", "noise")
 
 
 def prepare(
-    table: Table, recipe: Recipe, progress: Progress = UNWATCHED, only: BoolArray | None = None
+    table: Table,
+    recipe: Recipe,
+    progress: Progress = UNWATCHED,
+    only: BoolArray | None = None,
+    saved_map: FloatArray | None = None,
 ) -> Dataset:
     """Read the recipe's columns, drop the rows that cannot take part, and place the rest.
 
@@ -66,10 +86,15 @@ def prepare(
     """
     guess = _choose_columns(table, recipe)
     columns, asked = guess.columns, declared_geometry(table, guess.columns, recipe.geometry)
+    if (wide := is_wide(len(columns), asked)) and recipe.time is not None:
+        raise GridLensError("Time goes with at most 5 other columns, and not with cosine.")
     weight = None if recipe.weight is None else table.column(recipe.weight)
     where = tuple(one.map_columns(table.column) for one in recipe.filters)
     passed, mistyped = filter_rows(table, where, progress)
     values = table.numbers(columns, progress)
+    if wide:
+        telling = telling_columns(values)
+        checksum, filled = checksum_of(*values.T[list(telling[:2])]), fill_gaps(values, progress)
     weights = None if weight is None else table.numbers([weight], progress)[:, 0]
     timing = None if recipe.time is None else table.column(recipe.time)
     times = None if timing is None else table.numbers([timing], progress)[:, 0]
@@ -85,11 +110,16 @@ def prepare(
     complete = _take(values, rows, progress)
     del values
     names = [_measured_name(table, column) for column in columns]
-    order, geometry, unplaced = _find_geometry(names, complete, asked)
+    order, geometry, unplaced = (
+        _wide_geometry(complete, asked) if wide else _find_geometry(names, complete, asked)
+    )
     if order != sorted(order):
         columns, names = tuple(columns[at] for at in order), [names[at] for at in order]
         complete = complete.take(order, axis=1)
-    notices = (*guess_notice(table, guess), *geometry_notices(names, order, asked, geometry))
+    notices = (
+        *guess_notice(table, guess),
+        *(() if wide else geometry_notices(names, order, asked, geometry)),
+    )
     wanted, placeholders = keep & passed, unplaced if rows is None else rows[unplaced]
     skipped, unplaced = skipped[passed[skipped]], unplaced[told := passed[placeholders]]
     if len(unplaced):
@@ -100,6 +130,8 @@ def prepare(
     within = tuple(region.map_columns(table.column) for region in recipe.within)
     if within or only is not None:
         wanted &= _inside(table, within, progress) if only is None else only
+    if wide:
+        notices += filled_notice(int(np.count_nonzero(wanted[filled])))
     if not np.array_equal(wanted, keep):
         rows = np.flatnonzero(wanted)
         if not len(rows):
@@ -113,12 +145,18 @@ def prepare(
     cells.check_coordinates(columns, complete, geometry)
     if weight is not None and weights is not None:
         cells.check_weights(weight, weights)
-    if geometry.geographic or geometry.scale or set(geometry.transforms or ()) != {"none"}:
+    if not wide and (
+        geometry.geographic or geometry.scale or {*(geometry.transforms or ())} != {"none"}
+    ):
         require_memory(3 * complete.nbytes, tr("Placing the points"))  # as shown, and as measured
+    if saved_map is not None and len(saved_map) != len(complete):
+        saved_map = None  # the caller finds that the rows differ
     progress.report(tr("Placing the points"))
-    unit = table_unit(table, columns, geometry, complete)
-    place = partial(make_points, complete, geometry, weights, unit)
-    points = unless_cancelled(place, progress, long=len(complete) > BLOCK)
+    unit = None if wide else table_unit(table, columns, geometry, complete)
+    place = partial(place_points, complete, geometry, weights, unit, progress, saved_map)
+    points = unless_cancelled(place, progress, long=wide or len(complete) > BLOCK)
+    if points.wide:
+        geometry = _as_mapped(geometry, points.wide.features.scaled)
     if timing is not None and times is not None:
         times = times if rows is None else times[rows]
         stated = None if timing in table.dated else table.units[timing]
@@ -138,6 +176,7 @@ def prepare(
         skipped=len(skipped) + len(unplaced),
         placeholders=placeholders,
         incomplete=skipped,
+        wide=WideValues(complete, telling, checksum) if wide else None,
     )
     progress.check()
     skipped = skipped[skipped < table.row_count - table.footer]  # the table tells of its totals
@@ -148,19 +187,24 @@ def prepare(
 def _choose_columns(table: Table, recipe: Recipe) -> Guess:
     timing = () if recipe.time is None else (table.column(recipe.time),)
     if recipe.columns is None:
-        guess = guess_coordinates(table)
-        if len(rest := tuple(one for one in guess.columns if one not in timing)) < MIN_COLUMNS:
+        guess, taken = guess_coordinates(table), [*timing]
+        if guess.pairs and len(guess.columns) > MIN_COLUMNS and recipe.weight is not None:
+            taken.append(table.column(recipe.weight))
+        if len(rest := tuple(one for one in guess.columns if one not in taken)) < MIN_COLUMNS:
             raise GridLensError("Choose the columns of space, which time is not among.")
-        return guess._replace(columns=rest)
-    columns = tuple(table.column(column) for column in recipe.columns)
-    if not MIN_COLUMNS <= len(columns) <= MAX_COLUMNS:
-        raise GridLensError("Choose 2 to 6 columns, not {count}.", count=len(columns))
-    for column in columns:
-        if (*columns, *timing).count(column) > 1:
-            raise GridLensError(
-                "Column “{name}” is chosen twice. Choose another.", name=table.names[column]
-            )
-    return Guess(columns)
+        guess = guess._replace(columns=rest)
+    else:
+        guess = Guess(tuple(table.column(column) for column in recipe.columns))
+    if not MIN_COLUMNS <= (count := len(guess.columns)) <= MAX_WIDE:
+        raise GridLensError(
+            "Choose 2 to {most:,} columns, not {count:,}.", most=MAX_WIDE, count=count
+        )
+    [(column, times)] = Counter([*guess.columns, *timing]).most_common(1)
+    if times > 1:
+        raise GridLensError(
+            "Column “{name}” is chosen twice. Choose another.", name=table.names[column]
+        )
+    return guess
 
 
 def _no_rows(
@@ -171,10 +215,10 @@ def _no_rows(
     ]
     if empty:
         return GridLensError(
-            "These coordinates are empty in every row: {names}.", names=", ".join(empty)
+            "These coordinates are empty in every row: {names}.", names=listed(empty)
         )
     names = [table.names[column] for column in (*columns, *others) if column is not None]
-    return GridLensError("No row has a number in each of {names}.", names=", ".join(names))
+    return GridLensError("No row has a number in each of {names}.", names=listed(names))
 
 
 def _measured_name(table: Table, column: int) -> str:
@@ -204,6 +248,27 @@ def _find_geometry(
             skip |= off
     skip |= at_the_origin(places, ~skip, bool(geometry.geographic))
     return order, geometry, np.flatnonzero(skip)
+
+
+def _wide_geometry(values: FloatArray, asked: Geometry) -> tuple[list[int], Geometry, Int64Array]:
+    """As `_find_geometry`. Whether to scale is left to the map, which sees only its own rows."""
+    skip = np.zeros(1, np.bool_) if asked.keep_placeholders else missing_codes(values)
+    geometry = replace(
+        asked,
+        transforms=transform_names(asked, values.shape[1]),
+        cofactor=cofactors_of(asked, values) or None,
+    )
+    return [*range(values.shape[1])], geometry, np.flatnonzero(skip & (not skip.all()))
+
+
+def _as_mapped(geometry: Geometry, scaled: bool) -> Geometry:
+    """Resolved, with what all the columns share said once."""
+    shared: dict[str, Any] = {
+        name: own[:1]
+        for name in ("transforms", "cofactor")
+        if (own := getattr(geometry, name)) and len(set(own)) == 1
+    }
+    return replace(geometry, scale=scaled, map=geometry.map or "neighbours", **shared)
 
 
 def _complete_rows(values: FloatArray, weights: FloatArray | None, progress: Progress) -> BoolArray:
@@ -270,7 +335,7 @@ def export_labels(
     names: Mapping[int, str] | None = None,
     progress: Progress = UNWATCHED,
     membership: Membership = EVERY_ROW,
-    crs: str | None = None,
+    options: LayerOptions | None = None,
 ) -> list[str]:
     """Write all the table's rows, or those of `points`, with what the result says about each.
 
@@ -278,11 +343,26 @@ def export_labels(
     """
     from gridlens.engine.files.export import export_rows  # slow to import
 
+    options = options or LayerOptions()
     added, rows = label_columns(dataset, result, points, names, progress, membership)
+    added += map_columns_of(dataset) if options.export_map else ()
     if dataset.where and rows is None:
         added.append(exclusions(dataset, dataset.where, progress))
-    place = place_of_rows(dataset, crs) if is_layer(path) else None
+    place = place_of_rows(dataset, options.crs) if is_layer(path) else None
     return export_rows(dataset.table, path, added, rows, progress, place)
+
+
+def map_columns_of(dataset: Dataset) -> "list[AddedColumn]":
+    """Each point's place on the map, if there is one, to five digits of the map's size."""
+    from gridlens.engine.files.export import EMPTY, AddedColumn  # slow to import
+
+    added, shown = [], dataset.points.shown
+    decimals = 4 - int(np.floor(np.log10(np.abs(shown).max() or 1)))
+    for name, places in zip(MAP_COLUMNS, shown.T, strict=True) if dataset.wide else ():
+        values, codes = np.unique(places.round(decimals) + 0.0, return_inverse=True)
+        own = dataset.per_row(codes.astype(np.int32), EMPTY)
+        added.append(AddedColumn(name, own, values.tolist()))
+    return added
 
 
 def exclusions(dataset: Dataset, filters: Sequence[Filter], progress: Progress) -> "AddedColumn":

@@ -21,6 +21,7 @@ from gridlens.engine.data.geometry import Geometry
 from gridlens.engine.data.place import LayerOptions
 from gridlens.engine.data.region import Region, region_words
 from gridlens.engine.files.formats import require_suffix
+from gridlens.engine.files.measurements import markers, measurements
 from gridlens.engine.files.options import ReadOptions
 from gridlens.engine.files.table import Table
 from gridlens.engine.language import tr
@@ -37,6 +38,10 @@ from gridlens.engine.settings import Choice, Settings
 BOUNDARY_PREFIX = "boundary_"  # BGN has `cells` too
 
 _NUMBER = re.compile(r"#?([0-9]{1,9})")
+
+COLUMN_SETS = {"all": measurements, "markers": markers}  # alone, a word can be no column's name
+LONGEST_COMMAND = 32_000  # characters, as on Windows
+SPELLED_OUT = 64  # a copied command says "all" for more measurements than these
 
 POWERSHELL = sys.platform == "win32"
 
@@ -92,6 +97,19 @@ def map_columns(recipe: Recipe, convert: Callable[[int | str], int | str]) -> Re
     )
 
 
+def with_column_set(recipe: Recipe, table: Table) -> Recipe:
+    """Spell out "all" or "markers", leaving out the weight and the time."""
+    if recipe.columns is None or len(recipe.columns) != 1 or recipe.columns[0] not in COLUMN_SETS:
+        return recipe
+    words = (one for one in (recipe.weight, recipe.time) if one is not None)
+    taken = {
+        table.column(find_column(one, table.names) if isinstance(one, str) else one)
+        for one in words
+    }
+    columns = COLUMN_SETS[str(recipe.columns[0])](table)
+    return replace(recipe, columns=tuple(one for one in columns if one not in taken))
+
+
 def name_or_index(table: Table, column: int | str) -> int | str:
     """A column's name, which outlasts a change of order, unless another column shares it."""
     index = table.column(column)
@@ -126,7 +144,9 @@ def recipe_from_choices(choices: Mapping[str, Any]) -> Recipe:
         left["method"] = True
     columns, within = left.pop("columns", None), left.pop("within", ())
     if isinstance(columns, str):
-        raise GridLensError("columns must be a list of 2 to 6 names or indices.")
+        if columns not in COLUMN_SETS:
+            raise GridLensError("columns must be a list of names or indices, or “all”.")
+        columns = [columns]
     recipe = Recipe(
         reading=take(ReadOptions),
         columns=None if columns is None else tuple(columns),
@@ -295,12 +315,19 @@ def command_line(paths: Sequence[Path], choices: dict[str, Any]) -> str:
     words = ["gridlens-batch", *map(str, paths)]
     for name, value in choices.items():
         words += _flag_words(name, value)
-    return " ".join(map(_powershell_quote if POWERSHELL else shlex.quote, words))
+    line = " ".join(map(_powershell_quote if POWERSHELL else shlex.quote, words))
+    if len(line) > LONGEST_COMMAND:
+        raise GridLensError(
+            "This is too long for a command. Save the project, and give that to gridlens-batch."
+        )
+    return line
 
 
 def _job(dataset: Dataset, result: Result, source: Path | None) -> tuple[Path, Recipe]:
     table = dataset.table
     recipe = map_columns(resolved_recipe(dataset, result), partial(name_or_index, table))
+    if len(dataset.columns) > SPELLED_OUT and dataset.columns == measurements(table):
+        recipe = replace(recipe, columns=("all",))
     if table.source:
         return (source or table.source).absolute(), recipe
     if source is None:

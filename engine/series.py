@@ -23,7 +23,7 @@ from gridlens.engine.files.table import Table
 from gridlens.engine.language import tr
 from gridlens.engine.messages import GridLensError
 from gridlens.engine.methods.cell_size import by_size
-from gridlens.engine.pipeline import exclusions, label_columns
+from gridlens.engine.pipeline import exclusions, label_columns, map_columns_of
 from gridlens.engine.project.edits import PARTS, Project, ViewState
 from gridlens.engine.project.parts import (
     Part,
@@ -137,7 +137,7 @@ def with_settings_of(recipe: Recipe, dataset: Dataset, result: Result) -> Recipe
     used = resolved_recipe(dataset, result)
     for part in PARTS:  # a number of cells would give each part cells of another size
         settings, typed = getattr(used, part), getattr(getattr(recipe, part), "cells", None)
-        if settings and not (typed or dataset.geometry.scale):
+        if settings and not (typed or dataset.geometry.scale or dataset.wide):
             asked[part] = by_size(dataset.points, settings)
     return replace(used, **asked)
 
@@ -200,7 +200,7 @@ def result_of(name: str, done: Analysis, progress: Progress) -> PartResult:
         clustered=int(found.sizes.sum()),
         summary=done.summary(progress) if len(found.sizes) else {},
         notices=done.notices,
-        columns=", ".join(done.dataset.axis_titles),
+        columns=done.dataset.description,
     )
 
 
@@ -270,6 +270,7 @@ class LabelledRows:
         added, rows = label_columns(
             dataset, done.result, None, done.names, progress, done.membership
         )
+        added += map_columns_of(dataset) if done.project.layer_options.export_map else ()
         reasons = exclusions(dataset, recipe.where, progress)
         self._rows += [] if rows is None else [rows]
 

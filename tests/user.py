@@ -139,6 +139,15 @@ class User:
         menu.close()
         self.activate()
 
+    def tick_columns(self, *names, opener="Add columns"):
+        self.press(opener)
+        dialog = self.window.data.column_list
+        for name in names:
+            [item] = dialog.list.findItems(name, Qt.MatchFlag.MatchExactly)
+            self.click_cell(dialog.list, dialog.list.row(item), 0)
+        self.press("Use these")
+        self.activate()
+
     def method(self, key, panel=None):
         self.click((panel or self.window.clustering).choice.buttons[key])
 

@@ -186,7 +186,7 @@ class Exporter(QObject):
         path = self._ask(title, ending + suffix, _types(WRITE_SUFFIXES), rows=True)
 
         def export(done: Analysis, to: Path, task: Progress) -> None:
-            write(to, points(), done.names, task, done.membership, done.project.layer_options.crs)
+            write(to, points(), done.names, task, done.membership, done.project.layer_options)
 
         self._write_placed(path, partial(place_of_rows, done.dataset), done, export)
 

@@ -29,7 +29,7 @@ from gridlens.engine.files.table import Table
 from gridlens.engine.language import tr
 from gridlens.engine.messages import GridLensError
 from gridlens.engine.methods.registry import BOUNDARY_FINDERS, CLUSTERERS
-from gridlens.engine.project.edits import Answer, Edits, ViewState, find_points
+from gridlens.engine.project.edits import Answer, Edits, ViewState, first_look
 from gridlens.engine.project.parts import Series, files_among
 from gridlens.engine.project.store import (
     PROJECT_SUFFIX,
@@ -112,7 +112,12 @@ def load(request: Request, progress: Progress) -> Loaded:
                 )
             recipe, pairs = _fitted(request.recipe, table)
             loaded = Loaded(request, table, Edits(recipe, series=series), pairs=pairs)
-        return replace(loaded, points=find_points(table, loaded.edits, progress))
+        first = first_look(table, loaded.edits, progress)
+        if loaded.pairs and len(first.dataset.columns) > 2:
+            shown = first.dataset.points.shown
+            every = {first.dataset.columns: shown[:: len(shown) // SKETCHED + 1, :2]}
+            loaded = replace(loaded, pairs=every | loaded.pairs)
+        return replace(loaded, points=first)
     except GridLensError as problem:
         return replace(loaded, problem=problem)
 
@@ -289,7 +294,7 @@ class Opener(QObject):
             return
         finish_typing()
         edits = replace(document.edits, recipe=loaded.edits.recipe, selection=None, saved=None)
-        if region := document.edits.selection:
+        if (region := document.edits.selection) and region.rows is None:
             with suppress(GridLensError):  # its columns are gone
                 region = region.map_columns(lambda one: new.column(name_or_index(old, one)))
                 edits = replace(edits, selection=region)

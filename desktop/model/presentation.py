@@ -197,6 +197,10 @@ class Presentation(QObject):
         self.columns, self._range = columns, None
         self._options_changed()
 
+    def show_map(self) -> None:
+        self.reversed = (False, False)
+        self.set_axes((0, 1))
+
     def set_reversed(self, side: int, on: bool) -> None:
         self.reversed = (self.reversed[0], on) if side else (on, self.reversed[1])
         self._options_changed()
@@ -251,7 +255,7 @@ class Presentation(QObject):
 
     def _follow_result(self) -> None:
         dataset = self.document.dataset
-        if dataset and max(self.axes) >= len(dataset.columns):
+        if dataset and max(self.axes) >= dataset.points.shown.shape[1]:
             self.axes = (0, 1)
         if self.colour_by == "boundary" and self.document.recipe.boundary is None:
             self.colour_by = "cluster"

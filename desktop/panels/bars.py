@@ -185,6 +185,9 @@ class SelectionBar(QFrame):
             if region.sight:  # its corners are in no column's units
                 text = tr("Lasso on {x}, {y}, {z}", x=x, y=y, z=names[2])
             hint = text if region.sight else "\n".join(extents)
+            if region.rows is not None:
+                text = tr("Region of a map")
+                hint = tr("The rows that lay inside it, on the map as it was then.")
             rest = tuple(one for one in recipe.within if one != region)
             remove = partial(document.change, tr("Remove a region"), within=rest)
             yield Chip(text, hint, partial(document.select, region), remove)

@@ -26,11 +26,8 @@ class GuessBar(QFrame):
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Maximum)
         self._document = document
         self.cards: dict[tuple[int, ...], QToolButton] = {}
-        text = tr(
-            "Nothing looks like coordinates, so the columns are a guess. "
-            "Pick a pair, or choose on the left."
-        )
-        heading = row(label(text, wrap=True), icon_button("close", tr("Dismiss"), self._forget))
+        self._text = label(wrap=True)
+        heading = row(self._text, icon_button("close", tr("Dismiss"), self._forget))
         heading.setStretch(0, 1)
         self._place = row()
         layout = column(heading, row(self._place, STRETCH), gap=2)
@@ -41,8 +38,17 @@ class GuessBar(QFrame):
         self.hide()
 
     def offer(self, pairs: dict[tuple[int, ...], FloatArray]) -> None:
-        """Each pair of columns comes with some of its points."""
+        """Each pair, and any larger set of columns before them, comes with some points."""
         self._forget()
+        text = tr(
+            "Nothing looks like coordinates, so the columns are a guess. "
+            "Pick a pair, or choose on the left."
+        )
+        if any(len(columns) > 2 for columns in pairs):
+            text = tr(
+                "Nothing looks like coordinates, so all the measurements are used. Or pick a pair."
+            )
+        self._text.setText(text)
         for pair, points in pairs.items():
             self.cards[pair] = self._card(pair, points)
             self._place.addWidget(self.cards[pair])
@@ -51,6 +57,8 @@ class GuessBar(QFrame):
     def _card(self, pair: tuple[int, ...], points: FloatArray) -> QToolButton:
         assert self._document.table
         names = [self._document.table.names[one] for one in pair]
+        if len(names) > 2:
+            names = [tr("All {count:,} columns", count=len(names))]
         card = QToolButton(toolButtonStyle=Qt.ToolButtonStyle.ToolButtonTextUnderIcon)
         card.setProperty("role", "card")
         card.setCheckable(True)

@@ -37,6 +37,7 @@ class ViewPanel(QWidget):
         self.offer_axes.setToolTip(
             tip(tr("Show the clusters on other columns, or reverse an axis."))
         )
+        self.to_map = button(tr("Back to the map"), presentation.show_map, "link")
         document, kinds = presentation.document, Membership.kinds()
         self.core = button(tr("Core members…"), self._unfold, "link")
         self.core.setToolTip(tip(tr("Show and export only the strongest members of each cluster.")))
@@ -50,8 +51,16 @@ class ViewPanel(QWidget):
         self.fill_holes = QCheckBox(tr(fill.label))
         self.fill_holes.setToolTip(tip(tr(fill.help)))
         self.fill_holes.clicked.connect(lambda on: document.change_layer_option("fill_holes", on))
-        heading = row(label(tr("View"), "heading"), STRETCH, self.offer_axes, self.core)
-        self.setLayout(column(heading, colour, self._axes, self.fill_holes, self._members))
+        export = LayerOptions.kinds()["export_map"]
+        self.export_map = QCheckBox(tr(export.label))
+        self.export_map.setToolTip(tip(tr(export.help)))
+        self.export_map.clicked.connect(lambda on: document.change_layer_option("export_map", on))
+        heading = row(
+            label(tr("View"), "heading"), STRETCH, self.offer_axes, self.to_map, self.core
+        )
+        self.setLayout(
+            column(heading, colour, self._axes, self.fill_holes, self.export_map, self._members)
+        )
         document.opened.connect(partial(self._unfold, False))
         document.started.connect(self._forget_axes)
         document.membership_changed.connect(self._refresh)
@@ -78,8 +87,12 @@ class ViewPanel(QWidget):
         self._axes_offered = False
 
     def _offer_axes(self) -> None:
-        self._axes_offered = True
-        self._show_axes()
+        dataset = self._presentation.document.dataset
+        if dataset and dataset.wide:
+            self._presentation.show_columns(self._presentation.shown_columns)
+        else:
+            self._axes_offered = True
+            self._show_axes()
 
     def _show_axes(self) -> None:
         """Two clustered columns as they stand need no controls."""
@@ -88,6 +101,8 @@ class ViewPanel(QWidget):
             return
         self._axes_offered |= bool(shown.columns) or any(shown.reversed)
         offered, table = self._axes_offered or len(dataset.columns) > 2, dataset.table
+        offered = bool(shown.columns) if dataset.wide else offered
+        self.to_map.setVisible(offered and bool(dataset.wide))
         self._axes.setVisible(offered)
         self.offer_axes.setVisible(not offered)
         columns = dict.fromkeys([*dataset.columns, *sorted(table.numeric + table.dated)])
@@ -118,6 +133,8 @@ class ViewPanel(QWidget):
         filled = bool(self._presentation.document.edits.layer_options.fill_holes)
         self.fill_holes.setChecked(filled)
         self.fill_holes.setVisible(filled or self._presentation.layers.get("outlines", False))
+        self.export_map.setChecked(bool(self._presentation.document.edits.layer_options.export_map))
+        self.export_map.setVisible(bool(dataset and dataset.wide))
         if dataset is None or result is None:
             return
         options: list[tuple[str, Any]] = [(tr("Cluster"), "cluster"), (tr("Density"), "density")]

@@ -74,7 +74,7 @@ class _Distribution(QStyledItemDelegate):
         palette, box = view.palette(), QRectF(option.rect).adjusted(6, 4, -8, -2)
         painter.save()
         if profile.column == view.marked or (view.hasFocus() and index == view.currentIndex()):
-            painter.fillRect(option.rect, _faded(palette.highlight().color(), 36))
+            painter.fillRect(option.rect, faded(palette.highlight().color(), 36))
         words = QRectF(box.left(), box.top(), TEXT_SHARE * box.width() - 6, box.height() / 2)
         painter.setPen(palette.text().color())
         painter.drawText(words, LEFT, elided(painter, profile.name, words.width()))
@@ -89,13 +89,13 @@ class _Distribution(QStyledItemDelegate):
         own, rest = profile.distributions(label)
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         for heights, colour, opacity in ((rest, muted, 70), (own, view.colour, 170)):
-            painter.setPen(_faded(colour, opacity + 40))
-            painter.setBrush(_faded(colour, opacity))
+            painter.setPen(faded(colour, opacity + 40))
+            painter.setBrush(faded(colour, opacity))
             painter.drawPolygon(_outline(heights, plot))
         painter.restore()
 
 
-def _faded(colour: QColor, opacity: int) -> QColor:
+def faded(colour: QColor, opacity: int) -> QColor:
     return QColor(colour.red(), colour.green(), colour.blue(), opacity)
 
 

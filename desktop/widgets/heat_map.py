@@ -5,9 +5,10 @@ from typing import Any
 
 import numpy as np
 from PySide6.QtCore import QAbstractTableModel, QRect, QRectF, QSize, Qt
-from PySide6.QtGui import QColor, QPainter, QPalette, QResizeEvent
+from PySide6.QtGui import QColor, QPainter, QResizeEvent
 from PySide6.QtWidgets import QHeaderView, QStyledItemDelegate, QStyleOptionViewItem, QTableView
 
+from gridlens.desktop.widgets.distributions import faded
 from gridlens.desktop.widgets.tables import ROOT, Index, Role
 from gridlens.desktop.widgets.text import LEFT, elided, small_font, tip
 from gridlens.engine.arrays import ByteArray
@@ -87,7 +88,9 @@ class Names(QHeaderView):
         palette, box = self.palette(), QRectF(0, 0, rect.width(), rect.height())
         painter.save()
         marked = section == self.marked
-        painter.fillRect(rect, palette.highlight() if marked else palette.base())
+        painter.fillRect(rect, palette.base())
+        if marked:
+            painter.fillRect(rect, faded(palette.highlight().color(), 60))
         painter.translate(rect.topLeft())
         if self.orientation() == ACROSS:
             painter.translate(0, rect.height())
@@ -96,9 +99,9 @@ class Names(QHeaderView):
         if colour := self.colour(section):
             painter.fillRect(QRectF(5, box.height() / 2 - 5, 10, 10), colour)
         box.adjust(4 + SWATCH * (self.orientation() == DOWN), 0, -2, 0)
-        role = QPalette.ColorRole
-        usual = role.PlaceholderText if self.muted(section) else role.Text
-        painter.setPen(palette.color(role.HighlightedText if marked else usual))
+        painter.setPen(
+            (palette.placeholderText() if self.muted(section) else palette.text()).color()
+        )
         painter.setFont(self.font())
         painter.drawText(box, LEFT, elided(painter, self.title(section), box.width()))
         painter.restore()

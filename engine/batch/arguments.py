@@ -154,7 +154,13 @@ def _parser() -> argparse.ArgumentParser:
 
     group = parser.add_argument_group("columns (by name, or by number from 1)")
     add = group.add_argument
-    add("--columns", nargs="+", metavar="COLUMN", help="The 2 to 6 coordinates.")
+    add(
+        "--columns",
+        nargs="+",
+        metavar="COLUMN",
+        help="2 to 6 coordinates, or up to 4,096 measurements. Alone, 'all' stands for every "
+        "measurement, and 'markers' for those of a cytometer.",
+    )
     add("--weight", metavar="COLUMN", help="How much each row counts.")
     add("--time", metavar="COLUMN", help="Cluster in space and in this column of time.")
     add(
@@ -212,7 +218,7 @@ def _parser() -> argparse.ArgumentParser:
     for name, kind in Membership.kinds().items():
         _add_setting(group, name, kind)
 
-    group = parser.add_argument_group("outlines and layers")
+    group = parser.add_argument_group("outlines, layers and the map")
     for name, kind in LayerOptions.kinds().items():
         _add_setting(group, name, kind)
 

@@ -302,9 +302,11 @@ def _describe(done: Analysis, job: Job, progress: Progress) -> list[str]:
     dataset, count, table = done.dataset, len(done.dataset.points), done.dataset.table
     geometry = " (degrees on a sphere)" if dataset.geometry.geographic else ""
     geometry += " (scaled independently)" if dataset.geometry.scale else ""
+    geometry += " (cosine distance)" if dataset.geometry.cosine else ""
+    geometry += " (not scaled)" if dataset.wide and not geometry else ""
     lines = [
         f"{count:,} of {table.row_count:,} rows, {dataset.skipped:,} skipped ({table.description})",
-        f"Columns: {', '.join(dataset.axis_titles)}{geometry}",
+        f"Columns: {dataset.description}{geometry}",
     ]
     if dataset.where:
         lines.append(f"Where: {'; '.join(one.text(table.names) for one in dataset.where)}")

@@ -1,6 +1,6 @@
 """Points together with the table that they came from, and its lines that are at fault."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, TypeVar
 
 import numpy as np
@@ -11,7 +11,8 @@ from gridlens.engine.compute.progress import UNWATCHED, Progress
 from gridlens.engine.data.conditions import Filter
 from gridlens.engine.data.geometry import Geometry
 from gridlens.engine.data.points import Points
-from gridlens.engine.data.region import Region
+from gridlens.engine.data.region import Region, pack_rows
+from gridlens.engine.data.wide_columns import WideValues, listed
 from gridlens.engine.files.guess import Guess
 from gridlens.engine.files.table import Table
 from gridlens.engine.language import tr, tr_noop
@@ -41,6 +42,7 @@ class Dataset:
     skipped: int  # rows with a missing coordinate or weight, or with a placeholder
     placeholders: Int64Array  # the rows that hold one
     incomplete: Int64Array  # the rows that pass the filters, but lack a value
+    wide: WideValues | None = None  # if it is set, the points lie on a map of the columns
     notices: tuple[Notice, ...] = ()
 
     @property
@@ -57,13 +59,30 @@ class Dataset:
         return tuple(self.table.names[column] for column in self.columns)
 
     @property
+    def telling_names(self) -> tuple[str, ...]:
+        """Of the columns by whose values a point is known again."""
+        names = self.names
+        return tuple(names[at] for at in self.wide.telling) if self.wide else names
+
+    @property
+    def description(self) -> str:
+        """The clustered columns, for a line of text."""
+        return listed(self.names if self.wide else self.axis_titles)
+
+    @property
     def dated(self) -> tuple[int, ...]:
         """The axes that show dates."""
+        if self.wide:
+            return ()
         plain = (at for at, name in enumerate(self.points.space.transforms) if name == "none")
         return tuple(axis for axis in plain if self.columns[axis] in self.table.dated)
 
     @property
     def axis_titles(self) -> tuple[str, ...]:
+        if self.wide and self.geometry.map == "components":
+            return tr("Component 1"), tr("Component 2")
+        if self.wide:
+            return tr("Map 1 (no unit)"), tr("Map 2 (no unit)")
         space = self.points.space
         titles = map(self.table.title, self.columns)
         return tuple(map(transformed_title, titles, space.transforms, space.cofactors))
@@ -82,6 +101,12 @@ class Dataset:
         spread[self.rows] = per_point
         return spread
 
+    def file_values(self, points: Int64Array | slice) -> FloatArray:
+        """Of the clustered columns."""
+        if self.wide:
+            return self.wide.values[points]
+        return self.points.space.to_values(self.points.shown[points])
+
     def column_values(self, column: int | str, progress: Progress = UNWATCHED) -> FloatArray:
         """A number for each point; NaN where its cell holds none."""
         return self.per_point(self.table.numbers([column], progress, strict=False)[:, 0])
@@ -96,6 +121,12 @@ class Dataset:
     def region(self, axes: tuple[int, int], shown_corners: ArrayLike) -> Region:
         """The region inside corners that were drawn on two of the shown axes."""
         space, corners = self.points.space, np.array(shown_corners, np.float64)
+        if self.wide:
+            first, second = (self.columns[at] for at in self.wide.telling[:2])
+            drawn = Region((first, second), tuple(corners.tolist()))
+            inside = drawn.contains_shown([self.points.shown[:, axis] for axis in axes], UNWATCHED)
+            rows = pack_rows(self.per_row(inside, False), self.wide.checksum)
+            return replace(drawn, rows=rows)
         if space.geographic and axes[1] == 0:
             axes, corners = axes[::-1], corners[:, ::-1]
         x, y = axes
@@ -122,7 +153,10 @@ class Dataset:
     def select(self, region: Region, progress: Progress = UNWATCHED) -> Int64Array:
         """The points inside a region, ascending. It may lie on any columns."""
         columns, space = [*map(self.table.column, region.columns)], self.points.space
-        if set(columns) <= set(self.columns):
+        if region.rows is not None:
+            whole = self.table.numbers(columns, progress, strict=False)
+            return np.flatnonzero(self.per_point(region.contains([*whole.T], progress)))
+        if set(columns) <= set(self.columns) and not self.wide:
             axes = [*map(self.columns.index, columns)]
             wrapped = space.geographic and 0 in axes[1:]
             own = [(space.transforms[axis], space.cofactors[axis]) for axis in axes]
@@ -185,7 +219,7 @@ def _lines(table: Table, rows: Int64Array) -> str:
 
 def far_notice(dataset: Dataset) -> tuple[Notice, ...]:
     far = dataset.points.bulk.far
-    if not len(far):
+    if dataset.wide or not len(far):
         return ()
     text = (
         tr_noop("Line {lines} lies far from the rest.")
@@ -216,7 +250,7 @@ def placeholder_notice(table: Table, rows: Int64Array, first: FloatArray) -> Not
         "{count:,} rows were skipped, because values such as ({values}) are no position "
         "(lines {lines})."
     )
-    values = ", ".join(f"{value:.8g}" for value in first)
+    values = listed([f"{value:.8g}" for value in first])
     text = tr(
         one if len(rows) == 1 else several,
         count=len(rows),
@@ -227,6 +261,14 @@ def placeholder_notice(table: Table, rows: Int64Array, first: FloatArray) -> Not
 
 
 def guess_notice(table: Table, guess: Guess) -> tuple[Notice, ...]:
+    if guess.pairs and len(guess.columns) > 2:
+        text = tr(
+            "Nothing looks like coordinates, so all {count:,} measurements are used.",
+            count=len(guess.columns),
+        )
+        if rest := sorted({*table.numeric} - {*guess.columns}):
+            text += " " + tr("Left out: {names}.", names=listed([table.names[at] for at in rest]))
+        return (Notice(text),)
     text = tr(
         "Nothing looks like coordinates, so {names} are a guess. "
         "Choose the columns if they are wrong.",

@@ -4,10 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from gridlens.engine.compute.progress import UNWATCHED
 from gridlens.engine.data.dataset import Dataset
+from gridlens.engine.data.plane import on_columns
 from gridlens.engine.files.columns import ColumnType
 from gridlens.engine.files.formats import Place
-from gridlens.engine.files.guess import on_the_sky
+from gridlens.engine.files.guess import named_coordinates, on_the_sky
 from gridlens.engine.files.names import UNITS
 from gridlens.engine.language import tr
 from gridlens.engine.messages import GridLensError
@@ -20,7 +22,7 @@ _MAP_UNITS = frozenset({"m", "metres", "meters", "ft", "km"})
 
 @dataclass(frozen=True, kw_only=True)
 class LayerOptions(Settings):
-    """They bear on outlines and exported layers, and never on labels."""
+    """They bear on outlines and exports, and never on labels."""
 
     crs: str | None = setting(
         None,
@@ -34,6 +36,13 @@ class LayerOptions(Settings):
         None,
         Switch("Fill holes in outlines", "Count what an outline surrounds as part of its area."),
     )
+    export_map: bool | None = setting(
+        None,
+        Switch(
+            "Export the map as columns",
+            "With more than six columns, add each row's place on the map as map_1 and map_2.",
+        ),
+    )
 
 
 class UnknownSystem(GridLensError):
@@ -45,6 +54,10 @@ def place_of_rows(dataset: Dataset, asked: str | None) -> Place:
     table = dataset.table
     if table.crs:
         place = _checked(dataset, (table.position[0], table.position[1]), asked or table.crs)
+    elif dataset.wide:
+        if len(named := named_coordinates(table)) < 2:
+            raise GridLensError("A layer needs coordinates, and this table has none.")
+        return place_of_rows(on_columns(dataset, (named[0], named[1]), UNWATCHED), asked)
     else:
         place = place_of_axes(dataset, (0, 1), asked)
     clustered = {*place.columns} == {*dataset.columns}
@@ -53,6 +66,8 @@ def place_of_rows(dataset: Dataset, asked: str | None) -> Place:
 
 def place_of_axes(dataset: Dataset, axes: tuple[int, int], asked: str | None) -> Place:
     table, columns = dataset.table, (dataset.columns[axes[0]], dataset.columns[axes[1]])
+    if dataset.wide:
+        return Place(columns, None)
     if table.crs and {*columns} == {*table.position}:
         return place_of_rows(dataset, asked)
     if {*axes} != {0, 1}:

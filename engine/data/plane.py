@@ -18,10 +18,10 @@ ASPECT = {2: (3, 2), 3: (3, 3, 2)}  # the sides of the bulk, unless it is a map
 
 
 def axes_of(dataset: Dataset, columns: tuple[int, int]) -> tuple[int, int] | None:
-    """Their places among the clustered columns, if both are."""
+    """Their places among the clustered columns, if both are and those are the axes."""
     x, y = columns
     own = dataset.columns
-    return (own.index(x), own.index(y)) if x in own and y in own else None
+    return (own.index(x), own.index(y)) if x in own and y in own and not dataset.wide else None
 
 
 def on_columns(dataset: Dataset, columns: tuple[int, ...], progress: Progress) -> Dataset:
@@ -54,7 +54,7 @@ def on_columns(dataset: Dataset, columns: tuple[int, ...], progress: Progress) -
     drawn = points.space if geometry.geographic else replace(points.space, units=spans)
     bulk = points.bulk._replace(low=low, high=high, far=rows_outside(shown, low, high))
     placed = Points(shown, shown, dataset.points.weights, drawn, bulk)
-    return replace(dataset, columns=columns, geometry=geometry, points=placed)
+    return replace(dataset, columns=columns, geometry=geometry, points=placed, wide=None)
 
 
 def count_nowhere(points: Points) -> int:

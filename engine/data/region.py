@@ -1,6 +1,9 @@
 """A polygon over two columns, or over a view of three: a selection, or the rows to cluster."""
 
+import base64
+import zlib
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
 from urllib.parse import quote, unquote
@@ -32,6 +35,8 @@ class Region:
     meridian: float | None = None  # if the first column is a longitude: the middle of the map
     cofactors: tuple[float, ...] = ()  # of asinh axes; 1 if empty
     sight: tuple[float, ...] = ()  # two rows of three
+    # On a map, which any change redraws, a region is its rows. `columns` only vouch for them.
+    rows: str | None = None
 
     def __post_init__(self) -> None:
         try:
@@ -41,7 +46,7 @@ class Region:
             cofactors = tuple(map(float, self.cofactors)) or (1.0,) * count
             transforms = tuple(self.transforms) or ("none",) * count
             tidy = (tuple(self.columns), corners, transforms, meridian, cofactors, sight)
-            for name, value in zip(self.__dataclass_fields__, tidy, strict=True):
+            for name, value in zip(self.__dataclass_fields__, tidy, strict=False):
                 object.__setattr__(self, name, value)
             valid = (
                 count == len(transforms) == len(cofactors)
@@ -52,6 +57,7 @@ class Region:
                 and all(name in TRANSFORMS for name in self.transforms)
                 and np.isfinite(self.polygon()).all()
                 and np.isfinite(meridian or 0.0)
+                and isinstance(self.rows, str | None)
             )
         except (TypeError, ValueError, OverflowError):
             valid = False
@@ -83,6 +89,8 @@ class Region:
 
     def contains(self, columns: Sequence[FloatArray], progress: Progress) -> BoolArray:
         """Test values as the file has them. Missing ones are outside."""
+        if self.rows is not None:
+            return _unpack_rows(self.rows, columns[0], columns[1])
         wraps = self.meridian is not None
         space = replace(self.plane, geographic=wraps, meridian=self.meridian or 0.0)
         return self._test(columns, space, progress)
@@ -130,6 +138,28 @@ class Region:
         return inside
 
 
+def checksum_of(x: FloatArray, y: FloatArray) -> str:
+    pairs = np.nan_to_num(np.column_stack([x, y])).astype("<f8") + 0.0
+    return f"{zlib.crc32(pairs.data):08x}"
+
+
+def pack_rows(inside: BoolArray, checksum: str) -> str:
+    """One word: the checksum of two columns of the table, and a compressed bit for each row."""
+    bits = zlib.compress(np.packbits(inside).data)
+    return f"{checksum}.{base64.urlsafe_b64encode(bits).decode()}"
+
+
+def _unpack_rows(word: str, x: FloatArray, y: FloatArray) -> BoolArray:
+    (checksum, _, packed), size = word.partition("."), -(-len(x) // 8)
+    with suppress(ValueError, zlib.error):
+        bits = zlib.decompressobj().decompress(base64.urlsafe_b64decode(packed), size + 1)
+        if len(bits) == size and checksum == checksum_of(x, y):
+            return np.unpackbits(np.frombuffer(bits, np.uint8), count=len(x)).astype(np.bool_)
+    raise GridLensError(
+        "A region was drawn on the map of other rows. Remove it, and draw it again."
+    )
+
+
 def parse_region(x: str, y: str, text: str) -> Region:
     """Read corners such as "0,0 5,0 5,5", then any of transforms=, cofactors= and meridian=.
 
@@ -144,7 +174,8 @@ def parse_region(x: str, y: str, text: str) -> Region:
         if name in extras
     }
     meridian: Any = extras.pop("meridian", None)
-    return Region(columns, () if extras else corners, meridian=meridian, **lists)
+    rows = extras.pop("rows", None)
+    return Region(columns, () if extras else corners, meridian=meridian, rows=rows, **lists)
 
 
 def region_words(region: Region) -> list[str]:
@@ -158,4 +189,6 @@ def region_words(region: Region) -> list[str]:
     if region.sight:
         words.append("z=" + quote(str(region.columns[2]), safe=""))
         words.append("sight=" + ",".join(map(repr, region.sight)))
+    if region.rows is not None:
+        words.append(f"rows={region.rows}")
     return [*map(str, region.columns[:2]), " ".join(words)]

@@ -44,6 +44,7 @@ MAP = _family(
 COMPASS = _family("e o", "n")  # only where the values are a survey's
 IMAGE = _family("col column", "row")
 NUMBERED = (_family(*"01234"), _family(*"12345"))
+MOST_AXES = 6  # more numbered columns than these are measurements
 
 POSITION = _words(
     """pos position coord coords coordinate coordinates centroid centre center point decimal axis

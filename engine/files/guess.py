@@ -11,7 +11,7 @@ import numpy as np
 from gridlens.engine.arrays import FloatArray
 from gridlens.engine.files import axis_names as known
 from gridlens.engine.files.axis_names import Family
-from gridlens.engine.files.measurements import is_code, names_a_code
+from gridlens.engine.files.measurements import is_code, measurements, names_a_code
 from gridlens.engine.files.names import ANGLES, NAMES_KEPT, UNITS, unit_of, words
 from gridlens.engine.files.numerals import is_missing
 from gridlens.engine.files.options import Ambiguous
@@ -229,9 +229,17 @@ def _point_cloud(table: Table, measured: Sequence[int]) -> Columns:
     )
 
 
+def named_coordinates(table: Table) -> Columns:
+    return table.position or _by_name(table)
+
+
 def guess_coordinates(table: Table) -> Guess:
-    """As the format declares them, by their names, or else those most like measurements."""
-    if named := table.position or _by_name(table):
+    """As the format declares them, by their names or values, or else all the measurements."""
+    if named := named_coordinates(table):
+        stems = [re.sub(r"\d+", "#", name) for name in table.names]
+        series = tuple(one for one in table.numeric if stems[one] == stems[named[0]])
+        if not table.position and len(series) > known.MOST_AXES and {*named} <= {*series}:
+            return Guess(series, (named[:2],))  # such as PC1 to PC30, or an embedding
         return Guess(named)
     roles = {column: _role(table, column) for column in table.numeric[:_JUDGED]}
     columns = sorted((c for c in roles if roles[c] != _COUNTER), key=roles.__getitem__)
@@ -259,7 +267,10 @@ def guess_coordinates(table: Table) -> Guess:
     pairs = [
         *dict.fromkeys([*degrees, *(tuple(sorted(columns[at] for at in own)) for own in near)])
     ]
-    return Guess(pairs[0], tuple(pairs[:PAIRS_OFFERED]) if len(table.names) > 2 else ())
+    placed = degrees and (len(degrees) <= 2 or len(measured) <= known.MOST_AXES)  # not by chance
+    every = () if placed else measurements(table)
+    chosen = every if len(every) > 2 else pairs[0]
+    return Guess(chosen, tuple(pairs[:PAIRS_OFFERED]) if len(table.names) > 2 else ())
 
 
 def guess_columns(table: Table) -> Columns:

@@ -8,6 +8,7 @@ from typing import Any
 import h5py
 import numpy as np
 
+from gridlens.engine.files.axis_names import MOST_AXES
 from gridlens.engine.files.library import (
     Named,
     choose_layer,
@@ -90,7 +91,8 @@ class _Contents:
             columns += [*self._frame(layer)][1:]
         table = table_of(self._request, columns, layer)
         if layer in self._sets and (width := len(columns) - first) > 1 and layer != "obsm":
-            table.position = tuple(range(first, first + (3 if width == 3 else 2)))
+            whole = width == 3 or width > MOST_AXES  # three dimensions, or components to cluster
+            table.position = tuple(range(first, first + (width if whole else 2)))
         return table
 
     def _frame(self, path: str) -> Iterator[Named]:

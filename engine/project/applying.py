@@ -11,6 +11,7 @@ from gridlens.engine.arrays import FloatArray, Int32Array
 from gridlens.engine.compute.progress import Progress
 from gridlens.engine.data.dataset import Dataset
 from gridlens.engine.data.geometry import Geometry
+from gridlens.engine.data.wide_columns import listed
 from gridlens.engine.files.source import file_digest
 from gridlens.engine.files.table import Table
 from gridlens.engine.language import tr
@@ -43,7 +44,7 @@ class Model:
                 "{project} was clustered on {names}, which this table lacks. "
                 "Choose the columns that stand for them.",
                 project=self.path.name,
-                names=", ".join(lost),
+                names=listed(lost),
             )
         columns = [table.column(name) for name in self.columns]
         time = columns.pop() if self.predictor.space.window else None
@@ -100,7 +101,7 @@ def _predictor(result: Result, found: Clustering) -> Predictor:
 
 def apply_model(model: Model, dataset: Dataset, asked: Applied, progress: Progress) -> Clustering:
     own, points, notices = dataset.names, dataset.points, list[Notice]()
-    words = {"project": model.path.name, "theirs": ", ".join(model.columns), "ours": ", ".join(own)}
+    words = {"project": model.path.name, "theirs": listed(model.columns), "ours": listed(own)}
     if len(own) != len(model.columns):
         raise GridLensError("{project} was clustered on {theirs}. Choose as many columns.", **words)
     if set(own) != set(model.columns):
@@ -109,7 +110,7 @@ def apply_model(model: Model, dataset: Dataset, asked: Applied, progress: Progre
     order = [own.index(name) for name in model.columns] if not notices else list(range(len(own)))
 
     def values_of(rows: slice) -> FloatArray:
-        return points.space.to_values(points.shown[rows]).take(order, axis=1)
+        return dataset.file_values(rows).take(order, axis=1)
 
     labels = np.empty(len(points), np.int32)
     for block in progress.blocks(len(points), tr("Labelling the new points"), BLOCK):

@@ -35,6 +35,7 @@ from gridlens.engine.results.result import (
 )
 from gridlens.engine.results.strength import EVERY_ROW, Membership
 from gridlens.engine.results.tags import Match, Matcher, Placement, Tag
+from gridlens.engine.spatial.placing import is_wide
 
 Stepping = Literal["clustering", "boundary"]
 
@@ -164,7 +165,10 @@ class Answer:
 
     def as_project(self, edits: Edits, view: ViewState, progress: Progress = UNWATCHED) -> Project:
         dataset, result = self.dataset, self.result
-        arrays = {"rows": dataset.per_row(np.ones(len(dataset.points), np.bool_), False)}
+        rows = dataset.per_row(np.ones(len(dataset.points), np.bool_), False)
+        arrays: dict[str, Any] = {"rows": rows}
+        if dataset.wide:
+            arrays["map"] = dataset.points.shown.ravel()
         for outcome in result.unedited.outcomes:
             arrays |= arrays_of(outcome, progress)
         resolved, tags = resolved_recipe(dataset, result), self.placement(edits)
@@ -273,7 +277,8 @@ def find_points(table: Table, edits: Edits, progress: Progress) -> Answer:
         dataset = prepare(table, recipe, progress)
         return Answer(edits, dataset, Result(dataset.points))
     resolved, arrays = saved.resolved, saved.arrays
-    dataset = prepare(table, resolved, progress, only=arrays["rows"])
+    places = arrays["map"].reshape(-1, 2) if "map" in arrays else None
+    dataset = prepare(table, resolved, progress, arrays["rows"], places)
     if len(dataset.points) != np.count_nonzero(arrays["rows"]):
         raise GridLensError("Some rows with saved labels cannot be read now. Run it again.")
     clustering, boundary = resolved.clustering, resolved.boundary
@@ -287,6 +292,15 @@ def find_points(table: Table, edits: Edits, progress: Progress) -> Answer:
         dataset.points, found, stored_boundary(boundary, arrays) if boundary else None
     )
     return Answer(edits, dataset, Result(dataset.points), restored=restored, history=history)
+
+
+def first_look(table: Table, edits: Edits, progress: Progress) -> Answer:
+    """As `find_points`, but with principal components in place of a map that takes time."""
+    recipe = edits.recipe
+    if edits.saved is None and is_wide(len(recipe.columns or ()), recipe.geometry):
+        quick = replace(recipe, geometry=replace(recipe.geometry, map="components"))
+        edits = replace(edits, recipe=quick)
+    return find_points(table, edits, progress)
 
 
 def _same_points(first: Recipe, second: Recipe) -> bool:

@@ -245,7 +245,7 @@ def _project(document: dict[str, Any], version: int) -> Project:
     ):
         raise _refuse("resolved")
     try:
-        axes = len(resolved.columns or ()) + (resolved.time is not None)
+        axes = 2 if "map" in arrays else len(resolved.columns or ()) + (resolved.time is not None)
         view = _view(_as(dict, "view", document.get("view")), axes)
     except GridLensError:  # no reason to refuse the rest of the work
         view = ViewState()
@@ -343,10 +343,11 @@ def _arrays(held: dict[str, Any], resolved: Recipe, given: int) -> Arrays:
         if name not in arrays or arrays[name].dtype.kind != kind:
             raise _refuse(name)
     for name, array in arrays.items():
-        if name not in ("rows", "parents", *excess) and len(array) != np.count_nonzero(
-            arrays["rows"]
-        ):
+        length = np.count_nonzero(arrays["rows"]) * (2 if name == "map" else 1)
+        if name not in ("rows", "parents", *excess) and len(array) != length:
             raise _refuse(name)
+    if "map" in arrays and not (arrays["map"].dtype == float and np.isfinite(arrays["map"]).all()):
+        raise _refuse("map")
     if arrays and resolved.clustering:
         labels = arrays["labels"]
         numbered = -1 <= labels.min() <= labels.max() < (given or len(labels))
@@ -440,7 +441,8 @@ def _region(name: str, value: object) -> Region:
     columns: Any = _items(held, "columns", _column)
     transforms = held.get("transforms", ("none", "none"))
     cofactors = held.get("cofactors", (1, 1))
-    return Region(columns, held.get("corners", ()), transforms, held.get("meridian"), cofactors)
+    corners, meridian = held.get("corners", ()), held.get("meridian")
+    return Region(columns, corners, transforms, meridian, cofactors, rows=held.get("rows"))
 
 
 def _filter(name: str, value: object) -> Filter:

@@ -174,6 +174,8 @@ def _without_labels(project: Project) -> Project:
     used = project.saved.resolved
     geometry = replace(project.recipe.geometry, transforms=used.geometry.transforms)
     recipe = replace(project.recipe, columns=used.columns, weight=used.weight, geometry=geometry)
+    if project.selection and project.selection.rows:  # on the map of the earlier rows
+        project = replace(project, selection=None)
     return replace(project, recipe=recipe, saved=None)
 
 

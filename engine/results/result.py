@@ -3,7 +3,7 @@
 A stored result comes back without its steps.
 """
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import asdict, dataclass, fields, replace
 from typing import Any
 
@@ -15,9 +15,12 @@ from gridlens.engine.compute.progress import Progress
 from gridlens.engine.data.points import Points
 from gridlens.engine.language import tr
 from gridlens.engine.messages import Notice
+from gridlens.engine.methods.applied import Applied
+from gridlens.engine.methods.auto.method import AutoSettings
 from gridlens.engine.methods.boundaries.trace import COARSE, FINE, NOISE_POINTS
 from gridlens.engine.methods.marks import Marks, PointMarks
 from gridlens.engine.methods.method import Boundary, Clustering, Excess, Outcome
+from gridlens.engine.methods.registry import method_of
 from gridlens.engine.methods.trace import Explanation, Frame, Trace
 from gridlens.engine.results.corrections import Correction
 from gridlens.engine.results.history import History
@@ -53,7 +56,17 @@ class Result:
     @property
     def notices(self) -> tuple[Notice, ...]:
         own = (notice for outcome in self.outcomes for notice in outcome.notices)
-        return (set_aside_notice(), *own) if self.set_aside else tuple(own)
+        return (*[set_aside_notice()] * bool(self.set_aside), *self._map_notices(), *own)
+
+    def _map_notices(self) -> Iterator[Notice]:
+        for outcome in self.outcomes if self.points.wide else ():
+            if not isinstance(outcome.settings, AutoSettings | Applied):
+                text = tr(
+                    "{method} runs on the 2-D map, which distorts distances and densities. "
+                    "Only Auto works on the columns themselves.",
+                    method=tr(method_of(outcome.settings).title),
+                )
+                yield Notice(text)
 
 
 def set_aside_notice() -> Notice:

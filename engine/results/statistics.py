@@ -30,6 +30,7 @@ from gridlens.engine.results.typical import cluster_medians, commonest_codes
 from gridlens.engine.spatial.counting_sort import sort_members
 from gridlens.engine.units import DEGREE, METRE, SECOND, Unit
 
+SUMMED_UP = 100  # of more columns on a map, only the heat map has the medians
 _LAST = {"median": 1, "commonest": 2, "mean": 3}
 
 
@@ -118,6 +119,8 @@ def place_columns(dataset: Dataset, result: Result, progress: Progress) -> list[
     if dataset.weights is not None:
         meaning = tr("The sum of the points' weights.")
         columns.append(Statistic("weight", tr("Weight"), moments.mass, meaning))
+    if dataset.wide:  # a map keeps no lengths or areas
+        return columns
     centres = space.to_values(space.to_shown(moments.mean))
     if space.geographic and space.meridian < 180:  # otherwise the file counts from 0 to 360
         centres[:, 0] = wrapped(centres[:, 0], 0)
@@ -150,6 +153,8 @@ def extent_columns(
     fill_holes: bool | None = False,
 ) -> list[Statistic]:
     """Area or volume, and density. Outlines on other axes than the first two are not used."""
+    if dataset.wide:
+        return []
     found, space = _clustering(result), result.points.space
     symbol, length, unit = _exported_unit(dataset)
     axes = 2 if space.geographic else len(dataset.space_columns)
@@ -203,9 +208,11 @@ def time_columns(dataset: Dataset, result: Result, progress: Progress) -> list[S
 
 
 def other_columns(dataset: Dataset, result: Result, progress: Progress) -> Iterator[Statistic]:
-    """What is typical of the columns that were not clustered. Numbers are read many at a time."""
+    """What is typical of the columns that are no axes. Numbers are read many at a time."""
     table, found, weights = dataset.table, _clustering(result), dataset.weights
-    others = [at for at in range(len(table.names)) if at not in (*dataset.columns, dataset.weight)]
+    summed_up = dataset.wide and len(dataset.columns) <= SUMMED_UP
+    skipped = {*(() if summed_up else dataset.columns), dataset.weight}
+    others = [at for at in range(len(table.names)) if at not in skipped]
     measured = [one for one in others if not is_identifier(table, one)]
     members = cache(partial(sort_members, found.labels, found.sizes, progress))
     for column, numbers in zip(measured, table.each_numbers(measured, progress), strict=True):
@@ -261,7 +268,10 @@ def _axes_alike(dataset: Dataset) -> int:
     space = dataset.points.space
     if space.geographic:
         return 2 + space.globe
-    alike = not dataset.geometry.scale and len(set(dataset.geometry.transforms or ())) == 1
+    alike = (
+        not (dataset.geometry.scale or dataset.wide)
+        and len(set(dataset.geometry.transforms or ())) == 1
+    )
     return len(dataset.space_columns) if alike else 0
 
 

@@ -120,7 +120,7 @@ class Matcher:
         return sample_members(*self._groups, sizes, starts), starts
 
     def fingerprint(self, label: int) -> Fingerprint:
-        (points, starts), columns = self.sample, self._dataset.names
+        (points, starts), columns = self.sample, self._dataset.telling_names
         own = points[starts[label] : starts[label + 1]]
         if not len(own):
             raise GridLensError("A name belongs to points, and this cluster has none here.")
@@ -240,18 +240,18 @@ class Matcher:
     def _read(self, columns: tuple[str, ...], progress: Progress) -> bool:
         """If the table has lost these columns, the coordinates may be them under new names."""
         dataset = self._dataset
-        if columns != dataset.names and columns not in self._columns:
+        if columns != dataset.telling_names and columns not in self._columns:
             with suppress(GridLensError):
                 chosen = [dataset.table.column(name) for name in columns]
                 values = dataset.table.numbers(chosen, progress, strict=False)
                 self._columns[columns] = dataset.per_point(values)
-        return columns in self._columns or len(columns) == len(dataset.columns)
+        return columns in self._columns or len(columns) == len(dataset.telling_names)
 
     def _values(self, columns: tuple[str, ...], which: Int64Array | slice) -> FloatArray:
         if columns in self._columns:
             return self._columns[columns][which]
-        points = self._dataset.points
-        return points.space.to_values(points.shown[which])
+        values, wide = self._dataset.file_values(which), self._dataset.wide
+        return values.take(wide.telling, axis=1) if wide else values
 
     def _recognise(
         self, columns: tuple[str, ...], values: FloatArray, progress: Progress

@@ -56,7 +56,7 @@ def test_a_far_row_is_named_by_its_line_and_carried_as_a_point(tmp_path):
             "Line 4: “y” is 95, but a latitude",
         ),
         ({"geometry": Geometry(transforms=("log",) * 3)}, "each of the 2 columns"),
-        ({"columns": ("x",)}, "2 to 6 columns, not 1"),
+        ({"columns": ("x",)}, "2 to 4,096 columns, not 1"),
         ({"columns": ("x", 0)}, "“x” is chosen twice"),
         ({"columns": ("x", "blank")}, "empty in every row: blank"),
         ({"within": (Region((0, 1), [(50, 50), (60, 60)]),)}, "No row lies inside"),

@@ -28,8 +28,8 @@ UNIT = np.random.default_rng(0).random((200, 12))
         ("genes,tSNE1,tSNE2", "tSNE1,tSNE2"),
         ("genes,umap_0,umap_1", "umap_0,umap_1"),
         ("genes,PC1,PC2,PC3,PC4", "PC1,PC2"),
-        ("time,height,weight,age", "height,weight"),
-        ("a,b,min,max,april,may", "a,b"),
+        ("time,height,weight,age", "height,weight,age"),
+        ("a,b,min,max,april,may", "a,b,min,max,april,may"),
     ],
 )
 def test_coordinates_are_known_by_name(names, expected):

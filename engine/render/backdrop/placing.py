@@ -85,6 +85,8 @@ def backdrop_of(
 
 def site_of(shown: Dataset, axes: Axes, clustered: Dataset, asked: str | None) -> Site | None:
     """None unless the axes are a layer's own, or degrees, or the first two clustered columns."""
+    if shown.wide:
+        return None
     table, space = shown.table, shown.points.space
     columns = shown.columns[axes[0]], shown.columns[axes[1]]
     off_map = asked is not None and asked.lower() == NO_CRS

@@ -13,6 +13,7 @@ from gridlens.engine.compute.progress import UNWATCHED, Progress
 from gridlens.engine.data.dataset import Dataset
 from gridlens.engine.data.place import place_of_axes
 from gridlens.engine.data.points import Space
+from gridlens.engine.data.wide_columns import MAP_COLUMNS
 from gridlens.engine.files.formats import OUTLINE_SUFFIXES, is_layer, require_suffix
 from gridlens.engine.files.names import unique
 from gridlens.engine.language import tr
@@ -47,7 +48,13 @@ def export_outlines(
     if not is_layer(path):
         axes = (0, 1) if space.geographic and set(outlines.axes) == {0, 1} else outlines.axes
         batches = _in_file_values(space, outlines, axes, progress)
-        write_columns(path, _corner_columns(batches, [dataset.names[a] for a in axes]), progress)
+        write_columns(
+            path,
+            _corner_columns(
+                batches, [(MAP_COLUMNS if dataset.wide else dataset.names)[a] for a in axes]
+            ),
+            progress,
+        )
         return
     import pyarrow as pa  # slow to import
 

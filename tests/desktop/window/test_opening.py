@@ -139,8 +139,7 @@ def test_longitude_and_latitude_are_recognised_and_can_be_overruled(newcomer, tm
 
 def test_columns_can_be_added_transformed_weighted_and_shown_in_any_pair(user):
     data = user.window.data
-    user.press("Add columns")
-    user.pick_from(user.window.data.column_menu, "mass")
+    user.tick_columns("mass")
     data.coordinates[2].transforms["log"].trigger()
     user.settle()
     assert np.isclose(user.document.dataset.points.shown[:, 2].max(), np.log10(32))

@@ -44,8 +44,7 @@ def test_an_empty_field_shows_the_value_that_was_chosen(user):
 
 
 def test_a_long_choice_is_not_cut_short(user):
-    user.press("Add columns")
-    user.pick_from(user.window.data.column_menu, "mass")
+    user.tick_columns("mass")
     user.method("gecm")
     setting = user.window.clustering.fields["gecm"]["cells"]
     setting.show_value(None, (138, 125, 12))
