@@ -216,6 +216,10 @@
       <translation>热图至少需要一个簇和一个数值列。</translation>
     </message>
     <message>
+      <source>A layer needs coordinates, and this table has none.</source>
+      <translation>图层需要坐标，而此表没有坐标。</translation>
+    </message>
+    <message>
       <source>A line above the plot.</source>
       <translation>图上方的一行文字。</translation>
     </message>
@@ -258,6 +262,10 @@
     <message>
       <source>A region on three columns needs at least two corners, and six numbers of sight.</source>
       <translation>三列上的区域至少需要两个顶点，以及表示视线的六个数。</translation>
+    </message>
+    <message>
+      <source>A region was drawn on the map of other rows. Remove it, and draw it again.</source>
+      <translation>有一个区域是在其他行的映射图上绘制的。请将其移除后重新绘制。</translation>
     </message>
     <message>
       <source>A ring marks each cluster that is a speck at this scale.</source>
@@ -368,6 +376,10 @@
       <translation>所有文件</translation>
     </message>
     <message>
+      <source>All measurements</source>
+      <translation>所有测量值</translation>
+    </message>
+    <message>
       <source>All points</source>
       <translation>所有点</translation>
     </message>
@@ -382,6 +394,10 @@
     <message>
       <source>All weights are zero.</source>
       <translation>所有权重均为零。</translation>
+    </message>
+    <message>
+      <source>All {count:,} columns</source>
+      <translation>全部 {count:,} 列</translation>
     </message>
     <message>
       <source>All {count:,} rows of {name} were analysed as points in {columns}.</source>
@@ -510,6 +526,10 @@
     <message>
       <source>Back to all rows</source>
       <translation>返回全部行</translation>
+    </message>
+    <message>
+      <source>Back to the map</source>
+      <translation>返回映射图</translation>
     </message>
     <message>
       <source>Background</source>
@@ -760,8 +780,8 @@
       <translation>正在检查数据文件</translation>
     </message>
     <message>
-      <source>Choose 2 to 6 columns, not {count}.</source>
-      <translation>请选择 2 至 6 列，而不是 {count} 列。</translation>
+      <source>Choose 2 to {most:,} columns, not {count:,}.</source>
+      <translation>请选择 2 到 {most:,} 列，而不是 {count:,} 列。</translation>
     </message>
     <message>
       <source>Choose GECM or GRPC to map their settings.</source>
@@ -786,6 +806,10 @@
     <message>
       <source>Choose another name</source>
       <translation>另选文件名</translation>
+    </message>
+    <message>
+      <source>Choose columns</source>
+      <translation>选择列</translation>
     </message>
     <message>
       <source>Choose every setting from the data again.</source>
@@ -1024,6 +1048,14 @@
       <translation>不支持复数数据。坐标必须是实数。</translation>
     </message>
     <message>
+      <source>Component 1</source>
+      <translation>主成分 1</translation>
+    </message>
+    <message>
+      <source>Component 2</source>
+      <translation>主成分 2</translation>
+    </message>
+    <message>
       <source>Compress a long tail: log for positive values, asinh for any.</source>
       <translation>压缩长尾：对数适用于正值，asinh 适用于任意值。</translation>
     </message>
@@ -1146,6 +1178,10 @@
     <message>
       <source>Cosine distance</source>
       <translation>余弦距离</translation>
+    </message>
+    <message>
+      <source>Cosine, for embeddings</source>
+      <translation>余弦（用于嵌入向量）</translation>
     </message>
     <message>
       <source>Could be chance</source>
@@ -1572,6 +1608,10 @@
       <translation>导出热图</translation>
     </message>
     <message>
+      <source>Export the map as columns</source>
+      <translation>将映射导出为列</translation>
+    </message>
+    <message>
       <source>Export the outlines</source>
       <translation>导出轮廓</translation>
     </message>
@@ -1646,6 +1686,10 @@
     <message>
       <source>Find</source>
       <translation>查找</translation>
+    </message>
+    <message>
+      <source>Find a column</source>
+      <translation>查找列</translation>
     </message>
     <message>
       <source>Find a value</source>
@@ -2300,6 +2344,10 @@
       <translation>不使用此项。</translation>
     </message>
     <message>
+      <source>Left out: {names}.</source>
+      <translation>未使用：{names}。</translation>
+    </message>
+    <message>
       <source>Legend</source>
       <translation>图例</translation>
     </message>
@@ -2460,6 +2508,18 @@
       <translation>映射图</translation>
     </message>
     <message>
+      <source>Map 1 (no unit)</source>
+      <translation>映射 1（无单位）</translation>
+    </message>
+    <message>
+      <source>Map 2 (no unit)</source>
+      <translation>映射 2（无单位）</translation>
+    </message>
+    <message>
+      <source>Markers</source>
+      <translation>标志物</translation>
+    </message>
+    <message>
       <source>Marks</source>
       <translation>标记</translation>
     </message>
@@ -2602,6 +2662,10 @@
     <message>
       <source>Neighbour distances</source>
       <translation>邻点距离</translation>
+    </message>
+    <message>
+      <source>Neighbours together</source>
+      <translation>保持近邻</translation>
     </message>
     <message>
       <source>Nested densities</source>
@@ -2750,6 +2814,14 @@
     <message>
       <source>Nothing lies between {low} and {high}.</source>
       <translation>{low} 与 {high} 之间没有任何值。</translation>
+    </message>
+    <message>
+      <source>Nothing looks like coordinates, so all the measurements are used. Or pick a pair.</source>
+      <translation>没有看起来像坐标的列，因此使用所有测量值。也可以选择一对列。</translation>
+    </message>
+    <message>
+      <source>Nothing looks like coordinates, so all {count:,} measurements are used.</source>
+      <translation>没有看起来像坐标的列，因此使用全部 {count:,} 个测量值。</translation>
     </message>
     <message>
       <source>Nothing looks like coordinates, so the columns are a guess. Pick a pair, or choose on the left.</source>
@@ -3172,6 +3244,10 @@
       <translation>上一个簇或阶段</translation>
     </message>
     <message>
+      <source>Principal components</source>
+      <translation>主成分</translation>
+    </message>
+    <message>
       <source>Problem</source>
       <translation>问题</translation>
     </message>
@@ -3254,6 +3330,10 @@
     <message>
       <source>Refused cells</source>
       <translation>被拒的单元</translation>
+    </message>
+    <message>
+      <source>Region of a map</source>
+      <translation>映射图上的区域</translation>
     </message>
     <message>
       <source>Reload the file</source>
@@ -3374,6 +3454,10 @@
     <message>
       <source>Rows of the c&amp;hosen cluster…</source>
       <translation>所选簇的行(&amp;H)…</translation>
+    </message>
+    <message>
+      <source>Rows that lack a few values: {count:,}. To cluster them, each gap was taken as its column's median.</source>
+      <translation>缺少少量值的行：{count:,}。为了聚类，每个空缺都按其所在列的中位数处理。</translation>
     </message>
     <message>
       <source>Rows were kept inside a region that spans {x0:.6g} to {x1:.6g} in {x}, and {y0:.6g} to {y1:.6g} in {y}.</source>
@@ -4176,6 +4260,10 @@
       <translation>提示中提到的行。</translation>
     </message>
     <message>
+      <source>The rows that lay inside it, on the map as it was then.</source>
+      <translation>在当时的映射图上位于该区域内的行。</translation>
+    </message>
+    <message>
       <source>The rungs of the ladder to cut at, from 0. Higher rungs keep denser cells.</source>
       <translation>用于切分的阶梯级别，从 0 开始。级别越高，保留的单元越稠密。</translation>
     </message>
@@ -4356,6 +4444,10 @@
       <translation>没有第 {number} 列：列号为 1 至 {count}。</translation>
     </message>
     <message>
+      <source>There is no map, because the columns are the axes themselves.</source>
+      <translation>没有映射图，因为各列本身就是坐标轴。</translation>
+    </message>
+    <message>
       <source>There is no point to move in “{edit}”.</source>
       <translation>“{edit}”中没有可移动的点。</translation>
     </message>
@@ -4476,6 +4568,10 @@
       <translation>这是一个系列，每个部分各有结果。请使用 analyse_series。</translation>
     </message>
     <message>
+      <source>This is too long for a command. Save the project, and give that to gridlens-batch.</source>
+      <translation>内容太长，无法写成一条命令。请保存项目，并将其交给 gridlens-batch。</translation>
+    </message>
+    <message>
       <source>This point is fine. Its cell {cell} is open on {sides}, and the point lies level with or beyond the centroid, towards the outside.</source>
       <translation>此点是细边界点。它所在的单元 {cell} 在 {sides} 侧开放，而此点与质心齐平或更靠外。</translation>
     </message>
@@ -4534,6 +4630,10 @@
     <message>
       <source>Through the mean of the cell's points.</source>
       <translation>穿过单元内各点的平均位置。</translation>
+    </message>
+    <message>
+      <source>Tick these</source>
+      <translation>勾选这些</translation>
     </message>
     <message>
       <source>Ticked values</source>
@@ -4648,6 +4748,10 @@
       <translation>变换</translation>
     </message>
     <message>
+      <source>Transform of all the columns</source>
+      <translation>所有列的变换</translation>
+    </message>
+    <message>
       <source>Transform of {name}</source>
       <translation>{name}的变换</translation>
     </message>
@@ -4696,12 +4800,20 @@
       <translation>不稳定：去掉部分点后会出现不同的簇。簇表显示哪些簇能够重现。</translation>
     </message>
     <message>
+      <source>Untick these</source>
+      <translation>取消勾选这些</translation>
+    </message>
+    <message>
       <source>Up</source>
       <translation>纵轴</translation>
     </message>
     <message>
       <source>Up next</source>
       <translation>下一步</translation>
+    </message>
+    <message>
+      <source>Use these</source>
+      <translation>使用这些列</translation>
     </message>
     <message>
       <source>Use this part's settings for all</source>
@@ -4842,6 +4954,10 @@
     <message>
       <source>Width and height must be from {low} to {high:,} pixels, not {width} × {height}.</source>
       <translation>宽度和高度须在 {low} 至 {high:,} 像素之间，而不是 {width} × {height}。</translation>
+    </message>
+    <message>
+      <source>With more than six columns, add each row's place on the map as map_1 and map_2.</source>
+      <translation>超过六列时，将每行在映射图上的位置添加为 map_1 和 map_2。</translation>
     </message>
     <message>
       <source>With time, there can be at most 5 other columns, or 4 on the globe.</source>
@@ -5008,8 +5124,8 @@
       <translation>簇 {label}</translation>
     </message>
     <message>
-      <source>columns must be a list of 2 to 6 names or indices.</source>
-      <translation>columns 必须是含 2 至 6 个名称或索引的列表。</translation>
+      <source>columns must be a list of names or indices, or “all”.</source>
+      <translation>columns 必须是名称或索引的列表，或者是“all”。</translation>
     </message>
     <message>
       <source>contrast, a setting</source>
@@ -5154,6 +5270,10 @@
     <message>
       <source>lower</source>
       <translation>较低</translation>
+    </message>
+    <message>
+      <source>mixed</source>
+      <translation>混合</translation>
     </message>
     <message>
       <source>no header</source>
@@ -5380,6 +5500,18 @@ Against the rest: {separation}</source>
       <translation>{count:,} 个簇</translation>
     </message>
     <message>
+      <source>{count:,} columns</source>
+      <translation>{count:,} 列</translation>
+    </message>
+    <message>
+      <source>{count:,} columns. The picture will be a map of them.</source>
+      <translation>{count:,} 列。图中将显示它们的二维映射。</translation>
+    </message>
+    <message>
+      <source>{count:,} columns…</source>
+      <translation>{count:,} 列…</translation>
+    </message>
+    <message>
       <source>{count:,} of {all:,} points differ. The adjusted Rand index is 1 for the same groups and about 0 for unrelated ones.</source>
       <translation>{all:,} 个点中有 {count:,} 个不一致。分组完全相同时调整兰德指数为 1，互不相关时约为 0。</translation>
     </message>
@@ -5460,6 +5592,10 @@ Against the rest: {separation}</source>
       <translation>{method}：{origin}</translation>
     </message>
     <message>
+      <source>{method} runs on the 2-D map, which distorts distances and densities. Only Auto works on the columns themselves.</source>
+      <translation>{method} 在二维映射图上运行，映射会扭曲距离和密度。只有“自动”直接使用各列。</translation>
+    </message>
+    <message>
       <source>{method}, 1 cluster</source>
       <translation>{method}，1 个簇</translation>
     </message>
@@ -5470,6 +5606,10 @@ Against the rest: {separation}</source>
     <message>
       <source>{method}, {count:,} clusters</source>
       <translation>{method}，{count:,} 个簇</translation>
+    </message>
+    <message>
+      <source>{names} and {count:,} more</source>
+      <translation>{names} 及另外 {count:,} 项</translation>
     </message>
     <message>
       <source>{name} (hidden)</source>
