@@ -286,6 +286,12 @@ def _sum_bundle(colours: PointColours, first: int) -> tuple[int, int]:
         for at in range(BUNDLE):
             place = uint(first + at)
             unlike |= (groups[place] ^ groups[uint(first)]) | (codes[place] ^ codes[uint(first)])
+    if unlike and count == BUNDLE:  # small groups differ far more often than their labels do
+        unlike, label = 0, labels[uint(groups[uint(first)])]
+        for at in range(BUNDLE):
+            unlike |= labels[uint(groups[uint(first + at)])] ^ label
+        for at in range(BUNDLE):
+            unlike |= codes[uint(first + at)] ^ codes[uint(first)]
     for at in range(count if unlike else 1):
         place = uint(first + at)
         row = uint(rows[uint(labels[uint(groups[place])] + 2)] + codes[place])
