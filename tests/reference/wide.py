@@ -1,0 +1,95 @@
+"""The rules for many columns, written plainly, with every distance and every link in a matrix."""
+
+import numpy as np
+from scipy.spatial.distance import cdist
+
+from gridlens.engine.methods.constants import WIDE
+
+
+def tamed(values, scale):
+    """Tails moved in to a quarter of a width beyond the middle 98%, and then scaled or not."""
+    low, high = np.quantile(values, (0.01, 0.99), axis=0)
+    widths = high - low
+    return values.clip(low - widths / 4, high + widths / 4) / (widths if scale else widths.max())
+
+
+def nearest(places, queries, count):
+    distances = cdist(queries, places)
+    near = np.argsort(distances, axis=1, kind="stable")[:, :count]
+    return near, np.take_along_axis(distances, near, axis=1)
+
+
+def descend(near, places, first, last, epochs):
+    """Links pull their ends together, and after each five random others push the first away."""
+    places, state = places.copy(), first + 1
+    for epoch in range(first, last):
+        rate = 1 - epoch / epochs
+        for one, own in enumerate(near):
+            place = places[one].copy()
+            for rank, two in enumerate(own[1:16], start=1):
+                if (epoch + one + rank) % np.ceil(rank / 3):
+                    continue
+                way = places[two] - place
+                pull = rate * 2 * way / (1 + way @ way)
+                place, places[two], pushes = place + pull, places[two] - pull, []
+                for _ in range(5):
+                    state = (state * 6364136223846793005 + 1442695040888963407) % 2**64
+                    if (other := (state >> 33) * len(near) // 2**31) != one:
+                        way = place - places[other]
+                        pushes.append(2 * way / (0.05 + way @ way) / (1 + way @ way))
+                place = place + rate * np.sum(pushes, axis=0)
+            places[one] = place
+    return places
+
+
+def shared_neighbours(near):
+    sets, weights = [set(own) for own in near], np.zeros((len(near), len(near)))
+    for one, own in enumerate(near):
+        for two in own[1:]:
+            weights[one, two] = len(sets[one] & sets[two]) / len(sets[one] | sets[two])
+    return weights + weights.T
+
+
+def modularity(weights, groups):
+    degrees = weights.sum(axis=1)
+    beyond_chance = weights - np.outer(degrees, degrees) / degrees.sum()
+    return beyond_chance[groups[:, None] == groups].sum() / degrees.sum()
+
+
+def score(weights, places, one, two):
+    """Of the border between two masks. Above 0 it stands."""
+    sides, both = (places[one], places[two]), one | two
+    apart = sides[1].mean(axis=0) - sides[0].mean(axis=0)
+    within, fewer = sum(np.cov(side.T, ddof=0) for side in sides) / 2, min(map(len, sides))
+    ridge = apart @ within @ apart / (apart @ apart) * (0.1 + WIDE.ridge * len(apart) / fewer)
+    along = places @ np.linalg.solve(within + ridge * np.eye(len(apart)), apart)
+    along /= along[both].std()
+    shares = one.sum() / both.sum(), two.sum() / both.sum()
+    gain = sum(
+        share * np.log(share / np.sqrt(along[side].var() + 0.002))
+        for share, side in zip(shares, (one, two), strict=True)
+    )
+    stride = np.sqrt(np.average((along[both, None] - along) ** 2, weights=weights[both]))
+    cut, degrees = weights[one][:, two].sum(), np.array([weights[one].sum(), weights[two].sum()])
+    leak = (
+        (cut / degrees).sum() / stride * (cut * weights.sum() / degrees.prod()) ** WIDE.resolution
+    )
+    return WIDE.valley * min(gain, 0.5) - WIDE.chance / np.sqrt(fewer) - np.log(leak / WIDE.leak)
+
+
+def join(weights, places, groups):
+    """Join the best linked two whose border does not stand, while there are any."""
+    groups, scores = groups.copy(), []
+    while True:
+        masks = [groups == name for name in np.unique(groups)]
+        pairs = [
+            (cut / weights[one].sum() / weights[two].sum(), one, two)
+            for at, one in enumerate(masks)
+            for two in masks[:at]
+            if (cut := weights[one][:, two].sum()) and score(weights, places, one, two) <= 0
+        ]
+        if not pairs:
+            return groups, scores
+        _, one, two = max(pairs, key=lambda pair: pair[0])
+        scores.append(score(weights, places, one, two))
+        groups[two] = groups[one][0]
