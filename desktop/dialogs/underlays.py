@@ -4,6 +4,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from PySide6.QtCore import QPoint
 from PySide6.QtWidgets import QDialog, QListWidget, QWidget
 
 from gridlens.desktop.dialogs import questions
@@ -25,7 +26,8 @@ class UnderlayDialog(QDialog):
     def __init__(self, parent: QWidget, presentation: Presentation) -> None:
         super().__init__(parent)
         self.setWindowTitle(tr("Beneath the points"))
-        self.resize(430, 380)
+        self.resize(400, 340)
+        self.move(parent.geometry().topLeft() + QPoint(8, 110))  # clear of the picture
         self._presentation, self._document = presentation, presentation.document
         self.files = named(QListWidget(), tr("Layers and images, the lowest first"))
         self.files.currentRowChanged.connect(self._show_chosen)

@@ -22,7 +22,7 @@ from gridlens.engine.render.colours import (
     point_colours,
     weak_members,
 )
-from gridlens.engine.render.labels import Label
+from gridlens.engine.render.labels import Label, reaches_of
 from gridlens.engine.render.overlays import (
     LineOverlay,
     Overlay,
@@ -34,7 +34,7 @@ from gridlens.engine.render.points import PointColours, PointIndex, draw_points,
 from gridlens.engine.render.raster import Pixels, packed, point_radius
 from gridlens.engine.render.scale_bar import Ruler, ruler_of
 from gridlens.engine.render.scene import Scene
-from gridlens.engine.render.small_clusters import SmallClusters, reaches_of, small_clusters
+from gridlens.engine.render.small_clusters import SmallClusters, small_clusters
 from gridlens.engine.render.theme import Theme
 from gridlens.engine.render.view import Size, View, box_view, home_view, screen_of, units_of
 from gridlens.engine.units import METRE
@@ -45,7 +45,7 @@ if TYPE_CHECKING:
 MOST_RINGED = 20  # selected points
 MOST_NUMBERED = 40
 MOST_NAMED = 200
-MOST_SMALL = 20_000  # clusters, beyond which none is singled out
+MOST_SMALL = 5000  # clusters, beyond which none is singled out
 OUTLINE_STROKE = 1.2
 SPARSE_RADIUS = 1.2  # the radius of points that leave gaps
 
@@ -194,7 +194,8 @@ def _labels(scene: Scene, index: PointIndex) -> tuple[Label, ...]:
     wanted = [one for one in dict.fromkeys(wanted) if 0 <= one < len(clustering.sizes)]
     if not (wanted := [one for one in wanted if one not in scene.hidden]):
         return ()
-    samples, slant = cluster_samples(index, clustering), _slant(scene)
+    across, up = units_of(scene.points, scene.axes)
+    samples, slant = cluster_samples(index, clustering), float(across / up)
     reaches = reaches_of(index, clustering, slant)
     return tuple(
         Label(names.get(label) or str(label), samples.of(label), reaches[label], slant)
@@ -202,21 +203,20 @@ def _labels(scene: Scene, index: PointIndex) -> tuple[Label, ...]:
     )
 
 
-def _slant(scene: Scene) -> float:
-    across, up = units_of(scene.points, scene.axes)
-    return float(across / up)
-
-
 def _small(scene: Scene, index: PointIndex, plain: bool) -> SmallClusters | None:
     """`plain` says that no member of a cluster is faded on its own."""
     found = scene.result.clustering
-    if found is None or not 0 < len(found.sizes) <= MOST_SMALL or not scene.shows(legend.POINTS):
+    if (
+        found is None
+        or not 0 < np.count_nonzero(found.sizes) <= MOST_SMALL
+        or not scene.shows(legend.POINTS)
+    ):
         return None
     labels = np.arange(len(found.sizes))
     shown = ~np.isin(labels, list(scene.hidden))
     if scene.highlighted is not None:
         shown &= np.isin(labels, (scene.highlighted, *scene.chosen))
-    made = small_clusters(index, found, _slant(scene), cluster_colours(scene), shown, plain)
+    made = small_clusters(index, found, cluster_colours(scene), shown, plain)
     return made if scene.shows(legend.SMALL) else replace(made, boxes=made.boxes[:0])
 
 

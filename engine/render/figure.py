@@ -5,6 +5,7 @@ out in nominal pixels, in which its text has the size that it has in the window.
 """
 
 import math
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
@@ -36,7 +37,15 @@ from gridlens.engine.render.figure_options import (
     FigureOptions,
 )
 from gridlens.engine.render.labels import place_labels
-from gridlens.engine.render.legend import NUMBERS, OUTLINES, POINTS, ColourKey, Entry, cluster_key
+from gridlens.engine.render.legend import (
+    NOISE_POINTS,
+    NUMBERS,
+    OUTLINES,
+    POINTS,
+    ColourKey,
+    Entry,
+    cluster_key,
+)
 from gridlens.engine.render.raster import Pixels, as_bytes
 from gridlens.engine.render.scale_bar import latitude_text, longitude_text
 from gridlens.engine.render.scene import Scene
@@ -186,6 +195,11 @@ def _as_asked(scene: Scene, options: FigureOptions) -> Scene:
     return replace(scene if options.selection else scene.unfaded, **changes)
 
 
+def _with_unit(title: str, symbol: str) -> str:
+    stated = re.search(rf"[(\[]|[\W_]{symbol}$", title)
+    return title if stated or not title else f"{title} ({symbol})"
+
+
 @contextmanager
 def _figure_of(
     scene: Scene,
@@ -241,6 +255,8 @@ class SceneFigure(Figure):
         self._plot.set_autoscale_on(False)
         # Degrees on the ticks say all that the columns' names would.
         names = ("", "") if self._on_earth else scene.axis_titles
+        if (ruler := composition.ruler) and ruler.unit.symbol and not ruler.degrees:
+            names = _with_unit(names[0], ruler.unit.symbol), _with_unit(names[1], ruler.unit.symbol)
         titles = [
             "" if not options.ticks else name if own is None else own
             for name, own in zip(names, (options.x_title, options.y_title), strict=True)
@@ -319,6 +335,7 @@ class SceneFigure(Figure):
         )
         if self._key:  # which says all that the points' own entry would
             idle.add(POINTS.key)
+            idle |= {one.key for one in entries if one.key == NOISE_POINTS.key and one.colours[1:]}
         return [one for one in entries if one.on and not one.letters and one.key not in idle]
 
     def _lay_out(
@@ -348,7 +365,13 @@ class SceneFigure(Figure):
             key_width, key_height = legend.size(rows) if self._legend else (0, 0)
             beside = key_width + LINE if self._legend and not below else 0
             beneath = key_height + 4 if self._legend and below else 0
-            width = page.width - left - margin - beside - (not beside) * options.ticks * 6
+            width = (
+                page.width
+                - left
+                - margin
+                - beside
+                - (not beside) * options.ticks * (12 if self._on_earth else 6)
+            )
             around = top + under + beneath + foot
             height = page.height or max(
                 around + width * float(np.clip(shape, *SHAPES)),
@@ -401,7 +424,9 @@ class SceneFigure(Figure):
         measure = None if axis else partial(width_of, size=SMALL)
         limit = self._composition.limits[axis]
         if not self._on_earth:
-            return axis_ticks(low, high, pixels, limit, measure, self._dated[axis])
+            return axis_ticks(
+                low, high, pixels * (1.3 if axis else 1), limit, measure, self._dated[axis]
+            )
         places, texts = axis_ticks(low, high, pixels * (1.2 if axis else 0.75), limit, measure)
         decimals = max((len(text.partition(".")[2]) for text in texts), default=0)
         if len(places) > 1 and places[1] - places[0] > 10:  # steps that divide a right angle

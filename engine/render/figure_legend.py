@@ -120,7 +120,7 @@ class FigureLegend:
             each, extra = divmod(len(rows), count)
             starts = [at * each + min(at, extra) for at in range(count + 1)]
             if sum(max(widths[a:b]) for a, b in pairwise(starts)) <= self.room:
-                return count
+                return -(-len(rows) // -(-len(rows) // count))  # no more than so many lines need
         return 1
 
 

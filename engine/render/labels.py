@@ -5,14 +5,20 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gridlens.engine.arrays import BoolArray, FloatArray
+from gridlens.engine.arrays import BoolArray, FloatArray, Int32Array
+from gridlens.engine.compute.kernel import kernel
+from gridlens.engine.compute.memo import memoised
+from gridlens.engine.data.plane import NOWHERE
+from gridlens.engine.methods.method import Clustering
+from gridlens.engine.render.colours import sorted_groups
+from gridlens.engine.render.points import PointIndex
 from gridlens.engine.render.view import Screen
 
 MOST_PLACED = 80
 CELL = 3  # of the window's pixels: the side of a cell of the map of ink
 PAD = 4.0  # beside the text
 CLEARANCE = 5.0  # around a label: the reach of a point, or of a small cluster's ring
-LEADER = 11.0  # a label further than this from its cluster gets a line
+LEADER = 9.5  # a label further than this from its cluster gets a line
 _TURNS = np.exp(2j * np.pi * (np.arange(16) + 2) / 16)
 _REACHES = np.array([6.5, 9, 13, 18, 25, 34, 46, 62, 82, 110, 150, 200, 270, 360, 480])
 _PROBES = 48
@@ -76,7 +82,7 @@ def place_labels(
         gaps = np.hypot(offsets[:, :, 0], offsets[:, :, 1])
         crowding = covered[free] + 0.3 * _total(sums, low - CLEARANCE, high + CLEARANCE)
         astray = np.hypot(*(middles - np.median(own, axis=0)).T)
-        best = np.argmin(np.abs(gaps.min(axis=1) - 7) + 0.1 * astray + 1.2 * crowding)
+        best = np.argmin(np.abs(gaps.min(axis=1) - 6) + 0.1 * astray + 1.2 * crowding)
         nearest, gap = own[gaps[best].argmin()], gaps[best].min()
         edge, leader = nearest.clip(low[best], high[best]), None
         others = np.concatenate([np.empty((0, 2)), *(o for one, o in seen if one is not label)])
@@ -124,3 +130,35 @@ def _clear_of(label: Label, screen: Screen, low: FloatArray, high: FloatArray) -
     along = np.stack([x, y, x + label.slant * y, x - label.slant * y], axis=2)
     apart = (along.max(axis=0) < label.reach[0]) | (along.min(axis=0) > label.reach[1])
     return np.asarray(apart.any(axis=1))
+
+
+@memoised(2)
+def reaches_of(index: PointIndex, found: Clustering, slant: float) -> FloatArray:
+    """Each cluster's bounding octagon, as a `Label` holds it."""
+    reaches = np.empty((len(found.sizes), 2, 4))
+    reaches[:, 0], reaches[:, 1] = np.inf, -np.inf
+    labels = np.require(found.group_labels, np.int32, ["C", "W"])
+    _bound(
+        index.points.x, index.points.y, sorted_groups(index, found.groups), labels, slant, reaches
+    )
+    return reaches
+
+
+@kernel
+def _bound(
+    xs: FloatArray,
+    ys: FloatArray,
+    groups: Int32Array,
+    labels: Int32Array,
+    slant: float,
+    reaches: FloatArray,
+) -> None:
+    for at in range(len(xs)):
+        label, x, y = labels[np.uint64(groups[at])], xs[at], ys[at]
+        if label >= 0 and x != NOWHERE:
+            own = np.uint64(label)
+            for way, along in enumerate((x, y, x + slant * y, x - slant * y)):
+                if along < reaches[own, 0, way]:
+                    reaches[own, 0, way] = along
+                if along > reaches[own, 1, way]:
+                    reaches[own, 1, way] = along

@@ -71,7 +71,7 @@ NUMBERS = Layer(
 )
 SMALL = Layer(
     "small",
-    "Small clusters",
+    "Tiny at this scale",
     "A ring marks each cluster that is a speck at this scale.",
     "ring",
     "muted",

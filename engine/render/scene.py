@@ -65,12 +65,13 @@ class Scene:
 
     @property
     def theme(self) -> Theme:
-        """Noise needs a stronger grey to stand out from a map."""
+        """Noise needs a stronger grey to stand out from a map, and more so from an image."""
         theme = theme_of(self.dark)
-        if any(self.shows(part.layer) for part in self.backdrop):
-            noise = blend((theme.noise, theme.inks["strong"]), np.array([0.2]))[0]
-            return replace(theme, noise=as_colour(noise))
-        return theme
+        shapes = {part.layer.shape for part in self.backdrop if self.shows(part.layer)}
+        if not shapes:
+            return theme
+        share = np.array([0.5 if "fill" in shapes else 0.15])
+        return replace(theme, noise=as_colour(blend((theme.noise, theme.inks["strong"]), share)[0]))
 
     @property
     def unfaded(self) -> "Scene":

@@ -4,13 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from gridlens.engine.arrays import BoolArray, ByteArray, FloatArray, Int32Array, Int64Array
+from gridlens.engine.arrays import BoolArray, ByteArray, FloatArray, Int64Array
 from gridlens.engine.compute.kernel import kernel
 from gridlens.engine.compute.memo import memoised
-from gridlens.engine.data.plane import NOWHERE
 from gridlens.engine.methods.method import Clustering
 from gridlens.engine.render import raster
-from gridlens.engine.render.colours import sorted_groups
+from gridlens.engine.render.colours import cluster_samples, sorted_groups
 from gridlens.engine.render.overlays import Surface
 from gridlens.engine.render.points import PointIndex
 from gridlens.engine.render.raster import PHASES, SOLID, Pixels, mix
@@ -65,51 +64,15 @@ def ring_stroke(radius: float) -> float:
 
 
 def small_clusters(
-    index: PointIndex,
-    found: Clustering,
-    slant: float,
-    inks: ByteArray,
-    shown: BoolArray,
-    lift: bool,
+    index: PointIndex, found: Clustering, inks: ByteArray, shown: BoolArray, lift: bool
 ) -> SmallClusters:
-    """`shown` says which clusters are in full colour."""
-    boxes = reaches_of(index, found, slant)[:, :, :2]
-    ringed = shown & (boxes[:, 0, 0] <= boxes[:, 1, 0])
+    """`shown` says which clusters are in full colour. A sample gives their extents."""
+    samples, held = cluster_samples(index, found), found.sizes > 0
+    firsts, ringed = samples.starts[:-1][held], shown[held]
+    boxes = np.stack([end.reduceat(samples.places, firsts) for end in (np.minimum, np.maximum)], 1)
     places, labels = _minor_points(index, found) if lift else (np.empty((0, 2)), np.empty(0, int))
     kept = shown[labels]
-    return SmallClusters(boxes[ringed], inks[ringed], places[kept], inks[labels[kept]])
-
-
-@memoised(2)
-def reaches_of(index: PointIndex, found: Clustering, slant: float) -> FloatArray:
-    """Each cluster's bounding octagon, as a `Label` holds it."""
-    reaches = np.empty((len(found.sizes), 2, 4))
-    reaches[:, 0], reaches[:, 1] = np.inf, -np.inf
-    labels = np.require(found.group_labels, np.int32, ["C", "W"])
-    _bound(
-        index.points.x, index.points.y, sorted_groups(index, found.groups), labels, slant, reaches
-    )
-    return reaches
-
-
-@kernel
-def _bound(
-    xs: FloatArray,
-    ys: FloatArray,
-    groups: Int32Array,
-    labels: Int32Array,
-    slant: float,
-    reaches: FloatArray,
-) -> None:
-    for at in range(len(xs)):
-        label, x, y = labels[np.uint64(groups[at])], xs[at], ys[at]
-        if label >= 0 and x != NOWHERE:
-            own = np.uint64(label)
-            for way, along in enumerate((x, y, x + slant * y, x - slant * y)):
-                if along < reaches[own, 0, way]:
-                    reaches[own, 0, way] = along
-                if along > reaches[own, 1, way]:
-                    reaches[own, 1, way] = along
+    return SmallClusters(boxes[ringed], inks[held][ringed], places[kept], inks[labels[kept]])
 
 
 @memoised(2)

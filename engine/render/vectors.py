@@ -27,7 +27,7 @@ from gridlens.engine.render.small_clusters import ring_stroke
 from gridlens.engine.render.typography import POINT, hex_of
 from gridlens.engine.render.view import View
 
-OPACITY = 0.9  # of a dot
+OPACITY = 0.9, 0.7  # of a dot, and of one of noise
 
 
 class Vectors:
@@ -54,6 +54,8 @@ class Vectors:
             self._add_pixels(lambda pixels: paint_points(pixels, composition, framing))
         if composition.small:
             middles, inks, radius = composition.small.specks(surface)
+            halo = hex_of(composition.theme.background, 0.5)
+            self._mark(middles, "ring", halo, radius, ring_stroke(radius) + 1.4, "halos")
             for ink in np.unique(inks, axis=0):
                 own = middles[(inks == ink).all(axis=1)]
                 self._mark(own, "ring", hex_of(ink), radius, ring_stroke(radius), "small")
@@ -85,8 +87,9 @@ class Vectors:
     def _add_shapes(self, part: Shapes) -> None:
         screen, ratio, _, theme, _ = self._framing.surface
         ink = hex_of(theme.inks[part.layer.ink], part.opacity)
+        name = part.layer.key.split()[0]  # without a file's name
         if not isinstance(part.paths, IndexedPaths):
-            self._mark(part.paths, "cross", ink, CROSS, part.stroke, part.layer.key)
+            self._mark(part.paths, "cross", ink, CROSS, part.stroke, name)
             return
         corners, starts = part.paths.on(screen, min(ratio, max(ratio / 2, 1)))
         if len(corners):
@@ -95,7 +98,7 @@ class Vectors:
             shown = Affine2D().scale(1 / screen.across, 1 / screen.down)
             path = Path(shown.translate(screen.left, screen.top).transform(corners), codes)
             style: dict[str, Any] = {"fill": not part.stroke, "joinstyle": "round", "snap": False}
-            style |= {"lw": part.stroke * self._point, **self._next(part.layer.key.split()[0])}
+            style |= {"lw": part.stroke * self._point, **self._next(name)}
             self._plot.add_artist(PathPatch(path, color=ink, **style))
 
     def _add_overlays(self, overlays: Sequence[Overlay]) -> None:
@@ -129,7 +132,7 @@ class Vectors:
             small = table[used[at], 2]
             radius = small_radius(surface.radius) if small else surface.radius
             if shown:
-                ink = hex_of((red, green, blue), OPACITY)
+                ink = hex_of((red, green, blue), OPACITY[small])
                 self._mark(places[own == used[at]], "dot", ink, radius, 0, "points")
 
     def _add_outlines(self) -> None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from dataclasses import replace
 from functools import lru_cache
 from itertools import product
 from pathlib import Path
@@ -75,7 +76,7 @@ def backdrop_of(
     for at, underlay in enumerate(underlays):
         progress.check()
         ink: Any = _UNDERLAY_INKS[at % len(_UNDERLAY_INKS)]
-        layer = Layer(f"underlay {at}", underlay.name, "", "line", ink)
+        layer = Layer(f"underlay {underlay.name}", underlay.name, "", "line", ink)
         try:
             parts += _underlay(underlay, layer, site, home)
         except GridLensError as error:
@@ -132,7 +133,7 @@ def _world(site: Site, home: View | None) -> tuple[Part, ...]:
         scales = span[0] / metres, span[1] / metres
         for layer, paths, opacity, stroke in (
             (COASTS, rings, 0.08, 0.0),
-            (BORDERS, world.borders(resolution, box), 0.25, 0.5),
+            (BORDERS, world.borders(resolution, box), 0.36, 0.5),
             (COASTS, shores, 0.45, 0.55),
         ):
             placed = Paths(convert(paths.corners), paths.starts)
@@ -171,12 +172,11 @@ def _underlay(underlay: Underlay, layer: Layer, site: Site, home: View) -> list[
         pyramid, box = _image(path, stamp, site, underlay.pixel_size, underlay.extent)
         shown = View(*box[2:], *box[:2]) if site.swapped else box
         parts.append(
-            Image(
-                Layer(layer.key, layer.title, "", "fill", "muted"), pyramid, shown, underlay.opacity
-            )
+            Image(replace(layer, shape="fill", ink="muted"), pyramid, shown, underlay.opacity)
         )
     else:
         areas, lines, places, box = _features(path, stamp, site, underlay.layer)
+        layer = layer if len(lines.corners) else replace(layer, shape="cross")
         for paths, share, stroke in ((areas, 0.07, 0.0), (lines, 0.7, 0.7), (places, 1.0, 1.0)):
             if len(getattr(paths, "corners", paths)):
                 parts.append(Shapes(layer, paths, share * underlay.opacity, stroke))
