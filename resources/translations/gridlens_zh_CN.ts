@@ -3672,10 +3672,6 @@
       <translation>点数</translation>
     </message>
     <message>
-      <source>Small clusters</source>
-      <translation>小簇</translation>
-    </message>
-    <message>
       <source>Small groups</source>
       <translation>小组</translation>
     </message>
@@ -4658,6 +4654,10 @@
     <message>
       <source>Time window</source>
       <translation>时间窗口</translation>
+    </message>
+    <message>
+      <source>Tiny at this scale</source>
+      <translation>此比例下极小</translation>
     </message>
     <message>
       <source>Title</source>
