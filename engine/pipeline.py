@@ -36,6 +36,7 @@ from gridlens.engine.data.length_unit import table_unit
 from gridlens.engine.data.place import LayerOptions, place_of_rows
 from gridlens.engine.data.placeholders import (
     at_the_origin,
+    blank_codes,
     missing_codes,
     off_the_globe,
     unavailable,
@@ -45,6 +46,7 @@ from gridlens.engine.data.region import Region, checksum_of
 from gridlens.engine.data.wide_columns import (
     MAP_COLUMNS,
     WideValues,
+    codes_notice,
     fill_gaps,
     filled_notice,
     listed,
@@ -94,7 +96,9 @@ def prepare(
     values = table.numbers(columns, progress)
     if wide:
         telling = telling_columns(values)
-        checksum, filled = checksum_of(*values.T[list(telling[:2])]), fill_gaps(values, progress)
+        checksum = checksum_of(*values.T[list(telling[:2])])
+        codes = [] if asked.keep_placeholders else blank_codes(values)
+        filled = fill_gaps(values, progress)
     weights = None if weight is None else table.numbers([weight], progress)[:, 0]
     timing = None if recipe.time is None else table.column(recipe.time)
     times = None if timing is None else table.numbers([timing], progress)[:, 0]
@@ -131,7 +135,7 @@ def prepare(
     if within or only is not None:
         wanted &= _inside(table, within, progress) if only is None else only
     if wide:
-        notices += filled_notice(int(np.count_nonzero(wanted[filled])))
+        notices += codes_notice(codes) + filled_notice(int(np.count_nonzero(wanted[filled])))
     if not np.array_equal(wanted, keep):
         rows = np.flatnonzero(wanted)
         if not len(rows):
@@ -252,13 +256,12 @@ def _find_geometry(
 
 def _wide_geometry(values: FloatArray, asked: Geometry) -> tuple[list[int], Geometry, Int64Array]:
     """As `_find_geometry`. Whether to scale is left to the map, which sees only its own rows."""
-    skip = np.zeros(1, np.bool_) if asked.keep_placeholders else missing_codes(values)
     geometry = replace(
         asked,
         transforms=transform_names(asked, values.shape[1]),
         cofactor=cofactors_of(asked, values) or None,
     )
-    return [*range(values.shape[1])], geometry, np.flatnonzero(skip & (not skip.all()))
+    return [*range(values.shape[1])], geometry, np.empty(0, np.int64)
 
 
 def _as_mapped(geometry: Geometry, scaled: bool) -> Geometry:

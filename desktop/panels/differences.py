@@ -58,24 +58,24 @@ class DifferencesPanel(QWidget):
         )
         self.apart = Distributions()
         self._hint = label(role="muted", wrap=True)
-        self._chosen = holder(column(row(label(tr("Name")), self.name), self.apart))
-        self._upper = row(self.measure, STRETCH, self.export)
+        self._chosen = holder(column(row(label(tr("Name")), self.name, self.back), self.apart))
+        upper = row(self.measure, STRETCH, self.export)
         layout = column(
-            self._upper,
+            upper,
             self.heat,
             self._key,
             self._hint,
             self._chosen,
             STRETCH,
-            row(self.back, STRETCH),
         )
         layout.setStretchFactor(self.heat, 3)
         layout.setStretchFactor(self._chosen, 2)
         self.setLayout(layout)
         self.heat.selectionModel().currentRowChanged.connect(self._choose)
         self.heat.clicked.connect(self._choose)
-        self.heat.rows.sectionPressed.connect(presentation.highlight)
-        self.heat.columns.sectionPressed.connect(lambda at: self._colour_by(self.profiles[at]))
+        self.heat.rows.picked.connect(presentation.highlight)
+        self.heat.rows.sectionDoubleClicked.connect(lambda: self.name.setFocus())
+        self.heat.columns.picked.connect(self._toggle_colours)
         for view in (self.heat, self.apart):
             view.activated.connect(partial(self._activate, view))
         self.apart.clicked.connect(partial(self._activate, self.apart))
@@ -111,10 +111,12 @@ class DifferencesPanel(QWidget):
 
     def _activate(self, view: QWidget, index: Index) -> None:
         ranked = self.apart.ranked.profiles
-        self._colour_by(self.profiles[index.column()] if view is self.heat else ranked[index.row()])
-
-    def _colour_by(self, profile: ColumnProfile) -> None:
+        profile = self.profiles[index.column()] if view is self.heat else ranked[index.row()]
         self._presentation.set_colour_by(profile.column)
+
+    def _toggle_colours(self, at: int) -> None:
+        shown, own = self._presentation, self.profiles[at].column
+        shown.set_colour_by("cluster" if shown.colour_by == own else own)
 
     def _rename(self) -> None:
         differences, cluster = self._listed

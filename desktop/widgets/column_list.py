@@ -38,10 +38,11 @@ class ColumnList(QDialog):
         self._columns = offered
         for item in self.items.values():  # a click anywhere on the line ticks it, not Qt
             item.setFlags(item.flags() & ~Qt.ItemFlag.ItemIsUserCheckable)
-        sets = {tr("All measurements"): measurements(table), tr("Markers"): markers(table)}
         self._sets = [
-            button(title, partial(self._choose, own), "link") for title, own in sets.items() if own
+            button(tr("All measurements"), lambda: self._choose(measurements(table)), "link")
         ]
+        if table.long_tailed:
+            self._sets.append(button(tr("Markers"), lambda: self._choose(markers(table)), "link"))
         self._sets.append(button(tr("None"), partial(self._choose, ()), "link"))
         self._found = [
             button(title, partial(self._tick_found, on), "link")

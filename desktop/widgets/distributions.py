@@ -74,7 +74,7 @@ class _Distribution(QStyledItemDelegate):
         palette, box = view.palette(), QRectF(option.rect).adjusted(6, 4, -8, -2)
         painter.save()
         if profile.column == view.marked or (view.hasFocus() and index == view.currentIndex()):
-            painter.fillRect(option.rect, faded(palette.highlight().color(), 36))
+            painter.fillRect(option.rect, faded(palette.accent().color(), 36))
         words = QRectF(box.left(), box.top(), TEXT_SHARE * box.width() - 6, box.height() / 2)
         painter.setPen(palette.text().color())
         painter.drawText(words, LEFT, elided(painter, profile.name, words.width()))

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-from PySide6.QtCore import QAbstractTableModel, QRect, QRectF, QSize, Qt
+from PySide6.QtCore import QAbstractTableModel, QRect, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QColor, QPainter, QResizeEvent
 from PySide6.QtWidgets import QHeaderView, QStyledItemDelegate, QStyleOptionViewItem, QTableView
 
@@ -62,6 +62,8 @@ class _Cell(QStyledItemDelegate):
 class Names(QHeaderView):
     """`title` and `colour` are asked only for the sections in view."""
 
+    picked = Signal(int)
+
     def __init__(self, side: Qt.Orientation, parent: QTableView) -> None:
         super().__init__(side, parent)
         self.title: Callable[[int], str] = str
@@ -71,6 +73,7 @@ class Names(QHeaderView):
         self._length = 0
         self.setFont(small_font(parent))
         self.setSectionsClickable(True)
+        self.sectionPressed.connect(self._press)
         self.setMinimumSectionSize(NARROWEST)
         self.setDefaultSectionSize(ROW)
         self.setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
@@ -80,6 +83,10 @@ class Names(QHeaderView):
         self._length = min(widest, LONGEST_NAME) + 10 + SWATCH * (self.orientation() == DOWN)
         self.geometriesChanged.emit()
         self.viewport().update()
+
+    def _press(self, section: int) -> None:
+        if section >= 0:  # and not beyond the last
+            self.picked.emit(section)
 
     def sizeHint(self) -> QSize:
         return QSize(self._length, self._length)

@@ -49,6 +49,18 @@ def missing_codes(values: FloatArray) -> BoolArray:
     return flagged
 
 
+def blank_codes(values: FloatArray) -> list[float]:
+    """Put NaN in place of the codes for a missing value, and return one for each such column."""
+    codes, lows, highs = [], np.fmin.reduce(values).tolist(), np.fmax.reduce(values).tolist()
+    for column, low, high in zip(values.T, lows, highs, strict=True):
+        if _CODE.fullmatch(repr(low)) or _CODE.fullmatch(repr(high)):
+            known = np.flatnonzero(np.isfinite(column))
+            coded = known[_coded(column[known], (low, high))]
+            codes += column[coded[:1]].tolist()
+            column[coded] = np.nan
+    return codes
+
+
 def off_the_globe(values: FloatArray) -> BoolArray:
     return np.asarray((np.abs(values[:, 0]) > 360) | (np.abs(values[:, 1]) > 90))
 

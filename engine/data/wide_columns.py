@@ -8,7 +8,7 @@ import numpy as np
 from gridlens.engine.arrays import FloatArray, Int64Array
 from gridlens.engine.compute.progress import Progress
 from gridlens.engine.language import tr
-from gridlens.engine.messages import Notice
+from gridlens.engine.messages import Notice, Remedy
 
 MAP_COLUMNS = ("map_1", "map_2")  # in exports
 GAPS = 0.2  # a row that lacks more of its columns is skipped
@@ -53,6 +53,13 @@ def filled_notice(count: int) -> tuple[Notice, ...]:
         count=count,
     )
     return (Notice(text),) if count else ()
+
+
+def codes_notice(codes: Sequence[float]) -> tuple[Notice, ...]:
+    values = listed([f"{code:.10g}" for code in sorted(set(codes))])
+    text = tr("Far, repeated values were taken as missing: {values}.", values=values)
+    remedy = Remedy(tr("Take them back"), "keep_placeholders", True)
+    return (Notice(text, remedy=remedy),) if codes else ()
 
 
 def listed(names: Sequence[str]) -> str:

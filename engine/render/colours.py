@@ -93,7 +93,8 @@ def point_colours(
             slots = np.r_[slots, np.arange(len(slots), labels.max() + 1) % COLOURS]
     rows = np.r_[_WAITING, MISSING, slots].astype(np.int32) * (colour_map is None)
     if clustering:
-        if scene.highlighted is not None:
+        # A column's colours are there to be compared, so only a label marks the chosen cluster.
+        if scene.highlighted is not None and scene.colouring.kind != "numbers":
             rows[~np.isin(np.arange(-2, len(slots)), (scene.highlighted, *scene.chosen))] += FADED
         rows[[label + 2 for label in scene.hidden if -2 <= label < len(slots)]] = HIDDEN
     parts = (legend.WAITING, 0), (legend.NOISE_POINTS, 1), (legend.POINTS, slice(2, None))

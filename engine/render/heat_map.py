@@ -129,7 +129,9 @@ class HeatMapFigure(Figure):
             profile, top = self._found.profiles[at], rank * CURVE_STEP + 1.4 * GAP
             separation = separation_text(profile.separations[cluster])
             room = width - width_of(separation, SMALL) - GAP
-            self._write(left, top - 2, fitted(profile.name, SMALL, room))
+            name, transform = profile.name, profile.scale.transform
+            name += "" if transform == "none" else f" ({transform})"
+            self._write(left, top - 2, fitted(name, SMALL, room))
             self._write(left + width, top - 2, separation, side="right")
             plot = self.add_axes(self._box(left, top, width, height))
             own, rest = profile.distributions(cluster)

@@ -26,7 +26,8 @@ from gridlens.engine.results.typical import cluster_medians
 from gridlens.engine.spatial.counting_sort import Members, sort_members
 
 BINS = 36
-TAIL = 0.01  # of a column, at each end of its range: the picture's colours leave out as much
+TAIL = 0.01  # of a column, at each end of its range
+STRETCH = 2  # of the range: so much it grows at either end to hold the clusters' medians
 IN_FILE_ORDER = 30  # with more columns, those that mark a cluster come first
 _SAMPLED = 100_000
 
@@ -132,7 +133,8 @@ def _profile(
     order = np.flatnonzero(np.isfinite(values))
     order = order[np.argsort(values[order])]
     ascending = shown[order]
-    ends = _range(ascending)
+    medians = cluster_medians(members, values, weights)
+    ends = _range(ascending, scale.show(medians))
     counts = np.zeros((len(found.sizes) + 1, BINS))
     own = np.ones(len(order)) if weights is None else weights[order] / weights.mean()
     ranks = _tally(ascending, found.labels[order], own, *_bins(ascending, *ends), counts)[:-1]
@@ -141,17 +143,21 @@ def _profile(
     pairs = np.where(np.minimum(inside, outside) > 1e-9, inside * outside, np.nan)
     wins = ranks - inside**2 / 2  # the U of Mann and Whitney
     separations = (2 * wins / pairs - 1).clip(-1, 1).round(9) + 0.0
-    name, medians = dataset.table.names[column], cluster_medians(members, values, weights)
+    name = dataset.table.names[column]
     clustered, kept = column in dataset.columns, counts.astype(np.float32)
     return ColumnProfile(column, name, clustered, scale, ends, medians, separations, kept)
 
 
-def _range(ascending: FloatArray) -> tuple[float, float]:
+def _range(ascending: FloatArray, medians: FloatArray) -> tuple[float, float]:
+    """Without the tails, but stretched towards a rare cluster that lies in one."""
     if not len(ascending):
         return 0.0, 0.0
     cut = round(TAIL * (len(ascending) - 1))
     cut *= ascending[cut] < ascending[-1 - cut]
-    return float(ascending[cut]), float(ascending[-1 - cut])
+    low, high = ascending[cut], ascending[-1 - cut]
+    room = STRETCH * (high - low)
+    ends = np.r_[low, high, medians[np.isfinite(medians)].clip(low - room, high + room)]
+    return float(ends.min()), float(ends.max())
 
 
 def _bins(ascending: FloatArray, low: float, high: float) -> tuple[float, float, float]:

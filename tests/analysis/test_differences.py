@@ -51,6 +51,12 @@ def test_whole_numbers_leave_no_gaps_or_spikes_in_a_histogram():
     assert own == pytest.approx(1, abs=1e-4) and rest == pytest.approx(1, abs=1e-4)
 
 
+def test_the_marker_of_a_rare_cluster_is_low_in_all_the_others():
+    labels = (np.arange(2000) < 10).astype(int)
+    values = np.random.default_rng(0).normal(size=2000) + 12 * labels
+    assert differences_of(labels, v=values).levels[:, 2] == pytest.approx([0.16, 1], abs=0.03)
+
+
 def test_constant_empty_and_huge_columns_set_nothing_apart():
     labels = np.arange(40) % 2
     found = differences_of(

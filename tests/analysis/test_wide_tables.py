@@ -112,6 +112,16 @@ def test_a_few_gaps_cost_no_rows_but_a_mostly_empty_row_is_skipped():
         assert any("median" in notice for notice in done.notices)
 
 
+def test_a_code_for_a_missing_value_is_a_gap_like_any_other():
+    frame = marker_panel()
+    gaps = np.random.default_rng(0).random((len(frame), 12)) < 0.02
+    coded, empty = (frame[MARKERS].mask(gaps, filler) for filler in (-9999.0, np.nan))
+    with analyse(coded) as done:
+        assert np.array_equal(done.labels, analyse(empty).labels)
+        assert any("-9999" in notice for notice in done.notices)
+    assert analyse(coded, keep_placeholders=True).dataset.wide.values.min() == -9999
+
+
 def test_other_methods_run_on_the_map_and_say_so(panel):
     with analyse(panel, method="gecm", boundary=True, columns="all") as done:
         assert [one.split()[0] for one in done.notices if "map" in one] == ["GECM", "Robust"]

@@ -106,6 +106,13 @@ def test_a_highlight_or_a_selection_fades_the_rest():
         assert sum(at(plain, 20, 20)) + 200 < sum(at(image, 20, 20)) < sum(WHITE)
 
 
+def test_a_chosen_cluster_leaves_the_colours_of_a_column_as_they_are():
+    result = blobs()
+    colouring = Colouring("numbers", "x", result.points.shown[:, 0].copy())
+    plain, chosen = (drawn(Scene(result, colouring=colouring, highlighted=h)) for h in (None, 1))
+    assert at(chosen, 20, 20) == at(plain, 20, 20) != WHITE
+
+
 def test_numbers_run_along_the_bar_and_missing_ones_are_quiet():
     result = result_of([(20, 20), (50, 50), (80, 80)])
     scene = Scene(result, colouring=Colouring("numbers", "depth", np.array([-5, np.nan, 1200])))

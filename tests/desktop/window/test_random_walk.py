@@ -4,6 +4,7 @@ import os
 import random
 
 import numpy as np
+from marker_panel import marker_panel
 from PySide6.QtCore import QPoint, Qt, QThread
 from PySide6.QtGui import QKeySequence
 from PySide6.QtTest import QTest
@@ -50,7 +51,9 @@ class Walk:
         self.files = [
             write_blobs(folder / "flat.csv"),
             write_blobs(folder / "map.csv", ("lon", "lat")),
+            folder / "panel.csv",
         ]
+        marker_panel().to_csv(self.files[-1], index=False)
         odd = {
             "one.csv": "x,y\n1,2\n",
             "same.csv": "x,y,w\n" + "1,1,0\n" * 50,
@@ -94,7 +97,7 @@ class Walk:
     def step(self):
         usual = (self.click, self.click, self.choose, self.type, self.slide, self.key, self.key)
         usual += (self.point, self.drag, self.table, self.method, self.command)
-        usual += (self.filter, self.series, self.edit, self.turn)
+        usual += (self.filter, self.series, self.edit, self.columns, self.heat, self.turn)
         rare = (
             self.open_several,
             self.apply,
@@ -178,6 +181,22 @@ class Walk:
         if self.user.document.table:
             self.user.window.corrector.apply_project(self.folder / "model.gridlens")
 
+    def columns(self):
+        data = self.user.window.data
+        if data.isVisible():
+            data.many.click()
+            dialog = data.column_list
+            for item in self.random.choices([*dialog.items.values()], k=self.pick([1, 2, 9])):
+                dialog.list.itemClicked.emit(item)
+            dialog.use.click()
+
+    def heat(self):
+        panel = self.user.window.differences
+        if not panel.isVisible():
+            self.user.window.sidebar.switches["heat"].trigger()
+        for view in (panel.heat, self.pick([panel.heat.columns, panel.apart])):
+            QTest.mouseClick(view.viewport(), LEFT, pos=self.spot(view))
+
     def sample(self):
         self.user.window.opener.open_sample(self.pick(one for one in SAMPLES if one.count < 50_000))
 
@@ -250,6 +269,7 @@ class Walk:
             menus.export_selection,
             menus.export_members,
             menus.export_table,
+            *menus.difference_exports,
             menus.export_outlines,
             menus.export_figure,
         )
