@@ -1668,6 +1668,10 @@
       <translation>未通过</translation>
     </message>
     <message>
+      <source>Far, repeated values were taken as missing: {values}.</source>
+      <translation>这些偏远且重复的值被视为缺失：{values}。</translation>
+    </message>
+    <message>
       <source>Fewer</source>
       <translation>更少</translation>
     </message>
