@@ -132,7 +132,7 @@ def recipe_from_choices(choices: Mapping[str, Any]) -> Recipe:
 
     def method(name: str, methods: Mapping[str, Method[Any]], prefix: str = "") -> Any:
         key = left.pop(name, False)
-        if key is False:
+        if key is False or key == "none":
             return None
         key = next(iter(methods)) if key is True else key
         return take(methods[Choice("", "", tuple(methods)).check(name, key)].settings, prefix)

@@ -2,6 +2,7 @@ import json
 import shlex
 import shutil
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -327,12 +328,37 @@ def damaged(tmp_path_factory):
     return folder / "damaged.gridlens"
 
 
-@pytest.mark.parametrize("fixture", FIXTURES)
+BUSY = {
+    "edited": {
+        "columns": ["x [m]", "y [m]"],
+        "method": "dbscan",
+        "eps": "2 m",
+        "time": "t [s]",
+        "time_window": "1 h",
+        "where": ["a > -2", "-9 < b < 9"],
+        "edits": ["move to 1 within a b 0,0 5,5", "inside 0 method=auto", "move 1 to noise"],
+    },
+    "wide": {"columns": "all"},
+}
+
+
+@cache
+def busy_project(name, folder):
+    """One that uses filters, units, time and edits, or a map of many columns."""
+    random, source = np.random.default_rng(0), folder / f"{name}.csv"
+    values = random.normal(size=(150, 8)) + 12 * (np.arange(150) % 3)[:, None] * ([1, 1] + [0] * 6)
+    np.savetxt(source, values, "%.3f", ",", header="x [m],y [m],t [s],a,b,c,d,e", comments="")
+    analyse(source, **BUSY[name]).save_project(path := source.with_suffix(".gridlens"))
+    return path
+
+
+@pytest.mark.parametrize("fixture", [*FIXTURES, *BUSY])
 @settings(max_examples=200)
 @given(
     st.lists(st.tuples(st.integers(0, 999), st.sampled_from([..., *ODD])), min_size=1, max_size=2)
 )
 def test_any_wrong_value_gives_a_result_or_a_plain_message(damaged, fixture, edits):
+    fixture = busy_project(fixture, damaged.parent) if fixture in BUSY else fixture
     document = json.loads(fixture.read_text("utf-8"))
     for place, value in edits:
         places = list(places_in(document))

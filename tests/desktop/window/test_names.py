@@ -1,6 +1,8 @@
 """Labels and names outlast reruns, reloads, changed sources, later releases and other windows."""
 
 import json
+import os
+import random
 import shutil
 from pathlib import Path
 
@@ -10,6 +12,10 @@ from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 from releases import change_method, name_clusters, write_towns
 from user import read_rows
+
+from gridlens.desktop.dialogs import questions
+from gridlens.engine.recipe import recipe_from_choices
+from gridlens.engine.results.corrections import parse_correction
 
 PROJECTS = Path(__file__).parents[2] / "analysis" / "projects"
 NAMED = {"Berlin": "Berlin", "Munich": "Munich"}
@@ -187,3 +193,50 @@ def test_saving_over_another_window_s_changes_asks_first(user):
     user.answers.append("Save under another name…")
     copy = user.export(user.menus.save, "copy.gridlens")
     assert "Theirs" in path.read_text() and "Ours" in copy.read_text()
+
+
+def test_no_name_ever_sits_on_another_towns_rows(user, towns, monkeypatch):
+    """A random walk of what changes clusters. GRIDLENS_WALK and GRIDLENS_SEED set it too."""
+    chance, path = random.Random(int(os.environ.get("GRIDLENS_SEED", "0"))), save(user)
+    monkeypatch.setattr(questions, "choose", lambda *_: 0)
+    lines = write_towns(towns, more_in_munich=400).read_text().splitlines(keepends=True)
+
+    def change_source():
+        gone = chance.choice(["Berlin", "Munich", "Cologne", "none", "none"])
+        kept = [line for line in lines[1:] if gone not in line]
+        towns.write_text("".join([lines[0], *chance.sample(kept, chance.randint(300, 420))]))
+        user.keys("Ctrl+R")
+
+    def choose(**choices):
+        recipe = recipe_from_choices(choices)
+        field = "where" if "where" in choices else "clustering"
+        user.document.change("", **{field: getattr(recipe, field)})
+
+    def restart():
+        user.keys("Ctrl+S")
+        reopen(user, path)
+
+    def edit():
+        user.document.correct(parse_correction(chance.choice(["split 0", "move 1 to noise"])))
+
+    actions = [
+        change_source,
+        restart,
+        edit,
+        lambda: user.keys(chance.choice(["Ctrl+Z", "Ctrl+Z", "Ctrl+Y"])),
+        lambda: choose(method=chance.choice(["auto", "gecm", "grpc", "dbscan", "hotspots"])),
+        lambda: choose(detail=chance.choice([0, 0.2, 0.5, 0.5, 0.8])),
+        lambda: choose(method="dbscan", eps=chance.choice(["3 km", "20 km", "450 km"])),
+        lambda: choose(where=chance.choice([[], [], "lat > 50", "lon < 12", "lon < 13.4"])),
+    ]
+    change_source()
+    placed = 0
+    for _ in range(int(os.environ.get("GRIDLENS_WALK", "250")) // 5):
+        chance.choice(actions)()
+        user.settle()
+        if user.document.clustering and not user.document.stale:
+            codes, names = user.document.dataset.column_categories("town")
+            for label, name in user.document.names.items():
+                assert {names[code] for code in codes[user.labels == label]} <= {name}
+                placed += 1
+    assert placed
