@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from html import escape
+from typing import cast
 
 import numpy as np
 from PySide6.QtCore import QPoint, QTimer, Signal
@@ -10,11 +11,14 @@ from PySide6.QtWidgets import QToolTip, QWidget
 from gridlens.desktop.canvas.canvas import Canvas
 from gridlens.desktop.canvas.gestures import Tool
 from gridlens.desktop.canvas.map_preview import MapPreview
+from gridlens.desktop.canvas.strokes import Strokes
 from gridlens.desktop.model.comparison import describe
+from gridlens.desktop.model.drawing import PENS, Drawing, Pen
 from gridlens.desktop.model.presentation import Presentation
 from gridlens.desktop.widgets.layouts import column, holder, row
 from gridlens.desktop.widgets.text import ElidedLabel
 from gridlens.engine.arrays import FloatArray, Int64Array
+from gridlens.engine.data.drawing import MOST_POINTS
 from gridlens.engine.files.dates import date_text
 from gridlens.engine.language import tr
 from gridlens.engine.methods.grpc.method import GrpcSettings
@@ -33,6 +37,10 @@ class CanvasArea(QWidget):
         self._presentation, self._document = presentation, presentation.document
         self.canvas, self._title, own_side = self._side()
         self.preview = MapPreview(self.canvas, self._document.runner)
+        self.drawing = Drawing(self._document)
+        self._strokes = Strokes(self.canvas.plot, self.drawing)
+        self._drawable = False  # as the last scene was
+        self._rows_shown = 0  # of the drawing that the picture is of
         self.other: Canvas | None = None
         self._sides = row(own_side, gap=1)
         self.setLayout(self._sides)
@@ -43,6 +51,10 @@ class CanvasArea(QWidget):
         self.canvas.frame_shown.connect(self.preview.follow)
         self.canvas.colours_changed.connect(self._share_colours)
         self._document.stale_changed.connect(self._show_staleness)
+        self._document.started.connect(self._forget_drawing)
+        self._document.edited.connect(self._show_fresh)
+        self.canvas.frame_shown.connect(self._catch_up)
+        self.drawing.stroking.connect(self._hold_view)
         presentation.changed.connect(self._show)
         presentation.zoom_to_points.connect(self.canvas.zoom_to_points)
         presentation.zoom_to_cluster.connect(self.canvas.zoom_to_cluster)
@@ -52,9 +64,11 @@ class CanvasArea(QWidget):
     def canvases(self) -> list[Canvas]:
         return [self.canvas, self.other] if self.other else [self.canvas]
 
-    def set_tool(self, tool: Tool) -> None:
+    def set_tool(self, tool: Tool | Pen) -> None:
+        pen = tool if tool in PENS else None
+        self._strokes.set_pen(pen)
         for canvas in self.canvases:
-            canvas.set_tool(tool)
+            canvas.set_tool("pan" if pen else cast(Tool, tool))
 
     def select_view(self) -> None:
         """Selecting without a mouse."""
@@ -67,12 +81,15 @@ class CanvasArea(QWidget):
         canvas.hovered.connect(self._hover)
         canvas.clicked.connect(self._click)
         canvas.region_drawn.connect(self._select)
+        canvas.turned.connect(self._presentation.set_camera)
         canvas.cards.legend.toggled.connect(self._presentation.set_layer)
         canvas.failed.connect(self.failed)
         return canvas, title, holder(column(title, canvas, gap=0))
 
     def _show(self) -> None:
-        self.canvas.show_scene(self._presentation.scene())
+        earlier, self._drawable = self._drawable, self._presentation.drawable
+        self.canvas.cards.docked = self._document.edits.drawn
+        self.canvas.show_scene(self._presentation.scene(), earlier and self._drawable)
         comparing, found = self._presentation.comparing, self._document.clustering
         both = comparing.against is not None and found is not None
         if both and self.other is None:
@@ -92,6 +109,26 @@ class CanvasArea(QWidget):
         self._title.setText(tr("Current: {method}", method=describe(found)) if found else "")
         self._other_title.setText(comparing.title)
 
+    def _forget_drawing(self) -> None:
+        self._strokes.lift()
+        self._drawable, self._rows_shown = False, MOST_POINTS
+
+    def _hold_view(self) -> None:
+        """Or it would follow the bulk of the points, from under the pen."""
+        self.canvas.set_view(self.canvas.view())
+
+    def _catch_up(self) -> None:
+        picture, dataset = self.canvas.plot.picture, self._document.dataset
+        if dataset is None or (picture and picture.scene.points is dataset.points):
+            self._rows_shown = dataset.table.row_count if dataset else 0
+        self._show_fresh()
+
+    def _show_fresh(self) -> None:
+        if self._document.edits.drawn:
+            places = self.drawing.places
+            self._rows_shown = min(self._rows_shown, len(places))
+            self._strokes.set_fresh(places[self._rows_shown :], self._document.blank)
+
     def _show_staleness(self) -> None:
         if not self._document.stale:
             self._stale.stop()
@@ -101,7 +138,10 @@ class CanvasArea(QWidget):
 
     def _mark_stale(self) -> None:
         result = self._document.result  # bare points, before the first run, are not out of date
-        self.canvas.set_stale(self._document.stale and bool(result and result.outcomes))
+        if self.drawing.under_way:  # the answer is always a little behind the pen
+            self._stale.start()
+        else:
+            self.canvas.set_stale(self._document.stale and bool(result and result.outcomes))
 
     def _share_colours(self) -> None:
         self._presentation.set_cluster_colours(self.canvas.cluster_colours())
@@ -122,7 +162,10 @@ class CanvasArea(QWidget):
         if self._document.dataset:
             shown, axes = self._presentation.plane()
             self._presentation.highlight(None)  # it would fade some of the selected points
-            self._document.select(shown.region(axes, corners))
+            if (scene := self._presentation.scene()) and (projection := scene.projection):
+                self._document.select(shown.prism(projection.axes, *projection.sight(corners)))
+            else:
+                self._document.select(shown.region(axes, corners))
             self.region_selected.emit()
 
     def _hover(self, points: Int64Array, total: int, where: QPoint) -> None:

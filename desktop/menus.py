@@ -14,6 +14,7 @@ from gridlens.desktop.commands.opening import Opener
 from gridlens.desktop.commands.saving import Saver
 from gridlens.desktop.commands.series import SeriesCommands
 from gridlens.desktop.dialogs.help import MethodsDialog, show_about
+from gridlens.desktop.model.drawing import PENS
 from gridlens.desktop.model.presentation import Presentation
 from gridlens.desktop.panels.timeline import Timeline
 from gridlens.desktop.preferences import LANGUAGES, Preferences
@@ -59,6 +60,7 @@ class Menus(QObject):
         self.open = new(tr("&Open…"), opener.browse, Key.Open, "open")
         self.open_folder = new(tr("Open a fol&der as a series…"), opener.browse_folder)
         self.paste = new(tr("&Paste a table"), opener.paste, Key.Paste)
+        self.draw = new(tr("Dra&w your own points"), opener.draw, Key.New)
         self.reload = new(tr("Re&load the file"), opener.reload, "Ctrl+R")
         self.change_reading = new(tr("&How the file is read…"), opener.change_reading)
         self.choose_crs = new(tr("Re&ference system…"), exporter.choose_crs)
@@ -133,7 +135,8 @@ class Menus(QObject):
         leave.setMenuRole(QAction.MenuRole.QuitRole)
         _menu(
             bar.addMenu(tr("&File")),
-            (self.open, self.open_folder, self.recent, samples, self.reload, self.change_reading),
+            (self.open, self.open_folder, self.recent, samples, self.draw),
+            (self.reload, self.change_reading),
             (self.choose_crs, self._corrector.apply, SEPARATOR),
             (self.save, self.save_as, export, SEPARATOR, leave),
         )
@@ -145,9 +148,14 @@ class Menus(QObject):
         )
 
         tools = {"pan": tr("Pan and inspect"), "rectangle": tr("Rectangle"), "lasso": tr("Lasso")}
+        tools |= {pen: tr(title) for pen, title in PENS.items()}
         self.tools = one_of(self, tools, "pan", canvas_area.set_tool)
-        for (tool, action), key in zip(self.tools.items(), "123", strict=True):
+        for key, (tool, action) in enumerate(self.tools.items(), start=1):
             set_keys_and_icon(action, f"Alt+{key}", tool)
+        self.pens = [self.tools[pen] for pen in PENS]
+        self._drawable = False
+        self.three_d = new(tr("3-D"), self._switch_three_d, "Alt+0", "cube")
+        self.three_d.setCheckable(True)
         canvas_area.region_selected.connect(self.tools["pan"].trigger)
         self.fit = new(tr("&Fit the data"), canvas_area.canvas.fit, "Ctrl+0", "fit")
         self.select_view = new(tr("Select what is in &view"), canvas_area.select_view, "Ctrl+A")
@@ -159,7 +167,7 @@ class Menus(QObject):
         pages = tuple(sidebar.switches.values())
         _menu(
             bar.addMenu(tr("&View")),
-            (*self.tools.values(), SEPARATOR, self.fit, self.select_view),
+            (*self.tools.values(), SEPARATOR, self.three_d, self.fit, self.select_view),
             (SEPARATOR, *pages, SEPARATOR, self.underlays, SEPARATOR),
             (_menu(QMenu(tr("&Theme"), window), self.themes.values()),),
             (_menu(QMenu(tr("&Language"), window), self.languages.values()),),
@@ -181,7 +189,8 @@ class Menus(QObject):
             (explain, SEPARATOR, *tours, SEPARATOR, *examples, SEPARATOR, about),
         )
 
-        self._with_data += [*self.tools.values(), self.fit, self.select_view]
+        self._with_data += [self.fit, self.select_view]
+        self._with_data += [one for one in self.tools.values() if one not in self.pens]
         self._with_data += [*pages, self.rerun]
         sharing = _menu(QMenu(window), (*files, SEPARATOR, *pictures, SEPARATOR, *copies))
         steps = sidebar.switches["steps"]
@@ -196,7 +205,11 @@ class Menus(QObject):
             signal.connect(self._refresh)
         document.history.indexChanged.connect(self._refresh)
         self._presentation.highlight_changed.connect(self._refresh)
+        self._presentation.options_changed.connect(self._refresh_view)
+        self._presentation.result_changed.connect(self._refresh_view)
+        document.started.connect(self._forget_drawing)
         self._refresh()
+        self._refresh_view()
 
     def _make_toolbar(self, sharing: QMenu, pages: dict[str, QAction]) -> QToolBar:
         toolbar = QToolBar(tr("Tools"), movable=False, iconSize=QSize(18, 18))
@@ -206,10 +219,12 @@ class Menus(QObject):
         drop_down(export, sharing)
         export.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
         toolbar.addWidget(export)
-        for group in ((self.undo, self.redo), (*self.tools.values(), self.fit)):
+        tools = (one for one in self.tools.values() if one not in self.pens)
+        for group in ((self.undo, self.redo), (*tools, self.fit)):
             toolbar.addSeparator()
             for action in group:
                 toolbar.addWidget(action_button(action))
+        self._three_d_button = toolbar.addWidget(action_button(self.three_d, text=True))
         spring = QWidget()
         spring.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
         toolbar.addWidget(spring)
@@ -226,6 +241,7 @@ class Menus(QObject):
         selected = document.selection.value is not None and len(document.selection.value) > 0
         rules = (
             (self._with_data, document.table is not None),
+            ((self.save, self.save_as), document.table is not None and not document.blank),
             ((self.reload, self.change_reading), self._opener.can_read_again),
             ((self.export_figure, self.copy_picture), current),
             ((self.export_rows, self.copy_methods), found),
@@ -250,6 +266,27 @@ class Menus(QObject):
         undone, redone = history.undoText(), history.redoText()
         self.undo.setText(tr("&Undo: {change}", change=undone) if undone else tr("&Undo"))
         self.redo.setText(tr("&Redo: {change}", change=redone) if redone else tr("&Redo"))
+
+    def _refresh_view(self) -> None:
+        shown, dataset = self._presentation, self._document.dataset
+        turned = shown.z_column is not None
+        self.three_d.setChecked(turned)
+        self.three_d.setEnabled(bool(shown.spare_columns))
+        self._three_d_button.setVisible(turned or bool(dataset and len(dataset.columns) > 2))
+        earlier, self._drawable = self._drawable, shown.drawable
+        if not self._drawable and any(pen.isChecked() for pen in self.pens):
+            self.tools["pan"].trigger()
+        for pen in self.pens:
+            pen.setVisible(self._document.edits.drawn)
+            pen.setEnabled(self._drawable)
+        if self._drawable and not earlier and self._document.blank:
+            self.pens[0].trigger()
+
+    def _forget_drawing(self) -> None:
+        self._drawable = False
+
+    def _switch_three_d(self) -> None:
+        self._presentation.set_three_d(self.three_d.isChecked())
 
     def _list_recent(self) -> None:
         self.recent.clear()

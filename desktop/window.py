@@ -23,6 +23,7 @@ from gridlens.desktop.panels.clusters import ClustersPanel
 from gridlens.desktop.panels.compare import ComparePanel
 from gridlens.desktop.panels.data import DataPanel
 from gridlens.desktop.panels.differences import DifferencesPanel
+from gridlens.desktop.panels.drawing import DrawingBar
 from gridlens.desktop.panels.filters import FiltersPanel
 from gridlens.desktop.panels.guess import GuessBar
 from gridlens.desktop.panels.inspector import InspectorPanel
@@ -101,6 +102,8 @@ class Window(QMainWindow):
             preferences,
             self.jobs.cancel_foremost,
         )
+        self.drawing_bar = DrawingBar(presentation, self.canvas_area.drawing, self.menus.pens)
+        self._middle.insertWidget(0, self.drawing_bar)
         self._connect()
         self._restore_layout()
         self._show_title()
@@ -184,7 +187,7 @@ class Window(QMainWindow):
         for part in (controls, holder(self._middle), self.sidebar):
             self._work.addWidget(part)
         self._work.setStretchFactor(1, 1)
-        self.welcome = Welcome(self.menus.open, self.menus.paste)
+        self.welcome = Welcome(self.menus.open, self.menus.paste, self.menus.draw)
         self._pages = QStackedWidget()
         self._pages.addWidget(holder(column(self.messages, self.welcome, gap=0)))
         self._pages.addWidget(self._work)
@@ -194,6 +197,7 @@ class Window(QMainWindow):
     def _connect(self) -> None:
         self.jobs.failed.connect(self.show_error)
         self.canvas_area.failed.connect(self.show_error)
+        self.canvas_area.drawing.stroking.connect(self.messages.hold)
         self.opener.refused.connect(self.messages.show_problem)
         self.opener.guessed.connect(self.guess.offer)
         self.saver.failed.connect(self.show_error)

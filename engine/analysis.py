@@ -16,7 +16,7 @@ from gridlens.engine.compute.progress import UNWATCHED, Progress
 from gridlens.engine.data.dataset import Dataset
 from gridlens.engine.data.geometry import Geometry
 from gridlens.engine.data.place import LayerOptions, check_crs
-from gridlens.engine.data.plane import axes_of, on_columns
+from gridlens.engine.data.plane import on_columns
 from gridlens.engine.files.table import Table
 from gridlens.engine.messages import GridLensError
 from gridlens.engine.methods.method import Boundary, Clustering, Level
@@ -40,6 +40,7 @@ from gridlens.engine.recipe import (
 )
 from gridlens.engine.render.backdrop.underlay import underlays_of
 from gridlens.engine.render.figure_options import FIGURE_CHOICES, with_options
+from gridlens.engine.render.three_d.camera import AZIMUTH, ELEVATION, Camera
 from gridlens.engine.results.corrections import parse_corrections
 from gridlens.engine.results.overlap import ABSENT
 from gridlens.engine.results.result import Result
@@ -71,7 +72,7 @@ _DISPLACED = {  # by a new choice: the one of a project's that cannot stand besi
     "time": "time_window",
 }
 MEASURE = Choice("Heat map", "What the colours of the heat map show.", ("median", "separation"))
-REVERSE = Choice("Reverse", "The axes whose values fall.", ("x", "y", "both", "none"))
+REVERSE = Choice("Reverse", "The axes whose values fall.", ("x", "y", "both", "z", "none"))
 
 
 def analyse(
@@ -99,6 +100,9 @@ def analyse(
         Corrections in order, such as ["merge 1 2", "split 0"]. They follow a project's own.
     axes, reverse
         The two columns of a figure, clustered or not, and "x", "y" or "both" for axes that fall.
+    z_axis, turn
+        A third column for a figure in 3-D, which `reverse="z"` makes fall, and the azimuth and
+        the elevation that it is seen from, in degrees.
     underlay
         A GIS layer or an image to draw beneath the points: a path or an `Underlay`, or several.
     figure_width, figure_title, ...
@@ -157,6 +161,7 @@ def open_work(
     choices, seen = dict(choices), Seen()
     corrections = parse_corrections(choices.pop("edits", None) or ())
     axes, reverse = choices.pop("axes", None), choices.pop("reverse", None)
+    z_axis, turn = choices.pop("z_axis", None), choices.pop("turn", None)
     underlays = underlays_of(choices.pop("underlay", None) or ())
     figure = {own: choices.pop(name) for name, own in FIGURE_CHOICES.items() if name in choices}
     members = {name: choices.pop(name) for name in Membership.kinds() if name in choices}
@@ -175,6 +180,9 @@ def open_work(
             view = ViewState(figure=project.view.figure)
             project = replace(project, recipe=recipe, selection=None, saved=None, view=view)
         view = replace(project.view, figure=with_options(project.view.figure, figure))
+        if z_axis is not None:
+            view = replace(view, z_column=table.column(find(table, z_axis)), range=None)
+        view = view if turn is None else _with_turn(view, turn)
         corrections = (*project.recipe.corrections, *corrections)
         recipe = with_column_set(replace(project.recipe, corrections=corrections), table)
         project = replace(
@@ -201,7 +209,17 @@ def _with_axes(view: ViewState, axes: Any, reverse: Any, find: Callable[[Any], i
     if reverse is not None:
         reverse = REVERSE.check("reverse", reverse)
         view = replace(view, reversed=(reverse in ("x", "both"), reverse in ("y", "both")))
+        view = replace(view, camera=replace(view.camera, reversed=reverse == "z"))
     return view
+
+
+def _with_turn(view: ViewState, turn: Any) -> ViewState:
+    if view.z_column is None:
+        raise GridLensError("To turn a figure, name its third axis.")
+    if not (isinstance(turn, list | tuple) and len(turn) == 2):
+        raise GridLensError("Give the turn as two angles: the azimuth and the elevation.")
+    angles = AZIMUTH.check("azimuth", turn[0]), ELEVATION.check("elevation", turn[1])
+    return replace(view, camera=Camera(*angles, reversed=view.camera.reversed), range=None)
 
 
 def _overridden(recipe: Recipe, choices: dict[str, Any]) -> Recipe:
@@ -479,7 +497,7 @@ def saved_scene(
     answer: Answer, project: Project, progress: Progress = UNWATCHED
 ) -> "tuple[Scene, View | None]":
     """The picture that a project's view describes."""
-    from gridlens.engine.render.backdrop.placing import backdrop_of
+    from gridlens.engine.render.backdrop.placing import Backdrop, backdrop_of
     from gridlens.engine.render.scene import Colouring, column_colouring, scene_of
     from gridlens.engine.render.view import View
     from gridlens.engine.results.outlines.polygons import trace_outlines
@@ -493,15 +511,20 @@ def saved_scene(
     stepped = getattr(result, view.stepping or "clustering") or next(iter(result.outcomes), None)
     earlier = stepped and view.step is not None and view.step < stepped.trace.steps
     outlined, fill = view.outlines and result.clustering, project.layer_options.fill_holes
-    shown, axes = dataset, view.axes
-    if view.columns:
-        x, y = map(dataset.table.column, view.columns)
-        if own := axes_of(dataset, (x, y)):
-            axes = own
-        else:
-            shown, axes, outlined = on_columns(dataset, (x, y), progress), (0, 1), None
+    flat = view.columns or [dataset.columns[axis] for axis in view.axes]
+    columns = tuple(dataset.table.column(one) for one in (*flat, view.z_column) if one is not None)
+    if len(set(columns)) < len(columns):
+        raise GridLensError("The third axis must be another column than the first two.")
+    if dataset.wide and view.z_column is not None:
+        raise GridLensError("More than six columns are shown on a flat map, with no third axis.")
+    own = not view.columns if dataset.wide else set(columns) <= set(dataset.columns)
+    shown = dataset if own else on_columns(dataset, columns, progress)
+    x, y, *z = map(shown.columns.index, columns)
+    axes, outlined = (x, y), outlined if own and not z else None
     crs = project.layer_options.crs
-    backdrop = backdrop_of(shown, axes, dataset, crs, project.underlays, progress)
+    backdrop = (
+        Backdrop() if z else backdrop_of(shown, axes, dataset, crs, project.underlays, progress)
+    )
     for problem in backdrop.problems:
         raise problem
     scene = scene_of(
@@ -509,6 +532,8 @@ def saved_scene(
         shown,
         axes,
         reversed=view.reversed,
+        z_axis=z[0] if z else None,
+        camera=view.camera,
         backdrop=backdrop.parts,
         stepping=stepped,
         step=view.step if earlier else None,

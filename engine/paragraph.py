@@ -9,7 +9,7 @@ import numpy as np
 
 from gridlens.engine.data.dataset import Dataset
 from gridlens.engine.files.guess import on_the_sky
-from gridlens.engine.language import tr
+from gridlens.engine.language import tr, tr_noop
 from gridlens.engine.methods.applied import Applied
 from gridlens.engine.methods.registry import method_of
 from gridlens.engine.results.result import Result
@@ -59,7 +59,11 @@ def _data(dataset: Dataset) -> Iterator[str]:
         conditions = _listed([one.text(names) for one in dataset.where])
         yield tr("Rows were kept where {conditions}.", conditions=conditions)
     for region in dataset.within:
-        x, y = (names[table.column(one)] for one in region.columns)
+        x, y, *_ = own = [names[table.column(one)] for one in region.columns]
+        if region.sight:
+            drawn = tr_noop("Rows were kept inside a region that was drawn on a view of {columns}.")
+            yield tr(drawn, columns=_listed(own))
+            continue
         (x0, y0), (x1, y1) = np.min(region.corners, axis=0), np.max(region.corners, axis=0)
         yield tr(
             "Rows were kept inside a region that spans {x0:.6g} to {x1:.6g} in {x}, and {y0:.6g} "

@@ -19,12 +19,13 @@ from gridlens.engine.compute.progress import Progress
 from gridlens.engine.data.plane import NOWHERE
 from gridlens.engine.language import tr
 from gridlens.engine.methods.grpc.method import GrpcClustering
-from gridlens.engine.render.composition import Composition, compose, render
+from gridlens.engine.render.composition import Composition, closed_in, compose, render
 from gridlens.engine.render.labels import Placed, place_labels
 from gridlens.engine.render.overlays import positions_of
 from gridlens.engine.render.overview import overview
 from gridlens.engine.render.points import pick
 from gridlens.engine.render.scene import Scene
+from gridlens.engine.render.three_d.cloud import pivot_in
 from gridlens.engine.render.view import Size, View, around, following, screen_of
 
 _RESHAPING = QEvent.Type.Resize, QEvent.Type.DevicePixelRatioChange, QEvent.Type.FontChange
@@ -37,7 +38,8 @@ _FARTHEST = 1e9  # zooming out stops at this many times the bulk
 class Canvas(QWidget):
     hovered = Signal(object, int, QPoint)  # nearest points first (none on leaving), total, where
     clicked = Signal(int)  # a point, or -1
-    region_drawn = Signal(object)  # (m, 2) corners on the shown axes
+    region_drawn = Signal(object)  # (m, 2) corners on the picture's plane
+    turned = Signal(object)  # the Camera that is asked for
     frame_shown = Signal(int, str)  # step and caption
     colours_changed = Signal()  # of the clusters
     failed = Signal(object)  # the exception
@@ -51,6 +53,7 @@ class Canvas(QWidget):
         self._stale = self._follow = self._hovering = self._warm = False
         self._chasing = False  # the step has changed, and the view is yet to follow it
         self._led: View | None = None  # the view that following last chose
+        self._pivot = np.zeros(3)  # of the turn under way
         self.plot = Plot(self)
         self.overview = Overview(self.plot, self)
         self.cards = Cards(self.plot, self)
@@ -63,6 +66,8 @@ class Canvas(QWidget):
         self._gestures.view_wanted.connect(self._want_within_limits)
         self.overview.view_wanted.connect(self.set_view)
         self.cards.docking_changed.connect(self._reshape)
+        self._gestures.turn_started.connect(self._choose_pivot)
+        self._gestures.turned.connect(self._turn)
         self._gestures.hovered.connect(self._hover)
         self._gestures.clicked.connect(self._click)
         self._gestures.region_drawn.connect(self.region_drawn)
@@ -73,11 +78,14 @@ class Canvas(QWidget):
     def busy(self) -> bool:
         return any(runner.busy for runner in self._runners)
 
-    def show_scene(self, scene: Scene | None) -> None:
-        """The view is kept while the points and the axes stay the same."""
+    def show_scene(self, scene: Scene | None, redrawn: bool = False) -> None:
+        """The view is kept while the points and the axes stay the same, or the drawing does."""
         earlier, self._scene = self._scene, scene
         self.plot.notice = tr("Drawing…") if scene else ""
-        if scene and earlier and _same_plane(scene, earlier):
+        if scene and earlier and (redrawn or _same_plane(scene, earlier)):
+            if scene.points is not earlier.points:  # picks would number the earlier ones
+                self._hover(None)
+                self._clicks.cancel()
             self._chasing |= self._follow and scene.step != earlier.step
         else:
             self._wanted, self.plot.live = None, False
@@ -170,8 +178,29 @@ class Canvas(QWidget):
         if view is None or max(view.spans) <= max(limit, *self.plot.shown.spans):
             self.set_view(view)
 
+    def _choose_pivot(self) -> None:
+        """The step's action if that is in view, or else what lies in the middle of a close-up."""
+        assert self.plot.picture and self.plot.projection
+        composition, projection = self.plot.picture.composition, self.plot.projection
+        focus, view = composition.focus, self.plot.shown
+        if self._wanted is None:
+            self._pivot = np.zeros(3)
+        elif focus and composition.pivot is not None and view.covers(focus.scaled(0)):
+            self._pivot = projection.in_sphere(composition.pivot)
+        else:
+            self._pivot = pivot_in(view, self.plot.picture.scene.points, projection)
+
+    def _turn(self, azimuth: float, elevation: float) -> None:
+        if self._scene:
+            self.turned.emit(self._scene.camera.turned(azimuth, elevation, self._pivot))
+
+    @property
+    def _pickable(self) -> bool:
+        picture = self.plot.picture
+        return bool(picture and self._scene and picture.scene.points is self._scene.points)
+
     def _hover(self, spot: QPointF | None) -> None:
-        if spot is not None:
+        if spot is not None and self._pickable:
             self._hovering, where = True, self.plot.mapToGlobal(spot.toPoint())
             self._hovers.follow(self._pick(spot), lambda found: self.hovered.emit(*found, where))
         elif self._hovering:
@@ -180,6 +209,8 @@ class Canvas(QWidget):
             self.hovered.emit(np.empty(0, np.int64), 0, QPoint())
 
     def _click(self, spot: QPointF) -> None:
+        if not self._pickable:
+            return
         self._clicks.append(
             self._pick(spot), lambda found: self.clicked.emit(int(next(iter(found[0]), -1)))
         )
@@ -255,7 +286,7 @@ class Canvas(QWidget):
 
 
 def _same_plane(one: Scene, other: Scene) -> bool:
-    return one.points is other.points and one.axes == other.axes
+    return one.points is other.points and (one.axes, one.z_axis) == (other.axes, other.z_axis)
 
 
 def framed(composition: Composition, wanted: View | None, size: Size, legend: bool) -> View:
@@ -289,6 +320,7 @@ def draw_picture(
         view = home
     close = composition.midway and not view.covers(composition.home.scaled(0.8))
     small = overview(composition, _scaled(SIZE, ratio), ratio) if close else None
+    composition = closed_in(scene, view, progress)
     progress.check()
     inked = np.zeros(_scaled(size, ratio)[::-1], np.bool_) if composition.labels else None
     pixels = render(composition, view, _scaled(size, ratio), ratio, inked)
@@ -314,7 +346,10 @@ def _scaled(size: Size, ratio: float) -> Size:
 
 def view_of_points(scene: Scene, points: Int64Array, progress: Progress) -> View | None:
     places = positions_of(scene.points, points, scene.axes)
-    x, y = places[places[:, 0] != NOWHERE].T
+    known = places[:, 0] != NOWHERE
+    x, y = (scene.projection.flat(scene.points.shown[points]) if scene.projection else places)[
+        known
+    ].T
     if not len(x):
         return None
     box = View(float(x.min()), float(x.max()), float(y.min()), float(y.max()))

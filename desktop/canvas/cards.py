@@ -79,6 +79,7 @@ class Cards(QObject):
         self._occasion: object = None  # on which they were chosen
         self._canvas = parent
         self._comparing = False
+        self.docked = False  # whether the legend keeps off the plot in any case
         self._slot: QBoxLayout | None = None  # elsewhere, for the histogram
         self.strip = LegendStrip(parent)
         self.legend, self.histogram = Legend(), Histogram()
@@ -116,7 +117,7 @@ class Cards(QObject):
     @property
     def legend_floats(self) -> bool:
         """Over the finished picture, which then makes way for it."""
-        return not self._comparing and self._slot is None
+        return not (self._comparing or self.docked) and self._slot is None
 
     @property
     def _enlarged(self) -> bool:

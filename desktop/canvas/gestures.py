@@ -10,8 +10,11 @@ from PySide6.QtWidgets import QApplication
 from gridlens.desktop.canvas.plot import Plot
 
 Tool = Literal["pan", "rectangle", "lasso"]
+Drag = Tool | Literal["turn"]
 
 ZOOM = 1.25  # for a key, or a notch of the wheel
+TURN = 0.45  # degrees for each pixel
+KEY_TURN = 75  # times a key's share of the view, in degrees
 _Type, _Key, _Button, _Cursor = QEvent.Type, Qt.Key, Qt.MouseButton, Qt.CursorShape
 _MOVES: dict[int, tuple[float, float]] = {
     _Key.Key_Left: (-0.1, 0),
@@ -23,9 +26,14 @@ _ZOOMS: dict[int, float] = {_Key.Key_Plus: 1 / ZOOM, _Key.Key_Equal: 1 / ZOOM, _
 
 
 class Gestures(QObject):
-    """The left button uses the tool, and the others always move the view."""
+    """The left button uses the tool, and the others always move the view.
+
+    In three dimensions it turns the points in place of moving them, unless Shift is held.
+    """
 
     view_wanted = Signal(object)  # a View, or None for the whole
+    turn_started = Signal()
+    turned = Signal(float, float)  # degrees of azimuth and of elevation
     hovered = Signal(object)  # a QPointF, or None on leaving
     clicked = Signal(QPointF)
     region_drawn = Signal(object)
@@ -35,7 +43,7 @@ class Gestures(QObject):
         self._plot = plot
         self._path: list[QPointF] = []  # of the pointer, while a button is down
         self._dragging = False
-        self._held: Tool = "pan"
+        self._held: Drag = "pan"
         self.set_tool("pan")
         plot.installEventFilter(self)
         plot.viewport().installEventFilter(self)
@@ -68,6 +76,13 @@ class Gestures(QObject):
             elif self._plot.area().contains(event.position().toPoint()):
                 self._path = [event.position()]
                 self._held = self._tool if event.button() == _Button.LeftButton else "pan"
+                if (
+                    self._held == "pan"
+                    and event.button() == _Button.LeftButton
+                    and self._turns(event)
+                ):
+                    self._held = "turn"
+                    self.turn_started.emit()
             return True
         return False
 
@@ -79,6 +94,9 @@ class Gestures(QObject):
             event.accept()
         elif event.type() != _Type.KeyPress:
             return False
+        elif key in _MOVES and self._turns(event):
+            self.turn_started.emit()
+            self.turned.emit(*(-KEY_TURN * share for share in _MOVES[key]))
         elif key in _MOVES:
             self._shift(*_MOVES[key])
         elif key in _ZOOMS:
@@ -88,6 +106,10 @@ class Gestures(QObject):
         else:
             return False
         return True
+
+    def _turns(self, event: QInputEvent) -> bool:
+        shifted = event.modifiers() & Qt.KeyboardModifier.ShiftModifier
+        return self._plot.projection is not None and not shifted
 
     def _zoom(self, factor: float, spot: QPointF) -> None:
         area = QRectF(self._plot.area())
@@ -113,17 +135,20 @@ class Gestures(QObject):
                 return
             self._dragging = True
             self.hovered.emit(None)
-        if self._held == "pan":
+        if self._held in ("pan", "turn"):
             self._path = [spot]
             self._plot.viewport().setCursor(_Cursor.ClosedHandCursor)
-            self._shift(-shift.x() / area.width(), shift.y() / area.height())
+            if self._held == "turn":
+                self.turned.emit(-TURN * shift.x(), TURN * shift.y())
+            else:
+                self._shift(-shift.x() / area.width(), shift.y() / area.height())
         elif shift.manhattanLength() >= 3 or self._held == "rectangle":
             self._path.append(spot)
             self._plot.set_sketch(self._corners())
 
     def _release(self, event: QMouseEvent) -> None:
         pressed, dragged = bool(self._path), self._dragging
-        corners = self._corners() if dragged and self._held != "pan" else []
+        corners = self._corners() if dragged and self._held in ("rectangle", "lasso") else []
         self._let_go()
         if len(corners) >= 3:
             self.region_drawn.emit(np.array([self._plot.to_shown(one) for one in corners]))

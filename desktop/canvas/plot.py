@@ -16,9 +16,12 @@ from gridlens.engine.render.labels import Placed
 from gridlens.engine.render.raster import Pixels
 from gridlens.engine.render.scene import Scene
 from gridlens.engine.render.theme import LIGHT
+from gridlens.engine.render.three_d.box import lettering
+from gridlens.engine.render.three_d.camera import Camera, Projection
 from gridlens.engine.render.view import Screen, Size, View, axis_ticks, screen_of
 
 _EDGE = 10  # above and to the right of the plot
+_UNTURNED = Camera().azimuth, Camera().elevation
 _CENTRED = Qt.AlignmentFlag.AlignCenter
 
 
@@ -60,12 +63,23 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
         self.setAcceptDrops(False)  # a dropped file is the window's business
         self.viewport().setAcceptDrops(False)
         self.setAccessibleName(tr("Plot"))
+        self._describe()
+
+    def _describe(self) -> None:
         self.setAccessibleDescription(
-            tr("Arrow keys move the view, plus and minus zoom, and 0 shows all the points.")
+            tr("Arrow keys turn the points, or move them with Shift. Plus and minus zoom.")
+            if self.projection
+            else tr("Arrow keys move the view, plus and minus zoom, and 0 shows all the points.")
         )
+
+    @property
+    def projection(self) -> Projection | None:
+        return self.picture.composition.projection if self.picture else None
 
     def area(self) -> QRect:
         """Where the points are drawn."""
+        if self.projection:  # its axes lie within
+            return QRect(0, _EDGE, max(self.width() - _EDGE, 16), max(self.height() - _EDGE, 16))
         line = self.fontMetrics().height()
         left, bottom = line + self._label_width + 18, 2 * line + 12
         width, height = self.width() - left - _EDGE, self.height() - bottom - _EDGE
@@ -92,9 +106,10 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
 
     def set_picture(self, picture: Picture | None) -> None:
         self.picture = picture
+        self._describe()
         ink = QColor(*(picture.composition.theme if picture else LIGHT).inks["muted"])
         for axis in self._axes:
-            axis.setVisible(picture is not None)
+            axis.setVisible(picture is not None and self.projection is None)
             if axis.pen().color() != ink:
                 axis.setPen(ink)
                 axis.setTextPen(ink)
@@ -167,7 +182,8 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
         painter.fillRect(exposed, background)
         painter.setFont(self.font())
         painter.setPen(ink)
-        self._draw_titles(painter, *self.picture.scene.axis_titles)
+        if self.projection is None:
+            self._draw_titles(painter, *self.picture.scene.axis_titles)
         painter.save()
         painter.setClipRect(area)
         height, width = pixels.shape
@@ -179,6 +195,8 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
         elif target.width() < 50 * area.width() and target.intersects(area):
             painter.drawImage(target, image)
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        if self.projection:
+            self._draw_lettering(painter, self.projection, ink, QColor(*theme.inks["muted"]))
         if 0.5 < target.width() / area.width() < 2:  # beyond that, they would mislead
             self._draw_labels(painter, self.picture, background, ink)
         if fade := self._fade.currentValue():
@@ -213,6 +231,31 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
             painter.rotate(angle)
             painter.drawText(box, _CENTRED, text)
             painter.rotate(-angle)
+
+    def _draw_lettering(
+        self, painter: QPainter, projection: Projection, ink: QColor, muted: QColor
+    ) -> None:
+        font, line, area = small_font(self), self.fontMetrics().height(), self.area()
+        made = lettering(projection, self._screen(), QFontMetrics(font).horizontalAdvance, line)
+        painter.setPen(muted)
+        for start, end in made.strokes:
+            painter.drawLine(QPointF(*start) + area.topLeft(), QPointF(*end) + area.topLeft())
+        if (projection.camera.azimuth, projection.camera.elevation) == _UNTURNED:
+            painter.setFont(font)
+            corner = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignBottom
+            painter.drawText(
+                area.adjusted(0, 0, -8, -4), corner, tr("Drag to turn. Right-drag to move.")
+            )
+        room = round(0.6 * min(self.area_size()))
+        for text, middle, angle, title in made.texts:
+            painter.save()
+            painter.setFont(self.font() if title else font)
+            painter.setPen(ink if title else muted)
+            painter.translate(QPointF(*middle) + area.topLeft())
+            painter.rotate(-angle)
+            text = elided(painter, text, room, Qt.TextElideMode.ElideMiddle)
+            painter.drawText(QRect(-room, -line, 2 * room, 2 * line), _CENTRED, text)
+            painter.restore()
 
     def _draw_scale_bar(self, painter: QPainter, line: QRect) -> int:
         """At the end of the title's line, where it covers nothing. Return its whole width."""

@@ -21,6 +21,7 @@ from gridlens.desktop.widgets.controls import finish_typing
 from gridlens.engine.arrays import FloatArray
 from gridlens.engine.compute.progress import Progress
 from gridlens.engine.data.distribution import natural_order
+from gridlens.engine.data.drawing import GEOMETRY, drawn_table
 from gridlens.engine.files.formats import READ_SUFFIXES
 from gridlens.engine.files.guess import guess_columns, guess_coordinates
 from gridlens.engine.files.options import Ambiguous
@@ -49,7 +50,7 @@ Pairs = dict[tuple[int, ...], FloatArray]
 
 @dataclass(frozen=True)
 class Request:
-    source: Path | str | Sample | Tour  # a string is pasted text
+    source: Path | str | Sample | Tour | None  # a string is pasted text, and None a new drawing
     recipe: Recipe = field(default_factory=Recipe)
     again: bool = False  # it is the open data, read once more
     moved_to: Path | None = None  # a project's data file
@@ -101,6 +102,7 @@ def load(request: Request, progress: Progress) -> Loaded:
                 membership=project.membership,
                 layer_options=project.layer_options,
                 series=project.series,
+                drawn=project.drawn,
                 underlays=project.underlays,
             )
             loaded = replace(loaded, table=table, edits=edits, view=project.view)
@@ -128,6 +130,7 @@ def _read(request: Request, progress: Progress) -> Table:
         return read_table(source, reading, progress)
     if isinstance(source, str):
         return table_from_text(source, tr("Pasted table"), reading, progress)
+    assert source
     x, y = source.points().T
     return table_from_columns(tr(source.title), {"x": x, "y": y})
 
@@ -205,6 +208,11 @@ class Opener(QObject):
     def open_tour(self, tour: Tour) -> None:
         self._load(Request(tour, tour.recipe))
 
+    def draw(self) -> None:
+        edits = Edits(Recipe(columns=(0, 1), geometry=GEOMETRY), drawn=True)
+        self._runner.cancel()
+        self._adopt(Loaded(Request(None), drawn_table(tr("Drawing")), edits))
+
     def paste(self) -> None:
         self.open_mime(QApplication.clipboard().mimeData())
 
@@ -273,7 +281,7 @@ class Opener(QObject):
                 self._load(replace(request, moved_to=path))
 
     def _preview(self, request: Request, cause: str) -> None:
-        assert not isinstance(request.source, Sample | Tour)
+        assert isinstance(request.source, Path | str)
         dialog = ReadingDialog(self._window, request.source, request.recipe.reading, cause)
         if dialog.exec():
             recipe: Recipe = replace(request.recipe, reading=dialog.reading)

@@ -42,6 +42,8 @@ class Saver(QObject):
             return
         question = tr("Save your work on {name} as a project?", name=table.name)
         detail = tr("Otherwise its settings and cluster names are lost.")
+        if self._document.edits.drawn:
+            detail = tr("Otherwise the drawing is lost.")
         answer = questions.choose(self._window, question, detail, [tr("Save"), tr("Don't save")])
         if answer == 0:
             self.save(then=go_on)

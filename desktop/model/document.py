@@ -1,5 +1,6 @@
 """The open table, the user's edits, and the result that follows from them."""
 
+import math
 import re
 import time
 from collections.abc import Callable
@@ -33,7 +34,10 @@ GESTURE_SECONDS = 1.0  # changes of one control that follow this closely are und
 
 
 class Document(QObject):
-    """`dataset` and `result` always belong to `table`. They lag behind `edits` while `stale`."""
+    """`dataset` and `result` always belong to `table`. They lag behind `edits` while `stale`.
+
+    In a drawing they lag behind `table` too, so that the picture stays while a stroke goes on.
+    """
 
     started = Signal()  # other work, or other columns; `opened` follows
     opened = Signal()  # another table, also by a reload or its undoing
@@ -75,10 +79,17 @@ class Document(QObject):
     def stale(self) -> bool:
         answer, edits = self._answer, self.edits
         if answer is None or not self._has_run:
-            return self.table is not None
+            return self.table is not None and not self.blank
+        if answer.dataset.table is not self.table:
+            return True
         if answer.matcher and answer.matcher.unmatched(edits.tags):
             return True
         return (answer.edits.recipe, answer.edits.saved) != (edits.recipe, edits.saved)
+
+    @property
+    def blank(self) -> bool:
+        """Whether this is a drawing with no points."""
+        return self.edits.drawn and self.table is not None and not self.table.row_count
 
     @property
     def current_dataset(self) -> Dataset | None:
@@ -98,7 +109,7 @@ class Document(QObject):
 
     @property
     def unsaved(self) -> bool:
-        return not self.history.isClean()
+        return not (self.history.isClean() or self.blank)
 
     @property
     def clustering(self) -> Clustering | None:
@@ -170,6 +181,24 @@ class Document(QObject):
 
     def put(self, text: str, edits: Edits) -> None:
         self._push(text, edits)
+
+    def draw(self, text: str, table: Table, stroke: int) -> None:
+        """Go on with other points in the drawing. The parts of one stroke are undone together."""
+        assert self.table
+        undo = partial(self._redraw, self.table, self.edits)
+        redo = partial(self._redraw, table, replace(self.edits, saved=None))
+        self.history.push(_Change(text, undo, redo, f"stroke {stroke}", math.inf))
+
+    def _redraw(self, table: Table, edits: Edits) -> None:
+        self.table, self.edits, answer = table, edits, self._answer
+        if self.blank:
+            self.runner.cancel()
+            self._open(table, edits, None)
+            return
+        # A run that is under way finishes, or none would while the pointer moves.
+        self._run(lambda progress: find_answer(table, edits, progress, answer), patient=True)
+        self.stale_changed.emit()
+        self.edited.emit()
 
     def _exchange(self, text: str, table: Table, edits: Edits, points: Answer | None) -> None:
         assert self.table
@@ -302,7 +331,10 @@ class Document(QObject):
             self.runner.cancel()
 
     def _run(
-        self, find: Callable[[Progress], Answer], accept: Callable[[Answer], None] | None = None
+        self,
+        find: Callable[[Progress], Answer],
+        accept: Callable[[Answer], None] | None = None,
+        patient: bool = False,
     ) -> None:
         def work(progress: Progress) -> Answer:
             answer = find(progress)
@@ -311,7 +343,7 @@ class Document(QObject):
             _ = answer.matcher and answer.matcher.sample
             return answer
 
-        self.runner.replace(work, accept or self._accept)
+        (self.runner.follow if patient else self.runner.replace)(work, accept or self._accept)
 
     def _push(self, text: str, edits: Edits, gesture: str = "") -> None:
         if edits != self.edits:
@@ -360,9 +392,15 @@ class Document(QObject):
 
 class _Change(QUndoCommand):
     def __init__(
-        self, text: str, undo: Callable[[], None], redo: Callable[[], None], gesture: str = ""
+        self,
+        text: str,
+        undo: Callable[[], None],
+        redo: Callable[[], None],
+        gesture: str = "",
+        pause: float = GESTURE_SECONDS,
     ) -> None:
         super().__init__(text)
+        self._pause = pause
         self._undo, self._redo, self._gesture, self._time = undo, redo, gesture, time.monotonic()
 
     def redo(self) -> None:
@@ -376,7 +414,7 @@ class _Change(QUndoCommand):
 
     def mergeWith(self, other: QUndoCommand) -> bool:
         assert isinstance(other, _Change)
-        if other._gesture != self._gesture or other._time - self._time > GESTURE_SECONDS:
+        if other._gesture != self._gesture or other._time - self._time > self._pause:
             return False
         self._redo, self._time = other._redo, other._time
         return True

@@ -1,6 +1,7 @@
 """How the document is shown: everything that goes into the scene, and is not undone."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from typing import cast
 
@@ -15,6 +16,7 @@ from gridlens.desktop.runner import Derived, Jobs
 from gridlens.engine.arrays import ByteArray, Int64Array
 from gridlens.engine.compute.progress import Progress
 from gridlens.engine.data.dataset import Dataset
+from gridlens.engine.data.drawing import BLANK, NAMES
 from gridlens.engine.data.plane import axes_of, on_columns
 from gridlens.engine.methods.marks import Layer, Marks, PointMarks
 from gridlens.engine.methods.method import Boundary
@@ -23,6 +25,7 @@ from gridlens.engine.render.backdrop.placing import Backdrop, Site, backdrop_of,
 from gridlens.engine.render.figure_options import FigureOptions
 from gridlens.engine.render.heat_colours import Measure
 from gridlens.engine.render.scene import Colouring, ColouringKind, Scene, column_colouring, scene_of
+from gridlens.engine.render.three_d.camera import Camera
 from gridlens.engine.render.view import View
 from gridlens.engine.results.outlines.polygons import Outlines, trace_outlines
 from gridlens.engine.results.result import Result
@@ -84,6 +87,8 @@ class Presentation(QObject):
         self.axes = (0, 1)  # among the clustered columns
         self.columns: tuple[int, int] | None = None  # of the table, shown in their place
         self.reversed = (False, False)
+        self.z_column: int | None = None  # of the table; with one, the view has three dimensions
+        self.camera = Camera()
         self.colour_by: ColourBy = "cluster"
         self.layers: dict[str, bool] = {}
         self.figure = FigureOptions()  # as last exported
@@ -99,6 +104,34 @@ class Presentation(QObject):
         dataset, (x, y) = self.document.dataset, self.axes
         return self.columns or ((dataset.columns[x], dataset.columns[y]) if dataset else (0, 1))
 
+    @property
+    def spare_columns(self) -> list[int]:
+        """Those that could be the third axis, the clustered ones first. A map has none."""
+        if (dataset := self.document.dataset) is None or dataset.wide:
+            return []
+        known = dict.fromkeys(
+            [*dataset.columns, *sorted(dataset.table.numeric + dataset.table.dated)]
+        )
+        return [one for one in known if one not in self.shown_columns]
+
+    @property
+    def z_axis(self) -> int | None:
+        """Among the columns of `plane`."""
+        if self.z_column is None:
+            return None
+        shown, axes = self.plane()
+        others = (axis for axis in range(len(shown.columns)) if axis not in axes)
+        return next((axis for axis in others if shown.columns[axis] == self.z_column), None)
+
+    @property
+    def drawable(self) -> bool:
+        """Whether this is a drawing, and a place in the picture is its own x and y."""
+        if not self.document.edits.drawn or (dataset := self.document.dataset) is None:
+            return self.document.edits.drawn
+        space = dataset.points.space
+        plain = space.transforms == ("none", "none") and space.units == (1, 1)
+        return plain and not space.geographic and self.shown_columns == (0, 1)
+
     def plane(self) -> tuple[Dataset, tuple[int, int]]:
         """The points as they are drawn, and their axes. Other columns take a moment to read."""
         assert self.document.dataset
@@ -108,13 +141,16 @@ class Presentation(QObject):
     def scene(self) -> Scene | None:
         document = self.document
         if document.dataset is None or document.result is None:
-            return None
+            blank = Scene(Result(BLANK), reversed=self.reversed, titles=NAMES, dark=self.dark)
+            return blank if document.edits.drawn else None
         by = self.colour_by
         colouring = self._column_colouring.value if isinstance(by, int) else Colouring(by)
         return scene_of(
             document.result,
             *self.plane(),
             reversed=self.reversed,
+            z_axis=self.z_axis,
+            camera=self.camera,
             stepping=self.playback.outcome,
             step=self.playback.step if self.playback.step < self.playback.last else None,
             colouring=colouring or Colouring(),
@@ -140,6 +176,8 @@ class Presentation(QObject):
             other.result,
             *self.plane(),
             reversed=self.reversed,
+            z_axis=self.z_axis,
+            camera=self.camera,
             colouring=other.colouring,
             backdrop=self._beneath[1].parts,
             layers=dict(self.layers),
@@ -158,6 +196,8 @@ class Presentation(QObject):
             axes=self.axes,
             columns=self.columns,
             reversed=self.reversed,
+            z_column=self.z_column,
+            camera=self.camera,
             range=shown,
             colouring=colouring,
             colour_column=by if isinstance(by, int) else None,
@@ -172,6 +212,7 @@ class Presentation(QObject):
         """Call it just after the project is opened. Its step waits for a result with steps."""
         self.axes, self._restoring = state.axes, state
         self.columns, self.reversed = cast("tuple[int, int] | None", state.columns), state.reversed
+        self.z_column, self.camera = cast("int | None", state.z_column), state.camera
         self.figure = state.figure
         self.layers = {**state.layers, "outlines": state.outlines}
         by_column = state.colouring in ("numbers", "categories")
@@ -182,7 +223,7 @@ class Presentation(QObject):
         self._restore_range()
 
     def _restore_range(self) -> None:
-        if self._range and (self.columns is None or self._plane.value):
+        if self._range and (self._other_columns() is None or self._plane.value):
             view, self._range = self._range, None
             self.zoom_to_view.emit(view)
 
@@ -193,6 +234,10 @@ class Presentation(QObject):
     def show_columns(self, columns: tuple[int, int]) -> None:
         """A column that stays on show keeps its direction."""
         falling = dict(zip(self.shown_columns, self.reversed, strict=True))
+        if self.z_column in columns:  # they change places
+            falling[self.z_column] = self.camera.reversed
+            self.z_column = next(one for one in self.shown_columns if one not in columns)
+            self.camera = replace(self.camera, reversed=falling[self.z_column])
         self.reversed = falling.get(columns[0], False), falling.get(columns[1], False)
         self.columns, self._range = columns, None
         self._options_changed()
@@ -201,8 +246,24 @@ class Presentation(QObject):
         self.reversed = (False, False)
         self.set_axes((0, 1))
 
+    def show_third(self, column: int | None) -> None:
+        """None makes the picture flat."""
+        self.z_column, self._range = column, None
+        self.camera = Camera(self.camera.azimuth, self.camera.elevation)
+        self._options_changed()
+
+    def set_three_d(self, on: bool) -> None:
+        self.show_third(next(iter(self.spare_columns), None) if on else None)
+
+    def set_camera(self, camera: Camera) -> None:
+        self.camera = camera
+        self.changed.emit()
+
     def set_reversed(self, side: int, on: bool) -> None:
-        self.reversed = (self.reversed[0], on) if side else (on, self.reversed[1])
+        if side == 2:
+            self.camera = replace(self.camera, reversed=on)
+        else:
+            self.reversed = (self.reversed[0], on) if side else (on, self.reversed[1])
         self._options_changed()
 
     def set_colour_by(self, by: ColourBy) -> None:
@@ -286,8 +347,10 @@ class Presentation(QObject):
         dataset, found = self.document.dataset, self.document.clustering
         if dataset and self.columns and (own := axes_of(dataset, self.columns)):
             self.axes, self.columns = own, None
-        if dataset and self.columns:
-            self._plane.want((dataset, self.columns), partial(on_columns, dataset, self.columns))
+        if dataset and self.z_column is not None and self.z_column not in self.spare_columns:
+            self.z_column = next(iter(self.spare_columns), None)
+        if dataset and (columns := self._other_columns()):
+            self._plane.want((dataset, columns), partial(on_columns, dataset, columns))
         else:
             self._plane.drop()
         self._derive_backdrop()
@@ -299,12 +362,26 @@ class Presentation(QObject):
             self._column_colouring.want((dataset, by), work)
         else:
             self._column_colouring.drop()
-        if dataset and found and self.layers.get("outlines") and not self.columns:
+        if (
+            dataset
+            and found
+            and self.layers.get("outlines")
+            and not self.columns
+            and self.z_column is None
+        ):
             fill = self.document.edits.layer_options.fill_holes
             trace = partial(trace_outlines, Result(dataset.points, found), axes, fill_holes=fill)
             self._outlines.want((found, axes, fill), trace)
         else:
             self._outlines.drop()
+
+    def _other_columns(self) -> tuple[int, ...] | None:
+        """The columns on show, unless all of them are clustered ones."""
+        dataset = self.document.dataset
+        if dataset and dataset.wide:
+            return self.columns
+        columns = tuple(one for one in (*self.shown_columns, self.z_column) if one is not None)
+        return None if dataset and set(columns) <= set(dataset.columns) else columns
 
     def backdrop_maker(self) -> Callable[[Progress], Backdrop]:
         dataset, edits = self.document.dataset, self.document.edits
@@ -316,7 +393,7 @@ class Presentation(QObject):
     def _derive_backdrop(self) -> None:
         dataset, edits = self.document.dataset, self.document.edits
         site = site_of(*self.plane(), dataset, edits.layer_options.crs) if dataset else None
-        if site and not (site.crs or edits.underlays):
+        if site and (self.z_column is not None or not (site.crs or edits.underlays)):
             site = None
         if site != self._beneath[0]:
             self._beneath = site, Backdrop()

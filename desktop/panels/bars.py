@@ -25,6 +25,7 @@ Remedy = tuple[str, Callable[[], object]]  # a button's text, and what it does
 
 NOTICES_SHOWN = 3
 MESSAGE_CHARACTERS = 400
+_UNLIMITED = (1 << 24) - 1  # Qt's QWIDGETSIZE_MAX
 
 
 class MessageBar(QWidget):
@@ -53,6 +54,11 @@ class MessageBar(QWidget):
         self.problem = ""
         clear(self._problem_place)
 
+    def hold(self, held: bool) -> None:
+        """Keep its height, so that the picture below does not move."""
+        self.setMinimumHeight(self.height() if held else 0)
+        self.setMaximumHeight(self.height() if held else _UNLIMITED)
+
     def _dismiss(self, notice: Notice) -> None:
         self._dismissed.add(notice.text)
         self._presentation.point_out(None)
@@ -79,7 +85,8 @@ class MessageBar(QWidget):
                 "so it cannot show their steps or reasons."
             )
             remedies[Notice(text)] = [(tr("Run again"), document.rerun)]
-        for source in (document.dataset, document.result, document.table):
+        dataset = None if document.edits.drawn else document.dataset  # a stray dot is meant
+        for source in (dataset, document.result, document.table):
             for notice in source.notices if source else ():
                 show = (tr("Show"), partial(self._point_out, notice))
                 remedies[notice] = [show] if notice.points else []

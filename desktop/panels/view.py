@@ -1,4 +1,4 @@
-"""Which two columns are shown, what the colours stand for, and which members are core ones."""
+"""Which columns are shown, what the colours stand for, and which members are core ones."""
 
 from functools import partial
 from typing import Any
@@ -24,15 +24,17 @@ class ViewPanel(QWidget):
             Chooser(name, partial(self._set_axis, side))
             for side, name in enumerate((tr("Across"), tr("Up")))
         ]
-        choosers = (self.colour, *self.axes)
-        titles = [label(chooser.accessibleName()) for chooser in choosers]
+        self.third = Chooser(tr("Third axis"), self._set_third)
+        choosers = (self.colour, *self.axes, self.third)
+        self._titles = titles = [label(chooser.accessibleName()) for chooser in choosers]
         for title in titles:
             title.setFixedWidth(max(one.sizeHint().width() for one in titles))
         colour, *axes = map(row, titles, choosers)
-        self.reverse = [self._reverser(side, text) for side, text in enumerate(("⇄", "⇅"))]
+        self.reverse = [self._reverser(side, text) for side, text in enumerate("⇄⇅⇅")]
         for line, reverse in zip(axes, self.reverse, strict=True):
             line.addWidget(reverse)
-        self._axes, self._axes_offered = holder(column(*axes)), False
+        self._third = holder(axes[2])
+        self._axes, self._axes_offered = holder(column(*axes[:2], self._third)), False
         self.offer_axes = button(tr("Axes…"), self._offer_axes, "link")
         self.offer_axes.setToolTip(
             tip(tr("Show the clusters on other columns, or reverse an axis."))
@@ -68,7 +70,12 @@ class ViewPanel(QWidget):
         presentation.result_changed.connect(self._refresh)
 
     def _reverser(self, side: int, text: str) -> QToolButton:
-        name = tr("Reverse the axis up") if side else tr("Reverse the axis across")
+        names = (
+            tr("Reverse the axis across"),
+            tr("Reverse the axis up"),
+            tr("Reverse the third axis"),
+        )
+        name = names[side]
         made = named(QToolButton(), name)
         made.setText(text)
         made.setToolTip(name)
@@ -82,6 +89,13 @@ class ViewPanel(QWidget):
             columns[1 - side] = columns[side]
         columns[side] = chosen
         self._presentation.show_columns((columns[0], columns[1]))
+
+    def _set_third(self, chosen: int | None) -> None:
+        shown = self._presentation
+        if chosen in shown.shown_columns and shown.z_column is not None:
+            self._set_axis(shown.shown_columns.index(chosen), shown.z_column)
+        else:
+            shown.show_third(chosen)
 
     def _forget_axes(self) -> None:
         self._axes_offered = False
@@ -99,7 +113,8 @@ class ViewPanel(QWidget):
         shown, dataset = self._presentation, self._presentation.document.dataset
         if dataset is None:
             return
-        self._axes_offered |= bool(shown.columns) or any(shown.reversed)
+        turned = shown.z_column is not None
+        self._axes_offered |= bool(shown.columns) or any(shown.reversed) or turned
         offered, table = self._axes_offered or len(dataset.columns) > 2, dataset.table
         offered = bool(shown.columns) if dataset.wide else offered
         self.to_map.setVisible(offered and bool(dataset.wide))
@@ -109,6 +124,16 @@ class ViewPanel(QWidget):
         for side, chooser in enumerate(self.axes):
             chooser.offer([(table.names[one], one) for one in columns], shown.shown_columns[side])
             self.reverse[side].setChecked(shown.reversed[side])
+        thirds = [(table.names[one], one) for one in (columns if turned else shown.spare_columns)]
+        self.third.offer([(tr("None (flat)"), None), *thirds], shown.z_column)
+        # With three clustered columns the toolbar has the switch.
+        self._third.setVisible(turned or (bool(thirds) and len(dataset.columns) == 2))
+        self.reverse[2].setEnabled(turned)
+        self.reverse[2].setChecked(shown.camera.reversed)
+        for title, chooser, letter in zip(
+            self._titles[1:], (*self.axes, self.third), "XYZ", strict=True
+        ):
+            title.setText(letter if turned else chooser.accessibleName())
 
     def _unfold(self, unfolded: bool = True) -> None:
         self._unfolded = unfolded
@@ -128,7 +153,7 @@ class ViewPanel(QWidget):
 
     def _refresh(self) -> None:
         dataset, result = self._presentation.document.dataset, self._presentation.document.result
-        self.setEnabled(dataset is not None)
+        self.setVisible(dataset is not None)
         self._show_members()
         filled = bool(self._presentation.document.edits.layer_options.fill_holes)
         self.fill_holes.setChecked(filled)

@@ -23,7 +23,7 @@ class Welcome(QWidget):
     sample_chosen = Signal(object)
     tour_chosen = Signal(object)
 
-    def __init__(self, open_file: QAction, paste: QAction) -> None:
+    def __init__(self, open_file: QAction, paste: QAction, draw: QAction) -> None:
         super().__init__()
         logo = _centred(label())
         logo.setPixmap(QIcon(str(icon_path("gridlens"))).pixmap(56))
@@ -36,7 +36,13 @@ class Welcome(QWidget):
                 logo,
                 _centred(label(tr("Drop a table of points here"), "title")),
                 _centred(label(kinds, "muted")),
-                row(STRETCH, self.open, button(tr("Paste a table"), paste.trigger), STRETCH),
+                row(
+                    STRETCH,
+                    self.open,
+                    button(tr("Paste a table"), paste.trigger),
+                    button(tr("Draw your own points"), draw.trigger),
+                    STRETCH,
+                ),
                 margin=30,
                 gap=12,
             )

@@ -38,7 +38,7 @@ from gridlens.engine.results.strength import Membership
 from gridlens.engine.settings import Choice, Kind, Number, Switch
 from gridlens.engine.units import Duration, Length
 
-PICTURE_CHOICES = ("axes", "reverse", "underlay", *FIGURE_CHOICES)
+PICTURE_CHOICES = ("axes", "reverse", "z_axis", "turn", "underlay", *FIGURE_CHOICES)
 _UNDERLAY_FLAGS = {f"underlay_{name}": name for name in Underlay.kinds() if name != "path"}
 _SPELLINGS = {  # a mark may be typed in place of its name
     "separator": {mark: name for name, mark in SEPARATORS.items()} | {r"\t": "tab"},
@@ -137,6 +137,9 @@ def _parser() -> argparse.ArgumentParser:
         help="In pixels. Without any size, 1600 1200.",
     )
     add("--axes", nargs=2, metavar=("X", "Y"), help="The figure's columns, clustered or not.")
+    add("--z-axis", metavar="COLUMN", help="A third column, for a figure in 3-D.")
+    turn = "Where that is seen from, in degrees. The default is 30 25."
+    add("--turn", nargs=2, type=float, metavar=("AZIMUTH", "ELEVATION"), help=turn)
     add("--reverse", choices=REVERSE.options, help=REVERSE.help)
     for flag, name in FIGURE_CHOICES.items():
         _add_setting(group, flag, FigureOptions.kinds()[name])

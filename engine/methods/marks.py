@@ -125,6 +125,7 @@ class TagMarks:
     towards: FloatArray  # each tag is moved clear of its place in the direction of this one
     texts: tuple[str, ...]
     below: bool = False  # each place is first mirrored downwards, about the one it moves towards
+    in_cells: bool = True  # each place is a cell's corner, and moves towards its middle
 
 
 Marks = CellMarks | PointMarks | LineMarks | GridMarks | TagMarks
@@ -153,7 +154,8 @@ def arrows(layer: Layer, space: Space, starts: FloatArray, ends: FloatArray) -> 
 def point_tags(layer: Layer, places: FloatArray, away_from: FloatArray, *texts: str) -> TagMarks:
     """Beside shown places, on the far side from another."""
     way = np.where((places == away_from).all(axis=1, keepdims=True), 1.0, places - away_from)
-    return TagMarks(layer, places, places + 1e3 * way, texts or (layer.letters,) * len(places))
+    texts = texts or (layer.letters,) * len(places)
+    return TagMarks(layer, places, places + 1e3 * way, texts, in_cells=False)
 
 
 def lines_between(layer: Layer, space: Space, starts: FloatArray, ends: FloatArray) -> LineMarks:

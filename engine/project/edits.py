@@ -23,6 +23,7 @@ from gridlens.engine.recipe import Recipe, map_columns, resolved_recipe
 from gridlens.engine.render.backdrop.underlay import Underlay
 from gridlens.engine.render.figure_options import FigureOptions
 from gridlens.engine.render.scene import ColouringKind
+from gridlens.engine.render.three_d.camera import Camera
 from gridlens.engine.results.history import History, Stage
 from gridlens.engine.results.result import (
     Arrays,
@@ -47,6 +48,8 @@ class ViewState:
     axes: tuple[int, int] = (0, 1)  # among the chosen columns
     columns: tuple[int | str, int | str] | None = None  # of the table, shown in their place
     reversed: tuple[bool, bool] = (False, False)  # across, and up
+    z_column: int | str | None = None  # of the table; with one, the view has three dimensions
+    camera: Camera = field(default_factory=Camera)
     range: tuple[float, float, float, float] | None = None  # x0, x1, y0, y1; None fits the data
     colouring: ColouringKind = "cluster"
     colour_column: int | str | None = None  # of the table, for numbers and categories
@@ -83,6 +86,7 @@ class Edits:
     layer_options: LayerOptions = field(default_factory=LayerOptions, kw_only=True)
     series: Series = field(default_factory=Series, kw_only=True)
     underlays: tuple[Underlay, ...] = field(default=(), kw_only=True)  # the lowest first
+    drawn: bool = field(default=False, kw_only=True)  # the table is a drawing, open to more strokes
 
     def turned(self, shown: Part, part: Part) -> Self:
         """For another part of the series, with its own names and edits. Columns go by name."""
@@ -118,6 +122,7 @@ class Project(Edits):
     def map_columns(self, convert: Callable[[int | str], int | str]) -> "Project":
         colour, shown = self.view.colour_column, self.view.columns
         view = replace(self.view, columns=shown and (convert(shown[0]), convert(shown[1])))
+        view = replace(view, z_column=None if view.z_column is None else convert(view.z_column))
         return replace(
             self.map_recipes(lambda recipe: map_columns(recipe, convert)),
             selection=self.selection.map_columns(convert) if self.selection else None,

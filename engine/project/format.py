@@ -33,6 +33,7 @@ from gridlens.engine.recipe import Recipe
 from gridlens.engine.render.backdrop.underlay import Underlay
 from gridlens.engine.render.figure_options import FigureOptions
 from gridlens.engine.render.scene import ColouringKind
+from gridlens.engine.render.three_d.camera import AZIMUTH, ELEVATION, Camera
 from gridlens.engine.results.corrections import Correction, parse_correction
 from gridlens.engine.results.history import Stage
 from gridlens.engine.results.result import EXCESS_FIELDS, Arrays
@@ -74,8 +75,10 @@ def write_project(path: Path, source: Origin, project: Project, progress: Progre
         "hidden": [label for label, tag in tags if tag.hidden],
         "selection": asdict(project.selection) if project.selection else None,
         "view": vars(project.view)
-        | {"layers": dict(project.view.layers), "figure": project.view.figure.given()},
+        | {"layers": dict(project.view.layers), "figure": project.view.figure.given()}
+        | {"camera": vars(project.view.camera)},
         "underlays": [one.given() for one in project.underlays],
+        "drawn": project.drawn,
         "files": [path.as_posix() for path in project.series.files],
         "other_parts": [
             {"part": key, "names": [*map(_tag_to_json, own)], "edits": _edits_to_json(corrections)}
@@ -262,6 +265,7 @@ def _project(document: dict[str, Any], version: int) -> Project:
         view,
         membership=membership,
         layer_options=options,
+        drawn=_as(bool, "drawn", document.get("drawn", False)),
         underlays=_items(document, "underlays", partial(_settings, Underlay)),
         series=Series(
             _items(document, "files", lambda key, one: Path(_as(str, key, one))),
@@ -439,10 +443,9 @@ def _column(name: str, value: object) -> int | str:
 def _region(name: str, value: object) -> Region:
     held = _as(dict, name, value)
     columns: Any = _items(held, "columns", _column)
-    transforms = held.get("transforms", ("none", "none"))
-    cofactors = held.get("cofactors", (1, 1))
-    corners, meridian = held.get("corners", ()), held.get("meridian")
-    return Region(columns, corners, transforms, meridian, cofactors, rows=held.get("rows"))
+    given = ("transforms", "meridian", "cofactors", "sight", "rows")
+    rest = {key: held[key] for key in given if key in held}
+    return Region(columns, held.get("corners", ()), **rest)
 
 
 def _filter(name: str, value: object) -> Filter:
@@ -453,6 +456,15 @@ def _filter(name: str, value: object) -> Filter:
         _items(held, "values", _text),
         _as(bool, "negated", held.get("negated", False)),
     )
+
+
+def _camera(name: str, value: object) -> Camera:
+    held = _as(dict, name, value)
+    shift = _items(held, "shift", Number("", "", -1e9, 1e9).check)
+    if len(shift) != 2:
+        raise _refuse(name)
+    angles = AZIMUTH.check(name, held.get("azimuth")), ELEVATION.check(name, held.get("elevation"))
+    return Camera(*angles, shift, _as(bool, name, held.get("reversed")))
 
 
 def _view(held: dict[str, Any], columns: int) -> ViewState:
@@ -475,6 +487,8 @@ def _view(held: dict[str, Any], columns: int) -> ViewState:
         axes=axes,
         columns=shown or None,
         reversed=reverse,
+        z_column=_field(held, "z_column", _column),
+        camera=_field(held, "camera", _camera) or Camera(),
         range=span or None,
         colouring=colouring or "cluster",
         colour_column=colour_column,

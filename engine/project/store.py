@@ -101,6 +101,7 @@ def open_project(
 
     Columns come back as indices into the table.
     """
+    from gridlens.engine.data.drawing import NAMES
     from gridlens.engine.files.read import read_table, table_from_text  # slow to import
 
     _remember(path, seen)
@@ -121,6 +122,8 @@ def open_project(
         if changed and not accept_changed:
             raise SourceChanged(_CHANGED, path=source)
         table = read_table(source, (project.recipe if changed else resolved).reading, progress)
+    if table.source or table.names != NAMES:  # strokes would drop whatever else it holds
+        project = replace(project, drawn=False)
     try:
         if rows is not None and len(rows) != table.row_count:
             changed = True
@@ -214,6 +217,8 @@ def _without_lost_columns(project: Project, table: Table) -> Project:
         project = replace(project, selection=None)
     if not known.issuperset(project.view.columns or ()):
         project = replace(project, view=replace(project.view, columns=None, range=None))
+    if project.view.z_column not in known:
+        project = replace(project, view=replace(project.view, z_column=None, range=None))
     if project.view.colour_column not in known:
         view = replace(project.view, colouring="cluster", colour_column=None)
         project = replace(project, view=view)

@@ -146,9 +146,9 @@ class GridOverlay:
         xs, ys = surface.screen.to_pixel(corners[:, :, 0].min(axis=1), ys)
         inset, prefix = ratio * (1 + 2 * (size > 30)), marks.prefix * (size > 45)
         for x, y, value in zip(xs.tolist(), ys.tolist(), marks.values[cells].tolist(), strict=True):
-            sprite = _sprite(prefix + number(value), height, "halo")
+            sprite = sprite_of(prefix + number(value), height, "halo")
             if sprite.shape[1] <= size * ratio:
-                _stamp(
+                stamp(
                     mask,
                     surface.mirrored(sprite),
                     x + inset,
@@ -170,11 +170,11 @@ class TagOverlay:
             spot = np.array(screen.to_pixel(*place))
             if np.abs(spot).max() < 1e6:
                 way = np.array(screen.to_pixel(*towards)) - spot
-                sprite = _sprite(text, round(_TAG_TEXT * ratio), "badge")
+                sprite = sprite_of(text, round(_TAG_TEXT * ratio), "badge")
                 way *= _TAG_SHIFT * ratio / max(np.abs(way).max(), 1e-300)
                 if 0 < np.abs(screen.to_pixel(*towards) - spot).max() < _TAG_SHIFT * ratio:
                     way = -way  # it would cover a small cell, so it goes outside
-                _stamp(
+                stamp(
                     mask, surface.mirrored(sprite), *(spot + way - np.array(sprite.shape[::-1]) / 2)
                 )
         return two_inks(self.colour, surface.theme.background, 1.0)
@@ -232,7 +232,7 @@ def _font(size: int) -> ImageFont.FreeTypeFont:
 
 
 @lru_cache(4096)
-def _sprite(text: str, size: int, ground: Literal["halo", "badge"]) -> ByteArray:
+def sprite_of(text: str, size: int, ground: Literal["halo", "badge"]) -> ByteArray:
     """As for a marker, values below SOLID are the ground and those from there up the letters."""
     font, rim = _font(max(size, 1)), max(round(size / 9), 1)
     width, height = round(font.getlength(text)) + 2 * rim, round(0.8 * size) + 2 * rim
@@ -252,7 +252,7 @@ def _sprite(text: str, size: int, ground: Literal["halo", "badge"]) -> ByteArray
     return np.asarray(np.where(ink > 0, SOLID + ink, np.asarray(back) // 2), np.uint8)
 
 
-def _stamp(mask: ByteArray, sprite: ByteArray, x: float, y: float) -> None:
+def stamp(mask: ByteArray, sprite: ByteArray, x: float, y: float) -> None:
     left, top = round(x), round(y)
     rows, columns = sprite.shape
     target = mask[max(top, 0) : max(top + rows, 0), max(left, 0) : max(left + columns, 0)]

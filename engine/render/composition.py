@@ -36,6 +36,10 @@ from gridlens.engine.render.scale_bar import Ruler, ruler_of
 from gridlens.engine.render.scene import Scene
 from gridlens.engine.render.small_clusters import SmallClusters, small_clusters
 from gridlens.engine.render.theme import Theme
+from gridlens.engine.render.three_d.box import walls
+from gridlens.engine.render.three_d.camera import Projection
+from gridlens.engine.render.three_d.cloud import cloud_of, turned
+from gridlens.engine.render.three_d.solids import can_turn, turned_overlays
 from gridlens.engine.render.view import Size, View, box_view, home_view, screen_of, units_of
 from gridlens.engine.units import METRE
 
@@ -75,6 +79,8 @@ class Composition:
     caption: str
     focus: View | None
     working: Working | None
+    projection: Projection | None = None  # in three dimensions; all else here lies on its plane
+    pivot: FloatArray | None = None  # there, the middle of the focus: across, up and depth
 
     def entries_in(self, view: View, size: Size) -> tuple[legend.Entry, ...]:
         """Those that have something on the screen, or are switched off."""
@@ -120,6 +126,8 @@ def compose(scene: Scene, progress: Progress) -> Composition:
     marks = [one for own in found.values() for one in own] + [*scene.extra, *_ringed(scene)]
     if scene.plane is not None:  # cells and lines have no place on other columns
         marks = [one for one in marks if isinstance(one, PointMarks)]
+    if projection := scene.projection:
+        marks = [one for one in marks if can_turn(one)]
     drawn = [one for one in marks if scene.shows(one.layer) and count_of(one)]
     dotted = [one for one in drawn if isinstance(one, PointMarks)]
     soft = boundary in found and (
@@ -132,14 +140,19 @@ def compose(scene: Scene, progress: Progress) -> Composition:
         labels = frame.labels
     weak = weak_members(scene, progress) if settled else None
     soft, weak_count = soft and colour_map is None, 0 if weak is None else np.count_nonzero(weak)
-    overlays = [part for one in drawn for part in overlays_for(one, points, axes, theme, progress)]
+    overlays: list[Overlay] = []
+    for one in drawn:
+        if projection:
+            overlays += turned_overlays(one, points, projection, theme)
+        else:
+            overlays += overlays_for(one, points, axes, theme, progress)
     overlays.sort(key=lambda one: (one.shape == "tag", one.shape == "number"))  # text goes on top
     x_limit, y_limit = (90 if points.space.geographic and axis == 1 else np.inf for axis in axes)
     selected = scene.selection is not None and len(scene.selection) > 1
-    by_cluster = settled and colour_map is None and not (soft or selected)
+    by_cluster = settled and colour_map is None and not (soft or selected or projection)
     space = points.space
     on_earth = space.geographic and tuple(axes) == (0, 1) and space.unit == METRE
-    return Composition(
+    flat = Composition(
         index=index,
         colours=point_colours(scene, index, labels, colour_map, theme, soft, weak),
         theme=theme,
@@ -147,7 +160,7 @@ def compose(scene: Scene, progress: Progress) -> Composition:
         small=_small(scene, index, weak is None) if by_cluster else None,
         overlays=tuple(overlays),
         outlines=_outlines(scene) if settled else np.empty((0, 2, 2)),
-        labels=_labels(scene, index) if settled else (),
+        labels=_labels(scene, index) if settled and not projection else (),
         entries=legend.entries_of(
             scene, marks, labels, settled, colour_map is not None, int(weak_count)
         ),
@@ -165,6 +178,49 @@ def compose(scene: Scene, progress: Progress) -> Composition:
         caption=frame.caption,
         focus=box_view(*frame.focus, axes) if frame.focus and scene.plane is None else None,
         working=frame.working,
+    )
+    return _turned(flat, scene, projection, frame, progress) if projection else flat
+
+
+def closed_in(scene: Scene, view: View | None, progress: Progress) -> Composition:
+    """For one view. In three dimensions, a step's close-up shows only the slice that holds it."""
+    whole = compose(scene, progress)
+    if view and whole.projection and whole.midway and (focus := whole.focus):
+        narrow = 0 < focus.spans[0] < min(whole.home.spans) / 2
+        if narrow and min(view.spans) < min(whole.home.spans) / 2 and view.covers(focus.scaled(0)):
+            return compose(replace(scene, close=True), progress)
+    return whole
+
+
+def _turned(
+    flat: Composition, scene: Scene, projection: Projection, frame: Frame, progress: Progress
+) -> Composition:
+    """The colours are the flat picture's. What lies on its plane is left out."""
+    cloud = cloud_of(flat.index, scene.points, projection.axes, progress)
+    fog = not (flat.key and flat.key.bar)  # a colour that is read off a bar must stay
+    focus = pivot = slab = None
+    if frame.focus and flat.focus:
+        focus = projection.view_of(*frame.focus)
+        pivot = projection(np.mean(frame.focus, axis=0).take(projection.axes))
+        if scene.close and scene.shows(legend.SLICE):
+            slab = pivot[2] - focus.spans[0] / 2, pivot[2] + focus.spans[0] / 2
+    index, colours = turned(cloud, flat.colours, projection, flat.theme, fog, slab)
+    return replace(
+        flat,
+        index=index,
+        colours=colours,
+        backdrop=(),
+        outlines=flat.outlines[:0],
+        labels=_labels(scene, index) if flat.settled else (),
+        home=projection.home,
+        units=(1.0, 1.0),
+        limits=(np.inf, np.inf),
+        reversed=(False, False),
+        meridian=None,
+        ruler=None,
+        focus=focus,
+        projection=projection,
+        pivot=pivot,
     )
 
 
@@ -194,7 +250,7 @@ def _labels(scene: Scene, index: PointIndex) -> tuple[Label, ...]:
     wanted = [one for one in dict.fromkeys(wanted) if 0 <= one < len(clustering.sizes)]
     if not (wanted := [one for one in wanted if one not in scene.hidden]):
         return ()
-    across, up = units_of(scene.points, scene.axes)
+    across, up = (1, 1) if scene.projection else units_of(scene.points, scene.axes)
     samples, slant = cluster_samples(index, clustering), float(across / up)
     reaches = reaches_of(index, clustering, slant)
     return tuple(
@@ -259,6 +315,8 @@ def framing_of(
         beneath = set() if composition.midway else {"shade"}
     under = [one for one in composition.overlays if one.shape in beneath]
     over = [one for one in composition.overlays if one not in under]
+    if composition.projection:
+        under[:0] = walls(composition.projection, surface)
     return Framing(surface, chunks, visible, under, over)
 
 

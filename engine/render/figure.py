@@ -26,7 +26,7 @@ from gridlens.engine.language import tr
 from gridlens.engine.memory import require_memory
 from gridlens.engine.messages import GridLensError
 from gridlens.engine.render.backdrop.placing import BORDERS, COASTS
-from gridlens.engine.render.composition import Composition, Framing, compose, framing_of, render
+from gridlens.engine.render.composition import Composition, Framing, closed_in, framing_of, render
 from gridlens.engine.render.figure_legend import BAR, FigureLegend
 from gridlens.engine.render.figure_options import (
     MM_PER_INCH,
@@ -49,6 +49,7 @@ from gridlens.engine.render.legend import (
 from gridlens.engine.render.raster import Pixels, as_bytes
 from gridlens.engine.render.scale_bar import latitude_text, longitude_text
 from gridlens.engine.render.scene import Scene
+from gridlens.engine.render.three_d.box import lettering
 from gridlens.engine.render.typography import (
     DPI,
     LINE,
@@ -211,7 +212,7 @@ def _figure_of(
 ) -> Iterator["SceneFigure"]:
     progress.report(tr("Drawing the figure"))
     scene = _as_asked(scene, options)
-    composition = compose(scene, progress)
+    composition = closed_in(scene, view, progress)
     key = composition.key
     if key is None and composition.settled and scene.shows(POINTS):
         key = cluster_key(scene, composition.cluster_colours)
@@ -246,6 +247,9 @@ class SceneFigure(Figure):
     ) -> None:
         super().__init__(dpi=DPI * page.ratio / page.scale)
         FigureCanvasAgg(self)
+        self._lettered = options.ticks and composition.projection is not None
+        if composition.projection:  # its axes lie within the plot
+            options = replace(options, ticks=False)
         self._composition, self._page, self._options = composition, page, options
         self._dated, self._key = scene.dated_axes, key
         self._on_earth = composition.meridian is not None
@@ -264,6 +268,9 @@ class SceneFigure(Figure):
         self.names = names
         self._lay_out(view or composition.home, titles, entries, captioned)
         self._add_texts(titles)
+        self._plot.set_frame_on(composition.projection is None)
+        if self._lettered:
+            self._add_lettering()
         self._caption = self._write("", TEXT, self._margin, self._margin + CAPTION_LINES * LINE)
         self._caption.set(visible=captioned, va="top", linespacing=1.4)
 
@@ -477,6 +484,22 @@ class SceneFigure(Figure):
         )
         title = fitted(options.title or "", 1.15 * TEXT, self.nominal[0] - x - self._margin)
         self._write(title, 1.15 * TEXT, x, y + up + 9)
+
+    def _add_lettering(self) -> None:
+        projection, options = self._composition.projection, self._options
+        assert projection
+        own = options.x_title, options.y_title, None
+        pairs = zip(projection.titles, own, strict=True)
+        titles = tuple(name if title is None else title for name, title in pairs)
+        screen, measure = screen_of(self.view, self.plot_size), partial(width_of, size=SMALL)
+        made = lettering(replace(projection, titles=titles), screen, measure, LINE)
+        left, top = self._area[0], self._area[1] + self._area[3]
+        for stroke in made.strokes:
+            self._line([(left + x, top - y) for x, y in stroke], 0.7)
+        for text, (x, y), angle, title in made.texts:
+            size = TEXT if title else SMALL
+            text = fitted(text, size, 0.6 * min(self.plot_size)) if title else text
+            self._write(text, size, left + x, top - y, ha="center", va="center", rotation=angle)
 
     def _shares(self, x: float, y: float, across: float, up: float) -> Any:
         return tuple(np.divide((x, y, across, up), self.nominal * 2).tolist())

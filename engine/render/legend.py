@@ -69,6 +69,14 @@ NUMBERS = Layer(
     "strong",
     on=False,
 )
+SLICE = Layer(
+    "slice",
+    "Only this slice",
+    "The points in front of the step and behind it are left out.",
+    "outline",
+    "muted",
+    letters="][",
+)
 SMALL = Layer(
     "small",
     "Tiny at this scale",
@@ -167,7 +175,7 @@ def entries_of(
         if noise or not settled:
             grey = not mapped or scene.colouring.kind == "strength"
             add(NOISE_POINTS, noise, *([theme.noise] if grey else scale))
-        if settled and not mapped and len(clustering.sizes):
+        if settled and not mapped and len(clustering.sizes) and scene.z_axis is None:
             add(SMALL, None)
         if repeats:
             entries.append(repeating())
@@ -181,12 +189,16 @@ def entries_of(
         total = sum(map(count_of, counted or own))
         add(layer, total if counted or not total else None, letters=layer.letters)
     if scene.plane is not None and (unseen := count_nowhere(scene.plane)):
-        meaning = tr("These points lack a value in one of the two columns, so they are not drawn.")
+        meaning = tr(
+            "These points lack a value in one of the columns on show, so they are not drawn."
+        )
         entries.append(Entry(tr("Not shown"), "dot", (), unseen, meaning))
+    if scene.close:
+        add(SLICE, None, letters=SLICE.letters)
     if scene.selection is not None and len(scene.selection):
         add(SELECTION, len(scene.selection))
     if clustering and len(clustering.sizes) and settled:
-        if scene.plane is None:
+        if scene.plane is None and scene.z_axis is None:
             add(OUTLINES, None)
         add(NUMBERS, None, letters="12")
         if scene.names:

@@ -33,7 +33,7 @@ from gridlens.engine.render.view import Axes, Screen
 
 FILL_OPACITY = 0.28
 SHADE_OPACITY = 0.08, 0.6  # from the lowest shade to the highest
-_FEW = 3  # so few marks are the subject of a step, and must be seen at any zoom
+FEW = 3  # so few marks are the subject of a step, and must be seen at any zoom
 _PLAIN = 20  # pixels: cells this large need no help to be seen
 RAMP = np.linspace(0, 1, 256)
 _BLOCK = 1 << 16  # cells converted at a time
@@ -111,7 +111,7 @@ class MarkerOverlay:
         visible, area = self._visible(screen), screen.width * screen.height / surface.ratio**2
         spaced = raster.point_radius(visible * 8, area)
         radius = max(surface.radius, (surface.radius + spaced) / 2) + (0.3 if spaced > 1 else 0)
-        if len(self.places) <= _FEW:
+        if len(self.places) <= FEW:
             radius = 5.0
         shape, stroke = self.shape, min(max(radius / 2.5, 0.9), 2.0)
         if visible > area / 20:  # too dense to tell shapes apart
@@ -171,7 +171,7 @@ class CellOverlay:
             stroke = 1.0 + (size >= 14) + (size > 2 * _PLAIN)
             opacity = float(np.interp(size, (1, 4), (0.35, 0.9)))
         if (
-            len(rows) <= _FEW
+            len(rows) <= FEW
             and self.shape != "shade"
             and (size < _PLAIN or self.shape == "outline")
         ):
@@ -213,7 +213,7 @@ def overlays_of(
         across, up = (marks.sides >> 2 * axis & 3 for axis in axes)
         values = (across | up << 2).astype(np.uint8)
     own = CellOverlay(corners, rows, values, shape, colour)
-    if shape == "fill" and (len(rows) <= _FEW or not marks.layer.title):
+    if shape == "fill" and (len(rows) <= FEW or not marks.layer.title):
         return [own, replace(own, shape="outline", largest=_PLAIN if marks.layer.title else np.inf)]
     return [own]
 

@@ -53,6 +53,7 @@ BAND = 56  # rows whose sums stay in the processor's cache
 _SATURATED = 1 << 55  # a pixel's 32-bit sums are full at eight million points
 _OCTAVE = 8  # a level is a pixel's cover on a log scale: this many to each doubling,
 _SINGLE = 48  # and this for one point
+_IN_FRONT = 0.04  # in picking, each depth nearer counts as so much less of the squared reach
 
 
 class SortedPoints(NamedTuple):
@@ -62,10 +63,18 @@ class SortedPoints(NamedTuple):
     bundles: FloatArray  # (bundles, 4): the middle of each one's box, then its width and height
 
 
+class DepthCues(NamedTuple):
+    """How to read a colour table that has a copy for each depth."""
+
+    sizes: tuple[float, ...] = (1.0,)  # of the discs at each
+    single: int = 1  # the weight that counts as the cover of one point
+
+
 @dataclass(frozen=True, eq=False)
 class PointIndex:
     points: SortedPoints
     order: Int32Array  # each sorted point's own number
+    cues: DepthCues = DepthCues()  # noqa: RUF009 (a tuple)
 
     def sort(self, values: A) -> A:
         """Put a value for each point in the index's order."""
@@ -191,6 +200,12 @@ def colour_table(
     return np.column_stack([red | green << 32, blue | 1 << 32, small, small]) * shown[:, None]
 
 
+def inks_of(table: Int64Array) -> tuple[ByteArray, BoolArray]:
+    """The colours of some rows of a colour table, and whether each is shown."""
+    words = np.ascontiguousarray(table[:, :2]).view(np.uint32)
+    return (words[:, :3] // words[:, 3:].clip(min=1)).astype(np.uint8), words[:, 3] > 0
+
+
 def with_bundles(colours: PointColours) -> PointColours:
     """Sum each bundle's colours: one pass over the points, which every later view saves."""
     groups, labels, rows, codes, table, _ = colours
@@ -214,6 +229,11 @@ def small_radius(radius: float) -> float:
     return max(0.7 * radius, min(radius, 0.7))
 
 
+def disc_radii(radius: float, cues: DepthCues) -> list[float]:
+    """For each disc that a colour table can name: at each depth, a plain and a small one."""
+    return [one * size for size in cues.sizes for one in (radius, small_radius(radius))]
+
+
 def draw_points(
     pixels: Pixels,
     index: PointIndex,
@@ -231,13 +251,14 @@ def draw_points(
     `inked` is told which pixels they touch.
     """
     if visible <= MOST_DISCS:
-        sprites = discs((radius * ratio, small_radius(radius) * ratio), FULL)
+        sprites = discs(tuple(one * ratio for one in disc_radii(radius, index.cues)), FULL)
         taps = np.array([FULL**-0.5], np.float32)
     else:  # bin by pixel, then blur with a Gaussian, which is round and separable
         sprites = np.ones((2, PHASES, PHASES, 1, 1), np.uint8)
         reach = math.ceil(radius * ratio - 0.1)
         gaussian = np.exp(-((np.arange(-reach, reach + 1) / (radius * ratio)) ** 2) * 1.15)
         taps = gaussian.astype(np.float32)
+    taps /= math.sqrt(index.cues.single)
     averages = np.empty_like(pixels)
     pad = sprites.shape[-1] - 1 + len(taps) // 2
     points, lanes = index.points, DRAWING.threads
@@ -387,8 +408,9 @@ def _average(
                             for x in range(side):
                                 weight = sprites[disc, down, across, y, x]
                                 word = ((spot >> 4) + y * width + x) * 2
-                                sums[uint(word)] += low * weight
-                                sums[uint(word + 1)] += high * weight
+                                if sums[uint(word + 1)] < _SATURATED:
+                                    sums[uint(word)] += low * weight
+                                    sums[uint(word + 1)] += high * weight
         for y in range(height):  # convolve down, then across, and divide by the cover
             for at in range(len(row_sums)):
                 column_sums[at] = row_sums[at] = 0
@@ -442,7 +464,9 @@ def _nearest(
         for place in range(chunk * CHUNK, min(chunk * CHUNK + CHUNK, len(xs))):
             x, y = (xs[place] - box.left) * box.across - 1, (box.top - ys[place]) * box.down - 1
             distance = x * x + y * y
-            if distance <= 1 and table[rows[labels[groups[place]] + 2] + codes[place], 1]:
+            row = rows[labels[groups[place]] + 2] + codes[place]
+            if distance <= 1 and table[row, 1]:
+                distance -= _IN_FRONT * (table[row, 2] // 2)
                 total, at = total + 1, len(found) - 1
                 if distance < distances[at]:
                     while at and distance < distances[at - 1]:

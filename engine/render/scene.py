@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
@@ -14,6 +15,7 @@ from gridlens.engine.data.points import Points
 from gridlens.engine.methods.marks import Layer, Marks
 from gridlens.engine.methods.method import Outcome
 from gridlens.engine.render.theme import Theme, as_colour, blend, theme_of
+from gridlens.engine.render.three_d.camera import Camera, Projection, projection_of
 from gridlens.engine.render.view import Axes
 from gridlens.engine.results.result import Result
 
@@ -39,7 +41,10 @@ class Scene:
 
     result: Result
     axes: Axes = (0, 1)
-    plane: Points | None = None  # the points on two columns, of which not both were clustered
+    plane: Points | None = None  # the points on the columns shown, unless all were clustered
+    z_axis: int | None = None  # with one, the points are seen in three dimensions
+    camera: Camera = field(default_factory=Camera)
+    close: bool = False  # a step is seen close up, and what lies before and behind it may go
     reversed: tuple[bool, bool] = (False, False)  # whether each axis falls, across and up
     titles: tuple[str, ...] = ()  # for each column
     dated: tuple[int, ...] = ()  # the columns that are dates
@@ -77,6 +82,13 @@ class Scene:
     def unfaded(self) -> "Scene":
         """With no selection, and no cluster chosen."""
         return replace(self, selection=None, highlighted=None, chosen=())
+
+    @cached_property
+    def projection(self) -> Projection | None:
+        if self.z_axis is None:
+            return None
+        axes = *self.axes, self.z_axis
+        return projection_of(self.points, axes, self.camera, self.reversed, self.titles, self.dated)
 
     @property
     def stepped(self) -> Outcome | None:

@@ -18,10 +18,11 @@ from matplotlib.transforms import Affine2D
 from gridlens.engine.arrays import FloatArray
 from gridlens.engine.render.backdrop.drawing import CROSS, Image, Shapes
 from gridlens.engine.render.backdrop.paths import IndexedPaths
+from gridlens.engine.render.colours import CODES
 from gridlens.engine.render.composition import OUTLINE_STROKE, Composition, Framing, paint_points
 from gridlens.engine.render.figure_options import MOST_VECTOR_POINTS
-from gridlens.engine.render.overlays import MarkerOverlay, Overlay, draw_overlays
-from gridlens.engine.render.points import CHUNK, small_radius
+from gridlens.engine.render.overlays import LineOverlay, MarkerOverlay, Overlay, draw_overlays
+from gridlens.engine.render.points import CHUNK, disc_radii, inks_of
 from gridlens.engine.render.raster import Pixels, as_bytes, packed
 from gridlens.engine.render.small_clusters import ring_stroke
 from gridlens.engine.render.typography import POINT, hex_of
@@ -107,17 +108,23 @@ class Vectors:
             few = (
                 isinstance(one, MarkerOverlay) and len(self._seen(one.places)) <= MOST_VECTOR_POINTS
             )
-            if waiting and (few or one is None):
+            ruled = isinstance(one, LineOverlay) and len(one.segments) <= MOST_VECTOR_POINTS
+            if waiting and (few or ruled or one is None):
                 self._add_pixels(partial(draw_overlays, overlays=waiting, surface=surface))
                 waiting = []
             if few and isinstance(one, MarkerOverlay):
                 shape, radius, stroke, _ = one.style(surface)
                 self._mark(one.places, shape, hex_of(one.colour), radius, stroke, "marks")
+            elif ruled and isinstance(one, LineOverlay):
+                style = {"lw": one.stroke * self._point, **self._next("lines")}
+                lines = LineCollection(list(self._touching(one.segments)), **style)
+                lines.set_color(hex_of(one.colour))
+                self._plot.add_collection(lines, autolim=False)
             elif one:
                 waiting.append(one)
 
     def _add_points(self) -> None:
-        """A group for each colour: noise lowest, and the rarest colour on top."""
+        """A group for each colour: from the back, noise lowest, and the rarest on top."""
         index, surface = self._composition.index, self._framing.surface
         groups, labels, rows, codes, table, _ = self._composition.colours
         chosen = (self._framing.chunks[:, None] * CHUNK + np.arange(CHUNK)).ravel()
@@ -125,26 +132,27 @@ class Vectors:
         own = rows[labels[groups[chosen]] + 2] + codes[chosen]
         places = np.column_stack([index.points.x[chosen], index.points.y[chosen]])
         used, counts = np.unique(own, return_counts=True)
-        words = np.ascontiguousarray(table[used, :2]).view(np.uint32)
-        faded = used > 255
-        for at in np.lexsort((-counts, 1 - table[used, 2], ~faded)):
-            red, green, blue, shown = words[at].tolist()
-            small = table[used[at], 2]
-            radius = small_radius(surface.radius) if small else surface.radius
-            if shown:
-                ink = hex_of((red, green, blue), OPACITY[small])
+        (inks, shown), discs = inks_of(table[used]), table[used, 2]
+        radii = disc_radii(surface.radius, index.cues)
+        faded = used % (7 * CODES) >= CODES
+        for at in np.lexsort((-counts, 1 - discs % 2, ~faded, discs // 2)):
+            if shown[at]:
+                ink, radius = hex_of(inks[at], OPACITY[discs[at] % 2]), radii[discs[at]]
                 self._mark(places[own == used[at]], "dot", ink, radius, 0, "points")
 
     def _add_outlines(self) -> None:
-        view, segments = self._view, self._composition.outlines
-        low, high = (view.x0, view.y0), (view.x1, view.y1)
-        segments = segments[((segments.max(1) >= low) & (segments.min(1) <= high)).all(axis=1)]
+        segments = self._touching(self._composition.outlines)
         if len(segments):
             breaks = np.flatnonzero((segments[1:, 0] != segments[:-1, 1]).any(axis=1)) + 1
             runs = [np.vstack([run[:1, 0], run[:, 1]]) for run in np.split(segments, breaks)]
             ink = hex_of(self._composition.theme.inks["strong"])
             style: Any = self._next("") | {"gid": "outlines", "lw": OUTLINE_STROKE * self._point}
             self._plot.add_collection(LineCollection(runs, colors=ink, **style), autolim=False)
+
+    def _touching(self, segments: FloatArray) -> FloatArray:
+        x0, x1, y0, y1 = self._view
+        near = (segments.max(1) >= (x0, y0)) & (segments.min(1) <= (x1, y1))
+        return np.asarray(segments[near.all(axis=1)])
 
     def _seen(self, places: FloatArray) -> FloatArray:
         """A file must not hold points that the picture does not show."""

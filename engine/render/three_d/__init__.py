@@ -1,0 +1,1 @@
+"""The view in three dimensions: a projection, applied between composing and rasterising."""
