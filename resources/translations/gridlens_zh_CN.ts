@@ -144,6 +144,10 @@
       <translation>1 个簇</translation>
     </message>
     <message>
+      <source>3-D</source>
+      <translation>三维</translation>
+    </message>
+    <message>
       <source>A GIS layer or an image, to lie beneath the points.</source>
       <translation>置于点下方的 GIS 图层或图像。</translation>
     </message>
@@ -202,6 +206,10 @@
     <message>
       <source>A dot's diameter in typographic points. Left out, fewer are larger.</source>
       <translation>圆点的直径，单位为磅。留空时，点越少画得越大。</translation>
+    </message>
+    <message>
+      <source>A drawing holds at most {count:,} points.</source>
+      <translation>一幅绘图最多容纳 {count:,} 个点。</translation>
     </message>
     <message>
       <source>A figure's name must end in .png, .svg or .pdf.</source>
@@ -460,6 +468,10 @@
       <translation>方向键移动视图，加号和减号缩放，0 显示全部点。</translation>
     </message>
     <message>
+      <source>Arrow keys turn the points, or move them with Shift. Plus and minus zoom.</source>
+      <translation>方向键旋转点，按住 Shift 则平移。加号和减号用于缩放。</translation>
+    </message>
+    <message>
       <source>As in the file</source>
       <translation>按文件设定</translation>
     </message>
@@ -498,6 +510,10 @@
     <message>
       <source>Axes…</source>
       <translation>坐标轴…</translation>
+    </message>
+    <message>
+      <source>Azimuth</source>
+      <translation>方位角</translation>
     </message>
     <message>
       <source>BGN</source>
@@ -606,6 +622,10 @@
     <message>
       <source>Boundary role</source>
       <translation>边界类别</translation>
+    </message>
+    <message>
+      <source>Brush</source>
+      <translation>画笔</translation>
     </message>
     <message>
       <source>By cell</source>
@@ -830,6 +850,10 @@
     <message>
       <source>Clear</source>
       <translation>清除</translation>
+    </message>
+    <message>
+      <source>Clear the drawing</source>
+      <translation>清空绘图</translation>
     </message>
     <message>
       <source>Clear the list</source>
@@ -1400,12 +1424,34 @@
       <translation>双击名称可修改。取消勾选可隐藏该簇。</translation>
     </message>
     <message>
+      <source>Dra&amp;w your own points</source>
+      <translation>自己绘制点(&amp;W)</translation>
+    </message>
+    <message>
       <source>Drag across the histogram. Exports keep the rows that are left out.</source>
       <translation>在直方图上拖动以选择范围。被排除的行在导出时仍会保留。</translation>
     </message>
     <message>
+      <source>Drag to draw points, or click for one.
+The clusters follow as you go.</source>
+      <translation>拖动以绘制点，单击则只画一个点。
+聚类结果会随之更新。</translation>
+    </message>
+    <message>
+      <source>Drag to turn. Right-drag to move.</source>
+      <translation>拖动以旋转，右键拖动以平移。</translation>
+    </message>
+    <message>
       <source>Draw a rectangle or a lasso to list only its rows.</source>
       <translation>画一个矩形或套索，即可只列出其中的行。</translation>
+    </message>
+    <message>
+      <source>Draw your own points</source>
+      <translation>自己绘制点</translation>
+    </message>
+    <message>
+      <source>Drawing</source>
+      <translation>绘图</translation>
     </message>
     <message>
       <source>Drawing the animation</source>
@@ -1532,6 +1578,10 @@
       <translation>针对其他簇所做的编辑已暂时搁置，那些簇恢复时它们也会恢复。</translation>
     </message>
     <message>
+      <source>Elevation</source>
+      <translation>仰角</translation>
+    </message>
+    <message>
       <source>Emptied</source>
       <translation>取空</translation>
     </message>
@@ -1550,6 +1600,14 @@
     <message>
       <source>Enlarge the histogram</source>
       <translation>放大直方图</translation>
+    </message>
+    <message>
+      <source>Erase all</source>
+      <translation>全部擦除</translation>
+    </message>
+    <message>
+      <source>Eraser</source>
+      <translation>橡皮擦</translation>
     </message>
     <message>
       <source>Error report</source>
@@ -1910,6 +1968,10 @@
     <message>
       <source>Give the time window a unit, as in {number:g} d.</source>
       <translation>请为时间窗口注明单位，如 {number:g} d。</translation>
+    </message>
+    <message>
+      <source>Give the turn as two angles: the azimuth and the elevation.</source>
+      <translation>请用两个角度指定旋转：方位角和仰角。</translation>
     </message>
     <message>
       <source>Go to step {step:,}</source>
@@ -2628,6 +2690,10 @@
       <translation>更多的簇</translation>
     </message>
     <message>
+      <source>More than six columns are shown on a flat map, with no third axis.</source>
+      <translation>超过六列时以平面映射显示，没有第三轴。</translation>
+    </message>
+    <message>
       <source>Move points to a new cluster</source>
       <translation>把点移到新簇</translation>
     </message>
@@ -2788,6 +2854,10 @@
       <translation>无</translation>
     </message>
     <message>
+      <source>None (flat)</source>
+      <translation>无（平面）</translation>
+    </message>
+    <message>
       <source>None of them is a core point.</source>
       <translation>其中没有核心点。</translation>
     </message>
@@ -2940,6 +3010,10 @@
       <translation>仅保留强度不低于 {least:g} 的 {count:,} 个成员。</translation>
     </message>
     <message>
+      <source>Only this slice</source>
+      <translation>仅此切片</translation>
+    </message>
+    <message>
       <source>Only {count:,} lines can be set aside in this file.</source>
       <translation>此文件最多只能跳过 {count:,} 行。</translation>
     </message>
@@ -3006,6 +3080,10 @@
     <message>
       <source>Otherwise its settings and cluster names are lost.</source>
       <translation>否则其设置和簇名称将会丢失。</translation>
+    </message>
+    <message>
+      <source>Otherwise the drawing is lost.</source>
+      <translation>否则绘图将会丢失。</translation>
     </message>
     <message>
       <source>Out of date</source>
@@ -3420,6 +3498,10 @@
       <translation>反转纵轴</translation>
     </message>
     <message>
+      <source>Reverse the third axis</source>
+      <translation>反转第三轴</translation>
+    </message>
+    <message>
       <source>Right</source>
       <translation>右侧</translation>
     </message>
@@ -3466,6 +3548,10 @@
     <message>
       <source>Rows were kept inside a region that spans {x0:.6g} to {x1:.6g} in {x}, and {y0:.6g} to {y1:.6g} in {y}.</source>
       <translation>仅保留一个区域内的行，该区域的 {x} 从 {x0:.6g} 到 {x1:.6g}，{y} 从 {y0:.6g} 到 {y1:.6g}。</translation>
+    </message>
+    <message>
+      <source>Rows were kept inside a region that was drawn on a view of {columns}.</source>
+      <translation>保留了在 {columns} 的视图上所绘区域内的行。</translation>
     </message>
     <message>
       <source>Rows were kept where {conditions}.</source>
@@ -3762,6 +3848,10 @@
     <message>
       <source>Spots</source>
       <translation>热点</translation>
+    </message>
+    <message>
+      <source>Spray</source>
+      <translation>喷枪</translation>
     </message>
     <message>
       <source>Spread</source>
@@ -4204,6 +4294,10 @@
       <translation>每个单元的十字内的点数。</translation>
     </message>
     <message>
+      <source>The points in front of the step and behind it are left out.</source>
+      <translation>位于此步骤前方和后方的点不予显示。</translation>
+    </message>
+    <message>
       <source>The points in the spot, or their weight.</source>
       <translation>热点中的点数或其权重。</translation>
     </message>
@@ -4342,6 +4436,10 @@
     <message>
       <source>The text leaves no room for the plot. Make the figure larger, the text smaller, or leave the legend out.</source>
       <translation>文字占满了空间，无法作图。请加大图幅、减小字号或去掉图例。</translation>
+    </message>
+    <message>
+      <source>The third axis must be another column than the first two.</source>
+      <translation>第三轴必须是前两轴之外的列。</translation>
     </message>
     <message>
       <source>The time of its first point.</source>
@@ -4496,8 +4594,8 @@
       <translation>这些标签来自项目中保存的结果。只有现在运行该方法得到相同的标签时，才会显示步骤和原因。</translation>
     </message>
     <message>
-      <source>These points lack a value in one of the two columns, so they are not drawn.</source>
-      <translation>这些点在两列之一中没有值，因此未绘制。</translation>
+      <source>These points lack a value in one of the columns on show, so they are not drawn.</source>
+      <translation>这些点在所显示的某一列中缺少数值，因此未绘制。</translation>
     </message>
     <message>
       <source>These rows, counted from 0, lie far from the rest: {rows}</source>
@@ -4534,6 +4632,10 @@
     <message>
       <source>Thin or small components of a band, which join the cluster beside them.</source>
       <translation>密度带中细薄或细小的连通分量，它们加入旁边的簇。</translation>
+    </message>
+    <message>
+      <source>Third axis</source>
+      <translation>第三轴</translation>
     </message>
     <message>
       <source>This ARFF file is sparse, which is not read. Save it as a full one.</source>
@@ -4692,8 +4794,16 @@
       <translation>移到其他簇…</translation>
     </message>
     <message>
+      <source>To draw, show x across and y up, as plain distances.</source>
+      <translation>要绘制，请以 x 为横轴、y 为纵轴，并使用普通距离。</translation>
+    </message>
+    <message>
       <source>To noise</source>
       <translation>移到噪声</translation>
+    </message>
+    <message>
+      <source>To turn a figure, name its third axis.</source>
+      <translation>要旋转图形，请指定第三轴。</translation>
     </message>
     <message>
       <source>To {name}</source>
