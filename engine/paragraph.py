@@ -7,21 +7,30 @@ from typing import Any
 
 import numpy as np
 
-from gridlens.engine.data.dataset import Dataset
+from gridlens.engine.data.dataset import Dataset, transformed_title
+from gridlens.engine.data.features import COMPONENTS
+from gridlens.engine.data.geometry import transform_names
 from gridlens.engine.files.guess import on_the_sky
 from gridlens.engine.language import tr, tr_noop
+from gridlens.engine.methods.applied import METHOD as APPLIED
 from gridlens.engine.methods.applied import Applied
 from gridlens.engine.methods.registry import method_of
 from gridlens.engine.results.result import Result
 from gridlens.engine.settings import Settings
 from gridlens.engine.units import Length
 
+MOST_LISTED = 40  # columns
+
 
 def methods_paragraph(
     dataset: Dataset, result: Result, min_strength: float | None, core: int | None
 ) -> str:
     """`core` counts the members that reach `min_strength`."""
-    sentences = [*_data(dataset), *_distances(dataset), *_outcomes(dataset, result)]
+    sentences = [
+        *_data(dataset),
+        *(_map(dataset, result) if dataset.wide else _distances(dataset)),
+        *_outcomes(dataset, result),
+    ]
     if min_strength and core is not None:
         sentences.append(
             tr(
@@ -40,13 +49,27 @@ def _listed(words: list[str]) -> str:
     return tr("{others} and {last}", others=", ".join(words[:-1]), last=words[-1])
 
 
+def _columns(dataset: Dataset) -> str:
+    """With their transforms. Of very many, the first few."""
+    count, geometry = len(dataset.space_columns), dataset.geometry
+    if not dataset.wide:
+        return _listed(list(dataset.axis_titles[:count]))
+    cofactors = iter(np.resize(geometry.cofactor or 1.0, count).tolist())
+    titles = [
+        transformed_title(name, transform, next(cofactors) if transform == "asinh" else 1.0)
+        for name, transform in zip(dataset.names, transform_names(geometry, count), strict=True)
+    ]
+    names = _listed(titles) if count <= MOST_LISTED else ", ".join([*titles[:3], "…"])
+    return tr("{count:,} columns ({names})", count=count, names=names)
+
+
 def _data(dataset: Dataset) -> Iterator[str]:
     table, names = dataset.table, dataset.table.names
     words = {
         "count": len(dataset.points),
         "rows": table.row_count,
         "name": table.name,
-        "columns": _listed(list(dataset.axis_titles[: len(dataset.space_columns)])),
+        "columns": _columns(dataset),
     }
     if len(dataset.points) == table.row_count:
         yield tr("All {count:,} rows of {name} were analysed as points in {columns}.", **words)
@@ -59,6 +82,9 @@ def _data(dataset: Dataset) -> Iterator[str]:
         conditions = _listed([one.text(names) for one in dataset.where])
         yield tr("Rows were kept where {conditions}.", conditions=conditions)
     for region in dataset.within:
+        if region.rows is not None:
+            yield tr("Rows were kept inside a region that was drawn on a map of the columns.")
+            continue
         x, y, *_ = own = [names[table.column(one)] for one in region.columns]
         if region.sight:
             drawn = tr_noop("Rows were kept inside a region that was drawn on a view of {columns}.")
@@ -104,6 +130,27 @@ def _distances(dataset: Dataset) -> Iterator[str]:
             name=dataset.names[-1],
             window=geometry.time_window,
         )
+
+
+def _map(dataset: Dataset, result: Result) -> Iterator[str]:
+    geometry = dataset.geometry
+    yield (
+        tr("Distances were cosine distances.")
+        if geometry.cosine
+        else tr("Distances were Euclidean.")
+    )
+    yield tr("Far values were clipped, and any gaps took their column's median.")
+    if geometry.scale:
+        yield tr("Each column was scaled by the range from its 1st to its 99th percentile.")
+    if len(dataset.columns) > COMPONENTS:
+        yield tr("The first {count} principal components were kept.", count=COMPONENTS)
+    if geometry.map == "components":
+        yield tr("The map shows the first two principal components.")
+    else:
+        yield tr("The map is a two-dimensional neighbour embedding.")
+    for method in (method_of(one.settings) for one in result.outcomes):
+        if method.key not in ("auto", APPLIED.key):
+            yield tr("{method} ran on that map, and not on the columns.", method=tr(method.title))
 
 
 def _outcomes(dataset: Dataset, result: Result) -> Iterator[str]:

@@ -4,10 +4,10 @@ import csv
 from pathlib import Path
 
 import numpy as np
-from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
+from PySide6.QtCore import QMimeData, QPoint, QPointF, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent, QKeySequence
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QAbstractButton, QApplication
+from PySide6.QtWidgets import QAbstractButton, QApplication, QCheckBox
 
 from gridlens.desktop.dialogs import questions
 from gridlens.desktop.dialogs.figure import FigureDialog
@@ -111,7 +111,8 @@ class User:
             for one in self.window.findChildren(QAbstractButton)
             if one.isVisible() and text in (one.text(), one.accessibleName())
         ]
-        self.click(found)
+        # A tick box takes no clicks beyond its text.
+        self.click(found, QPoint(8, found.height() // 2) if isinstance(found, QCheckBox) else None)
 
     def keys(self, keys):
         QTest.keySequence(QApplication.focusWidget() or self.window, QKeySequence(keys))

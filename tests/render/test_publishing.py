@@ -234,3 +234,12 @@ def test_the_methods_paragraph_says_what_was_done(source, tmp_path):
         f"GridLens {version('gridlens')}.",
     ):
         assert part in text
+
+
+def test_the_paragraph_of_a_wide_table_names_its_columns_and_what_ran_on_the_map():
+    values = np.random.default_rng(0).normal(size=(200, 8))
+    choices = {"columns": range(8), "map": "components", "transforms": "asinh", "cofactor": 5}
+    with analyse(values, method="grpc", **choices) as done:
+        text = done.methods_paragraph()
+    assert "in 8 columns (asinh(column 1 / 5), " in text
+    assert "GRPC ran on that map" in text
