@@ -1392,6 +1392,10 @@
       <translation>距离为欧氏距离。</translation>
     </message>
     <message>
+      <source>Distances were cosine distances.</source>
+      <translation>距离为余弦距离。</translation>
+    </message>
+    <message>
       <source>Distances were measured as angles on the sky.</source>
       <translation>距离按天球上的角度度量。</translation>
     </message>
@@ -1516,6 +1520,10 @@ The clusters follow as you go.</source>
     <message>
       <source>Each column scaled</source>
       <translation>各列分别缩放</translation>
+    </message>
+    <message>
+      <source>Each column was scaled by the range from its 1st to its 99th percentile.</source>
+      <translation>各列按其第 1 至第 99 百分位数的范围缩放。</translation>
     </message>
     <message>
       <source>Each coordinate was scaled by the range from its 5th to its 95th percentile.</source>
@@ -1724,6 +1732,10 @@ The clusters follow as you go.</source>
     <message>
       <source>Fails</source>
       <translation>未通过</translation>
+    </message>
+    <message>
+      <source>Far values were clipped, and any gaps took their column's median.</source>
+      <translation>极端值已截断，缺失值以所在列的中位数代替。</translation>
     </message>
     <message>
       <source>Far, repeated values were taken as missing: {values}.</source>
@@ -3550,6 +3562,10 @@ The clusters follow as you go.</source>
       <translation>仅保留一个区域内的行，该区域的 {x} 从 {x0:.6g} 到 {x1:.6g}，{y} 从 {y0:.6g} 到 {y1:.6g}。</translation>
     </message>
     <message>
+      <source>Rows were kept inside a region that was drawn on a map of the columns.</source>
+      <translation>仅保留在各列的映射图上所画区域内的行。</translation>
+    </message>
+    <message>
       <source>Rows were kept inside a region that was drawn on a view of {columns}.</source>
       <translation>保留了在 {columns} 的视图上所绘区域内的行。</translation>
     </message>
@@ -4130,6 +4146,10 @@ The clusters follow as you go.</source>
       <translation>列出了前 {count:,} 行。</translation>
     </message>
     <message>
+      <source>The first {count} principal components were kept.</source>
+      <translation>保留前 {count} 个主成分。</translation>
+    </message>
+    <message>
       <source>The folder {name} holds no tables.</source>
       <translation>文件夹 {name} 中没有表格。</translation>
     </message>
@@ -4180,6 +4200,14 @@ The clusters follow as you go.</source>
     <message>
       <source>The level of detail decides otherwise.</source>
       <translation>所选的细节程度作出了不同的决定。</translation>
+    </message>
+    <message>
+      <source>The map is a two-dimensional neighbour embedding.</source>
+      <translation>映射图为二维近邻嵌入。</translation>
+    </message>
+    <message>
+      <source>The map shows the first two principal components.</source>
+      <translation>映射图显示前两个主成分。</translation>
     </message>
     <message>
       <source>The mass beyond is taken as the background's, which is no less.</source>
@@ -5618,6 +5646,10 @@ Against the rest: {separation}</source>
       <translation>{count:,} 列</translation>
     </message>
     <message>
+      <source>{count:,} columns ({names})</source>
+      <translation>{count:,} 列（{names}）</translation>
+    </message>
+    <message>
       <source>{count:,} columns. The picture will be a map of them.</source>
       <translation>{count:,} 列。图中将显示它们的二维映射。</translation>
     </message>
@@ -5704,6 +5736,10 @@ Against the rest: {separation}</source>
     <message>
       <source>{method} is {origin}</source>
       <translation>{method}：{origin}</translation>
+    </message>
+    <message>
+      <source>{method} ran on that map, and not on the columns.</source>
+      <translation>{method} 在该映射图上运行，而非在原始各列上。</translation>
     </message>
     <message>
       <source>{method} runs on the 2-D map, which distorts distances and densities. Only Auto works on the columns themselves.</source>
