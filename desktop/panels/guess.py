@@ -58,7 +58,7 @@ class GuessBar(QFrame):
         assert self._document.table
         names = [self._document.table.names[one] for one in pair]
         if len(names) > 2:
-            names = [tr("All {count:,} columns", count=len(names))]
+            names = [tr("All {count:,}", count=len(names))]
         card = QToolButton(toolButtonStyle=Qt.ToolButtonStyle.ToolButtonTextUnderIcon)
         card.setProperty("role", "card")
         card.setCheckable(True)

@@ -51,6 +51,27 @@ def step_through(window):
     first.save(HERE / "step-through.gif", save_all=True, append_images=rest, duration=times, loop=0)
 
 
+def heat_map(window, folder):
+    markers = ["CD3", "CD4", "CD8", "CD19", "CD14", "CD56", "CD45RA", "HLA-DR"]
+    kinds = {"CD4 T cells": "11000010", "CD8 T cells": "10100000", "B cells": "00010011"}
+    kinds |= {"Monocytes": "00001001", "NK cells": "00000110"}
+    high = np.array([[*map(int, own)] for own in kinds.values()])
+    high = high.repeat((3000, 1800, 1200, 800, 500), axis=0)
+    values = np.random.default_rng(0).normal(4 * high, 0.7 + 0.2 * high)
+    path = Path(folder, "panel.csv")
+    np.savetxt(path, values, "%.3f", ",", header=",".join(markers), comments="")
+    window.opener.open_path(path)
+    picture(window)
+    for label, name in enumerate(kinds):
+        window.document.tag(label, name=name)
+    window.guess.hide()
+    window.sidebar.open("heat")
+    window.presentation.highlight(1)
+    window.presentation.set_colour_by(markers.index("CD3"))
+    picture(window).save(HERE / "heat-map.png")
+    window.document.history.setClean()
+
+
 def stills(window):
     open_sample(window, "nested")
     window.presentation.inspection.inspect(7)
@@ -71,5 +92,6 @@ if __name__ == "__main__":
         shown.resize(1280, 720)
         shown.show()
         step_through(shown)
+        heat_map(shown, folder)
         stills(shown)
         shown.close()

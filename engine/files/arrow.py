@@ -28,6 +28,11 @@ _WITHOUT_VIEWS = {pa.string_view(): pa.large_string(), pa.binary_view(): pa.larg
 _CANNOT = (pa.ArrowException, ValueError, TypeError, OverflowError, KeyError)
 
 
+def batch_rows(width: int) -> int:
+    """Arrow takes microseconds for each column of a batch, so wide batches must not be short."""
+    return max(block_rows(width), min(2048, block_rows(width // 16)))
+
+
 def from_numpy(values: NDArray[Any], valid: NDArray[Any] | None = None) -> Any:
     """For numbers. `pa.array` would import pandas, which takes longer than most exports."""
     bits = None if valid is None else pa.py_buffer(np.packbits(valid, bitorder="little"))
@@ -66,7 +71,8 @@ def _type_of(kind: Any) -> ColumnType | None:
 
 class ArrowColumn(Column):
     def __init__(self, array: Any) -> None:
-        self.array = array.cast(_WITHOUT_VIEWS.get(array.type, array.type))
+        plain = _WITHOUT_VIEWS.get(array.type)
+        self.array = array if plain is None else array.cast(plain)
 
     def _plain(self) -> Any:
         array = self.array
@@ -142,7 +148,7 @@ class ArrowTable(Table):
 
     @classmethod
     def of(cls, name: str, data: Any, decimal: str | None = None) -> "ArrowTable":
-        batches = data.to_batches(block_rows(data.num_columns))
+        batches = data.to_batches(batch_rows(data.num_columns))
         table = cls(name, data.schema, [batch.num_rows for batch in batches], decimal)
         table._stored = batches
         return table

@@ -5,6 +5,7 @@ from collections import Counter
 
 import numpy as np
 
+from gridlens.engine.compute.memo import memoised
 from gridlens.engine.files import axis_names as known
 from gridlens.engine.files.names import UNITS, words
 from gridlens.engine.files.table import Table
@@ -74,6 +75,7 @@ def is_identifier(table: Table, column: int) -> bool:
     return whole and (unique or rising or is_code(table, column))
 
 
+@memoised(2)
 def measurements(table: Table) -> tuple[int, ...]:
     """A column of a few whole numbers is a code, unless it is one of many such, like pixels.
 

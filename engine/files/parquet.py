@@ -12,11 +12,11 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from gridlens.engine.arrays import Int64Array
-from gridlens.engine.files.arrow import ArrowTable
+from gridlens.engine.files.arrow import ArrowTable, batch_rows
 from gridlens.engine.files.batches import as_batches
 from gridlens.engine.files.export import Export
 from gridlens.engine.files.source import ReadRequest, Source
-from gridlens.engine.files.table import Table, block_rows
+from gridlens.engine.files.table import Table
 from gridlens.engine.language import tr
 from gridlens.engine.memory import require_memory
 
@@ -56,7 +56,7 @@ class ParquetTable(ArrowTable):
         with self._errors():
             # A reader for each call, because threads cannot share one.
             file = pq.ParquetFile(pa.BufferReader(self._source.view()), metadata=self._metadata)
-            for batch in file.reader.iter_batches(block_rows(len(stored)), [part], leaves, False):
+            for batch in file.reader.iter_batches(batch_rows(len(stored)), [part], leaves, False):
                 batch.validate(full=True)
                 if (left := left - batch.num_rows) >= 0:
                     yield batch.select([stored[column] for column in columns])

@@ -35,7 +35,7 @@ def test_it_opens_on_a_map_of_all_measurements_with_pairs_on_offer(user):
     assert user.shown.axis_titles == ("Map 1 (no unit)", "Map 2 (no unit)")
     user.press("m0, m1")
     assert user.shown.axis_titles == ("m0", "m1") and not data.map.isVisible()
-    user.press("All 12 columns")
+    user.press("All 12")
     user.pick(data.map, "Principal components")
     user.pick(data.distance, "Cosine, for embeddings")
     assert user.shown.axis_titles == ("Component 1", "Component 2")
