@@ -404,7 +404,7 @@
       <translation>所有权重均为零。</translation>
     </message>
     <message>
-      <source>All {count:,} columns</source>
+      <source>All {count:,}</source>
       <translation>全部 {count:,} 列</translation>
     </message>
     <message>
