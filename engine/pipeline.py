@@ -90,6 +90,10 @@ def prepare(
     columns, asked = guess.columns, declared_geometry(table, guess.columns, recipe.geometry)
     if (wide := is_wide(len(columns), asked)) and recipe.time is not None:
         raise GridLensError("Time goes with at most 5 other columns, and not with cosine.")
+    if wide and asked.unit:
+        raise GridLensError(
+            "These columns are drawn on a map, which has no unit. Give lengths as bare numbers."
+        )
     weight = None if recipe.weight is None else table.column(recipe.weight)
     where = tuple(one.map_columns(table.column) for one in recipe.filters)
     passed, mistyped = filter_rows(table, where, progress)

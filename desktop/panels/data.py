@@ -191,7 +191,8 @@ class DataPanel(QWidget):
 
     def _set_distance(self, choice: str) -> None:
         switches = {name: name == choice for name in ("geographic", "scale")}
-        self._set_geometry(tr("Distance"), cosine=choice == "cosine" or None, **switches)
+        cosine = {"cosine": True, "unit": None} if choice == "cosine" else {"cosine": None}
+        self._set_geometry(tr("Distance"), **switches, **cosine)
 
     def _set_geometry(self, text: str, **changes: Any) -> None:
         shown = replace(self._document.recipe.geometry, transforms=tuple(self._transforms()))

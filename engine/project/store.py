@@ -9,6 +9,7 @@ from pathlib import Path
 
 from gridlens.engine.compute.progress import UNWATCHED, Progress
 from gridlens.engine.files.formats import HEAD_BYTES, TEXT, format_of, require_suffix
+from gridlens.engine.files.guess import guess_coordinates, named_coordinates
 from gridlens.engine.files.source import file_digest
 from gridlens.engine.files.table import Table
 from gridlens.engine.language import tr, tr_noop
@@ -132,6 +133,7 @@ def open_project(
         if changed or (rows is None and version > 1):
             project = _without_labels(project)
         project = _without_lost_columns(project, table).map_columns(table.column)
+        project = _with_guessed_columns(project, table) if version == 1 else project
         return table, _completed(project, table, progress)
     except BaseException:
         table.close()
@@ -180,6 +182,15 @@ def _without_labels(project: Project) -> Project:
     if project.selection and project.selection.rows:  # on the map of the earlier rows
         project = replace(project, selection=None)
     return replace(project, recipe=recipe, saved=None)
+
+
+def _with_guessed_columns(project: Project, table: Table) -> Project:
+    """Release 1.0 guessed two columns of a table whose measurements would all be used today."""
+    named = named_coordinates(table) and not guess_coordinates(table).pairs
+    if project.saved is None or project.recipe.columns or named:
+        return project
+    recipe = replace(project.recipe, columns=project.saved.resolved.columns)
+    return replace(project, recipe=recipe, saved=replace(project.saved, recipe=recipe))
 
 
 def _completed(project: Project, table: Table, progress: Progress) -> Project:

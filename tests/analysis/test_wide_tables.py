@@ -135,6 +135,7 @@ def test_other_methods_run_on_the_map_and_say_so(panel):
         ({"columns": "all", "time": "id"}, "Time goes with"),
         ({"columns": "all", "geographic": True}, "Longitude"),
         ({"columns": "all", "transforms": "log"}, "Line .* no log"),
+        ({"method": "dbscan", "eps": "30 m", "unit": "m"}, "has no unit"),
         ({"columns": "markers"}, "not 0"),
         ({"columns": [*MARKERS, "m3"]}, "m3.*twice"),
     ],
@@ -177,6 +178,14 @@ def test_a_project_keeps_its_map_and_its_names_follow_their_points(panel, tmp_pa
     truth = marker_panel().label[done.labels == 1].mode()[0]
     for choices in ({"method": "auto"}, {"method": "auto", "columns": MARKERS[:9], "scale": True}):
         assert analyse(project, **choices).names == {truth: "B cells"}
+
+
+def test_a_project_of_release_1_keeps_the_pair_that_it_guessed(panel, tmp_path):
+    analyse(panel, method="gecm", columns=["m0", "m1"]).save_project(path := tmp_path / "p.json")
+    saved = json.loads(path.read_text("utf-8")) | {"version": 1, "arrays": None}
+    saved["recipe"]["columns"] = None
+    path.write_text(json.dumps(saved), "utf-8")
+    assert analyse(path, method="grpc").dataset.names == ("m0", "m1")
 
 
 def test_a_project_labels_new_rows_in_any_order_of_columns(panel, tmp_path):
