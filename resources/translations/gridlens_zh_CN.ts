@@ -4606,6 +4606,10 @@ The clusters follow as you go.</source>
       <translation>这些簇来自一个项目，没有可重新运行的方法。</translation>
     </message>
     <message>
+      <source>These columns are drawn on a map, which has no unit. Give lengths as bare numbers.</source>
+      <translation>这些列绘制在没有单位的映射图上。请用不带单位的数字给出长度。</translation>
+    </message>
+    <message>
       <source>These coordinates are empty in every row: {names}.</source>
       <translation>这些坐标在每一行都是空的：{names}。</translation>
     </message>
