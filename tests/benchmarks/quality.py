@@ -144,6 +144,19 @@ def score_sets(sets, strict, methods=CLUSTERERS):
     return {name: np.mean(rows, axis=0) for name, rows in scores.items()}
 
 
+def score_wide(folder):
+    """Each CSV file there has measurements, and a column `label` that may have gaps."""
+    import pandas
+
+    scores = {}
+    for path in sorted(folder.iterdir()):
+        table = pandas.read_csv(path)
+        known = table.label.notna().to_numpy()
+        labels = engine.analyse(path, columns=list(table.columns.drop("label"))).labels
+        scores[path.name.split(".")[0]] = [adjusted_rand_score(table.label[known], labels[known])]
+    return scores | {"Mean": np.mean([*scores.values()], 0)}
+
+
 def score_boundaries(noise, seed):
     """Mean F1. Each peer marks, and skips as noise, the shares that score best."""
     rows = []
@@ -197,6 +210,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--labelled", type=Path, metavar="FOLDER")
     parser.add_argument("--spots", type=Path, metavar="FOLDER")
+    parser.add_argument("--wide", type=Path, metavar="FOLDER")
     parser.add_argument("--seed", type=int, default=100, help="the first of three")
     parser.add_argument("--gallery", type=Path, metavar="FILE")
     arguments = parser.parse_args()
@@ -217,6 +231,8 @@ def main():
     finders = {"Hot spots": lambda points: engine.HotSpots().fit_predict(points)} | CLUSTERERS
     spots = score_sets(spot_sets(seeds, arguments.spots), strict=False, methods=finders)
     print_table("Mean ARI on spots", finders, spots)
+    if arguments.wide:
+        print_table("ARI on wide tables", ["Auto"], score_wide(arguments.wide))
     edges = {f"{noise:.0%} noise": score_boundaries(noise, arguments.seed) for noise in (0, 0.05)}
     print_table("Mean boundary F1", ("Robust", "BGN", "BORDER", "LoDD"), edges)
     if arguments.gallery:

@@ -1,6 +1,7 @@
 """Time every feature through the API, the batch command and the window, beside the peers.
 
     python3 packaging/bootstrap.py benchmark [--only engine ...] [--sizes 5000 ...]
+        [--workload city]
 
 It prints Markdown tables. Use a quiet machine; on Linux without a display, use xvfb-run.
 """
@@ -11,11 +12,12 @@ import platform
 import tempfile
 from pathlib import Path
 
-from timing import api, batch, engine, window
+from timing import CHOSEN, WORKLOADS, api, batch, engine, window
 
 SECTIONS = {
     "engine": engine.methods,
     "dbscan": engine.exact_dbscan,
+    "wide": engine.wide,
     "cliffs": engine.cliffs,
     "memory": engine.memory,
     "api": api.features,
@@ -39,7 +41,9 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", nargs="+", choices=SECTIONS, default=list(SECTIONS))
     parser.add_argument("--sizes", nargs="+", type=int, default=[5_000, 1_000_000, 10_000_000])
+    parser.add_argument("--workload", choices=WORKLOADS, default=CHOSEN[0])
     options = parser.parse_args()
+    CHOSEN[0] = options.workload
     print(f"{platform.platform()}, {os.cpu_count()} cores, Python {platform.python_version()}")
     with tempfile.TemporaryDirectory() as folder:
         for name in options.only:

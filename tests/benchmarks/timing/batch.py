@@ -3,13 +3,13 @@ import sys
 from functools import partial
 from pathlib import Path
 
-from timing import best_time, duration, peer_eps, points, workload_file
+from timing import best_time, duration, peer_settings, points, workload_file
 
 PEER = """
 import sys, numpy, dbscan, {library}
 table = {library}.read_csv(sys.argv[1])
-values = numpy.ascontiguousarray(table[["x", "y"]].to_numpy())
-labels = dbscan.DBSCAN(values, eps=float(sys.argv[3]), min_samples=50)[0]
+values = numpy.ascontiguousarray(table.to_numpy())
+labels = dbscan.DBSCAN(values, eps=float(sys.argv[3]), min_samples=int(sys.argv[4]))[0]
 {write}
 """
 WRITES = {
@@ -27,10 +27,19 @@ def file_to_file(sizes, folder):
         commands = {"`gridlens-batch`": ours}
         for library, write in WRITES.items():
             script = PEER.format(library=library, write=write)
-            peer = [sys.executable, "-c", script, source, out, str(peer_eps(count))]
+            peer = [
+                sys.executable,
+                "-c",
+                script,
+                source,
+                out,
+                *map(str, peer_settings(count).values()),
+            ]
             commands[f"{library} and `dbscan`"] = peer
         commands["`gridlens-batch --boundary`"] = [*ours, "--boundary"]
         commands["`gridlens-batch` with summary, outlines and figure"] = [*ours, *extras]
+        commands["`gridlens-batch --method hotspots`"] = [*ours, "--method", "hotspots"]
+        commands["`gridlens-batch --out` as Parquet"] = [*ours[:-1], "labelled.parquet"]
         for name, command in commands.items():
             job = partial(subprocess.run, command, check=True, capture_output=True, cwd=folder)
             yield name, points(count), duration(best_time(job, 2))

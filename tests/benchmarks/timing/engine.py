@@ -6,19 +6,20 @@ from functools import partial
 import numpy as np
 import psutil
 
-from gridlens.engine import BGN, DBSCAN, GECM, GRPC, AutoCluster, RobustBoundary
+from gridlens.engine import BGN, DBSCAN, GECM, GRPC, AutoCluster, HotSpots, RobustBoundary
 from gridlens.engine.data.points import make_points
 from gridlens.engine.methods.method import Context
 from gridlens.engine.methods.registry import BOUNDARY_FINDERS, CLUSTERERS
-from timing import best_time, duration, peer_eps, points, workload
+from timing import CHOSEN, best_time, duration, peer_settings, points, workload
 
 METHODS = {"Auto": AutoCluster, "GECM": GECM, "GRPC": GRPC, "BGN": BGN, "Robust": RobustBoundary}
+FURTHER = {"Hot spots": HotSpots, "DBSCAN, choosing eps": DBSCAN}
 SLOW_PEER_LIMIT = 100_000
 CLIFF_POINTS = 1_000_000
 
 
 def fit_time(method, values, **settings):
-    return best_time(lambda: method(**settings).fit(values), 3 if len(values) > 1e6 else 7)
+    return best_time(lambda: method(**settings).fit(values), 2 if len(values) > 1e6 else 4)
 
 
 def methods(sizes, folder):
@@ -28,12 +29,12 @@ def methods(sizes, folder):
 
     for count in sizes:
         values = workload(count)
-        peer = best_time(partial(DBSCAN, values, eps=peer_eps(count), min_samples=50))
+        peer = best_time(partial(DBSCAN, values, **peer_settings(count)))
         yield "`dbscan`", points(count), duration(peer)
         if count <= SLOW_PEER_LIMIT:
             yield "`fast_hdbscan`", points(count), duration(fit_time(HDBSCAN, values))
-        for name, method in METHODS.items():
-            ours = fit_time(method, values)
+        for name, method in (METHODS | FURTHER).items():
+            ours = fit_time(method, values, geographic=CHOSEN[0] == "city")
             yield name, points(count), f"{duration(ours)} ({peer / ours:.{1 + (peer < ours)}f}×)"
 
 
@@ -41,15 +42,25 @@ def exact_dbscan(sizes, folder):
     """Both at the same settings, and our speed as a multiple of `dbscan`'s."""
     import dbscan
 
-    random, spots = np.random.default_rng(0), 50_000
-    centres = random.uniform(0, 25_000, (spots, 2)).repeat(50, axis=0)
-    field = np.vstack([random.normal(centres, 2), random.uniform(0, 25_000, centres.shape)])
-    cases = [(points(count), workload(count), peer_eps(count), 50) for count in sizes]
-    for name, values, eps, least in [*cases, ("Spots, 5M", random.permutation(field), 4.0, 10)]:
-        peer = best_time(partial(dbscan.DBSCAN, values, eps=eps, min_samples=least))
-        ours = fit_time(DBSCAN, values, eps=eps, min_samples=least)
+    cases = [(points(count), count, None) for count in sizes]
+    for name, count, kind in [*cases, ("Spots, 5M", 5_000_000, "spots")]:
+        values, settings = workload(count, kind), peer_settings(count, kind)
+        peer = best_time(partial(dbscan.DBSCAN, values, **settings))
+        ours = fit_time(DBSCAN, values, **settings)
         yield "`dbscan`", name, duration(peer)
         yield "DBSCAN", name, f"{duration(ours)} ({peer / ours:.1f}×)"
+
+
+def wide(sizes, folder):
+    """Auto's labels and the map, for twelve Gaussians in 30 columns."""
+    random = np.random.default_rng(0)
+    for count in (5_000, 100_000, 1_000_000):
+        centres = random.normal(0, 1.5, (12, 30))[random.integers(12, size=count)]
+        values, auto = random.normal(centres), AutoCluster()
+        repeats = 1 + (count < 1e6)
+        yield "`fit`", points(count), duration(best_time(partial(auto.fit, values), repeats))
+        new = partial(auto.predict, values[:100_000])
+        yield "`predict`, for up to 100,000 rows", points(count), duration(best_time(new, 1))
 
 
 def cliffs(sizes, folder):

@@ -63,7 +63,7 @@ def _datashader(count, size):
 
     table = pandas.DataFrame(workload(count), columns=["x", "y"])
     table["cluster"] = pandas.Categorical(AutoCluster().fit_predict(table))
-    canvas = datashader.Canvas(*size, x_range=(-1, 7), y_range=(-1, 7))
+    canvas = datashader.Canvas(*size, *((table[axis].min(), table[axis].max()) for axis in "xy"))
     colours = ["red", "green", "blue"] * len(table["cluster"].cat.categories)
     counts, by_cluster = datashader.count(), datashader.by("cluster")
     for name, kind in (("counts alone", counts), ("coloured by cluster", by_cluster)):
@@ -143,6 +143,7 @@ class _Trial:
         presentation, playback = window.presentation, window.presentation.playback
         yield "Open, cluster and draw", self.once(partial(window.opener.open_path, path))
         home = canvas.view()
+        middle = f"{self.document.dataset.points.shown[:1000, 0].mean():.6g}"
         yield "Pan, per frame", self.each(lambda at: canvas.set_view(home.moved(at / 500, 0)))
         yield "Zoom, per frame", self.each(lambda at: canvas.set_view(home.scaled(0.85**at)))
         self.wait(canvas.fit)
@@ -150,6 +151,7 @@ class _Trial:
         yield "Auto's slider", self.each(lambda at: self.tune(detail=0.3 + at / 10), 4)
         self.wait(lambda: self.tune(detail=0.5))
         yield "Cluster table, every column", self.once(partial(window.sidebar.open, "clusters"))
+        yield "Heat map", self.once(partial(window.sidebar.open, "heat"))
         self.wait(partial(window.sidebar.open, "point"))
         yield "Outlines", self.once(partial(presentation.set_layer, "outlines", True))
         self.wait(partial(presentation.set_layer, "outlines", False))
@@ -160,7 +162,7 @@ class _Trial:
         self.wait(window.menus.deselect.trigger)
         self.wait(partial(window.sidebar.open, "filter"))
         yield "A filter's histogram", self.once(partial(window.filters.show_column, 0))
-        yield "Filter the rows", self.once(partial(window.filters.picker.picked.emit, "1", ""))
+        yield "Filter the rows", self.once(partial(window.filters.picker.picked.emit, middle, ""))
         self.wait(self.document.use_all_rows)
         self.wait(partial(window.sidebar.open, "point"))
         yield "Pin and compare", self.once(presentation.comparing.pin)
@@ -168,7 +170,8 @@ class _Trial:
         yield from self.edit()
         yield "Export the rows", self.once(window.exporter.rows)
         yield "Export a figure", self.once(window.exporter.figure)
-        methods = {"GECM": "gecm", "GRPC": "grpc", "Auto": "auto", "BGN": "bgn", "Robust": "robust"}
+        methods = {"GECM": "gecm", "GRPC": "grpc", "DBSCAN": "dbscan", "Hot spots": "hotspots"}
+        methods |= {"Auto": "auto", "BGN": "bgn", "Robust": "robust"}
         for title, key in methods.items():
             panel = window.boundary if key in ("bgn", "robust") else window.clustering
             self.wait(partial(window.sidebar.open, ""))
