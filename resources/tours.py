@@ -21,7 +21,7 @@ class Tour:
     title: str
     recipe: Recipe
     places: str  # x,y for each point
-    stops: dict[int, str]  # what to say at a step
+    stops: dict[float, str]  # what to say at a step; a half step poses the next as a question
 
     def points(self) -> FloatArray:
         return np.array([place.split(",") for place in self.places.split()], np.float64)
@@ -62,26 +62,34 @@ GECM = Tour(
             "The seed has seen all its neighbours, so the first cell in the queue has become C."
             " Counts are compared with C's, not the seed's: a cluster can go down a gentle slope."
         ),
-        13: tr_noop(
-            "The queue is empty, but refused cells may hold the cluster's rim. So their points are"
-            " tested one by one. S is small where points are close; x may join if it is not much"
-            " lonelier than y."
+        12: tr_noop(
+            "That was the queue's last test. A member that refused a neighbour is a border cell,"
+            " and one that refused none is a core cell. So far, all four are border cells."
         ),
-        14: tr_noop(
-            "A cell of one point is too little to grow from. Your turn: the point marked “?” is"
-            " far from the points of C. Will it join?"
+        12.5: tr_noop(
+            "Refused cells may hold the cluster's rim, so C tests their points p. Only C's own"
+            " points, ringed in blue, count: q is the nearest of them to p, and r the nearest"
+            " to q."
+        ),
+        13: tr_noop(
+            "S is the spacing around a point. It may widen towards the rim, but not abruptly: the"
+            " jump S(p) / S(q) may be at most ε = 2 times the jump before it, S(q) / S(r)."
+        ),
+        14.5: tr_noop(
+            "The point that joined now counts as C's. Some blue points are closer to the new p, but"
+            " they are not C's. Your turn: with the two jumps in the Steps panel, will p join?"
         ),
         15: tr_noop(
-            "It does not: S(x) is over three times S(y), while y and z are alike. Another border"
-            " cell, nearer to it, will have its own try."
+            "It does not: the jump to p is over three times the jump before it. Another border"
+            " cell, nearer to p, will have its own try."
         ),
         25: tr_noop(
-            "This cell was refused twice, but its points have joined one by one. As it held at"
-            " least 2, it becomes a member. Your turn: will the cell marked “?” join?"
+            "E's points have all joined, and it held at least 2, so it queues behind #1. That one"
+            " has no free neighbour to look at. Your turn: will E let in the cell marked “?”?"
         ),
         26: tr_noop(
-            "It does. An emptied cell is a bridge: through it, the cluster reaches cells that no"
-            " dense member touches."
+            "It does: an emptied cell is a bridge to further cells. The pale blue cells refused"
+            " nobody, so they are core cells, although they lie on the rim."
         ),
         31: tr_noop(
             "Nothing more could join, so the fullest free cell seeds the next cluster. Try to call"
@@ -124,11 +132,12 @@ GRPC = Tour(
             " so it will count once more."
         ),
         5: tr_noop(
-            "One cell is left, and the ladder ends. Each rung is a threshold on offer: a low one"
-            " finds sparse clusters, and a high one only their cores."
+            "Only one cell is left, and a rung needs two, so the ladder ends. Each rung is a"
+            " threshold on offer: a low one finds sparse clusters, and a high one only their cores."
         ),
         6: tr_noop(
-            "This tour has chosen the rung T1. How many clusters will the dense cells make?"
+            "You choose the rung, under “Cut at rung”. T0 would call every stray dense, and T2"
+            " would lose the upper group, so this tour takes T1. How many clusters will there be?"
         ),
         8: tr_noop("Two: dense cells that touch belong together, even at a corner."),
         9: tr_noop(
@@ -141,8 +150,9 @@ GRPC = Tour(
             " nothing on to its own neighbours."
         ),
         16: tr_noop(
-            "Cells that touch no dense one are noise. That is all of GRPC. Now click the rung T2"
-            " in the histogram to cut there too, or drag a line."
+            "Cells that touch no dense one are noise. That is all of GRPC. Now click T2 in the"
+            " histogram to cut there too: the cells between two cuts, a band, cluster on their"
+            " own."
         ),
     },
 )
@@ -176,15 +186,15 @@ BGN = Tour(
             " one has nothing to its left, so that side is open, and it is a boundary cell."
         ),
         30: tr_noop(
-            "Towards a neighbour p, D is the difference of the two crosses as a share of all their"
-            " points, and it grows with the distance r. Here every D is small: an inner cell."
+            "On each side, q is compared with its nearest neighbour p. D is the difference of their"
+            " N, as a share of U, the points in either cross. Here every D is small: an inner cell."
         ),
-        33: tr_noop(
-            "Your turn: the cell marked “?” has a neighbour on every side, but the one on its"
-            " right is two cells away and has N = 4. Is it an inner cell?"
+        33.5: tr_noop(
+            "Your turn: this cell has a neighbour on every side, but the one on its right is two"
+            " cells away and has N = 4. Is any D above h = 0.25?"
         ),
         34: tr_noop(
-            "No. The two crosses differ so much that D is far above h, and the side is open. A"
+            "Yes: towards +x the two crosses differ so much that the side is open. A"
             " stray point cannot hide an edge."
         ),
         37: tr_noop(
@@ -196,15 +206,18 @@ BGN = Tour(
             " as a cell, so BGN now thins it."
         ),
         40: tr_noop(
-            "The blue lines pass through the centroid, the mean of the cell's points. A point is"
-            " fine, and turns red, if it lies between one of them and an open side."
+            "The blue lines pass through the centroid, the mean of the cell's points. A point"
+            " between one and an open side is fine, and turns green. Grey ones await their test."
         ),
-        57: tr_noop(
+        57.5: tr_noop(
             "This cell is open only on its right. Your turn: is the point marked “?” fine?"
         ),
-        58: tr_noop("No: it lies behind the centroid, nearer the inside, so it stays coarse only."),
+        58: tr_noop(
+            "No: it lies behind the centroid, nearer the inside, so it is coarse only: orange."
+        ),
         65: tr_noop(
-            "Red points are the fine boundary; with the orange ones they make the coarse one. That"
+            "Green points are the fine boundary; with the orange ones they make the coarse one."
+            " That"
             " is all of BGN. Click any point for its neighbours and its D, or lower the threshold"
             " to 0.1."
         ),

@@ -86,7 +86,10 @@ class Canvas(QWidget):
             if scene.points is not earlier.points:  # picks would number the earlier ones
                 self._hover(None)
                 self._clicks.cancel()
-            self._chasing |= self._follow and scene.step != earlier.step
+            self._chasing |= self._follow and (scene.step, scene.asking) != (
+                earlier.step,
+                earlier.asking,
+            )
         else:
             self._wanted, self.plot.live = None, False
             self._hover(None)
@@ -166,8 +169,19 @@ class Canvas(QWidget):
             self._reshape()
         return super().event(event)
 
+    def _share(self) -> None:
+        """Linked plots are equally high, so that one view gives both the same ranges."""
+        both = [self, self._linked] if self._linked else [self]
+        strip = max(one.cards.strip_height(one.width()) for one in both)
+        for one in both:
+            height = one.plot.height()
+            one.cards.share(one.rect(), strip)
+            if one is not self and one.plot.height() != height:
+                one._show_view()
+                one._draw()
+
     def _reshape(self) -> None:
-        self.cards.share(self.rect())
+        self._share()
         if self._scene:
             self._show_view()
             self._draw()
@@ -279,7 +293,7 @@ class Canvas(QWidget):
         colours = self.cluster_colours()
         self.plot.set_picture(picture)
         self.cards.set_picture(picture)
-        self.cards.share(self.rect())
+        self._share()
         self.overview.place()
         if not np.array_equal(colours, self.cluster_colours()):
             self.colours_changed.emit()

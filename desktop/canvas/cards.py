@@ -104,9 +104,11 @@ class Cards(QObject):
         self._slot = slot
         self._rehouse()
 
-    def share(self, whole: QRect) -> None:
-        """Divide the canvas among the plot, the legend's strip and the enlarged histogram."""
-        height = 0 if self.strip.isHidden() else self.strip.height_for(whole.width())
+    def strip_height(self, width: int) -> int:
+        return 0 if self.strip.isHidden() else self.strip.height_for(width)
+
+    def share(self, whole: QRect, height: int) -> None:
+        """Divide the canvas among the plot, a strip of `height` and the enlarged histogram."""
         if self._enlarged:
             whole = whole.adjusted(0, 0, 0, -round(_ENLARGED * whole.height()))
             below = QRect(0, whole.height(), whole.width(), self._canvas.height() - whole.height())
@@ -141,9 +143,7 @@ class Cards(QObject):
         self.histogram_card.setVisible(bool(picture and picture.bars))
         if picture:
             entries = picture.composition.entries_in(picture.view, self._plot.area_size())
-            if (
-                midway or self._comparing
-            ):  # a switch that the user never touched is not worth its room
+            if docked:  # a switch that the user never touched is not worth its room
                 touched = picture.scene.layers
                 entries = tuple(
                     one

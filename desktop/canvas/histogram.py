@@ -30,6 +30,7 @@ BARS = 56
 MOST_COUNTED = 20  # up to this, each whole count gets a bar of its own on a linear scale
 PAD = 8
 _REACH = 7  # pixels within which a line can be caught
+_GAP = 0.3  # of a bar's slot: the part of the gap before it in which lines are drawn
 _NUDGE = 1.05  # for a key
 _CENTRED, _Key = Qt.AlignmentFlag.AlignCenter, Qt.Key
 _CHOOSE: dict[int, int] = {_Key.Key_Left: -1, _Key.Key_Right: 1}
@@ -115,6 +116,14 @@ class Histogram(QWidget):
         )
 
     def x_of(self, density: float) -> float:
+        """Among whole counts, a line stands in the gap before the first bar that reaches it."""
+        assert self.bars
+        if self.bars.linear:
+            gap = math.ceil(density) - 0.5
+            density = gap + _GAP * (density - gap)
+        return self._on_axis(density)
+
+    def _on_axis(self, density: float) -> float:
         assert self.bars
         low, high = self.bars.edges[[0, -1]].tolist()
         density = min(max(density, low), high)
@@ -127,9 +136,11 @@ class Histogram(QWidget):
         assert self.bars
         low, high = self.bars.edges[[0, -1]].tolist()
         share = min(max((x - self._area().left()) / self._area().width(), 0), 1)
-        return float(
-            low + share * (high - low) if self.bars.linear else low * (high / low) ** share
-        )
+        if not self.bars.linear:
+            return float(low * (high / low) ** share)
+        place = low + share * (high - low)
+        gap = math.floor(place) + 0.5
+        return float(np.clip(gap + np.clip((place - gap) / _GAP, -0.5, 0.5), low, high))
 
     def _line_height(self) -> int:
         return QFontMetrics(small_font(self)).height()
@@ -280,7 +291,7 @@ class Histogram(QWidget):
         )
         ticks = [digit * 10.0**power for power in powers for digit in digits]
         for value in range(1, len(bars.counts) + 1) if bars.linear else ticks:
-            box = self._box(painter, value, amount(value), area.bottom() + 2)
+            box = self._box(painter, self._on_axis(value), amount(value), area.bottom() + 2)
             if low <= value <= high and box.left() >= free:
                 painter.drawText(box, _CENTRED, amount(value))
                 free = box.right() - 4
@@ -292,10 +303,12 @@ class Histogram(QWidget):
         painter.setPen(self.palette().text().color())
         for at, count in enumerate(bars.counts.tolist() if bars.linear else (), 1):
             box = self._box(
-                painter, at, _short(count), area.bottom() - self._height_of(count, bars) - line
+                painter,
+                self._on_axis(at),
+                _short(count),
+                area.bottom() - self._height_of(count, bars) - line,
             )
             if count and box.width() - 8 < area.width() / len(bars.counts):
-                painter.fillRect(box.adjusted(3, 1, -3, -1), self.palette().base())
                 painter.drawText(box, _CENTRED, _short(count))
 
     def _draw_lines(self, painter: QPainter) -> None:
@@ -305,8 +318,8 @@ class Histogram(QWidget):
         for line in lines:  # the ladder crowds towards its top, where some names must give way
             name = self._name(line, line in self._marked())
             for top in (height + 1.0, 0.0):
-                box = self._box(painter, line, name, top)
-                if not any(map(box.intersects, self._tags.values())):
+                box = self._box(painter, self.x_of(line), name, top)
+                if not any(map(box.adjusted(-4, 0, 4, 0).intersects, self._tags.values())):
                     self._tags[line] = box
                     break
         for line in lines:
@@ -322,7 +335,7 @@ class Histogram(QWidget):
             self._draw_tag(painter, line, box, self._name(line, line in self._marked()))
         if self._current is not None:
             name, tag = self._name(self._current, True), self._tags.get(self._current, QRectF())
-            box = self._box(painter, self._current, name, tag.top())
+            box = self._box(painter, self.x_of(self._current), name, tag.top())
             self._draw_tag(painter, self._current, box, name)
 
     def _draw_tag(self, painter: QPainter, line: float, box: QRectF, text: str) -> None:
@@ -336,9 +349,9 @@ class Histogram(QWidget):
         painter.setPen((palette.highlightedText() if on else palette.text()).color())
         painter.drawText(box, _CENTRED, text)
 
-    def _box(self, painter: QPainter, density: float, text: str, top: float) -> QRectF:
+    def _box(self, painter: QPainter, x: float, text: str, top: float) -> QRectF:
         width = painter.fontMetrics().horizontalAdvance(text) + 8
-        left = min(max(self.x_of(density) - width / 2, 2), self.width() - width - 2)
+        left = min(max(x - width / 2, 2), self.width() - width - 2)
         return QRectF(round(left), top, width, self._line_height())
 
 

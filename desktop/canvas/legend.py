@@ -181,9 +181,7 @@ class LegendStrip(QListWidget):
             if entry.colours:
                 item.setData(_Role.DecorationRole, _swatch(self, entry))
             if not entry.on:
-                font = self.font()
-                font.setStrikeOut(True)
-                item.setFont(font)
+                item.setText(tr("{title} (hidden)", title=item.text()))
                 item.setForeground(self.palette().placeholderText())
         self.setCurrentRow(current)
 

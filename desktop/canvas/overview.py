@@ -1,12 +1,16 @@
 """All the points in small, with a frame around the part that is in view."""
 
+from functools import partial
+
+import numpy as np
 from PySide6.QtCore import QPointF, QRect, QRectF, Qt, Signal
 from PySide6.QtGui import QImage, QMouseEvent, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QWidget
 
-from gridlens.desktop.canvas.plot import Plot
+from gridlens.desktop.canvas.plot import Picture, Plot
 from gridlens.desktop.widgets.text import tip
 from gridlens.engine.language import tr
+from gridlens.engine.render.raster import as_bytes
 from gridlens.engine.render.view import Screen, around, screen_of
 
 SIZE = 112, 84
@@ -33,6 +37,8 @@ class Overview(QWidget):
             for y in (area.bottom() - SIZE[1], area.top())
             for x in (area.left() + 2, area.right() - SIZE[0])
         ]
+        if picture and picture.overview is not None:
+            corners.sort(key=partial(self._ink_under, picture))
         if picture and (focus := picture.composition.focus):  # keep clear of the action
             box = QRectF(
                 self._plot.to_pixel(focus.x0, focus.y1), self._plot.to_pixel(focus.x1, focus.y0)
@@ -40,6 +46,20 @@ class Overview(QWidget):
             corners.sort(key=box.intersects)
         self.move(corners[0].topLeft())
         self.update()
+
+    def _ink_under(self, picture: Picture, box: QRect) -> int:
+        """How much colour it would hide. Grey points and the grid hardly count."""
+        area = self._plot.area()
+        scale, inside = len(picture.pixels) / area.height(), box.translated(-area.topLeft())
+        x0, y0, x1, y1 = (
+            max(int(edge * scale), 0)
+            for edge in (inside.left(), inside.top(), inside.right(), inside.bottom())
+        )
+        part = as_bytes(picture.pixels)[y0:y1:2, x0:x1:2, :3].astype(np.int64)
+        return int(
+            ((part - picture.composition.theme.background) ** 2).sum()
+            + 20 * (np.ptp(part, axis=2) ** 2).sum()
+        )
 
     def _screen(self) -> Screen:
         assert self._plot.picture

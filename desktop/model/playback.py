@@ -22,6 +22,7 @@ class Playback(QObject):
         self._document = document
         self.outcome: Outcome | None = None
         self.step = 0
+        self.asking = False  # the next step is posed as a question
         self.speed = 1.0
         self.stride: Stride = "point"
         self._timer = QTimer(self, timerType=Qt.TimerType.PreciseTimer)
@@ -40,22 +41,27 @@ class Playback(QObject):
         outcomes = self._document.result.outcomes if self._document.result else ()
         self._timer.stop()
         self.outcome = outcome or next(iter(outcomes), None)
+        self.asking = False
         self.step = self.last if step is None else min(step, self.last)
 
-    def seek(self, step: int, outcome: Outcome | None = None) -> None:
+    def seek(self, step: int, outcome: Outcome | None = None, asking: bool = False) -> None:
         self._timer.stop()
-        self.outcome = outcome or self.outcome
+        self.outcome, self.asking = outcome or self.outcome, asking
         self.step = max(0, min(step, self.last))
         self.changed.emit()
 
-    def study(self, step: int, outcome: Outcome | None = None) -> None:
-        self.seek(step, outcome)
+    def study(self, step: int, outcome: Outcome | None = None, asking: bool = False) -> None:
+        self.seek(step, outcome, asking)
         self.studied.emit()
 
     def move(self, direction: int, stride: Stride | None = None) -> None:
         """One stride back (-1) or on (1)."""
         go = self.study if self.step == 0 and direction > 0 else self.seek
-        go(self._after(direction, stride or self.stride))
+        go(
+            self.step
+            if self.asking and direction < 0
+            else self._after(direction, stride or self.stride)
+        )
 
     def set_stride(self, stride: Stride) -> None:
         self.stride = stride
@@ -103,6 +109,7 @@ class Playback(QObject):
         return self.step + direction
 
     def _advance(self) -> None:
+        self.asking = False
         self.step = self._after(1, self.stride) if self._striding else self._pacing.after(self.step)
         if self.step == self.last:
             self._timer.stop()

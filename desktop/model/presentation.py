@@ -153,6 +153,7 @@ class Presentation(QObject):
             camera=self.camera,
             stepping=self.playback.outcome,
             step=self.playback.step if self.playback.step < self.playback.last else None,
+            asking=self.playback.asking,
             colouring=colouring or Colouring(),
             layers=dict(self.layers),
             names=document.names,

@@ -52,13 +52,16 @@ class TourBar(QFrame):
     def _on_course(self) -> bool:
         return self._document.recipe == self._recipe and self._playback.outcome is not None
 
+    @property
+    def _now(self) -> float:
+        return self._playback.step + 0.5 * self._playback.asking
+
     def _move(self, direction: int) -> None:
         assert self._tour
         if self._on_course:
-            beyond = (
-                one for one in self._tour.stops if (one - self._playback.step) * direction > 0
-            )
-            self._playback.study((min if direction > 0 else max)(beyond))
+            beyond = (one for one in self._tour.stops if (one - self._now) * direction > 0)
+            stop = (min if direction > 0 else max)(beyond)
+            self._playback.study(int(stop), asking=stop != int(stop))
         else:
             self._waiting = 0
             self._document.change(tr("Tour"), **vars(self._recipe))
@@ -66,10 +69,10 @@ class TourBar(QFrame):
     def _refresh(self) -> None:
         if self._tour is None:
             return
-        stops, step, current = self._tour.stops, self._playback.step, not self._document.stale
+        stops, step, current = self._tour.stops, self._now, not self._document.stale
         if self._waiting is not None and self._on_course and current:
             step, self._waiting = self._waiting, None
-            self._playback.study(step)
+            self._playback.study(int(step))
         following = self._on_course or self._waiting is not None
         text = tr("Take each step with the › button, or press Next for the next stop of the tour.")
         if not following:

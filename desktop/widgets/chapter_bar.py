@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 import numpy as np
-from PySide6.QtCore import QEvent, QRectF, Qt
+from PySide6.QtCore import QEvent, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QHelpEvent, QMouseEvent, QPaintEvent, QPen
 from PySide6.QtWidgets import QToolTip
 
@@ -98,13 +98,12 @@ class ChapterBar(Slider):
                 ):
                     painter.setPen(palette.text().color())
                     painter.drawText(box, Qt.AlignmentFlag.AlignCenter, name)
-            # The handle is two ticks and a hairline, so that the name under it can still be read.
+            # The handle is two ticks, which leave the name between them clear.
             painter.setPen(QPen(palette.highlight(), 1))
             painter.setBrush(palette.text() if self.hasFocus() else palette.highlight())
-            for top in (0, self.height() - 6):
-                painter.drawRoundedRect(QRectF(now - 3.5, top + 0.5, 7, 5), 2, 2)
-            painter.setOpacity(0.55)
-            painter.fillRect(QRectF(now - 0.75, 0, 1.5, self.height()), palette.highlight())
+            for edge, tip_at in (0.5, 6), (self.height() - 0.5, self.height() - 6):
+                corners = (now - 5, edge), (now + 5, edge), (now, tip_at)
+                painter.drawPolygon([QPointF(*one) for one in corners])
 
 
 def _short(name: str) -> str:

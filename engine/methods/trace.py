@@ -85,5 +85,9 @@ class Trace(ABC):
     @abstractmethod
     def frame_at(self, step: int) -> Frame: ...
 
+    def question_after(self, step: int) -> Frame:
+        """The next step's subject and numbers without its verdict, or else this step."""
+        return self.frame_at(step)
+
     @abstractmethod
     def explain(self, point: int) -> Explanation: ...

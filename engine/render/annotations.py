@@ -3,6 +3,7 @@
 Their text is digits and symbols, drawn into the pixels, so the window and figures need not know it.
 """
 
+import math
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
@@ -36,7 +37,9 @@ from gridlens.engine.render.view import Axes, Screen
 LEAST_CELL = {"grid": 5, "fill": 5, "number": 17}  # pixels, for each shape to be drawn
 _RUN = 256  # cells that share a bounding box; being in index order, they lie close together
 _MOST_CELLS = 50_000  # in view: with more than two axes, any number can lie behind each other
-_TAG_TEXT, _TAG_SHIFT = 12, 11  # pixels
+_TAG_TEXT, _TAG_SHIFT = 11, 11  # pixels
+_TAG_RINGS = 17, 21  # pixels from a point to its tag's middle
+_EDGE = 70  # a difference between neighbouring pixels that counts in full as detail
 
 
 def overlays_for(
@@ -48,7 +51,7 @@ def overlays_for(
         places, towards = marks.places[:, axes], marks.towards[:, axes]
         if marks.below:
             places[:, 1] = 2 * towards[:, 1] - places[:, 1]
-        return [TagOverlay(places, towards, marks.texts, colour)]
+        return [TagOverlay(places, towards, marks.texts, colour, marks.in_cells)]
     if isinstance(marks, GridMarks):
         corners = all_corners(marks.boxes, axes, points.space.geographic, progress)
         parts = [GridOverlay(marks, corners, axes, shape, colour)]
@@ -135,25 +138,27 @@ class GridOverlay:
     def _paint_numbers(
         self, mask: ByteArray, surface: Surface, cells: Int64Array, size: float
     ) -> None:
-        """A count goes in the top left corner, and any other number in the bottom left."""
+        """A count goes in the top left corner, and any other number in the bottom left.
+
+        That is of the part of the cell in view. A number that does not fit there is left out.
+        """
         marks, ratio, corners = self.marks, surface.ratio, self.corners[cells]
         assert marks.values is not None
         counts = marks.layer.shape == "grid"
         if not counts and size < 2 * LEAST_CELL["number"] - 6:  # no room for both
             return
         height = round(np.interp(size, (17, 70), (9, 15 if counts else 12)) * ratio)
-        ys = corners[:, :, 1].max(axis=1) if counts else corners[:, :, 1].min(axis=1)
-        xs, ys = surface.screen.to_pixel(corners[:, :, 0].min(axis=1), ys)
+        xs, ys = surface.screen.to_pixel(corners[:, :, 0], corners[:, :, 1])
+        xs, ys = xs.clip(0, mask.shape[1]), ys.clip(0, mask.shape[0])
+        boxes = np.column_stack([xs.min(axis=1), xs.max(axis=1), ys.min(axis=1), ys.max(axis=1)])
         inset, prefix = ratio * (1 + 2 * (size > 30)), marks.prefix * (size > 45)
-        for x, y, value in zip(xs.tolist(), ys.tolist(), marks.values[cells].tolist(), strict=True):
+        for box, value in zip(boxes.tolist(), marks.values[cells].tolist(), strict=True):
+            left, right, top, bottom = box
             sprite = sprite_of(prefix + number(value), height, "halo")
-            if sprite.shape[1] <= size * ratio:
-                stamp(
-                    mask,
-                    surface.mirrored(sprite),
-                    x + inset,
-                    y + inset if counts else y - inset - len(sprite),
-                )
+            rows = len(sprite) * (1 if counts else 2)
+            if sprite.shape[1] + inset <= right - left and rows + inset <= bottom - top:
+                y = top + inset if counts else bottom - inset - len(sprite)
+                stamp(mask, surface.mirrored(sprite), left + inset, y)
 
 
 @dataclass(frozen=True, eq=False)
@@ -162,6 +167,8 @@ class TagOverlay:
     towards: FloatArray
     texts: tuple[str, ...]
     colour: Colour
+    in_cells: bool = False
+    under: Pixels | None = None  # what is drawn already, of which each tag then hides least
     shape: Shape = "tag"
 
     def paint(self, mask: ByteArray, surface: Surface) -> Pixels:
@@ -169,15 +176,39 @@ class TagOverlay:
         for place, towards, text in zip(self.places, self.towards, self.texts, strict=True):
             spot = np.array(screen.to_pixel(*place))
             if np.abs(spot).max() < 1e6:
-                way = np.array(screen.to_pixel(*towards)) - spot
                 sprite = sprite_of(text, round(_TAG_TEXT * ratio), "badge")
-                way *= _TAG_SHIFT * ratio / max(np.abs(way).max(), 1e-300)
-                if 0 < np.abs(screen.to_pixel(*towards) - spot).max() < _TAG_SHIFT * ratio:
-                    way = -way  # it would cover a small cell, so it goes outside
-                stamp(
-                    mask, surface.mirrored(sprite), *(spot + way - np.array(sprite.shape[::-1]) / 2)
-                )
+                size, way = np.array(sprite.shape[::-1]), screen.to_pixel(*towards) - spot
+                starts = np.rint(spot + self._offsets(way, size, ratio) - size / 2).astype(int)
+                starts = starts[((starts >= 0) & (starts + size <= mask.shape[::-1])).all(axis=1)]
+                if len(starts):
+                    stamp(mask, surface.mirrored(sprite), *self._clearest(starts, size, mask))
         return two_inks(self.colour, surface.theme.background, 1.0)
+
+    def _offsets(self, way: FloatArray, size: Int64Array, ratio: float) -> FloatArray:
+        """Where a tag's middle may lie, from its place. The best liked comes first."""
+        if not self.in_cells:
+            turns = np.angle(complex(*way)) + np.pi / 8 * np.array(sorted(range(-7, 9), key=abs))
+            spots = np.outer(np.exp(1j * turns), _TAG_RINGS).ravel() * ratio
+            return np.column_stack([spots.real, spots.imag])
+        spare = np.abs(way) - size / 2 - 2 * ratio
+        if spare.min() < 0:  # it would cover a small cell, so it goes outside
+            return np.asarray(-np.sign(way)[None] * _TAG_SHIFT * ratio)
+        shares = np.array(sorted(np.ndindex(13, 13), key=lambda one: math.hypot(*one))) / 6 - 1
+        return np.asarray(way + np.sign(way) * spare * shares)
+
+    def _clearest(self, starts: Int64Array, size: Int64Array, mask: ByteArray) -> list[int]:
+        """The top left corner under which the picture has the least detail."""
+        if self.under is None:
+            return list(starts[0])
+        (x0, y0), (x1, y1) = starts.min(axis=0), starts.max(axis=0) + size
+        part = raster.as_bytes(self.under)[y0:y1, x0:x1].astype(np.int16)
+        detail = mask[y0:y1, x0:x1].astype(np.int64)
+        for axis in 0, 1:
+            steps = np.diff(part, axis=axis, append=part.take([-1], axis))
+            detail += np.abs(steps).max(axis=2).clip(0, _EDGE)
+        hidden = np.linspace(0, 3 * _EDGE, len(starts))  # a speck is not worth moving far for
+        hidden += [detail[y : y + size[1], x : x + size[0]].sum() for x, y in starts - (x0, y0)]
+        return list(starts[hidden.argmin()])
 
 
 @dataclass(frozen=True, eq=False)

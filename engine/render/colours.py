@@ -22,6 +22,7 @@ from gridlens.engine.compute.memo import memoised
 from gridlens.engine.compute.progress import Progress
 from gridlens.engine.data.points import Points
 from gridlens.engine.language import tr
+from gridlens.engine.methods.boundaries.trace import COARSE, FINE
 from gridlens.engine.methods.method import Boundary, Clustering
 from gridlens.engine.render import legend
 from gridlens.engine.render.legend import FADE, ColourKey, Entry, repeating
@@ -166,7 +167,7 @@ def colour_map_of(scene: Scene, index: PointIndex, progress: Progress) -> Colour
     if colouring.kind == "boundary" and boundary:
         codes, counts = _roles(index, boundary)
         titles = tr("Inside"), tr("Coarse only"), tr("Fine"), tr("Boundary noise")
-        colours = theme.waiting, theme.inks["orange"], theme.inks["red"], theme.noise
+        colours = theme.waiting, theme.inks[COARSE.ink], theme.inks[FINE.ink], theme.noise
         rows = zip(titles, colours, counts.tolist(), strict=True)
         entries = tuple(Entry(title, "dot", (colour,), count) for title, colour, count in rows)
         key = ColourKey(title or tr("Boundary role"), entries=entries)

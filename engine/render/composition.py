@@ -13,7 +13,7 @@ from gridlens.engine.methods.method import Outcome
 from gridlens.engine.methods.rule import Working
 from gridlens.engine.methods.trace import Frame, Trace
 from gridlens.engine.render import legend
-from gridlens.engine.render.annotations import GridOverlay, overlays_for
+from gridlens.engine.render.annotations import GridOverlay, TagOverlay, overlays_for
 from gridlens.engine.render.backdrop.drawing import Part, draw_backdrop
 from gridlens.engine.render.colours import (
     cluster_colours,
@@ -105,7 +105,7 @@ def compose(scene: Scene, progress: Progress) -> Composition:
     stepped = scene.stepped
     last = stepped.trace.steps - 1 if stepped else 0
     step = int(last if scene.step is None else min(max(scene.step, 0), last))
-    frame = _frame(stepped.trace, step) if stepped else Frame("")
+    frame = _frame(stepped.trace, step, scene.asking) if stepped else Frame("")
     midway = stepped if step < last else None
     if midway is clustering and scene.result.history:  # the steps are the method's, not the user's
         plain: dict[str, Any] = {"names": {}, "hidden": frozenset(), "highlighted": None}
@@ -225,12 +225,12 @@ def _turned(
 
 
 @memoised(4)
-def _frame(trace: Trace, step: int) -> Frame:
-    return trace.frame_at(step)
+def _frame(trace: Trace, step: int, asking: bool) -> Frame:
+    return trace.question_after(step) if asking else trace.frame_at(step)
 
 
 def _last_marks(outcome: Outcome) -> tuple[Marks, ...]:
-    return _frame(outcome.trace, int(outcome.trace.steps) - 1).marks
+    return _frame(outcome.trace, int(outcome.trace.steps) - 1, False).marks
 
 
 def _ringed(scene: Scene) -> list[Marks]:
@@ -354,5 +354,8 @@ def render(
         composition.small.paint_rings(pixels, surface)
     if len(composition.outlines):
         over.insert(0, LineOverlay(composition.outlines, theme.inks["strong"], OUTLINE_STROKE))
-    draw_overlays(pixels, over, surface)
+    tags = [one for one in over if isinstance(one, TagOverlay)]
+    draw_overlays(pixels, [one for one in over if one not in tags], surface)
+    for one in tags:  # each keeps clear of those before it
+        draw_overlays(pixels, [replace(one, under=pixels)], surface)
     return np.ascontiguousarray(surface.mirrored(pixels))

@@ -50,6 +50,7 @@ class Scene:
     dated: tuple[int, ...] = ()  # the columns that are dates
     stepping: Outcome | None = None  # None is the result's first outcome
     step: int | None = None  # None is the last
+    asking: bool = False  # the step after it is posed as a question
     colouring: Colouring = field(default_factory=Colouring)
     layers: Mapping[str, bool] = field(default_factory=dict)  # overrides of `Layer.on`, by key
     names: Mapping[int, str] = field(default_factory=dict)

@@ -107,7 +107,10 @@ def test_frames_mark_the_seed_frontier_core_border_and_refused_cells():
     assert marked(shown[1], "seed").towards.tolist() == [[0.5, 0.5]]
     assert cells(4, "border") == [[0, 0]]
     assert cells(3, "refused") == [[0, 1], [1, 0]]
-    assert next(one for one in shown[4].marks if hasattr(one, "points")).points.tolist() == [10]
+    ringed = {
+        one.layer.key: one.points.tolist() for one in shown[4].marks if hasattr(one, "points")
+    }
+    assert (ringed["gecm-taken"], ringed["gecm-held"]) == ([10], [0, 1, 2, 3, 4])
     low, high = shown[4].focus
     assert (low < EXAMPLE[10]).all() and (high > EXAMPLE[10]).all()
     lattice = run(np.indices((9, 9)).reshape(2, -1).T, 3, 0.5, 2)

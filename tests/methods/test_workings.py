@@ -8,6 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from reference.bgn import bgn
+from reference.dbscan import dbscan, flat_distances
 from reference.gecm import gecm
 from reference.grid import awkward_points, cells_of, densities
 from reference.grpc import grpc, ladder
@@ -16,7 +17,7 @@ from gridlens.engine.data.points import make_points
 from gridlens.engine.methods.boundaries.bgn import BgnSettings
 from gridlens.engine.methods.gecm.method import GecmSettings
 from gridlens.engine.methods.grpc.method import GrpcSettings
-from gridlens.engine.methods.marks import CellMarks
+from gridlens.engine.methods.marks import CellMarks, TagMarks
 from gridlens.engine.methods.method import Context
 from gridlens.engine.methods.registry import BOUNDARY_FINDERS, CLUSTERERS, method_of
 from gridlens.engine.methods.rule import number
@@ -96,6 +97,34 @@ def test_bgn_shows_each_step_of_the_plain_rule(seed, axes, reach, weighted):
     assert_shows(found.trace, sorted(notes, key=lambda note: (order.index(note[0]), note[1])))
 
 
+@given(st.integers(0, 10_000), st.integers(2, 3), st.integers(2, 6), st.booleans())
+def test_dbscan_shows_the_counts_and_distances_of_the_plain_rule(seed, axes, least, weighted):
+    rng, eps = np.random.default_rng(seed), 0.2
+    values, weights = rng.random((70, axes)) ** 2, rng.choice([1, 3], 70) if weighted else None
+    points = make_points(values, None, weights)
+    found, _ = run(CLUSTERERS["dbscan"].settings(eps=eps, min_samples=least), values, weights)
+    masses = np.ones(70) if points.masses is None else points.masses
+    (labels, core), apart = dbscan(values, eps, least, masses), flat_distances(values)
+    seeds = []
+    for step in range(found.trace.steps - 1):
+        frame = found.trace.frame_at(step)
+        if not (numbers := frame.working.quantities):
+            continue
+        [source] = [reached] = frame.marks[-1].points
+        expected = {"least": least}
+        if "d" in numbers:
+            source = np.abs(values - numbers["d"].source[0].segments[0, 0]).sum(axis=1).argmin()
+            expected |= {"d": apart[source, reached], "eps": eps}
+        else:
+            seeds.append(labels[source])
+        near = np.flatnonzero(apart[source] <= eps)
+        expected["n"] = masses[near].sum()
+        assert {key: one.value for key, one in numbers.items()} == pytest.approx(expected)
+        assert sorted(numbers["n"].source[0].points) == near.tolist()
+        assert core[source] and core[reached] and reached in near
+    assert sorted(seeds) == sorted(set(labels) - {-1})
+
+
 def test_hot_spots_and_auto_show_the_numbers_of_their_results():
     values = next(one for one in SAMPLES if one.key == "molecules").points(2000)
     found, _ = run(CLUSTERERS["hotspots"].settings(), values)
@@ -117,7 +146,7 @@ def test_a_calculation_is_true_as_it_is_written(tour):
     checked = 0
     for _, working in workings(trace_of(tour)):
         for text in map(working.written, working.calculations):
-            text = re.sub(r"^(T\d+ =|\S+:|n =) +", "", text)
+            text = re.sub(r"^(T\d+ =|\S+:|S\(.\) / S\(.\) =) +", "", text)
             text = text.translate(str.maketrans({"−": "-", "×": "*", "≤": "<=", "≥": ">="}))
             sum_, _, rest = re.sub(r"\|(.*)\|", r"abs(\1)", text).rpartition(" = ")
             if "neighbour" not in text:
@@ -168,7 +197,9 @@ def test_a_tour_uses_every_line_and_both_verdicts_within_a_hundred_steps(tour):
 @pytest.mark.parametrize("tour", [*TOURS, *EXAMPLES], ids=lambda tour: tour.key)
 def test_a_tour_runs_from_the_first_step_to_the_last_and_answers_its_questions(tour):
     assert (min(tour.stops), max(tour.stops)) == (0, trace_of(tour).steps - 1)
-    assert all(step + 1 in tour.stops for step, text in tour.stops.items() if "Your turn" in text)
+    assert all(
+        int(step) + 1 in tour.stops for step, text in tour.stops.items() if "Your turn" in text
+    )
 
 
 SAID = {
@@ -177,8 +208,9 @@ SAID = {
         3: "7 / 9 = 0.778 >",
         8: "2 / 7",
         13: "= 1.44 ≤",
-        14: "1 < 2",
-        15: "(5.2 / 1.54) / (1.54 / 1.66) = 3.63 >",
+        12.5: "2.13 / 1.48 = ?",
+        14.5: "5.2 / 1.54 = 3.37",
+        15: "3.37 / 0.93 = 3.63 >",
         25: "2 ≥ 2",
         26: "4 / 2 = 2 >",
         31: "seed of cluster 1",
@@ -195,10 +227,11 @@ SAID = {
         11: "= 28",
         21: "Towards −x it has no",
         30: "is inside",
+        33.5: "|20 − 4| / 20 × 2/2 = ?",
         34: "|20 − 4|",
         37: "is noise",
         40: "is fine",
-        57: "open on +x,",
+        57.5: "open on +x.",
         58: "coarse only",
     },
     "gecm-example": {3: "too sparse", 4: "= 2.57", 9: "(2, 0) is dense enough"},
@@ -216,9 +249,45 @@ SAID = {
 def test_a_tour_stops_at_the_steps_that_it_speaks_of(tour):
     trace = trace_of(tour)
     for step, words in SAID[tour.key].items():
-        frame = trace.frame_at(step)
+        frame = trace.question_after(int(step)) if step % 1 else trace.frame_at(step)
         rows = map(frame.working.written, frame.working.calculations) if frame.working else ()
         assert step in tour.stops and words in " ".join([frame.caption, *rows]), step
+
+
+@pytest.mark.parametrize("tour", [GECM, BGN], ids=lambda tour: tour.key)
+def test_a_question_has_the_next_steps_numbers_and_gives_nothing_away(tour):
+    trace, posed = trace_of(tour), 0
+    for step in range(trace.steps - 1):
+        now, asked, then = (
+            trace.frame_at(step),
+            trace.question_after(step),
+            trace.frame_at(step + 1),
+        )
+        if asked.caption != now.caption:
+            given, used = (
+                {key: one.value for key, one in frame.working.quantities.items()}
+                for frame in (asked, then)
+            )
+            assert given == used and np.array_equal(asked.labels, now.labels)
+            assert not any(row.verdict for row in asked.working.calculations)
+            verdicts = {"gecm-taken", "gecm-left", "bgn-open", "bgn-closed"}
+            assert not verdicts & {one.layer.key for one in asked.marks}
+            posed += 1
+    assert posed > 5
+
+
+def test_gecm_says_when_a_queued_cell_is_passed_over():
+    trace = trace_of(GECM)
+    assert trace.frame_at(25).working.upcoming.startswith("#1 has no free neighbour")
+    assert not any("passed over" in trace.frame_at(at).working.upcoming for at in range(12))
+
+
+def test_no_cell_of_bgn_has_two_tags():
+    trace = trace_of(BGN)
+    for step in range(39):
+        tags = [one for one in trace.frame_at(step).marks if isinstance(one, TagMarks)]
+        cells = [tuple(middle) for one in tags for middle in one.towards]
+        assert len(cells) == len(set(cells))
 
 
 def stops(trace, stride):

@@ -45,6 +45,8 @@ def gecm(points, intervals, ddt, epsilon, weights=None, note=lambda *_, **__: No
                 at_x, at_y, at_z = (spread(row, [*held, x], k) for row in (x, y, z))
                 ratio = at_x * at_z / at_y**2 if at_y else math.inf
                 sums = {"x": at_x, "y": at_y, "z": at_z, "k": min(k, len(held))}
+                sums["outer"] = at_x / at_y if at_y else math.inf
+                sums["inner"] = at_y / at_z if at_z else math.inf
                 note("Border", (cluster, cell), **sums, ratio=ratio, epsilon=epsilon)
                 if ratio > epsilon * (1 + 1e-12):
                     break

@@ -26,7 +26,6 @@ from gridlens.engine.methods.marks import (
     GridMarks,
     Layer,
     Marks,
-    arrows,
 )
 from gridlens.engine.methods.rule import (
     SOURCE_CELLS,
@@ -43,27 +42,28 @@ from gridlens.engine.spatial.grid import NO_CELL
 TOTALS = Layer(
     "bgn-totals", "Cross totals", "The points in each cell's cross.", "number", "blue", letters="N"
 )
-THEIRS = Layer(
+NEIGHBOURS = Layer(
     "bgn-theirs",
-    "Counted for p",
-    "The cross of the neighbour p that differs most.",
-    "outline",
-    "orange",
+    "Nearest neighbours",
+    "On each side, the cell that q is compared with.",
+    "tag",
+    "blue",
+    letters="p",
 )
 OPEN = Layer(
-    "bgn-open", "Found open", "Towards no neighbour, or one with a degree above h.", "arrow", "red"
+    "bgn-open", "Found open", "Towards no neighbour, or one with a degree above h.", "sides", "red"
 )
 CLOSED = Layer(
     "bgn-closed",
     "Found closed",
     "Towards a neighbour with a degree of at most h.",
-    "arrow",
+    "sides",
     "green",
 )
-INNER_CELLS = Layer("bgn-inner", "Inner cells", "Cells with no open side.", "fill", "green")
+INNER_CELLS = Layer("bgn-inner", "Inner cells", "Cells with no open side.", "fill", "yellow")
 NOISE_CELLS = Layer("bgn-noise", "Noise cells", "Cells with every side open.", "fill", "muted")
 
-LAYERS = (*trace.LAYERS, TOTALS, THEIRS, OPEN, CLOSED, INNER_CELLS, NOISE_CELLS)
+LAYERS = (*trace.LAYERS, TOTALS, NEIGHBOURS, OPEN, CLOSED, INNER_CELLS, NOISE_CELLS)
 CROSS, SIDES = range(2)  # the first lines of the rule
 
 
@@ -114,7 +114,7 @@ class BgnTrace(BoundaryTrace):
     def _stages(self) -> list[tuple[Chapter, int]]:
         return [
             (one, len(self._walked))
-            for one in (Chapter(tr("Crosses"), ink="blue"), Chapter(tr("Sides"), ink="yellow"))
+            for one in (Chapter(tr("Crosses"), ink="blue"), Chapter(tr("Sides"), ink="sky"))
         ]
 
     def _test_rule(self) -> tuple[Line, ...]:
@@ -129,9 +129,8 @@ class BgnTrace(BoundaryTrace):
             Line(
                 tr("Sides"),
                 tr(
-                    "A side is open if it has no neighbour within k, or if D > h towards the"
-                    " nearest, p."
-                    " All open: noise. Some: a boundary cell."
+                    "A side is open if it has no neighbour within k, or if D > h towards p, the"
+                    " nearest on that side. All open: noise. Some: a boundary cell."
                 ),
             ),
         )
@@ -154,15 +153,35 @@ class BgnTrace(BoundaryTrace):
         stage, at = divmod(step - 1, count)
         cell = int(self._walked[at])
         frame = self._sides_frame(cell) if stage == SIDES else self._cross_frame(cell)
+        return self._around(frame, cell, *self._next_cell(step))
+
+    def question_after(self, step: int) -> Frame:
+        stage, at = divmod(step, len(self._walked) or 1)
+        if stage != SIDES:
+            return super().question_after(step)
+        cell = int(self._walked[at])
+        frame = Frame(
+            tr(
+                "Cell {cell} is about to check its sides.",
+                cell=name_of(self._crosses.indices[cell]),
+            ),
+            (*self._judged(cell, cell), self._neighbours(cell)),
+            working=self._sides_working(cell, asking=True),
+        )
+        return self._around(frame, cell, tr("Which sides of q are open?"), ())
+
+    def _around(self, frame: Frame, cell: int, question: str, asked: tuple[Marks, ...]) -> Frame:
+        """Add the grid, the totals that are known, and the question."""
         assert frame.working
-        question, asked = self._next_cell(step)
+        crosses, boxes = self._crosses, self._every_box
+        known = cell + 1 if frame.working.line == CROSS else None
         return Frame(
             frame.caption,
             (
                 GridMarks(GRID, boxes, crosses.masses, cell),
-                GridMarks(TOTALS, boxes, crosses.totals, cell, None if stage else cell + 1, "N="),
-                *frame.marks,
+                GridMarks(TOTALS, boxes, crosses.totals, cell, known, "N="),
                 boxes.tags(ACTIVE, [cell]),
+                *frame.marks,
                 *asked,
             ),
             focus=boxes.around(self._flat.points.space, cell, crosses.reach),
@@ -176,6 +195,12 @@ class BgnTrace(BoundaryTrace):
         tag = self._every_box.question(self._walked[at])
         if stage == CROSS:
             return tr("What is N of the cell marked “?”?"), (tag,)
+        nearest = self._crosses.nearest[self._walked[at - 1]].tolist() if at else []
+        if self._walked[at] in nearest:  # it has a tag already
+            side = self._names[nearest.index(self._walked[at])]
+            return tr(
+                "The neighbour towards {side} becomes q. Which of its sides are open?", side=side
+            ), ()
         return tr("Which sides of the cell marked “?” are open?"), (tag,)
 
     def _arm(self, cell: int, side: int) -> list[int]:
@@ -191,17 +216,17 @@ class BgnTrace(BoundaryTrace):
     def _cross(self, cell: int) -> list[int]:
         return [cell, *(one for side in range(len(self._names)) for one in self._arm(cell, side))]
 
-    def _outline(self, layer: Layer, cell: int, inset: float = 0.0) -> Marks:
-        """A cross as its arms, cut off at the frame. An inset, in cells, keeps two apart."""
+    def _outline(self, layer: Layer, cell: int) -> Marks:
+        """A cross as its arms, cut off at the frame."""
         index, reach, count = self._crosses.indices[cell], self._crosses.reach, len(self._names)
-        first = np.maximum(index - reach, np.minimum(index, 0)) + inset
-        last = np.minimum(index + reach, np.maximum(index, self._marked.frame.shape - 1)) - inset
-        starts, stops = np.tile(index + inset, (count, 1)), np.tile(index - inset, (count, 1))
+        first = np.maximum(index - reach, np.minimum(index, 0))
+        last = np.minimum(index + reach, np.maximum(index, self._marked.frame.shape - 1))
+        starts, stops = np.tile(index, (count, 1)), np.tile(index, (count, 1))
         drawn = np.empty(count, np.int32)
         for axis, column in enumerate(self._flat.columns.tolist()):
             low, high = (2 * axis, axis), (2 * axis + 1, axis)
-            starts[low], stops[low] = first[axis], index[axis] + inset - 1
-            starts[high], stops[high] = index[axis] - inset + 1, last[axis]
+            starts[low], stops[low] = first[axis], index[axis] - 1
+            starts[high], stops[high] = index[axis] + 1, last[axis]
             drawn[2 * axis : 2 * axis + 2] = ~(2 << 2 * column), ~(1 << 2 * column)
         return CellMarks(layer, self._boxes(starts, stops), np.arange(count), sides=drawn)
 
@@ -245,35 +270,42 @@ class BgnTrace(BoundaryTrace):
         return Side(other, distance, union, degree, bool(degree > self._threshold))
 
     def _sides(self, cell: int) -> tuple[list[Side], Side | None]:
-        """Also return the one with the highest degree, which is drawn and explained in full."""
+        """Also return the one with the highest degree, which is explained in full."""
         sides = [self._side(cell, side) for side in range(len(self._names))]
         met = (one for one in sides if one.other != NO_CELL)
         return sides, max(met, key=lambda one: one.degree, default=None)
 
+    def _neighbours(self, cell: int) -> Marks:
+        nearest = self._crosses.nearest[cell]
+        return self._every_box.tags(NEIGHBOURS, nearest[nearest != NO_CELL])
+
     def _side_marks(self, cell: int) -> list[Marks]:
-        """Both crosses, and an arrow for each side: to its neighbour, or out into the void."""
-        (sides, steepest), boxes = self._sides(cell), self._every_box
-        marks = [self._outline(COMPARED, cell)]
-        if steepest:
-            marks += (
-                self._outline(THEIRS, steepest.other, inset=0.07),
-                boxes.tags(THEIRS, [steepest.other], "p"),
-            )
-        moves = np.kron(np.eye(len(sides) // 2), [[-1], [1]]) * [
-            [one.distance or 0.9] for one in sides
-        ]
-        indices = self._crosses.indices[cell] + moves
-        ends, opened = (
-            self._boxes(indices, indices).at(range(len(sides))),
-            np.array([one.open for one in sides]),
+        """Each side of the cell in the colour of its verdict, and the neighbours that decided."""
+        bits = {CLOSED: 0, OPEN: 0}
+        for at, side in enumerate(self._sides(cell)[0]):
+            bits[OPEN if side.open else CLOSED] |= 1 << 2 * self._flat.columns[at // 2] + at % 2
+        edges = (
+            CellMarks(layer, self._every_box, np.array([cell]), sides=np.array([own], np.int32))
+            for layer, own in bits.items()
+            if own
         )
-        for layer, chosen in (CLOSED, ends[~opened]), (OPEN, ends[opened]):
-            marks.append(
-                arrows(layer, self._flat.points.space, boxes.at([cell] * len(chosen)), chosen)
-            )
-        return marks
+        return [*edges, self._neighbours(cell)]
+
+    def _judged(self, cell: int, stop: int) -> tuple[Marks, ...]:
+        """The verdicts on the cells before `stop`, in the slice through one."""
+        (inner, noise, boundary), boxes = self._kinds, self._every_box
+        return (
+            GridMarks(INNER_CELLS, boxes, inner, cell, stop * bool(inner[:stop].any())),
+            GridMarks(NOISE_CELLS, boxes, noise, cell, stop * bool(noise[:stop].any())),
+            *self._cell_marks(int(boundary.searchsorted(stop))),
+        )
 
     def _sides_frame(self, cell: int) -> Frame:
+        marks = *self._judged(cell, cell + 1), *self._side_marks(cell)
+        caption = self._verdict(cell, self._sides(cell)[0])
+        return Frame(caption, marks, working=self._sides_working(cell))
+
+    def _sides_working(self, cell: int, asking: bool = False) -> Working:
         crosses, boxes, (sides, steepest) = self._crosses, self._every_box, self._sides(cell)
         own, calculations = self._cross(cell), []
         quantities = {
@@ -287,9 +319,9 @@ class BgnTrace(BoundaryTrace):
                     (boxes.marks(SOURCE_CELLS, [cell, side.other]),),
                 )
                 meanings = (
-                    tr("points in p's cross"),
-                    tr("in both, each cell once"),
-                    tr("cells from q to p"),
+                    tr("in the cross of the p towards {side}", side=name),
+                    tr("in either cross or both: their union"),
+                    tr("cells from q to that p"),
                 )
                 first, second, third = meanings if side is steepest else ("", "", "")
                 quantities |= {
@@ -298,13 +330,13 @@ class BgnTrace(BoundaryTrace):
                     f"r{at}": Quantity("r", third, side.distance, pair),
                     f"degree{at}": Quantity("", "", side.degree, pair, self._threshold),
                 }
+                result = "?" if asking else f"{{degree{at}}} {'>' if side.open else '≤'} h"
                 template = (
                     f"{name}:  |{{own}} − {{theirs{at}}}| / {{union{at}}} × {{r{at}}}/{{k}}"
-                    f" = {{degree{at}}} {'>' if side.open else '≤'} h"
+                    f" = {result}"
                 )
-            calculations.append(
-                Calculation(template, tr("open") if side.open else tr("closed"), not side.open)
-            )
+            row = Calculation(template, tr("open") if side.open else tr("closed"), not side.open)
+            calculations.append(Calculation(template) if asking else row)
         h = Quantity(
             "h",
             tr("threshold, a setting"),
@@ -312,15 +344,7 @@ class BgnTrace(BoundaryTrace):
             limit=steepest.degree if steepest else None,
         )
         quantities |= {"k": self._reach(cell), "h": h}
-        working = Working(SIDES, "D = |N(q) − N(p)| / U × r/k > h", quantities, tuple(calculations))
-        inner, noise, boundary = self._kinds
-        marks = (
-            GridMarks(INNER_CELLS, boxes, inner, cell, (cell + 1) * bool(inner[: cell + 1].any())),
-            GridMarks(NOISE_CELLS, boxes, noise, cell, (cell + 1) * bool(noise[: cell + 1].any())),
-            *self._side_marks(cell),
-            *self._cell_marks(int(boundary.searchsorted(cell, "right"))),
-        )
-        return Frame(self._verdict(cell, sides), marks, working=working)
+        return Working(SIDES, "D = |N(q) − N(p)| / U × r/k > h", quantities, tuple(calculations))
 
     def _verdict(self, cell: int, sides: list[Side]) -> str:
         name, named = (
@@ -353,7 +377,8 @@ class BgnTrace(BoundaryTrace):
         crosses, cell = self._crosses, int(self._cell_of[point])
         step = 1 + len(self._walked) + int(self._walked.searchsorted(cell))
         totals = GridMarks(TOTALS, self._every_box, crosses.totals, cell, prefix="N=")
-        marks = totals, *self._side_marks(cell), self._every_box.tags(ACTIVE, [cell])
+        cross = self._outline(COMPARED, cell)
+        marks = totals, cross, self._every_box.tags(ACTIVE, [cell]), *self._side_marks(cell)
         if crosses.masses[cell] == 0:
             return Finding((self._verdict(cell, self._sides(cell)[0]),), marks, step)
         details = [

@@ -121,7 +121,7 @@ class RobustTrace(BoundaryTrace):
         self.tiles, self.test = tiles, test
 
     def _stages(self) -> list[tuple[Chapter, int]]:
-        return [(Chapter(tr("Drops"), ink="yellow"), len(self._cells))]
+        return [(Chapter(tr("Drops"), ink="sky"), len(self._cells))]
 
     def _test_rule(self) -> tuple[Line, ...]:
         text = tr(
@@ -133,12 +133,8 @@ class RobustTrace(BoundaryTrace):
     def _test_frame(self, step: int) -> Frame:
         if not step:
             rule = tr(
-                "A cell's side is open where the density drops with a contrast above {contrast:g}"
-                " and "
-                "a significance above {significance:g}. The background is {rate:.2g} points a"
-                " cell.",
-                contrast=self.test.contrast,
-                significance=self.test.significance,
+                "A side of a cell is open where the points thin out steeply, by more than chance"
+                " explains. Stray points come to about {rate:.2g} a cell.",
                 rate=self.test.background,
             )
             return Frame(self._opening(rule), self._grid(0), working=Working(0))
@@ -166,9 +162,16 @@ class RobustTrace(BoundaryTrace):
             Calculation("({i} − {e}) / ({i} + {e}) = {contrast} > {h}", tr("steep"), True),
             Calculation("Z = {score} > {z}", tr("significant"), True),
         )
-        why = self._detection(drop, self._names[drop.side])
+        caption = tr(
+            "Cell {cell} is open on {sides}. Just behind its side {side} lie {inside} points, but"
+            " only about {expected} as far beyond it: a steep drop, and too large to be chance.",
+            side=self._names[drop.side],
+            inside=amount(drop.inside),
+            expected=amount(drop.expected),
+            **self._facts(cell),
+        )
         return Frame(
-            tr("Cell {cell} is open on {sides}. {why}", why=why, **self._facts(cell)),
+            caption,
             (
                 *self._grid(point),
                 *self._cell_marks(step),

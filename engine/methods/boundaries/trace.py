@@ -10,7 +10,7 @@ import numpy as np
 
 from gridlens.engine.arrays import BoolArray, FloatArray, Int32Array, Int64Array
 from gridlens.engine.compute.progress import Progress
-from gridlens.engine.language import tr
+from gridlens.engine.language import tr, tr_noop
 from gridlens.engine.messages import Notice
 from gridlens.engine.methods.boundaries.projection import FlatPoints
 from gridlens.engine.methods.boundaries.refine import (
@@ -70,7 +70,7 @@ FINE = Layer(
     "Fine points",
     "Coarse points level with or beyond their cell's centroid, towards an open side.",
     "dot",
-    "red",
+    "green",
 )
 NOISE_POINTS = Layer(
     "boundary_noise",
@@ -101,11 +101,16 @@ CENTROID = Layer(
     "line",
     "blue",
 )
-BEYOND = Layer("boundary_beyond", "Fine zone", "From the centroid to an open side.", "fill", "red")
+BEYOND = Layer(
+    "boundary_beyond", "Fine zone", "From the centroid to an open side.", "fill", "green"
+)
 TESTED = Layer(
     "boundary_tested", "Point under test", "The point that the caption describes.", "ring", "strong"
 )
-FILLED_CELLS = replace(CELLS, shape="fill", ink="yellow")  # while stepping
+FILLED_CELLS = replace(CELLS, shape="fill", ink="sky")  # while stepping
+COARSE_ONLY = replace(
+    COARSE, title=tr_noop("Coarse only"), meaning=tr_noop("Tested, and not fine.")
+)
 NEXT_POINT = replace(UPCOMING, shape="ring")
 
 LAYERS = (
@@ -122,6 +127,7 @@ LAYERS = (
     TESTED,
     UPCOMING,
 )
+_NEAR = 0.6  # of a cell, kept in view around that of the tested point
 _AXES = ("x", "y", "z", "x4", "x5", "x6")
 
 
@@ -209,7 +215,7 @@ class BoundaryTrace(Trace):
             (Chapter(tr("Grid")), 1),
             *self._stages(),
             (Chapter(tr("Coarse"), ink="orange"), 1),
-            (Chapter(tr("Fine"), ink="red"), points),
+            (Chapter(tr("Fine"), ink="green"), points),
             (Chapter(tr("Result")), 1),
         ]
         starts = np.cumsum([0, *(count for _, count in stages)]).tolist()
@@ -261,7 +267,11 @@ class BoundaryTrace(Trace):
                 **counts,
             )
             return Frame(
-                caption, (*self._cell_marks(total, CELLS), *self._point_marks(len(ordered.coarse)))
+                caption,
+                (
+                    *self._cell_marks(total, CELLS),
+                    *self._point_marks(len(ordered.coarse), len(ordered.coarse)),
+                ),
             )
         if step > self._coarse_step:
             return self._point_frame(step - self._coarse_step - 1)
@@ -282,11 +292,30 @@ class BoundaryTrace(Trace):
             ),
         }
         question, asked = self._upcoming(0)
-        marks = *self._grid(0), *self._cell_marks(total), *self._point_marks(0), *asked
+        marks = (
+            *self._grid(0),
+            *self._cell_marks(total),
+            *self._point_marks(len(ordered.coarse), 0),
+            *asked,
+        )
         return Frame(
             caption,
             marks,
             working=Working(len(self.rule) - 2, quantities=quantities, upcoming=question),
+        )
+
+    def question_after(self, step: int) -> Frame:
+        at, ordered = step - self._coarse_step, self._ordered
+        if not 0 <= at < len(ordered.coarse):
+            return self.frame_at(step)
+        point, cell = int(ordered.coarse[at]), self._cell_holding(at)
+        (working, marks), (question, asked) = self._refinement(point, cell), self._upcoming(at)
+        cells, points = self._cell_marks(len(self._cells)), self._point_marks(at, at, COARSE_ONLY)
+        return Frame(
+            tr("The next point's cell {cell} is open on {sides}.", **self._facts(cell)),
+            (*self._grid(point), *cells, *marks, *points, *asked),
+            focus=ordered.boxes.around(self._flat.points.space, cell, _NEAR),
+            working=replace(working, calculations=(), upcoming=question),
         )
 
     def _point_frame(self, at: int) -> Frame:
@@ -310,8 +339,15 @@ class BoundaryTrace(Trace):
         cells = self._cell_marks(len(self._cells))
         return Frame(
             caption,
-            (*self._grid(point), *cells, *marks, *self._point_marks(at + 1), tested, *asked),
-            focus=ordered.boxes.around(self._flat.points.space, cell, 1),
+            (
+                *self._grid(point),
+                *cells,
+                *marks,
+                *self._point_marks(at + 1, at + 1, COARSE_ONLY),
+                tested,
+                *asked,
+            ),
+            focus=ordered.boxes.around(self._flat.points.space, cell, _NEAR),
             working=replace(working, upcoming=question),
         )
 
@@ -325,7 +361,7 @@ class BoundaryTrace(Trace):
             return "", ()
         point = ordered.coarse[at : at + 1]
         place, middle = self._flat.points.shown[point], ordered.boxes.at([self._cell_holding(at)])
-        marks = PointMarks(NEXT_POINT, point), point_tags(UPCOMING, place, middle)
+        marks = PointMarks(NEXT_POINT, point), point_tags(UPCOMING, place, 2 * place - middle)
         return tr("Is the point marked “?” fine, or coarse only?"), marks
 
     def _refinement(self, point: int, cell: int) -> tuple[Working, tuple[Marks, ...]]:
@@ -417,12 +453,14 @@ class BoundaryTrace(Trace):
             SIDES, boxes, rows[:cells], sides=sides[:cells]
         )
 
-    def _point_marks(self, refined: int) -> tuple[Marks, ...]:
-        """Noise, the coarse points, and the fine ones among the first so many of those."""
+    def _point_marks(self, coarse: int, refined: int, layer: Layer = COARSE) -> tuple[Marks, ...]:
+        """Noise, the first `coarse` points, and the fine ones among the first `refined`."""
         ordered = self._ordered
         return (
             PointMarks(NOISE_POINTS, ordered.noise),
-            PointMarks(COARSE, ordered.coarse),
+            PointMarks(
+                layer, ordered.coarse if coarse == len(ordered.coarse) else ordered.coarse[:coarse]
+            ),
             PointMarks(FINE, ordered.fine[: ordered.fine_ends[refined]]),
         )
 

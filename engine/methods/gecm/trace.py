@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gridlens.engine.arrays import BoolArray, Int32Array, Int64Array
+from gridlens.engine.arrays import BoolArray, FloatArray, Int32Array, Int64Array
 from gridlens.engine.language import tr, tr_noop
 from gridlens.engine.methods.captions import cell_name, figure, result_caption, verdict
 from gridlens.engine.methods.gecm import growth
@@ -39,14 +39,18 @@ from gridlens.engine.methods.rule import (
 from gridlens.engine.methods.trace import NOISE, UNASSIGNED, Explanation, Frame, Stride
 
 CORE_CELLS = Layer(
-    "gecm-core", "Core cells", "Members that refused none of their free neighbours.", "fill", "blue"
+    "gecm-core",
+    "Core: refused none",
+    "Members that refused none of their free neighbours.",
+    "fill",
+    "sky",
 )
 BORDER_CELLS = Layer(
     "gecm-border",
-    "Border cells",
+    "Border: refused some",
     "Members beside a free cell that was too sparse to join.",
     "fill",
-    "orange",
+    "muted",
 )
 FRONTIER = Layer(
     "gecm-frontier",
@@ -79,30 +83,36 @@ FAILS = Layer("gecm-fails", "Fails", "From C to a neighbour E that does not join
 TAKEN_POINT = Layer(
     "gecm-taken",
     "Point that joins",
-    "The tested point x, when its ratio is within the tolerance.",
+    "The tested point p, when its ratio is within the tolerance.",
     "ring",
     "green",
 )
 LEFT_POINT = Layer(
     "gecm-left",
     "Point that fails",
-    "The tested point x, when its ratio is above the tolerance.",
+    "The tested point p, when its ratio is above the tolerance.",
     "ring",
     "red",
 )
+ASKED_POINT = Layer(
+    "gecm-asked", "Point under test", "The point that the caption describes.", "ring", "strong"
+)
 COMPARED = Layer(
     "gecm-compared",
-    "Compared points",
-    "From x to its nearest member y, and on to y's nearest member z.",
+    "p to q to r",
+    "From p to q, the nearest of C's points, and on to r, the nearest of them to q.",
     "line",
     "strong",
 )
 SUMMED = Layer(
-    "gecm-summed",
-    "Distances in S(x)",
-    "From x to its k nearest points of the cluster.",
-    "line",
-    "sky",
+    "gecm-summed", "Distances in S(p)", "From p to the k nearest of C's points.", "line", "sky"
+)
+HELD = Layer(
+    "gecm-held",
+    "C's points",
+    "The cluster's points in C, and those that C has just taken. No others count in the test.",
+    "ring",
+    "blue",
 )
 CHAIN = Layer(
     "gecm-chain",
@@ -127,8 +137,10 @@ LAYERS = (
     FAILS,
     TAKEN_POINT,
     LEFT_POINT,
+    ASKED_POINT,
     COMPARED,
     SUMMED,
+    HELD,
     UPCOMING,
     NEXT_POINT,
     NEXT_MEMBER,
@@ -153,14 +165,12 @@ _CAPTIONS = {
         " border cell."
     ),
     growth.TAKEN: tr_noop(
-        "Point x joins {cluster}. It is {outer} times as far from its neighbours as y is, and y"
-        " {inner} times as far as z. The one over the other, {ratio}, is within the tolerance"
-        " {epsilon}."
+        "Point p joins {cluster}. The spacing jumps by ×{outer} from q to p, and by ×{inner}"
+        " from r to q. The one over the other, {ratio}, is within the tolerance {epsilon}."
     ),
     growth.LEFT_OUT: tr_noop(
-        "Point x lies too far out. It is {outer} times as far from its neighbours as y is, and y"
-        " {inner} times as far as z. The one over the other, {ratio}, is above the tolerance"
-        " {epsilon}."
+        "Point p lies too far out. The spacing jumps by ×{outer} from q to p, but by ×{inner}"
+        " from r to q. The one over the other, {ratio}, is above the tolerance {epsilon}."
     ),
     growth.EMPTIED: tr_noop(
         "Cell {cell} has given its last point to {cluster}. It held only {density}, so the cluster"
@@ -174,7 +184,7 @@ _CAPTIONS = {
 
 
 class BorderTest(NamedTuple):
-    """For x, y and z in turn."""
+    """For the paper's x, y and z in turn. They are shown as p, q and r: x and y name the axes."""
 
     sums: list[float]  # S
     nearest: list[Int64Array]  # the point itself, then its k nearest others
@@ -184,6 +194,12 @@ class BorderTest(NamedTuple):
     def ratio(self) -> float:
         x, y, z = self.sums
         return round(x / y * z / y, 11) if y else math.inf
+
+    @property
+    def jumps(self) -> tuple[float, float]:
+        """Of the spacing, from y to x and from z to y."""
+        x, y, z = self.sums
+        return x / y if y else math.inf, y / z if z else math.inf
 
 
 @dataclass(eq=False)
@@ -222,15 +238,15 @@ class GecmTrace(GridTrace):
                 tr("Grow"),
                 tr(
                     "Each member C in the queue looks at the free cells E that touch it, left to"
-                    " right and bottom to top. E joins the queue if den(E) / den(C) > DDT. If not,"
-                    " C is a border cell."
+                    " right and bottom to top. E joins the queue if den(E) / den(C) > DDT. If C"
+                    " refuses any, it is a border cell; if none, core."
                 ),
             ),
             Line(
                 tr("Border"),
                 tr(
-                    "Once the queue is empty, each border cell in turn tests the points x of each"
-                    " free neighbour, nearest first. They join until one is spaced too widely."
+                    "Once the queue is empty, each border cell C tests each free neighbour's"
+                    " points p, nearest first, against C's own points. They join until one fails."
                 ),
             ),
             Line(
@@ -278,17 +294,49 @@ class GecmTrace(GridTrace):
             *self._judging_marks(step),
             *asked,
         )
-        space = view.points.space
         if kind in _TESTS:
             test = self._border_test(step)
-            then = [one.points for one in asked if isinstance(one, PointMarks)]
-            low, high = focus_on(space, view.points.shown[np.concatenate(test.nearest + then)])
-            focus = low - 0.2 * (high - low), high + 0.2 * (high - low)
-            working = self._test_working(step, test, question)
+            focus = self._test_focus(test, *(m.points for m in asked if isinstance(m, PointMarks)))
+            working = replace(self._test_working(step, test), upcoming=question)
             caption = self._caption(step, test)
             return Frame(caption, (*marks, *self._test_marks(step, test)), labels, focus, working)
-        focus = view.boxes.around(space, source, NEAR)
+        low, high = focus = view.boxes.around(view.points.space, source, NEAR)
+        for arrow in (one for one in asked if isinstance(one, LineMarks)):  # to be seen whole
+            ends = focus_on(view.points.space, np.vstack([low / 2 + high / 2, *arrow.segments]))
+            focus = np.minimum(low, ends[0]), np.maximum(high, ends[1])
         return Frame(self._caption(step), marks, labels, focus, self._working(step, question))
+
+    def question_after(self, step: int) -> Frame:
+        frame, steps, boxes = self.frame_at(step), self.run.steps, self.view.boxes
+        if step + 1 >= len(steps) or steps["kind"][step + 1] not in _TESTS:
+            return frame
+        _, cell, source, *_ = steps.item(step + 1)
+        test, start = self._border_test(step + 1), int(self.run.seed_steps[self._cluster_at(step)])
+        marks = (
+            GridMarks(GRID, boxes, self.view.grid.masses, source),
+            *self._cell_marks(start, step + 1),
+            boxes.marks(ACTIVE_CELLS, [source]),
+            boxes.tags(ACTIVE_CELLS, [source]),
+            *self._test_marks(step + 1, test, ASKED_POINT),
+        )
+        caption = tr(
+            "Border cell {source} is about to test point p of cell {cell}.",
+            source=cell_name(self.view.grid, source),
+            cell=cell_name(self.view.grid, cell),
+        )
+        working = self._test_working(step + 1, test)
+        rows = *working.calculations[:-1], Calculation("{outer} / {inner} = ?")
+        working = replace(
+            working, calculations=rows, upcoming=tr("Is that at most ε, so that p joins?")
+        )
+        return Frame(caption, marks, frame.labels, self._test_focus(test), working)
+
+    def _test_focus(
+        self, test: BorderTest, *more: Int32Array | Int64Array
+    ) -> tuple[FloatArray, FloatArray]:
+        points = self.view.points
+        low, high = focus_on(points.space, points.shown[np.concatenate([*test.nearest, *more])])
+        return low - 0.2 * (high - low), high + 0.2 * (high - low)
 
     def explain(self, point: int) -> Explanation:
         run, view = self.run, self.view
@@ -388,19 +436,21 @@ class GecmTrace(GridTrace):
         arrow = arrows(layer, space, boxes.at([source]), boxes.at([cell]))
         return *member, arrow, boxes.tags(layer, [cell], "E")
 
-    def _test_marks(self, step: int, test: BorderTest) -> tuple[Marks, ...]:
+    def _test_marks(
+        self, step: int, test: BorderTest, layer: Layer | None = None
+    ) -> tuple[Marks, ...]:
+        """The tested point has the colour of its verdict, unless a layer is given."""
         kind, *_, x, y, z = self.run.steps.item(step)
-        places, layer = (
-            self.view.points.shown[[x, y, z]],
-            TAKEN_POINT if kind == growth.TAKEN else LEFT_POINT,
-        )
+        places = self.view.points.shown[[x, y, z]]
+        layer = layer or (TAKEN_POINT if kind == growth.TAKEN else LEFT_POINT)
         return (
             self._spokes(SUMMED, test.nearest[0]),
             LineMarks(COMPARED, self.view.path(places)),
+            PointMarks(HELD, test.held),
             PointMarks(layer, np.array([x])),
-            point_tags(layer, places[:1], places[1], "x"),
+            point_tags(layer, places[:1], places[1], "p"),
             point_tags(
-                COMPARED, places[1:], np.array([places[[0, 2]].mean(axis=0), places[1]]), "y", "z"
+                COMPARED, places[1:], np.array([places[[0, 2]].mean(axis=0), places[1]]), "q", "r"
             ),
         )
 
@@ -413,6 +463,24 @@ class GecmTrace(GridTrace):
         """The question that a step answers, and where it is asked."""
         if step >= len(self.run.steps):
             return "", ()
+        question, marks = self._question(step)
+        if idle := self._passed_over(step):
+            text = tr("#1 has no free neighbour, so it is passed over.")
+            if idle > 1:
+                text = tr(
+                    "#1 to #{last:,} have no free neighbour, so they are passed over.", last=idle
+                )
+            question = f"{text} {question}"
+        return question, marks
+
+    def _passed_over(self, step: int) -> int:
+        """How many members leave the queue just before a step, without a step of their own."""
+        first, last = self._member_steps[1].searchsorted([step - 1, step])
+        return int(
+            np.count_nonzero(self.run.members[first:last] != self.run.steps["source"][step - 1])
+        )
+
+    def _question(self, step: int) -> tuple[str, tuple[Marks, ...]]:
         kind, cell, source, _, x, y, _ = self.run.steps.item(step)
         if kind == growth.SEED:
             ended = tr("Nothing more can join this cluster. Which cell is the next seed?")
@@ -471,21 +539,21 @@ class GecmTrace(GridTrace):
             outcome = Calculation("{e} / {c} = {ratio} > {ddt}", tr("joins"), True)
         return Working(REACH, "den(E) / den(C) > DDT", quantities, (outcome,), question)
 
-    def _test_working(self, step: int, test: BorderTest, question: str) -> Working:
+    def _test_working(self, step: int, test: BorderTest) -> Working:
         meanings = {
-            "x": tr("sum of x's k shortest distances"),
-            "y": tr("that of y, the member nearest x"),
-            "z": tr("that of z, the member nearest y"),
+            "x": tr("spacing: sum of k least distances"),
+            "y": tr("q is the nearest to p of C's points"),
+            "z": tr("r is the nearest to q of C's points"),
         }
         quantities = {
             key: Quantity(
-                f"S({key})",
+                f"S({letter})",
                 meaning,
                 total,
                 (self._spokes(SOURCE_LINES, near), PointMarks(SOURCE_POINTS, near[:1])),
             )
-            for (key, meaning), total, near in zip(
-                meanings.items(), test.sums, test.nearest, strict=True
+            for (key, meaning), letter, total, near in zip(
+                meanings.items(), "pqr", test.sums, test.nearest, strict=True
             )
         }
         tested = np.array([near[0] for near in test.nearest])
@@ -496,6 +564,8 @@ class GecmTrace(GridTrace):
                 len(test.nearest[0]) - 1,
                 (PointMarks(SOURCE_POINTS, test.held),),
             ),
+            "outer": Quantity("", "", test.jumps[0], (PointMarks(SOURCE_POINTS, tested[:2]),)),
+            "inner": Quantity("", "", test.jumps[1], (PointMarks(SOURCE_POINTS, tested[1:]),)),
             "ratio": Quantity(
                 "", "", test.ratio, (PointMarks(SOURCE_POINTS, tested),), self.epsilon
             ),
@@ -503,16 +573,17 @@ class GecmTrace(GridTrace):
                 "ε", tr("border tolerance, a setting"), self.epsilon, limit=test.ratio
             ),
         }
-        outcome = Calculation("({x} / {y}) / ({y} / {z}) = {ratio} > {epsilon}", tr("fails"), False)
+        outcome = Calculation("{outer} / {inner} = {ratio} > {epsilon}", tr("fails"), False)
         if self.run.steps["kind"][step] == growth.TAKEN:
-            outcome = Calculation(
-                "({x} / {y}) / ({y} / {z}) = {ratio} ≤ {epsilon}", tr("joins"), True
-            )
-        elif not test.sums[1]:
-            outcome = Calculation("S(y) = {y}", tr("fails"), False)
-        return Working(
-            BORDER, "(S(x) / S(y)) / (S(y) / S(z)) ≤ ε", quantities, (outcome,), question
+            outcome = Calculation("{outer} / {inner} = {ratio} ≤ {epsilon}", tr("joins"), True)
+        rows: tuple[Calculation, ...] = (
+            Calculation("S(p) / S(q) = {x} / {y} = {outer}"),
+            Calculation("S(q) / S(r) = {y} / {z} = {inner}"),
+            outcome,
         )
+        if not test.sums[1]:
+            rows = (Calculation("S(q) = {y}", tr("fails"), False),)
+        return Working(BORDER, "(S(p) / S(q)) / (S(q) / S(r)) ≤ ε", quantities, rows)
 
     def _caption(self, step: int, test: BorderTest | None = None) -> str:
         grid, (kind, cell, source, joined, *_) = self.view.grid, self.run.steps.item(step)
@@ -533,14 +604,13 @@ class GecmTrace(GridTrace):
             test = test or self._border_test(step)
             if not test.sums[1]:
                 return tr(
-                    "A point of cell {cell} stays out of {cluster}. Its nearest member y has"
-                    " k = {k} or more copies, so S(y) = 0 and the test fails.",
+                    "A point of cell {cell} stays out of {cluster}. Its nearest member q has"
+                    " k = {k} or more copies, so S(q) = 0 and the test fails.",
                     k=len(test.nearest[0]) - 1,
                     **values,
                 )
-            x, y, z = test.sums
             values["ratio"] = number(test.ratio, self.epsilon)
-            values |= {"outer": number(x / y), "inner": number(y / z if z else math.inf)}
+            values["outer"], values["inner"] = map(number, test.jumps)
         text = tr(_CAPTIONS[kind], **values)
         if kind == growth.TAKEN and joined > 1:
             text += " " + tr("Copies that join with it: {copies:,}.", copies=joined - 1)

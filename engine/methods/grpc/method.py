@@ -46,7 +46,7 @@ class GrpcSettings(Settings):
     levels: int | tuple[int, ...] | None = setting(
         None,
         Number(
-            "Rungs",
+            "Cut at rung",
             "The rungs of the ladder to cut at, from 0. Higher rungs keep denser cells.",
             many=True,
             low=0,

@@ -189,17 +189,25 @@ class GrpcTrace(GridTrace):
         rims = Line(
             tr("Rims"), tr("A thin rim or a speck of one band joins the cluster beside it.")
         )
+        cut = tr("Choose a rung. Cells that reach it are dense.")
+        connect = tr("Dense cells that touch form a cluster.")
+        if len(self.cuts) > 1:
+            cut = tr(
+                "Cells that reach a chosen rung are dense. Those from one cut up to the next are"
+                " a band."
+            )
+            connect = tr("Cells of one band that touch form a cluster.")
         return (
             Line(tr("Grid"), tr("Count the points in each cell.")),
             Line(
                 tr("Ladder"),
                 tr(
                     "T0 = 1. The next rung is the mean count of the cells at or above this one."
-                    " Stop when it cannot rise."
+                    " Stop if they are fewer than two, or all exactly on it."
                 ),
             ),
-            Line(tr("Cut"), tr("Cells that reach the chosen rung are dense.")),
-            Line(tr("Connect"), tr("Dense cells that touch form a cluster.")),
+            Line(tr("Cut"), cut),
+            Line(tr("Connect"), connect),
             *[rims] * (len(self.cuts) > 1),
             Line(
                 tr("Attach"),
@@ -269,7 +277,7 @@ class GrpcTrace(GridTrace):
         if stage == LADDER:
             level = number(self.ladder[at])
             return tr(
-                "Which cells reach T{rung} = {level}, and what is their mean count?",
+                "Which cells reach T{rung} = {level}, and what is the next rung, if any?",
                 rung=at,
                 level=level,
             ), ()
@@ -299,6 +307,7 @@ class GrpcTrace(GridTrace):
             "cells": Quantity("n", tr("number of those cells"), len(cells), source),
         }
         values = {"rung": rung, "level": number(level), "count": len(cells), "next": rung + 1}
+        formula = f"T{rung + 1} = Σ / n"
         if rung + 1 < len(self.ladder):
             quantities["mean"] = Quantity("", "", self.ladder[rung + 1], source, level)
             outcome = Calculation(f"T{rung + 1} = {{total}} / {{cells}} = {{mean}}")
@@ -317,11 +326,12 @@ class GrpcTrace(GridTrace):
                 **values,
             )
         else:
-            outcome = Calculation("n = {cells}", tr("the ladder ends"), False)
+            formula = "n ≥ 2"
+            outcome = Calculation("{cells} < 2", tr("the ladder ends"), False)
             caption = tr(
-                "At most one cell reaches T{rung} = {level}, so the ladder ends.", **values
+                "Fewer than two cells reach T{rung} = {level}, so the ladder ends.", **values
             )
-        working = Working(LADDER, f"T{rung + 1} = Σ / n", quantities, (outcome,))
+        working = Working(LADDER, formula, quantities, (outcome,))
         return Frame(caption, (self.view.marks(ON_RUNG, cells),), working=working)
 
     def _cut(self, _: int) -> Frame:
@@ -368,6 +378,12 @@ class GrpcTrace(GridTrace):
             " of their band. They form cluster {label}.",
             label=label,
         )
+        if len(self.cuts) == 1:
+            caption = tr(
+                "These dense cells touch one another, at a side or a corner, and no other dense"
+                " cell. They form cluster {label}.",
+                label=label,
+            )
         if label == NOISE:
             caption = tr(
                 "The other dense cells form groups that stay under {size:,} points, and so are"
@@ -450,6 +466,10 @@ class GrpcTrace(GridTrace):
         values = {"host": cell_name(self.view.grid, host), "near": NEAR}
         if band[cell]:
             count = int(np.count_nonzero(component == component[cell]))
+            if len(self.cuts) == 1:
+                return tr(
+                    "Dense cells that touch make one group. Cells in it: {count:,}.", count=count
+                )
             if cluster[cell] == component[cell]:
                 return tr(
                     "Touching cells of its band make one component. Cells in it: {count:,}.",

@@ -38,7 +38,8 @@ def test_a_tour_goes_through_its_stops_with_nothing_cut_off(newcomer, tour):
     else:
         begin(newcomer, tour)
     for step, text in tour.stops.items():
-        assert (newcomer.presentation.playback.step, window.tour.words.text()) == (step, text)
+        assert newcomer.presentation.playback.step + newcomer.shown.asking / 2 == step
+        assert window.tour.words.text() == text
         assert window.steps.isVisible() and not window.steps.verticalScrollBar().maximum()
         assert not newcomer.canvas.cards.strip.verticalScrollBar().maximum()
         for words in (window.tour.words, window.timeline.caption):
@@ -134,6 +135,38 @@ def test_no_legend_covers_the_data_in_a_comparison(user):
     user.presentation.comparing.compare_with(None)
     user.settle()
     assert user.canvas.cards.legend.isVisible() and user.canvas.cards.histogram.isVisible()
+
+
+def test_compared_plots_keep_the_same_ranges_while_stepping(newcomer):
+    begin(newcomer, GECM, 41)
+    newcomer.presentation.comparing.pin()
+    for step in 3, 13, 25, 41:
+        newcomer.presentation.playback.study(step)
+        newcomer.settle()
+        one, other = newcomer.window.canvas_area.canvases
+        assert one.plot.height() == other.plot.height()
+        assert one.view() == pytest.approx(other.view(), abs=0.05)
+
+
+def test_a_step_leaves_a_tours_question_for_either_side_of_it(newcomer):
+    begin(newcomer, GECM, 13)
+    for action, step in ("Step forward", 15), ("Step back", 14):
+        newcomer.presentation.playback.seek(13)
+        newcomer.press("Next")
+        assert "3.37 / 0.93 = ?" in plain(newcomer.window.steps.calculations)
+        newcomer.press(action)
+        assert (newcomer.shown.step, newcomer.shown.asking) == (step, False)
+
+
+def test_no_rung_runs_through_a_bar_and_each_can_be_dragged_back_to_its_value(newcomer):
+    begin(newcomer, GRPC, 6)
+    histogram = newcomer.canvas.cards.histogram
+    middles = np.array([histogram._on_axis(count) for count in range(1, 10)])
+    for rung in histogram.ladder:
+        x = histogram.x_of(rung)
+        assert np.abs(middles - x).min() > 0.3 * np.diff(middles)[0]
+        assert (middles > x).tolist() == [count >= rung for count in range(1, 10)]
+        assert histogram._density_at(x) == pytest.approx(rung)
 
 
 def test_a_rung_shows_the_same_cells_on_the_histogram_and_the_canvas(newcomer):
