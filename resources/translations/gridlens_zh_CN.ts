@@ -4,6 +4,14 @@
   <context>
     <name>GridLens</name>
     <message>
+      <source>#1 has no free neighbour, so it is passed over.</source>
+      <translation>#1 没有空闲的相邻单元，因此跳过。</translation>
+    </message>
+    <message>
+      <source>#1 to #{last:,} have no free neighbour, so they are passed over.</source>
+      <translation>#1 至 #{last:,} 没有空闲的相邻单元，因此跳过。</translation>
+    </message>
+    <message>
       <source>&amp;About GridLens</source>
       <translation>关于 GridLens(&amp;A)</translation>
     </message>
@@ -164,20 +172,12 @@
       <translation>有单元格内容过长，工作簿无法容纳。请改为导出 CSV 或 Parquet。</translation>
     </message>
     <message>
-      <source>A cell of one point is too little to grow from. Your turn: the point marked “?” is far from the points of C. Will it join?</source>
-      <translation>只有一个点的单元不足以继续生长。轮到你了：标有“?”的点离 C 的点很远。它会加入吗？</translation>
-    </message>
-    <message>
       <source>A cell that loses its last point joins the queue if den(E) ≥ 2.</source>
       <translation>失去最后一个点的单元，若 den(E) ≥ 2，则进入队列。</translation>
     </message>
     <message>
       <source>A cell's neighbours lie in its row and its column, at most k = 2 cells away. N adds up the counts in that cross. Your turn: what is N of the cell marked “?”?</source>
       <translation>单元的邻居在它的同一行或同一列，相距至多 k = 2 个单元。N 是这个十字内的点数之和。轮到你了：标有“?”的单元的 N 是多少？</translation>
-    </message>
-    <message>
-      <source>A cell's side is open where the density drops with a contrast above {contrast:g} and a significance above {significance:g}. The background is {rate:.2g} points a cell.</source>
-      <translation>若某一侧密度下降的对比度大于 {contrast:g} 且显著性大于 {significance:g}，则该侧开放。背景为每单元 {rate:.2g} 个点。</translation>
     </message>
     <message>
       <source>A cluster starts at the densest free cell and spreads to each neighbour whose density has not dropped too far. Where it stops, it tests the points just outside one by one, and takes those that are spaced like its own. It follows any shape, and suits clusters with a clear edge.</source>
@@ -244,8 +244,8 @@
       <translation>这一尺寸的图片</translation>
     </message>
     <message>
-      <source>A point of cell {cell} stays out of {cluster}. Its nearest member y has k = {k} or more copies, so S(y) = 0 and the test fails.</source>
-      <translation>单元 {cell} 的一个点未加入{cluster}。离它最近的成员 y 至少有 k = {k} 个重复点，故 S(y) = 0，检验不通过。</translation>
+      <source>A point of cell {cell} stays out of {cluster}. Its nearest member q has k = {k} or more copies, so S(q) = 0 and the test fails.</source>
+      <translation>单元 {cell} 的一个点未加入{cluster}。离它最近的成员 q 有 k = {k} 个或更多副本，因此 S(q) = 0，检验不通过。</translation>
     </message>
     <message>
       <source>A point with at least MinPts points within eps is a core point.</source>
@@ -284,8 +284,12 @@
       <translation>每一行按此列的数值计数。</translation>
     </message>
     <message>
-      <source>A side is open if it has no neighbour within k, or if D &gt; h towards the nearest, p. All open: noise. Some: a boundary cell.</source>
-      <translation>若某侧在 k 以内没有邻居，或与最近邻居 p 的 D &gt; h，则该侧开放。全部开放：噪声。部分开放：边界单元。</translation>
+      <source>A side is open if it has no neighbour within k, or if D &gt; h towards p, the nearest on that side. All open: noise. Some: a boundary cell.</source>
+      <translation>若某一侧在 k 格内没有邻居，或朝该侧最近的邻居 p 有 D &gt; h，则该侧开放。全部开放：噪声。部分开放：边界单元。</translation>
+    </message>
+    <message>
+      <source>A side of a cell is open where the points thin out steeply, by more than chance explains. Stray points come to about {rate:.2g} a cell.</source>
+      <translation>若点在单元的某一侧急剧变稀，且无法用偶然解释，则该侧开放。零散的点每个单元约有 {rate:.2g} 个。</translation>
     </message>
     <message>
       <source>A sparse cell joins the dense neighbour whose centroid is nearest, if within 1.5 cells. The rest is noise.</source>
@@ -484,10 +488,6 @@
       <translation>按原样</translation>
     </message>
     <message>
-      <source>At most one cell reaches T{rung} = {level}, so the ladder ends.</source>
-      <translation>至多一个单元达到 T{rung} = {level}，阶梯到此结束。</translation>
-    </message>
-    <message>
       <source>Attach</source>
       <translation>吸附</translation>
     </message>
@@ -572,8 +572,8 @@
       <translation>边界</translation>
     </message>
     <message>
-      <source>Border cells</source>
-      <translation>边界单元</translation>
+      <source>Border cell {source} is about to test point p of cell {cell}.</source>
+      <translation>边界单元 {source} 即将检验单元 {cell} 的点 p。</translation>
     </message>
     <message>
       <source>Border points</source>
@@ -582,6 +582,10 @@
     <message>
       <source>Border tolerance</source>
       <translation>边界容差</translation>
+    </message>
+    <message>
+      <source>Border: refused some</source>
+      <translation>边界：有拒绝</translation>
     </message>
     <message>
       <source>Borders</source>
@@ -648,6 +652,10 @@
       <translation>清除选择(&amp;L)</translation>
     </message>
     <message>
+      <source>C's points</source>
+      <translation>C 的点</translation>
+    </message>
+    <message>
       <source>CSV, Excel, Parquet, GIS layers, FCS, FITS, HDF5 and more</source>
       <translation>CSV、Excel、Parquet、GIS 图层、FCS、FITS、HDF5 等</translation>
     </message>
@@ -684,6 +692,10 @@
       <translation>单元 {cell} 是边界单元。</translation>
     </message>
     <message>
+      <source>Cell {cell} is about to check its sides.</source>
+      <translation>单元 {cell} 即将检查它的各侧。</translation>
+    </message>
+    <message>
       <source>Cell {cell} is dense enough to join {cluster}: it holds {density} beside the {beside} of member {source}, and {ratio} is above the density ratio {ddt}.</source>
       <translation>单元 {cell} 足够稠密，加入{cluster}：它有 {density} 个点，成员 {source} 有 {beside} 个，比值 {ratio} 高于密度比 {ddt}。</translation>
     </message>
@@ -704,8 +716,8 @@
       <translation>单元 {cell} 是噪声，因为它的各侧全部开放。</translation>
     </message>
     <message>
-      <source>Cell {cell} is open on {sides}. {why}</source>
-      <translation>单元 {cell} 在 {sides} 侧开放。{why}</translation>
+      <source>Cell {cell} is open on {sides}. Just behind its side {side} lie {inside} points, but only about {expected} as far beyond it: a steep drop, and too large to be chance.</source>
+      <translation>单元 {cell} 在 {sides} 侧开放。紧靠其 {side} 侧以内有 {inside} 个点，以外同样远处却只有约 {expected} 个：下降陡峭，且大到不可能出于偶然。</translation>
     </message>
     <message>
       <source>Cell {cell} is sparse: {density} &lt; {cut}.</source>
@@ -740,6 +752,10 @@
       <translation>单元边长 {width}。{rule}</translation>
     </message>
     <message>
+      <source>Cells of one band that touch form a cluster.</source>
+      <translation>同一密度带中相接的单元构成一个簇。</translation>
+    </message>
+    <message>
       <source>Cells of that size would be too many to number. Make them larger.</source>
       <translation>这种大小的单元数量太多，无法编号。请增大单元。</translation>
     </message>
@@ -752,12 +768,12 @@
       <translation>参与求平均的单元</translation>
     </message>
     <message>
-      <source>Cells that reach the chosen rung are dense.</source>
-      <translation>达到所选级别的单元是稠密单元。</translation>
+      <source>Cells that reach a chosen rung are dense. Those from one cut up to the next are a band.</source>
+      <translation>达到所选某一级的单元是稠密的。从一个切分到下一个切分之间的单元是一个密度带。</translation>
     </message>
     <message>
-      <source>Cells that touch no dense one are noise. That is all of GRPC. Now click the rung T2 in the histogram to cut there too, or drag a line.</source>
-      <translation>不与稠密单元相接的单元是噪声。GRPC 就这些。现在点击直方图中的 T2，在那里也切一刀，或者拖动一条线。</translation>
+      <source>Cells that touch no dense one are noise. That is all of GRPC. Now click T2 in the histogram to cut there too: the cells between two cuts, a band, cluster on their own.</source>
+      <translation>不与稠密单元相接的单元是噪声。GRPC 到此讲完。现在点击直方图中的 T2，在那里也切一次：两个切分之间的单元（一个密度带）单独成簇。</translation>
     </message>
     <message>
       <source>Cells with an open side that are not noise.</source>
@@ -822,6 +838,10 @@
     <message>
       <source>Choose a layer or an image</source>
       <translation>选择图层或图像</translation>
+    </message>
+    <message>
+      <source>Choose a rung. Cells that reach it are dense.</source>
+      <translation>选择一级。达到这一级的单元是稠密的。</translation>
     </message>
     <message>
       <source>Choose another name</source>
@@ -1052,10 +1072,6 @@
       <translation>只比较各行的方向。适用于嵌入向量。</translation>
     </message>
     <message>
-      <source>Compared points</source>
-      <translation>参与比较的点</translation>
-    </message>
-    <message>
       <source>Comparing labels</source>
       <translation>正在比较标签</translation>
     </message>
@@ -1176,10 +1192,6 @@
       <translation>核心</translation>
     </message>
     <message>
-      <source>Core cells</source>
-      <translation>核心单元</translation>
-    </message>
-    <message>
       <source>Core members</source>
       <translation>核心成员</translation>
     </message>
@@ -1198,6 +1210,10 @@
     <message>
       <source>Core points, which count at least {least:,}: {count:,} of {points:,}.</source>
       <translation>计数至少为 {least:,} 的核心点：{points:,} 个中的 {count:,} 个。</translation>
+    </message>
+    <message>
+      <source>Core: refused none</source>
+      <translation>核心：无拒绝</translation>
     </message>
     <message>
       <source>Cosine distance</source>
@@ -1222,10 +1238,6 @@
     <message>
       <source>Count what an outline surrounds as part of its area.</source>
       <translation>把轮廓围住的区域也计入其面积。</translation>
-    </message>
-    <message>
-      <source>Counted for p</source>
-      <translation>p 的计数范围</translation>
     </message>
     <message>
       <source>Counted for q</source>
@@ -1266,6 +1278,10 @@
     <message>
       <source>Cut at T1 = 2, the dense cells make two clusters.</source>
       <translation>在 T1 = 2 处切分，稠密单元构成两个簇。</translation>
+    </message>
+    <message>
+      <source>Cut at rung</source>
+      <translation>切分级别</translation>
     </message>
     <message>
       <source>Cut at {cuts}: {count:,} of the {occupied:,} occupied cells hold at least that many points, and are dense. The others are sparse.</source>
@@ -1332,6 +1348,10 @@
       <translation>相接的稠密单元构成一个簇。</translation>
     </message>
     <message>
+      <source>Dense cells that touch make one group. Cells in it: {count:,}.</source>
+      <translation>相接的稠密单元构成一组。其中的单元数：{count:,}。</translation>
+    </message>
+    <message>
       <source>Density</source>
       <translation>密度</translation>
     </message>
@@ -1380,8 +1400,8 @@
       <translation>距离</translation>
     </message>
     <message>
-      <source>Distances in S(x)</source>
-      <translation>S(x) 中的距离</translation>
+      <source>Distances in S(p)</source>
+      <translation>S(p) 中的距离</translation>
     </message>
     <message>
       <source>Distances were Euclidean, in {unit}.</source>
@@ -1494,6 +1514,10 @@ The clusters follow as you go.</source>
       <translation>E 已没有未归类的点。它会成为成员吗？</translation>
     </message>
     <message>
+      <source>E's points have all joined, and it held at least 2, so it queues behind #1. That one has no free neighbour to look at. Your turn: will E let in the cell marked “?”?</source>
+      <translation>E 的点已全部加入，且它原有至少 2 个点，所以排在 #1 之后。#1 没有空闲的相邻单元可看。轮到你了：E 会让标有“?”的单元加入吗？</translation>
+    </message>
+    <message>
       <source>Each cell follows a denser neighbour, or starts a peak. Down to {times} times the highest density, the peaks number {peaks:,}.</source>
       <translation>每个单元跟随更稠密的邻居，或自成一个峰。降至最高密度的 {times} 倍时，共有 {peaks:,} 个峰。</translation>
     </message>
@@ -1538,8 +1562,8 @@ The clusters follow as you go.</source>
       <translation>每条线从一个单元指向它所跟随的更稠密的邻居。</translation>
     </message>
     <message>
-      <source>Each member C in the queue looks at the free cells E that touch it, left to right and bottom to top. E joins the queue if den(E) / den(C) &gt; DDT. If not, C is a border cell.</source>
-      <translation>队列中的每个成员 C 从左到右、从下到上查看与它相接的未归类单元 E。若 den(E) / den(C) &gt; DDT，E 进入队列；否则 C 是边界单元。</translation>
+      <source>Each member C in the queue looks at the free cells E that touch it, left to right and bottom to top. E joins the queue if den(E) / den(C) &gt; DDT. If C refuses any, it is a border cell; if none, core.</source>
+      <translation>队列中的每个成员 C 从左到右、从下到上查看与它相接的空闲单元 E。若 den(E) / den(C) &gt; DDT，E 加入队列。C 若拒绝过任何单元，就是边界单元；否则是核心单元。</translation>
     </message>
     <message>
       <source>Each point counts the points within {reach}, itself included.</source>
@@ -1746,6 +1770,10 @@ The clusters follow as you go.</source>
       <translation>更少</translation>
     </message>
     <message>
+      <source>Fewer than two cells reach T{rung} = {level}, so the ladder ends.</source>
+      <translation>达到 T{rung} = {level} 的单元不足两个，阶梯到此结束。</translation>
+    </message>
+    <message>
       <source>File</source>
       <translation>文件</translation>
     </message>
@@ -1902,16 +1930,16 @@ The clusters follow as you go.</source>
       <translation>从第 {line:,} 行起为合计或备注，已跳过。</translation>
     </message>
     <message>
+      <source>From p to q, the nearest of C's points, and on to r, the nearest of them to q.</source>
+      <translation>从 p 到 C 的点中离它最近的 q，再到其中离 q 最近的 r。</translation>
+    </message>
+    <message>
+      <source>From p to the k nearest of C's points.</source>
+      <translation>从 p 到 C 的点中最近的 k 个。</translation>
+    </message>
+    <message>
       <source>From the centroid to an open side.</source>
       <translation>从质心到开放侧。</translation>
-    </message>
-    <message>
-      <source>From x to its k nearest points of the cluster.</source>
-      <translation>从 x 到簇中离它最近的 k 个点。</translation>
-    </message>
-    <message>
-      <source>From x to its nearest member y, and on to y's nearest member z.</source>
-      <translation>从 x 到离它最近的成员 y，再到离 y 最近的成员 z。</translation>
     </message>
     <message>
       <source>From −1, where all its values are below the rest's, to 1, where all are above.</source>
@@ -1992,6 +2020,10 @@ The clusters follow as you go.</source>
     <message>
       <source>Going through the steps</source>
       <translation>正在遍历各步</translation>
+    </message>
+    <message>
+      <source>Green points are the fine boundary; with the orange ones they make the coarse one. That is all of BGN. Click any point for its neighbours and its D, or lower the threshold to 0.1.</source>
+      <translation>绿色的点是细边界；加上橙色的点就是粗边界。BGN 到此讲完。点击任一点可查看它的邻居和 D，或把阈值降到 0.1。</translation>
     </message>
     <message>
       <source>Grid</source>
@@ -2198,20 +2230,24 @@ The clusters follow as you go.</source>
       <translation>{estimator} 没有参数 {name}。可用参数为 {known}。</translation>
     </message>
     <message>
+      <source>Is that at most ε, so that p joins?</source>
+      <translation>它是否不超过 ε，从而 p 加入？</translation>
+    </message>
+    <message>
       <source>Is the point marked “?” fine, or coarse only?</source>
       <translation>标有“?”的点是细边界点，还是仅为粗边界点？</translation>
     </message>
     <message>
-      <source>It does not: S(x) is over three times S(y), while y and z are alike. Another border cell, nearer to it, will have its own try.</source>
-      <translation>不会：S(x) 是 S(y) 的三倍多，而 y 与 z 相近。另一个离它更近的边界单元还会再试。</translation>
+      <source>It does not: the jump to p is over three times the jump before it. Another border cell, nearer to p, will have its own try.</source>
+      <translation>不会：到 p 的跃变是前一个跃变的三倍多。另一个离 p 更近的边界单元还会再试一次。</translation>
     </message>
     <message>
       <source>It does, and it waits in the queue to judge its own neighbours. Point at any number in the Steps panel to see where it comes from.</source>
       <translation>会。它在队列中等待，之后去判定自己的邻居。把鼠标指向“步骤”面板中的任一数字，可看到它的来源。</translation>
     </message>
     <message>
-      <source>It does. An emptied cell is a bridge: through it, the cluster reaches cells that no dense member touches.</source>
-      <translation>会。被取空的单元是一座桥：簇经由它到达稠密成员接触不到的单元。</translation>
+      <source>It does: an emptied cell is a bridge to further cells. The pale blue cells refused nobody, so they are core cells, although they lie on the rim.</source>
+      <translation>会：被取空的单元是通向更远单元的桥。浅蓝色的单元没有拒绝过谁，所以虽在边缘，仍是核心单元。</translation>
     </message>
     <message>
       <source>It does: its point lies close to the dense cell. A sparse cell that joins passes nothing on to its own neighbours.</source>
@@ -2742,6 +2778,10 @@ The clusters follow as you go.</source>
       <translation>名称</translation>
     </message>
     <message>
+      <source>Nearest neighbours</source>
+      <translation>最近的邻居</translation>
+    </message>
+    <message>
       <source>Neighbour distances</source>
       <translation>邻点距离</translation>
     </message>
@@ -2834,12 +2874,8 @@ The clusters follow as you go.</source>
       <translation>无值</translation>
     </message>
     <message>
-      <source>No. The two crosses differ so much that D is far above h, and the side is open. A stray point cannot hide an edge.</source>
-      <translation>不是。两个十字相差很大，D 远高于 h，这一侧是开放的。一个离群点遮不住边缘。</translation>
-    </message>
-    <message>
-      <source>No: it lies behind the centroid, nearer the inside, so it stays coarse only.</source>
-      <translation>不是：它在质心之后，更靠内部，所以仅为粗边界点。</translation>
+      <source>No: it lies behind the centroid, nearer the inside, so it is coarse only: orange.</source>
+      <translation>不是：它位于质心之后，更靠内侧，所以仅属粗边界：橙色。</translation>
     </message>
     <message>
       <source>Noise</source>
@@ -2974,16 +3010,20 @@ The clusters follow as you go.</source>
       <translation>关闭</translation>
     </message>
     <message>
+      <source>On each side, q is compared with its nearest neighbour p. D is the difference of their N, as a share of U, the points in either cross. Here every D is small: an inner cell.</source>
+      <translation>在每一侧，q 都与最近的邻居 p 比较。D 是两者的 N 之差占 U（任一十字中的点数）的比例。这里每个 D 都很小：这是内部单元。</translation>
+    </message>
+    <message>
+      <source>On each side, the cell that q is compared with.</source>
+      <translation>每一侧上与 q 比较的单元。</translation>
+    </message>
+    <message>
       <source>On this grid the ladder has rungs 0 to {last}, and no rung {level}.</source>
       <translation>此网格的阶梯只有第 0 至 {last} 级，没有第 {level} 级。</translation>
     </message>
     <message>
-      <source>Once the queue is empty, each border cell in turn tests the points x of each free neighbour, nearest first. They join until one is spaced too widely.</source>
-      <translation>队列为空后，各边界单元依次由近及远检验每个未归类邻居中的点 x。它们逐个加入，直到某点间距过大。</translation>
-    </message>
-    <message>
-      <source>One cell is left, and the ladder ends. Each rung is a threshold on offer: a low one finds sparse clusters, and a high one only their cores.</source>
-      <translation>只剩一个单元，阶梯结束。每一级都是可选的阈值：低的能找到稀疏的簇，高的只找到它们的核心。</translation>
+      <source>Once the queue is empty, each border cell C tests each free neighbour's points p, nearest first, against C's own points. They join until one fails.</source>
+      <translation>队列变空后，每个边界单元 C 由近及远，对照 C 自己的点，检验每个空闲相邻单元的点 p。它们依次加入，直到有一个不通过。</translation>
     </message>
     <message>
       <source>One dot for each row.</source>
@@ -3004,6 +3044,10 @@ The clusters follow as you go.</source>
     <message>
       <source>Only core members, which are at least this strong, are shown in full and exported.</source>
       <translation>只有强度不低于此值的核心成员才会完整显示并导出。</translation>
+    </message>
+    <message>
+      <source>Only one cell is left, and a rung needs two, so the ladder ends. Each rung is a threshold on offer: a low one finds sparse clusters, and a high one only their cores.</source>
+      <translation>只剩一个单元，而新的一级需要两个，所以阶梯结束。每一级都是可选的阈值：低的能找到稀疏的簇，高的只找到簇的核心。</translation>
     </message>
     <message>
       <source>Only one column varies. A line has no inside to put a boundary around.</source>
@@ -3218,6 +3262,14 @@ The clusters follow as you go.</source>
       <translation>句点表示 1,234.5，逗号表示 1.234,5。</translation>
     </message>
     <message>
+      <source>Point p joins {cluster}. The spacing jumps by ×{outer} from q to p, and by ×{inner} from r to q. The one over the other, {ratio}, is within the tolerance {epsilon}.</source>
+      <translation>点 p 加入{cluster}。间距从 q 到 p 跃变 ×{outer}，从 r 到 q 跃变 ×{inner}。两者之比 {ratio} 在容差 {epsilon} 之内。</translation>
+    </message>
+    <message>
+      <source>Point p lies too far out. The spacing jumps by ×{outer} from q to p, but by ×{inner} from r to q. The one over the other, {ratio}, is above the tolerance {epsilon}.</source>
+      <translation>点 p 离得太远。间距从 q 到 p 跃变 ×{outer}，从 r 到 q 却是 ×{inner}。两者之比 {ratio} 超过容差 {epsilon}。</translation>
+    </message>
+    <message>
       <source>Point size</source>
       <translation>点的大小</translation>
     </message>
@@ -3232,14 +3284,6 @@ The clusters follow as you go.</source>
     <message>
       <source>Point under test</source>
       <translation>正在检验的点</translation>
-    </message>
-    <message>
-      <source>Point x joins {cluster}. It is {outer} times as far from its neighbours as y is, and y {inner} times as far as z. The one over the other, {ratio}, is within the tolerance {epsilon}.</source>
-      <translation>点 x 加入{cluster}。它到邻点的距离是 y 的 {outer} 倍，y 的又是 z 的 {inner} 倍。两者之比 {ratio} 在容差 {epsilon} 以内。</translation>
-    </message>
-    <message>
-      <source>Point x lies too far out. It is {outer} times as far from its neighbours as y is, and y {inner} times as far as z. The one over the other, {ratio}, is above the tolerance {epsilon}.</source>
-      <translation>点 x 离得太远。它到邻点的距离是 y 的 {outer} 倍，y 的又是 z 的 {inner} 倍。两者之比 {ratio} 超过容差 {epsilon}。</translation>
     </message>
     <message>
       <source>Points</source>
@@ -3410,10 +3454,6 @@ The clusters follow as you go.</source>
       <translation>{x}、{y} 上的矩形</translation>
     </message>
     <message>
-      <source>Red points are the fine boundary; with the orange ones they make the coarse one. That is all of BGN. Click any point for its neighbours and its D, or lower the threshold to 0.1.</source>
-      <translation>红点是细边界；加上橙色的点就是粗边界。BGN 就这些。点击任一点可查看它的邻居和 D，或把阈值降到 0.1。</translation>
-    </message>
-    <message>
       <source>Reference system</source>
       <translation>坐标参考系</translation>
     </message>
@@ -3424,6 +3464,10 @@ The clusters follow as you go.</source>
     <message>
       <source>Refused cells</source>
       <translation>被拒的单元</translation>
+    </message>
+    <message>
+      <source>Refused cells may hold the cluster's rim, so C tests their points p. Only C's own points, ringed in blue, count: q is the nearest of them to p, and r the nearest to q.</source>
+      <translation>被拒绝的单元可能含有簇的边缘，所以 C 检验其中的点 p。只计 C 自己的点（带蓝圈）：q 是其中离 p 最近的，r 是离 q 最近的。</translation>
     </message>
     <message>
       <source>Region of a map</source>
@@ -3594,12 +3638,12 @@ The clusters follow as you go.</source>
       <translation>在每个簇内运行 {method}</translation>
     </message>
     <message>
-      <source>Rungs</source>
-      <translation>级别</translation>
-    </message>
-    <message>
       <source>Running this method</source>
       <translation>运行此方法</translation>
+    </message>
+    <message>
+      <source>S is the spacing around a point. It may widen towards the rim, but not abruptly: the jump S(p) / S(q) may be at most ε = 2 times the jump before it, S(q) / S(r).</source>
+      <translation>S 是一个点周围的间距。它可以朝边缘变宽，但不能突变：跃变 S(p) / S(q) 至多是前一个跃变 S(q) / S(r) 的 ε = 2 倍。</translation>
     </message>
     <message>
       <source>Same settings for all parts</source>
@@ -3922,8 +3966,8 @@ The clusters follow as you go.</source>
       <translation>强度 {value:.2f}</translation>
     </message>
     <message>
-      <source>T0 = 1. The next rung is the mean count of the cells at or above this one. Stop when it cannot rise.</source>
-      <translation>T0 = 1。下一级是达到本级的各单元的平均点数。无法再升高时停止。</translation>
+      <source>T0 = 1. The next rung is the mean count of the cells at or above this one. Stop if they are fewer than two, or all exactly on it.</source>
+      <translation>T0 = 1。下一级是达到本级的单元的平均点数。若这些单元不足两个，或都恰好等于本级，则停止。</translation>
     </message>
     <message>
       <source>Tab</source>
@@ -3966,6 +4010,10 @@ The clusters follow as you go.</source>
       <translation>检验</translation>
     </message>
     <message>
+      <source>Tested, and not fine.</source>
+      <translation>已检验，不是细边界点。</translation>
+    </message>
+    <message>
       <source>Testing stability</source>
       <translation>正在检验稳定性</translation>
     </message>
@@ -3988,6 +4036,10 @@ The clusters follow as you go.</source>
     <message>
       <source>That is beyond chance.</source>
       <translation>这超出了偶然的范围。</translation>
+    </message>
+    <message>
+      <source>That was the queue's last test. A member that refused a neighbour is a border cell, and one that refused none is a core cell. So far, all four are border cells.</source>
+      <translation>这是队列的最后一次检验。拒绝过相邻单元的成员是边界单元，没有拒绝过的是核心单元。目前四个都是边界单元。</translation>
     </message>
     <message>
       <source>The Chinese interface is model-translated.</source>
@@ -4030,8 +4082,8 @@ The clusters follow as you go.</source>
       <translation>背景。</translation>
     </message>
     <message>
-      <source>The blue lines pass through the centroid, the mean of the cell's points. A point is fine, and turns red, if it lies between one of them and an open side.</source>
-      <translation>蓝线穿过质心，即单元内各点的平均位置。位于某条蓝线与开放侧之间的点是细边界点，会变成红色。</translation>
+      <source>The blue lines pass through the centroid, the mean of the cell's points. A point between one and an open side is fine, and turns green. Grey ones await their test.</source>
+      <translation>蓝线穿过质心，即单元内各点的均值。位于某条蓝线与开放侧之间的点是细边界点，变为绿色。灰色的点尚待检验。</translation>
     </message>
     <message>
       <source>The cell beside it that settled the chosen point's cluster.</source>
@@ -4090,6 +4142,10 @@ The clusters follow as you go.</source>
       <translation>该簇在全部点（含噪声）中所占的比例。</translation>
     </message>
     <message>
+      <source>The cluster's points in C, and those that C has just taken. No others count in the test.</source>
+      <translation>簇在 C 中的点，以及 C 刚刚接纳的点。其他点不参与检验。</translation>
+    </message>
+    <message>
       <source>The clusters of {project}. A point outside them all is noise.</source>
       <translation>{project} 的簇。位于所有簇之外的点是噪声。</translation>
     </message>
@@ -4108,10 +4164,6 @@ The clusters follow as you go.</source>
     <message>
       <source>The coordinates look projected, and their reference system is unknown. Name it, as in --crs EPSG:25833, or give --crs none if they are on no map.</source>
       <translation>坐标看起来是投影坐标，但其参考系未知。请指定参考系，如 --crs EPSG:25833；若不是地图坐标，请用 --crs none。</translation>
-    </message>
-    <message>
-      <source>The cross of the neighbour p that differs most.</source>
-      <translation>差异最大的邻居 p 的十字。</translation>
     </message>
     <message>
       <source>The data has structure at this level. Clusters: {count:,}</source>
@@ -4250,8 +4302,16 @@ The clusters follow as you go.</source>
       <translation>稠密邻居中最近的质心（{host}）太远：{distance} &gt; {near} 格。</translation>
     </message>
     <message>
+      <source>The neighbour towards {side} becomes q. Which of its sides are open?</source>
+      <translation>{side} 方向的邻居成为 q。它的哪些侧是开放的？</translation>
+    </message>
+    <message>
       <source>The neighbours lie inside it.</source>
       <translation>邻点都在其中。</translation>
+    </message>
+    <message>
+      <source>The next point's cell {cell} is open on {sides}.</source>
+      <translation>下一个点所在的单元 {cell} 在 {sides} 侧开放。</translation>
     </message>
     <message>
       <source>The next rung is 5.33. The paper prints 5.25, a slip in its arithmetic.</source>
@@ -4296,6 +4356,10 @@ The clusters follow as you go.</source>
     <message>
       <source>The pasted text</source>
       <translation>粘贴的文本</translation>
+    </message>
+    <message>
+      <source>The point that joined now counts as C's. Some blue points are closer to the new p, but they are not C's. Your turn: with the two jumps in the Steps panel, will p join?</source>
+      <translation>刚加入的点现在算作 C 的点。有些蓝点离新的 p 更近，但它们不属于 C。轮到你了：根据步骤面板中的两个跃变，p 会加入吗？</translation>
     </message>
     <message>
       <source>The point that the caption describes.</source>
@@ -4348,10 +4412,6 @@ The clusters follow as you go.</source>
     <message>
       <source>The project's data file, {path}, was moved or deleted.</source>
       <translation>项目的数据文件 {path} 已被移动或删除。</translation>
-    </message>
-    <message>
-      <source>The queue is empty, but refused cells may hold the cluster's rim. So their points are tested one by one. S is small where points are close; x may join if it is not much lonelier than y.</source>
-      <translation>队列空了，但被拒的单元里可能有簇的边缘，所以逐个检验它们的点。点越密，S 越小；x 只要不比 y 孤立太多，就可以加入。</translation>
     </message>
     <message>
       <source>The reason for this step</source>
@@ -4454,12 +4514,12 @@ The clusters follow as you go.</source>
       <translation>表格有 {count:,} 列，而上限为 {limit:,}。请让每个点单独占一行。</translation>
     </message>
     <message>
-      <source>The tested point x, when its ratio is above the tolerance.</source>
-      <translation>受检的点 x，其比值超过容差。</translation>
+      <source>The tested point p, when its ratio is above the tolerance.</source>
+      <translation>比值超过容差时的被检验点 p。</translation>
     </message>
     <message>
-      <source>The tested point x, when its ratio is within the tolerance.</source>
-      <translation>受检的点 x，其比值在容差以内。</translation>
+      <source>The tested point p, when its ratio is within the tolerance.</source>
+      <translation>比值在容差之内时的被检验点 p。</translation>
     </message>
     <message>
       <source>The text leaves no room for the plot. Make the figure larger, the text smaller, or leave the legend out.</source>
@@ -4622,6 +4682,10 @@ The clusters follow as you go.</source>
       <translation>这些稠密单元以边或角彼此相接，且不与同一密度带的其他稠密单元相接。它们构成簇 {label}。</translation>
     </message>
     <message>
+      <source>These dense cells touch one another, at a side or a corner, and no other dense cell. They form cluster {label}.</source>
+      <translation>这些稠密单元以边或角彼此相接，且不与其他稠密单元相接。它们构成簇 {label}。</translation>
+    </message>
+    <message>
       <source>These labels were saved in the project. Steps and reasons are shown only if running the method now gives the same ones.</source>
       <translation>这些标签来自项目中保存的结果。只有现在运行该方法得到相同的标签时，才会显示步骤和原因。</translation>
     </message>
@@ -4682,10 +4746,6 @@ The clusters follow as you go.</source>
       <translation>这个单元只在右侧开放。轮到你了：标有“?”的点是细边界点吗？</translation>
     </message>
     <message>
-      <source>This cell was refused twice, but its points have joined one by one. As it held at least 2, it becomes a member. Your turn: will the cell marked “?” join?</source>
-      <translation>这个单元曾两次被拒，但它的点已逐个加入。它原有至少 2 个点，所以成为成员。轮到你了：标有“?”的单元会加入吗？</translation>
-    </message>
-    <message>
       <source>This data is in no file yet. Save it, so that it can be read again.</source>
       <translation>这些数据还不在任何文件中。请先保存，以便再次读取。</translation>
     </message>
@@ -4736,10 +4796,6 @@ The clusters follow as you go.</source>
     <message>
       <source>This step's numbers</source>
       <translation>本步的数字</translation>
-    </message>
-    <message>
-      <source>This tour has chosen the rung T1. How many clusters will the dense cells make?</source>
-      <translation>本导览选用 T1 这一级。稠密单元会构成几个簇？</translation>
     </message>
     <message>
       <source>This view</source>
@@ -4860,10 +4916,6 @@ The clusters follow as you go.</source>
     <message>
       <source>Tour</source>
       <translation>导览</translation>
-    </message>
-    <message>
-      <source>Towards a neighbour p, D is the difference of the two crosses as a share of all their points, and it grows with the distance r. Here every D is small: an inner cell.</source>
-      <translation>对邻居 p 而言，D 是两个十字之差占其全部点数的比例，并随距离 r 增大。这里每个 D 都很小：这是内部单元。</translation>
     </message>
     <message>
       <source>Towards a neighbour with a degree of at most h.</source>
@@ -5066,8 +5118,8 @@ The clusters follow as you go.</source>
       <translation>若在 {cuts} 处切分，哪些单元是稠密的？</translation>
     </message>
     <message>
-      <source>Which cells reach T{rung} = {level}, and what is their mean count?</source>
-      <translation>哪些单元达到 T{rung} = {level}？它们的平均点数是多少？</translation>
+      <source>Which cells reach T{rung} = {level}, and what is the next rung, if any?</source>
+      <translation>哪些单元达到 T{rung} = {level}？若有下一级，它是多少？</translation>
     </message>
     <message>
       <source>Which dense cells touch? Corners count.</source>
@@ -5080,6 +5132,10 @@ The clusters follow as you go.</source>
     <message>
       <source>Which points make the coarse boundary?</source>
       <translation>哪些点构成粗边界？</translation>
+    </message>
+    <message>
+      <source>Which sides of q are open?</source>
+      <translation>q 的哪些侧是开放的？</translation>
     </message>
     <message>
       <source>Which sides of the cell marked “?” are open?</source>
@@ -5158,12 +5214,20 @@ The clusters follow as you go.</source>
       <translation>X 的每个点须占一行。请调整数据的形状。</translation>
     </message>
     <message>
+      <source>Yes: towards +x the two crosses differ so much that the side is open. A stray point cannot hide an edge.</source>
+      <translation>是的：朝 +x 方向两个十字相差很大，该侧开放。一个零散的点遮不住边缘。</translation>
+    </message>
+    <message>
+      <source>You choose the rung, under “Cut at rung”. T0 would call every stray dense, and T2 would lose the upper group, so this tour takes T1. How many clusters will there be?</source>
+      <translation>级别由你在“切分级别”中选择。T0 会把每个零散的点都算作稠密，T2 会丢掉上方的一组，所以本导览取 T1。会有几个簇？</translation>
+    </message>
+    <message>
       <source>Your data stays on this computer: GridLens uses no network.</source>
       <translation>您的数据只留在本机：GridLens 不使用网络。</translation>
     </message>
     <message>
-      <source>Your turn: the cell marked “?” has a neighbour on every side, but the one on its right is two cells away and has N = 4. Is it an inner cell?</source>
-      <translation>轮到你了：标有“?”的单元每一侧都有邻居，但右边的那个相距两个单元，且 N = 4。它是内部单元吗？</translation>
+      <source>Your turn: this cell has a neighbour on every side, but the one on its right is two cells away and has N = 4. Is any D above h = 0.25?</source>
+      <translation>轮到你了：这个单元每一侧都有邻居，但右侧的那个隔了两格，且 N = 4。有哪个 D 超过 h = 0.25 吗？</translation>
     </message>
     <message>
       <source>Zoom to</source>
@@ -5246,8 +5310,8 @@ The clusters follow as you go.</source>
       <translation>边界单元数</translation>
     </message>
     <message>
-      <source>cells from q to p</source>
-      <translation>q 到 p 的单元数</translation>
+      <source>cells from q to that p</source>
+      <translation>从 q 到该 p 的格数</translation>
     </message>
     <message>
       <source>cells in this step</source>
@@ -5330,12 +5394,16 @@ The clusters follow as you go.</source>
       <translation>较高</translation>
     </message>
     <message>
-      <source>in both, each cell once</source>
-      <translation>两个十字合计，不重复</translation>
+      <source>in either cross or both: their union</source>
+      <translation>任一十字中的点数：两者的并集</translation>
     </message>
     <message>
       <source>in its neighbours towards {side}</source>
       <translation>{side} 方向邻居中的点数</translation>
+    </message>
+    <message>
+      <source>in the cross of the p towards {side}</source>
+      <translation>{side} 方向的 p 的十字中的点数</translation>
     </message>
     <message>
       <source>it is not {format}</source>
@@ -5458,16 +5526,16 @@ The clusters follow as you go.</source>
       <translation>开放</translation>
     </message>
     <message>
+      <source>p to q to r</source>
+      <translation>p 到 q 到 r</translation>
+    </message>
+    <message>
       <source>p-value</source>
       <translation>p 值</translation>
     </message>
     <message>
       <source>points behind the side</source>
       <translation>该侧之内的点数</translation>
-    </message>
-    <message>
-      <source>points in p's cross</source>
-      <translation>p 的十字内的点数</translation>
     </message>
     <message>
       <source>points in q's cross</source>
@@ -5502,6 +5570,14 @@ The clusters follow as you go.</source>
       <translation>eps 内的点数</translation>
     </message>
     <message>
+      <source>q is the nearest to p of C's points</source>
+      <translation>q 是 C 的点中离 p 最近的</translation>
+    </message>
+    <message>
+      <source>r is the nearest to q of C's points</source>
+      <translation>r 是 C 的点中离 q 最近的</translation>
+    </message>
+    <message>
       <source>reach in cells, a setting</source>
       <translation>邻域范围，以单元计（设置）</translation>
     </message>
@@ -5530,6 +5606,10 @@ The clusters follow as you go.</source>
       <translation>显著</translation>
     </message>
     <message>
+      <source>spacing: sum of k least distances</source>
+      <translation>间距：最短的 k 个距离之和</translation>
+    </message>
+    <message>
       <source>sparse</source>
       <translation>稀疏</translation>
     </message>
@@ -5542,24 +5622,12 @@ The clusters follow as you go.</source>
       <translation>陡峭</translation>
     </message>
     <message>
-      <source>sum of x's k shortest distances</source>
-      <translation>x 的 k 个最短距离之和</translation>
-    </message>
-    <message>
       <source>text</source>
       <translation>文本</translation>
     </message>
     <message>
       <source>that a core point needs</source>
       <translation>核心点所需的点数</translation>
-    </message>
-    <message>
-      <source>that of y, the member nearest x</source>
-      <translation>y 的距离和，y 是离 x 最近的成员</translation>
-    </message>
-    <message>
-      <source>that of z, the member nearest y</source>
-      <translation>z 的距离和，z 是离 y 最近的成员</translation>
     </message>
     <message>
       <source>the centroid's place</source>
@@ -6000,6 +6068,10 @@ Against the rest: {separation}</source>
     <message>
       <source>{time:,.0f} ms</source>
       <translation>{time:,.0f} 毫秒</translation>
+    </message>
+    <message>
+      <source>{title} (hidden)</source>
+      <translation>{title}（已隐藏）</translation>
     </message>
     <message>
       <source>{what} above {low}</source>
