@@ -22,8 +22,11 @@ from gridlens.engine.data.drawing import MOST_POINTS
 from gridlens.engine.files.dates import date_text
 from gridlens.engine.language import tr
 from gridlens.engine.methods.grpc.method import GrpcSettings
+from gridlens.engine.render.scene import Scene
+from gridlens.engine.render.three_d.camera import Camera
 
 STALE_AFTER_MS = 200  # a quicker rerun would only flicker
+AT_REST_MS = 200  # after the last turn
 TOOLTIP_POINTS = 4
 
 
@@ -47,6 +50,8 @@ class CanvasArea(QWidget):
         self._title.hide()
         self._stale = QTimer(self, singleShot=True, interval=STALE_AFTER_MS)
         self._stale.timeout.connect(self._mark_stale)
+        self._turning = QTimer(self, singleShot=True, interval=AT_REST_MS)
+        self._turning.timeout.connect(self._show)
         self.canvas.cards.histogram.edited.connect(self._set_thresholds)
         self.canvas.frame_shown.connect(self.preview.follow)
         self.canvas.colours_changed.connect(self._share_colours)
@@ -81,7 +86,7 @@ class CanvasArea(QWidget):
         canvas.hovered.connect(self._hover)
         canvas.clicked.connect(self._click)
         canvas.region_drawn.connect(self._select)
-        canvas.turned.connect(self._presentation.set_camera)
+        canvas.turned.connect(self._turn)
         canvas.cards.legend.toggled.connect(self._presentation.set_layer)
         canvas.failed.connect(self.failed)
         return canvas, title, holder(column(title, canvas, gap=0))
@@ -89,7 +94,7 @@ class CanvasArea(QWidget):
     def _show(self) -> None:
         earlier, self._drawable = self._drawable, self._presentation.drawable
         self.canvas.cards.docked = self._document.edits.drawn
-        self.canvas.show_scene(self._presentation.scene(), earlier and self._drawable)
+        self.canvas.show_scene(self._paced(self._presentation.scene()), earlier and self._drawable)
         comparing, found = self._presentation.comparing, self._document.clustering
         both = comparing.against is not None and found is not None
         if both and self.other is None:
@@ -99,7 +104,7 @@ class CanvasArea(QWidget):
             self._sides.setStretch(1, 1)
         if self.other is None:
             return
-        self.other.show_scene(self._presentation.other_scene())
+        self.other.show_scene(self._paced(self._presentation.other_scene()))
         if both != self._title.isVisibleTo(self):
             self._title.setVisible(both)
             self._other_side.setVisible(both)
@@ -108,6 +113,13 @@ class CanvasArea(QWidget):
                 canvas.cards.set_comparing(both)
         self._title.setText(tr("Current: {method}", method=describe(found)) if found else "")
         self._other_title.setText(comparing.title)
+
+    def _turn(self, camera: Camera) -> None:
+        self._turning.start()
+        self._presentation.set_camera(camera)
+
+    def _paced(self, scene: Scene | None) -> Scene | None:
+        return replace(scene, turning=True) if scene and self._turning.isActive() else scene
 
     def _forget_drawing(self) -> None:
         self._strokes.lift()

@@ -38,7 +38,8 @@ from gridlens.engine.render.points import (
 )
 from gridlens.engine.render.scene import Scene
 from gridlens.engine.render.theme import COLOURS, Theme, blend, theme_of
-from gridlens.engine.render.view import Axes, View, date_labels, home_view, range_labels, units_of
+from gridlens.engine.render.three_d.camera import Camera, projection_of
+from gridlens.engine.render.view import View, date_labels, home_view, range_labels, units_of
 from gridlens.engine.results.strength import STRENGTHS, core_of, percents_of
 from gridlens.engine.spatial.binning import count_in_table
 from gridlens.engine.spatial.counting_sort import sample_members
@@ -48,7 +49,7 @@ CODES = 256  # colours in a colour map; a point's code is its place among them
 MISSING = CODES - 1
 # The table has seven blocks of colours. Its label and its own code can each move a point one block
 # on, to a faded one, or three, to a hidden one.
-FADED, HIDDEN = CODES, 3 * CODES
+FADED, HIDDEN, TABLE_ROWS = CODES, 3 * CODES, 7 * CODES
 SOFTEN = 0.42  # under a boundary's marks
 _WAITING, _PLAIN = COLOURS, COLOURS + 1
 _ONE_GROUP = np.zeros(1, np.int32)
@@ -109,7 +110,7 @@ def point_colours(
         codes = _fade_others(index, selection, colour_map.codes if colour_map else None)
     if weak is not None:
         codes = _move_on(index, weak, codes, FADED if scene.shows(legend.WEAK) else HIDDEN)
-    faded, row = theme.faded(colours, FADE), np.arange(7 * CODES)
+    faded, row = theme.faded(colours, FADE), np.arange(TABLE_ROWS)
     table = colour_table(np.vstack([colours, *[faded] * 6]), row % CODES == MISSING, row < HIDDEN)
     found = PointColours(groups, np.require(labels, np.int32, ["C", "W"]), rows, codes, table)
     transient = clustering is not None and labels is not clustering.group_labels
@@ -158,7 +159,8 @@ def colour_map_of(scene: Scene, index: PointIndex, progress: Progress) -> Colour
     theme = scene.theme
     ramp = blend(theme.scale, np.linspace(0, 1, MISSING))
     if colouring.kind == "density":
-        codes, ratio = _densities(index, scene.points, scene.axes, progress)
+        axes = scene.projection.axes if scene.projection else scene.axes
+        codes, ratio = _densities(index, scene.points, axes, progress)
         ends = tr("sparse"), tr("{ratio:,.0f} × as dense", ratio=ratio)
         return ColourMap(codes, ramp, ColourKey(title or tr("Density"), theme.scale, ends))
     if colouring.kind == "strength" and (found := scene.result.clustering) and found.strength:
@@ -226,22 +228,35 @@ def _numbers(index: PointIndex, values: FloatArray) -> tuple[Codes, float, float
 
 @memoised(2)
 def _densities(
-    index: PointIndex, points: Points, axes: Axes, progress: Progress
+    index: PointIndex, points: Points, axes: tuple[int, ...], progress: Progress
 ) -> tuple[Codes, float]:
     """Bin the points on a fine grid. Those outside it count as the sparsest."""
-    axes = min(axes), max(axes)
-    box = home_view(points, axes).fitted((1, 1), units_of(points, axes))
-    side = int(np.clip(2 ** np.ceil(np.log2(8 * np.sqrt(len(points)))), 64, 2048))
-    low, top = np.reshape(box, (2, 2)).T
-    frame = GridFrame(origin=low, top=top, width=(top - low) / side, shape=np.array([side, side]))
-    shown = points.shown if points.shown.shape[1] == 2 else points.shown.take(axes, axis=1)
+    axes = tuple(sorted(axes))
+    side = 2 ** np.ceil(
+        np.log2(8 * np.sqrt(len(points)) if len(axes) == 2 else 2 * np.cbrt(len(points)))
+    )
+    side = int(np.clip(side, 64, 2048) if len(axes) == 2 else np.clip(side, 32, 128))
+    low, top = _cube_around(points, axes)
+    shape = np.full(len(axes), side)
+    frame = GridFrame(origin=low, top=top, width=(top - low) / side, shape=shape)
+    shown = points.shown if points.shown.shape[1] == len(axes) else points.shown.take(axes, axis=1)
     cells = np.empty(len(points), np.int32)
     counts = count_in_table(shown, frame, cells, progress).astype(np.float32)
     if points.weights is not None:
         counts[:] = np.bincount(cells, points.weights, len(counts))
-    logs = _log_density(counts[:-1].reshape(side, side))
+    logs = _log_density(counts[:-1].reshape(shape))
     codes, least, most = _scaled(np.append(logs, logs.min())[index.sort(cells)])
     return codes, 10 ** (most - least)
+
+
+def _cube_around(points: Points, axes: tuple[int, ...]) -> tuple[FloatArray, FloatArray]:
+    """Its lowest and highest corner. It is a cube, or a square, as the picture shows it."""
+    if len(axes) == 2:
+        box = home_view(points, axes).fitted((1, 1), units_of(points, axes))
+        return np.array(box[::2]), np.array(box[1::2])
+    seen = projection_of(points, (axes[0], axes[1], axes[2]), Camera())
+    half = (seen.half * seen.scale).max() / seen.scale
+    return seen.middle - half, seen.middle + half
 
 
 @memoised(2)
@@ -272,18 +287,23 @@ def _log_density(counts: Float32Array) -> Float32Array:
     own: Float32Array = np.log10(smooth + np.float32(1e-6))
     if len(counts) <= 4:
         return own
-    rows = counts[::2] + counts[1::2]
-    coarse = _log_density(rows[:, ::2] + rows[:, 1::2]) - np.float32(np.log10(4))
-    coarse = _blur(coarse.repeat(2, axis=0).repeat(2, axis=1))
+    coarse = counts
+    for _ in range(counts.ndim):  # each turn brings the next axis to the front
+        coarse = np.moveaxis(coarse[::2] + coarse[1::2], 0, -1)
+    coarse = _log_density(coarse) - np.float32(np.log10(2**counts.ndim))
+    for axis in range(counts.ndim):
+        coarse = coarse.repeat(2, axis=axis)
+    coarse = _blur(coarse)
     weight = np.clip(smooth / ENOUGH - 0.5, 0, 1)
     return np.asarray(coarse + weight * (own - coarse), np.float32)
 
 
 def _blur(field: Float32Array) -> Float32Array:
-    """The binomial filter (1, 2, 1) / 4, along both axes."""
+    """The binomial filter (1, 2, 1) / 4, along every axis."""
     padded = np.pad(field, 1, "edge")
-    rows = padded[:-2] + 2 * padded[1:-1] + padded[2:]
-    return np.asarray((rows[:, :-2] + 2 * rows[:, 1:-1] + rows[:, 2:]) / 16, np.float32)
+    for _ in range(field.ndim):
+        padded = np.moveaxis(padded[:-2] + 2 * padded[1:-1] + padded[2:], 0, -1)
+    return np.asarray(padded / 4**field.ndim, np.float32)
 
 
 @dataclass(frozen=True, eq=False)

@@ -211,7 +211,7 @@ def _turned(
         colours=colours,
         backdrop=(),
         outlines=flat.outlines[:0],
-        labels=_labels(scene, index) if flat.settled else (),
+        labels=_labels(scene, index) if flat.settled and not scene.turning else (),
         home=projection.home,
         units=(1.0, 1.0),
         limits=(np.inf, np.inf),

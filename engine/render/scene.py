@@ -44,6 +44,7 @@ class Scene:
     plane: Points | None = None  # the points on the columns shown, unless all were clustered
     z_axis: int | None = None  # with one, the points are seen in three dimensions
     camera: Camera = field(default_factory=Camera)
+    turning: bool = False  # labels would jump about, and wait until the points are at rest
     close: bool = False  # a step is seen close up, and what lies before and behind it may go
     reversed: tuple[bool, bool] = (False, False)  # whether each axis falls, across and up
     titles: tuple[str, ...] = ()  # for each column

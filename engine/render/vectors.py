@@ -18,7 +18,7 @@ from matplotlib.transforms import Affine2D
 from gridlens.engine.arrays import FloatArray
 from gridlens.engine.render.backdrop.drawing import CROSS, Image, Shapes
 from gridlens.engine.render.backdrop.paths import IndexedPaths
-from gridlens.engine.render.colours import CODES
+from gridlens.engine.render.colours import CODES, TABLE_ROWS
 from gridlens.engine.render.composition import OUTLINE_STROKE, Composition, Framing, paint_points
 from gridlens.engine.render.figure_options import MOST_VECTOR_POINTS
 from gridlens.engine.render.overlays import LineOverlay, MarkerOverlay, Overlay, draw_overlays
@@ -134,7 +134,7 @@ class Vectors:
         used, counts = np.unique(own, return_counts=True)
         (inks, shown), discs = inks_of(table[used]), table[used, 2]
         radii = disc_radii(surface.radius, index.cues)
-        faded = used % (7 * CODES) >= CODES
+        faded = used % TABLE_ROWS >= CODES
         for at in np.lexsort((-counts, 1 - discs % 2, ~faded, discs // 2)):
             if shown[at]:
                 ink, radius = hex_of(inks[at], OPACITY[discs[at] % 2]), radii[discs[at]]

@@ -24,6 +24,7 @@ SECTIONS = {
     "batch": batch.file_to_file,
     "launch": window.launch,
     "window": window.features,
+    "turning": window.turning,
 }
 
 

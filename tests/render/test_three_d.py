@@ -12,7 +12,7 @@ from gridlens.engine.batch.command import main
 from gridlens.engine.compute.progress import Progress
 from gridlens.engine.data.plane import on_columns
 from gridlens.engine.messages import GridLensError
-from gridlens.engine.methods.marks import Boxes, Layer
+from gridlens.engine.methods.marks import Boxes, Layer, PointMarks
 from gridlens.engine.render.composition import closed_in, compose, render
 from gridlens.engine.render.points import CHUNK, inks_of, pick
 from gridlens.engine.render.scene import Colouring, Scene
@@ -124,6 +124,15 @@ def test_a_colour_that_is_read_off_a_bar_has_no_fog():
     assert len(np.unique(inks_of(table[rows[labels[groups] + 2] + codes])[0], axis=0)) == 1
 
 
+def test_density_is_that_in_space_and_not_that_seen_from_above():
+    random = np.random.default_rng(0)
+    pillar, ball = random.uniform(0, (2, 2, 20), (4000, 3)), random.uniform(10, 12, (2000, 3))
+    scene = replace(turned(np.vstack([pillar, ball])), colouring=Colouring("density"))
+    made = compose(scene, Progress())
+    shades = made.colours.codes % 256
+    assert np.median(shades[made.index.order >= 4000]) > np.median(shades[made.index.order < 4000])
+
+
 @pytest.mark.parametrize("camera", CAMERAS)
 def test_a_cell_fills_the_hull_of_its_projected_corners(camera):
     low, high = np.array([[2.0, 3, 1]]), np.array([[6.0, 9, 4]])
@@ -140,6 +149,36 @@ def test_a_cell_fills_the_hull_of_its_projected_corners(camera):
     rows, columns = np.indices(size) + 0.5
     assert changed[shapely.contains_xy(hull.buffer(-2), columns, rows)].mean() > 0.9
     assert not changed[~shapely.contains_xy(hull.buffer(2), columns, rows)].any()
+
+
+def test_markers_lie_on_their_points_and_the_farther_half_is_paler():
+    places, marks = cloud(400), PointMarks(Layer("k", "K", "", "dot", "red"), np.arange(0, 400, 2))
+    scene = turned(places, [0] * 400, CAMERAS[2], marks=(marks,))
+    far, near = compose(scene, Progress()).overlays
+    seen = scene.projection(places[::2])
+    behind = seen[:, 2] < np.median(seen[:, 2])
+    assert np.allclose(far.places, seen[behind, :2]) and np.allclose(near.places, seen[~behind, :2])
+    assert sum(far.colour) > sum(near.colour)
+
+
+def test_many_small_cells_are_drawn_where_they_lie():
+    low = cloud(6000) / 2
+    marks = Boxes(low, low + 0.2, lambda at: at).marks(
+        Layer("k", "K", "", "outline", "red"), range(6000)
+    )
+    scene = turned(2 * CUBE, [0] * 8, marks=(marks,))
+    rows, columns = np.nonzero(
+        (
+            drawn(scene, view := scene.projection.home)
+            != drawn(replace(scene, layers={"k": False}), view)
+        ).any(2)
+    )
+    x, y = screen_of(view, (400, 400)).to_pixel(*scene.projection.flat(low + 0.1).T)
+    assert np.allclose(
+        [columns.min(), columns.max(), rows.min(), rows.max()],
+        [x.min(), x.max(), y.min(), y.max()],
+        atol=2.5,
+    )
 
 
 def test_a_close_up_of_a_step_leaves_out_what_lies_before_and_behind():

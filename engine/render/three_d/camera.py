@@ -68,6 +68,11 @@ class Projection:
         return self.camera.rotation * self.scale
 
     @property
+    def affine(self) -> FloatArray:
+        """For kernels: `matrix`, and beside it what to add. It applies to offsets from `middle`."""
+        return np.column_stack([self.matrix, (*self.camera.shift, 0)])
+
+    @property
     def home(self) -> View:
         return around(*self.camera.shift, *HOME)
 

@@ -111,7 +111,8 @@ def turned(
     bundles = np.empty((-(-count // BUNDLE), 4))
     seen = SortedPoints(np.empty(count), np.empty(count), np.empty((4, chunks)), bundles)
     back, front = slab or (-FILLED * projection.reach, FILLED * projection.reach)
-    affine = np.column_stack([projection.matrix, (*projection.camera.shift, -back)])
+    affine = projection.affine
+    affine[2, 3] = -back
     affine[2] *= depths / (front - back)
     own, rows = _reordered(cloud, colours.codes), len(colours.table)
     project = partial(

@@ -44,7 +44,7 @@ LIGHT = (0.78, 0.55, 1.0)  # on the faces across each axis, so that a cuboid rea
 BEHIND = 0.55  # how far the markers of the farther half fade
 LEAST_CELL = 12  # pixels: the cells of a step are drawn no smaller
 LEAST_NUMBERED = 26
-MOST_OUTLINED = 5000  # cells: the edges of more small ones would merge into a fill
+MOST_SOLID = 5000  # cells: the faces of more small ones would merge, so each is a square
 _SHADED = 30  # markers: fewer are the subject of a step, and keep their colour
 
 
@@ -60,13 +60,13 @@ def turned_overlays(
 ) -> list[Overlay]:
     shape, colour = marks.layer.shape, theme.inks[marks.layer.ink]
     if isinstance(marks, PointMarks):
-        seen = projection(_places(points, marks.points, projection.axes))
-        if len(seen) < _SHADED:
-            return [MarkerOverlay(seen[:, :2].copy(), shape, colour)]
-        near = seen[:, 2] >= np.median(seen[:: len(seen) // 1000 + 1, 2])
+        places = _places(points, marks.points, projection.axes)
+        if len(places) < _SHADED:
+            return [MarkerOverlay(_parted(places, projection)[1], shape, colour)]
+        depth = np.median(projection(places[:: len(places) // 1000 + 1])[:, 2])
+        far, near = _parted(places, projection, float(depth))
         red, green, blue = theme.faded(colour, BEHIND).tolist()
-        halves = (~near, (red, green, blue)), (near, colour)
-        return [MarkerOverlay(seen[:, :2].compress(half, 0), shape, ink) for half, ink in halves]
+        return [MarkerOverlay(far, shape, (red, green, blue)), MarkerOverlay(near, shape, colour)]
     if isinstance(marks, TagMarks):
         places, towards = projection.flat(marks.places), projection.flat(marks.towards)
         if marks.in_cells:  # a corner belongs to eight cells, so they go beside the middle
@@ -85,6 +85,31 @@ def turned_overlays(
     if isinstance(marks, GridMarks):
         return _around_the_step(marks, points, projection, theme)
     return _cells(marks, points, projection, colour)
+
+
+def _parted(
+    places: FloatArray, projection: Projection, depth: float = -np.inf
+) -> tuple[FloatArray, FloatArray]:
+    """On the picture's plane: those behind a depth, and then the others, in their order."""
+    seen = np.empty((2, len(places), 2))
+    far, near = _part(places, projection.middle, projection.affine, depth, seen)
+    return seen[0, :far], seen[1, :near]
+
+
+@kernel
+def _part(
+    places: FloatArray, middle: FloatArray, affine: FloatArray, depth: float, seen: FloatArray
+) -> tuple[int, int]:
+    (a, b, c, d), (e, f, g, h), (i, j, k, _) = affine[0], affine[1], affine[2]
+    far = near = 0
+    for at in range(len(places)):
+        u, v, w = places[at, 0] - middle[0], places[at, 1] - middle[1], places[at, 2] - middle[2]
+        # Written to both, and kept in one: a branch here would be mispredicted half the time.
+        seen[0, far, 0] = seen[1, near, 0] = a * u + b * v + c * w + d
+        seen[0, far, 1] = seen[1, near, 1] = e * u + f * v + g * w + h
+        behind = i * u + j * v + k * w < depth
+        far, near = far + behind, near + (not behind)
+    return far, near
 
 
 @memoised(8)
@@ -165,7 +190,7 @@ class CuboidOverlay:
         return max(float(side * surface.screen.across / surface.ratio), 1e-9)
 
     def paint(self, mask: ByteArray, surface: Surface) -> Pixels | None:
-        size, shape, projection = self.cell_size(surface), self.shape, self.projection
+        size, shape = self.cell_size(surface), self.shape
         few = len(self.cuboids) <= FEW and shape not in ("shade", "grid")
         stroke, opacity = 1.0, float(np.interp(size, (2, 40), (0.15, 0.5)))
         if shape == "grid":
@@ -174,31 +199,37 @@ class CuboidOverlay:
             opacity = 0.3
         elif shape in ("fill", "shade"):
             stroke, opacity = 0.0, FILL_OPACITY * (1.4 if few else 0.9)
-        elif len(self.cuboids) > MOST_OUTLINED and size < LEAST_CELL:
-            stroke, opacity = 0.0, 0.15
         elif few:
             stroke, opacity = 2.0, 1.0
-        quads, values = (
-            np.empty((3 * len(self.cuboids), 4, 2)),
-            np.empty(self.values.size, np.uint8),
-        )
-        affine = np.column_stack([projection.matrix, (*projection.camera.shift, 0)])
-        growth = max(1.0, LEAST_CELL / size) if few else 1.0
-        light = np.array(LIGHT if shape == "fill" else (1.0, 1.0, 1.0))
-        cells = self.cuboids, self.values, light, growth
-        count = _faces(*cells, projection.middle, affine, surface.screen, quads, values)
-        stroke = float(stroke and max(round(stroke * surface.ratio), 1))
-        shrink = 0.0 if stroke or size < 14 else 1 / size  # a seam tells large faces apart
-        rows, scratch = np.arange(count), np.empty((2, 4))
-        values = np.full(count, 255, np.uint8) if stroke else values
-        raster.paint_cells(mask, surface.screen, quads, rows, values, stroke, shrink, scratch)
+        if len(self.cuboids) > MOST_SOLID and size < LEAST_CELL:
+            opacity, stroke, shrink = 0.15 if stroke else opacity, 0.0, 0.0
+            corners, values = self._squares(size * surface.ratio / surface.screen.across)
+        else:
+            corners, values = self._faces(surface.screen, max(1, LEAST_CELL / size) if few else 1)
+            stroke = float(stroke and max(round(stroke * surface.ratio), 1))
+            shrink = 0.0 if stroke or size < 14 else 1 / size  # a seam tells large faces apart
+        rows, scratch = np.arange(len(values)), np.empty((2, 4))
+        raster.paint_cells(mask, surface.screen, corners, rows, values, stroke, shrink, scratch)
         if shape == "shade":
             return rgba(self.colour, np.sign(RAMP) * np.interp(RAMP, (0, 1), SHADE_OPACITY))
         return rgba(self.colour, RAMP * opacity)
 
+    def _squares(self, side: float) -> tuple[FloatArray, ByteArray]:
+        middles = _parted(self.cuboids[:, 0].copy(), self.projection)[1].view(np.complex128)
+        corners = np.hstack([middles - (0.6 + 0.6j) * side, middles + (0.6 + 0.6j) * side])
+        first, second, third = self.values.T
+        return corners.view(np.float64).reshape(-1, 2, 2), first | second | third
+
+    def _faces(self, screen: Screen, growth: float) -> tuple[FloatArray, ByteArray]:
+        quads, lit = np.empty((self.values.size, 4, 2)), np.empty(self.values.size, np.uint8)
+        light = np.array(LIGHT if self.shape == "fill" else (1.0, 1.0, 1.0))
+        cells, seen = (self.cuboids, self.values, light, float(growth)), self.projection
+        count = _front_faces(*cells, seen.middle, seen.affine, screen, quads, lit)
+        return quads[:count], lit[:count]
+
 
 @kernel
-def _faces(
+def _front_faces(
     cuboids: FloatArray,
     values: ByteArray,
     light: FloatArray,

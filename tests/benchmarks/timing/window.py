@@ -6,6 +6,8 @@ from dataclasses import replace
 from functools import partial
 from itertools import pairwise
 
+import numpy as np
+
 from gridlens.engine import AutoCluster
 from gridlens.engine.results.corrections import parse_correction
 from timing import best_time, duration, points, workload, workload_file
@@ -53,6 +55,23 @@ def features(sizes, folder):
         trial.close()
         for name, cell in _datashader(count, size):
             yield name, points(count), cell
+
+
+def turning(sizes, folder):
+    """The window in 3-D: for each frame of a drag, the processor time of all threads together."""
+    from PySide6.QtWidgets import QApplication
+
+    application = QApplication.instance() or QApplication([])
+    application.setStyle("Fusion")
+    for count in sizes:
+        flat = np.asarray(workload(count))
+        heights = np.sin(flat[:, 0]) + np.cos(flat[:, 1])
+        heights += np.random.default_rng(0).normal(0, 0.1, count)
+        np.save(path := folder / "cloud.npy", np.column_stack([flat, heights]))
+        trial = _Trial(folder)
+        for name, seconds in trial.turn(path):
+            yield name, points(count), duration(seconds)
+        trial.close()
 
 
 def _datashader(count, size):
@@ -190,6 +209,31 @@ class _Trial:
                 yield "Move a GRPC line", self.each(self.move_line, 4)
         self.wait(partial(window.boundary.use, None))
         yield "Cancel, at its slowest", duration(max(self.cancel()))
+
+    def turn(self, path):
+        window, shown = self.window, self.window.presentation
+
+        def frame():
+            start = time.process_time()
+            self.wait(partial(self.canvas.turned.emit, shown.camera.turned(4, 0, np.zeros(3))))
+            return time.process_time() - start
+
+        def usual():
+            self.wait(lambda: None, lambda: not window.busy)
+            return np.median([frame() for _ in range(2 * FRAMES)])
+
+        self.wait(partial(window.opener.open_path, path))
+        self.document.change("", columns=(0, 1, 2))
+        self.wait(partial(window.clustering.use, "gecm"))
+        self.wait(partial(shown.set_three_d, True))
+        yield "Turn", usual()
+        self.wait(partial(shown.set_layer, "numbers", True))
+        yield "Turn, with cluster numbers", usual()
+        self.wait(partial(shown.set_layer, "numbers", False))
+        self.wait(partial(shown.playback.seek, shown.playback.last // 2))
+        yield "Turn, halfway through GECM", usual()
+        self.wait(partial(window.boundary.use, "bgn"))
+        yield "Turn, with BGN's boundary", usual()
 
     def edit(self):
         window, document = self.window, self.document

@@ -98,7 +98,9 @@ class Walk:
         usual = (self.click, self.click, self.choose, self.type, self.slide, self.key, self.key)
         usual += (self.point, self.drag, self.table, self.method, self.command)
         usual += (self.filter, self.series, self.edit, self.columns, self.heat, self.turn)
+        usual += (self.three_d, self.stroke)
         rare = (
+            self.draw,
             self.open_several,
             self.apply,
             self.open,
@@ -176,6 +178,33 @@ class Walk:
             columns = sorted({*dataset.columns, *dataset.table.numeric})
             self.user.presentation.show_columns(tuple(self.random.sample(columns, 2)))
             self.user.presentation.set_reversed(self.pick([0, 1]), self.pick([False, True]))
+
+    def three_d(self):
+        shown = self.user.presentation
+        if shown.z_column is None or not self.pick(range(4)):
+            self.user.menus.three_d.trigger()
+        elif self.pick([0, 1]):
+            shown.show_third(self.pick(shown.spare_columns))
+            shown.set_reversed(2, self.pick([False, True]))
+        self.user.settle()
+        self.drag()
+
+    def draw(self):
+        self.user.menus.draw.trigger()
+        self.user.settle()
+        for _ in range(self.pick(range(4))):
+            self.stroke()
+
+    def stroke(self):
+        """Something else may happen before the button is released."""
+        if self.user.presentation.drawable:
+            self.pick(self.user.menus.pens).trigger()
+            plot = self.user.canvas.plot.viewport()
+            QTest.mousePress(plot, LEFT, pos=self.spot(plot))
+            for _ in range(self.pick(range(3))):
+                QTest.mouseMove(plot, self.spot(plot))
+                self.pick([self.key, self.method, *[QApplication.processEvents] * 6])()
+            QTest.mouseRelease(plot, LEFT, pos=self.spot(plot))
 
     def apply(self):
         if self.user.document.table:
@@ -300,6 +329,8 @@ class Walk:
             scene.step,
             scene.axes,
         )
+        assert (user.shown.z_axis, user.shown.camera) == (scene.z_axis, scene.camera)
+        assert document.dataset.table is document.table
         if document.clustering and user.window.series.complete:
             shown = user.window.series.shown.key
             [entry] = [one for one in user.window.series.done if one.part.key == shown]

@@ -135,3 +135,13 @@ def test_removing_the_third_coordinate_keeps_it_on_show(turner):
     turner.settle()
     assert len(turner.document.dataset.columns) == 2
     assert turner.shown.projection.titles == ("x", "y", "z")
+
+
+def test_labels_wait_until_the_points_are_at_rest(turner):
+    turner.presentation.set_layer("numbers", True)
+    turner.settle()
+    counts, plot = [], turner.canvas.plot
+    turner.canvas.frame_shown.connect(lambda: counts.append(len(plot.picture.labels)))
+    turner.canvas.turned.emit(turner.shown.camera.turned(10, 0, np.zeros(3)))
+    turner.until(lambda: len(counts) == 2)
+    assert counts == [0, 3]
