@@ -1,7 +1,7 @@
 """Compiled kernels on disk, keyed by the content of their source.
 
 numba's own cache goes stale when a kernel calls one in another file, depends on where the
-program is installed, and fails on a damaged file.
+program is installed, fails on a damaged file, and is not safe for two processes to fill at once.
 """
 
 import ast
@@ -9,7 +9,9 @@ import hashlib
 import os
 import pickle
 import re
+import secrets
 import shutil
+import sys
 import time
 import zlib
 from contextlib import suppress
@@ -19,12 +21,16 @@ from pathlib import Path
 from typing import Any
 
 import numba
-from numba.core.caching import CompileResultCacheImpl, FunctionCache, _CacheLocator
+from numba.core.caching import NullCache
+from numba.core.compiler import CompileResult
+from numba.core.registry import cpu_target
+from numba.core.runtime import rtsys
 from numba.core.serialize import dumps
 from platformdirs import user_cache_path
 
 _ENGINE = Path(__file__).parents[1]
 _PREFIX = "gridlens.engine."
+SHIPPED = "GRIDLENS_KERNELS"  # the variable that names a bundle's own kernels, never added to
 KEPT_SECONDS = 30 * 86_400  # since its last use, for a folder of another version
 
 
@@ -73,52 +79,56 @@ def _prune() -> None:
             shutil.rmtree(folder, ignore_errors=True)
 
 
-class _Locator(_CacheLocator):  # type: ignore[misc]
-    def __init__(self, function: Any, file: str) -> None:
-        self._py_file = file
-        self._folder, self._name = _folder_name(function.__module__), function.__name__
-
-    @classmethod
-    def from_function(cls, function: Any, file: str) -> "_Locator":
-        return cls(function, file)
-
-    def get_cache_path(self) -> str:
-        return str(cache_folder() / self._folder / self._name)
-
-    def get_source_stamp(self) -> str:
-        return self._folder
-
-    def get_disambiguator(self) -> str:
-        return "0"
+def _hash(*parts: object) -> str:
+    """Of the parts and of what the machine code is made for."""
+    triple, processor, features = cpu_target.target_context.codegen().magic_tuple()
+    system = re.sub(r"(?<=darwin)[\d.]+", "", triple)  # a bundle serves every release of macOS
+    target = (system, processor, features, sys.implementation.cache_tag)
+    return hashlib.sha256(repr((target, parts)).encode()).hexdigest()[:16]
 
 
-class _Storage(CompileResultCacheImpl):  # type: ignore[misc]
-    """Compressed, which also adds a checksum: damaged machine code must never be run."""
-
-    _locator_classes = (_Locator,)
-
-    def reduce(self, compiled: Any) -> bytes:
-        return zlib.compress(dumps(super().reduce(compiled)))
-
-    def rebuild(self, context: Any, stored: bytes) -> Any:
-        return super().rebuild(context, pickle.loads(zlib.decompress(stored)))
+def completion_mark() -> Path:
+    """A folder that exists once this version of the engine has been compiled ahead."""
+    sources = (zlib.crc32(path.read_bytes()) for path in sorted(_ENGINE.rglob("*.py")))
+    return cache_folder() / f"complete-{_hash(numba.__version__, *sources)}"
 
 
-class KernelCache(FunctionCache):  # type: ignore[misc]
-    """A cache whose failures cost a compilation and nothing else."""
+class KernelCache(NullCache):  # type: ignore[misc]
+    """One file for each signature. Its failures cost a compilation and nothing else.
 
-    _impl_class = _Storage
+    The files are compressed, which also adds a checksum: damaged machine code must never be run.
+    """
+
+    def __init__(self, function: Any) -> None:
+        self._function = function
+
+    def _file(self, signature: Any) -> Path:
+        name = f"{self._function.__name__}-{_hash(*map(str, signature))}.nbc"
+        return Path(_folder_name(self._function.__module__), name)
 
     def load_overload(self, signature: Any, context: Any) -> Any:
-        with suppress(OSError):
-            os.utime(Path(self.cache_path).parent)  # in use, so not to be pruned
-        try:
-            return super().load_overload(signature, context)
-        except Exception:  # a damaged pickle can raise anything
-            shutil.rmtree(self.cache_path, ignore_errors=True)
-            return None
+        rtsys.initialize(context)  # numba would import its whole compiler here, and scipy
+        for folder in filter(None, (os.environ.get(SHIPPED), str(cache_folder()))):
+            path = Path(folder, self._file(signature))
+            with suppress(OSError):
+                os.utime(path.parent)  # in use, so not to be pruned
+            with suppress(Exception):  # a damaged pickle can raise anything
+                stored, compiled = pickle.loads(zlib.decompress(path.read_bytes()))
+                if stored == signature:  # two types may print alike
+                    return CompileResult._rebuild(context, *compiled)
+        return None
 
     def save_overload(self, signature: Any, compiled: Any) -> None:
+        if compiled.library.has_dynamic_globals:  # addresses, which hold in this process only
+            return
+        path = cache_folder() / self._file(signature)
         with suppress(Exception):
-            super().save_overload(signature, compiled)
+            # Last come its callees' environments, which only object mode uses. Loading them would
+            # import numba's compiler after all.
+            stored = (*compiled._reduce()[:-1], ())
+            path.parent.mkdir(parents=True, exist_ok=True)
+            # Not tempfile, which on Windows retries for hours in a protected folder.
+            partial = path.with_suffix(f".{secrets.token_hex(4)}")
+            partial.write_bytes(zlib.compress(dumps((signature, stored))))
+            partial.replace(path)
             _prune()

@@ -1,5 +1,6 @@
 """The one way in which functions are compiled."""
 
+import gc
 from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
@@ -7,22 +8,25 @@ import numba
 from numba.core.event import Listener, register
 
 from gridlens.engine.compute.cache import KernelCache
+from gridlens.engine.compute.compiler import HelperCompiler, KernelCompiler
 
 F = TypeVar("F", bound=Callable[..., Any])
 
 
 def kernel(function: F, **options: bool) -> F:
     """Compile on first call, keep the result on disk, and release the GIL while running."""
-    options |= {"nogil": True, "no_cfunc_wrapper": True}
-    compiled = numba.njit(function, error_model="numpy", **options)
+    # Left unsaid, forceinline is inherited from a helper that calls the kernel.
+    options = {"nogil": True, "no_cfunc_wrapper": True, "forceinline": False} | options
+    compiled = numba.njit(function, error_model="numpy", pipeline_class=KernelCompiler, **options)
     compiled._cache = KernelCache(function)
     return cast(F, compiled)
 
 
 def inline(function: F) -> F:
     """Compile a small helper that only kernels call, into each of its callers."""
-    options = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}
-    return cast(F, numba.njit(function, forceinline=True, error_model="numpy", **options))
+    options = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True, "forceinline": True}
+    compiled = numba.njit(function, error_model="numpy", pipeline_class=HelperCompiler, **options)
+    return cast(F, compiled)
 
 
 def lean_kernel(function: F, **options: bool) -> F:
@@ -44,13 +48,19 @@ class _Compilations(Listener):  # type: ignore[misc]
 
     running = 0
     started = 0
+    _collecting = False
 
     def on_start(self, event: Any) -> None:
+        if not self.running:  # collecting among the compiler's many objects takes a tenth longer
+            self._collecting = gc.isenabled()
+            gc.disable()
         self.running += 1
         self.started += 1
 
     def on_end(self, event: Any) -> None:
         self.running -= 1
+        if not self.running and self._collecting:
+            gc.enable()
 
 
 COMPILATIONS = _Compilations()

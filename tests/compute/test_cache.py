@@ -20,8 +20,8 @@ print(COMPILATIONS.started)
 """
 
 
-def compilations(folder):
-    environment = {**os.environ, "NUMBA_CACHE_DIR": str(folder)}
+def compilations(folder, **variables):
+    environment = {**os.environ, "NUMBA_CACHE_DIR": str(folder), **variables}
     return int(subprocess.check_output([sys.executable, "-c", PROGRAM], env=environment))
 
 
@@ -30,10 +30,10 @@ def flip_a_byte(content):
     return content[:middle] + bytes([content[middle] ^ 0xFF]) + content[middle + 1 :]
 
 
-@pytest.mark.parametrize(("files", "damage"), [("*.nbi", lambda c: c[:40]), ("*.nbc", flip_a_byte)])
-def test_a_damaged_cache_costs_one_compilation_and_is_mended(tmp_path, files, damage):
+@pytest.mark.parametrize("damage", [lambda content: content[:40], flip_a_byte])
+def test_a_damaged_cache_costs_one_compilation_and_is_mended(tmp_path, damage):
     assert compilations(tmp_path) > 0
-    for file in tmp_path.rglob(files):
+    for file in tmp_path.rglob("*.nbc"):
         file.write_bytes(damage(file.read_bytes()))
     assert compilations(tmp_path) > 0
     assert compilations(tmp_path) == 0
@@ -42,6 +42,27 @@ def test_a_damaged_cache_costs_one_compilation_and_is_mended(tmp_path, files, da
 def test_kernels_run_where_no_cache_can_be_written(tmp_path):
     (tmp_path / "file").touch()
     assert compilations(tmp_path / "file" / "cache") > 0
+
+
+def test_shipped_kernels_are_used_and_new_ones_go_to_the_cache_of_the_user(tmp_path):
+    shipped, user = tmp_path / "bundle" / "kernels", tmp_path / "user"
+    assert compilations(shipped.parent) > 0
+    assert compilations(user, GRIDLENS_KERNELS=str(shipped)) == 0 and not user.exists()
+    for file in shipped.rglob("*.nbc"):
+        file.unlink()
+    assert compilations(user, GRIDLENS_KERNELS=str(shipped)) > 0
+    assert not list(shipped.rglob("*.nbc")) and list(user.rglob("*.nbc"))
+
+
+def test_kernels_serve_every_release_of_macos_but_one_processor(monkeypatch):
+    def key(*target):
+        codegen = cache.cpu_target.target_context.codegen()
+        monkeypatch.setattr(codegen, "magic_tuple", lambda: target)
+        return cache._hash()
+
+    usual = key("arm64-apple-darwin24.6.0", "generic", "")
+    assert usual == key("arm64-apple-darwin25.1.0", "generic", "")
+    assert usual != key("arm64-apple-darwin24.6.0", "apple-m2", "")
 
 
 CALLER = """

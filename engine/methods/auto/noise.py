@@ -67,13 +67,19 @@ def _mark_tails(
     A Gaussian's share below a level falls exponentially with that level. The rate comes from the
     group's upper quartile and median, which no background reaches.
     """
+    above = np.empty(len(order))  # the share of a group's mass, down to each of its cells
     for group in range(len(starts) - 1):
         cells = order[starts[group] : starts[group + 1]]
         if len(cells) < c.neighbours:
             continue
-        above = np.cumsum(graph.masses[cells]) / graph.masses[cells].sum()
-        upper, middle = graph.levels[cells[np.searchsorted(above, np.array([0.25, 0.5]))]]
-        votes = graph.votes[cells].sum()
+        mass, votes, upper, middle = 0.0, 0.0, 0.0, 0.0
+        for at, cell in enumerate(cells):  # numpy's functions take a second to compile
+            mass, votes = mass + graph.masses[cell], votes + graph.votes[cell]
+            above[at] = mass
+        for at in range(len(cells) - 1, -1, -1):
+            above[at] /= mass
+            upper = graph.levels[cells[at]] if above[at] >= 0.25 else upper
+            middle = graph.levels[cells[at]] if above[at] >= 0.5 else middle
         scale = (upper - middle) / np.log(1.5)
         scale = max(scale, min(2 * scale, graph.centres.shape[1] / 2))  # it is a rough estimate
         best, first = 0.0, len(cells)
