@@ -26,15 +26,11 @@ def main(arguments: Sequence[str] | None = None) -> int:
     options = parser.parse_args(arguments)
     _check_system(options.self_test)
 
-    from PySide6.QtGui import QIcon
-    from PySide6.QtWidgets import QApplication
+    from PySide6.QtCore import QTimer
 
-    from gridlens.resources import icon_path
+    from gridlens.desktop.application import Application
 
-    application = QApplication(["gridlens"])
-    application.setStyle("Fusion")
-    application.setWindowIcon(QIcon(str(icon_path("gridlens"))))
-    application.setDesktopFileName("gridlens")
+    application = Application()
     sys.setswitchinterval(SWITCH_SECONDS)
     if options.self_test:
         from gridlens.desktop.self_test import self_test
@@ -45,6 +41,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
     gc.disable()  # importing makes many objects and no garbage
     from gridlens.desktop.window import Window
+    from gridlens.engine.precompile import compile_in_background
 
     preferences = Preferences()
     install_translators(application, preferences.get("language", "system"))
@@ -55,6 +52,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     gc.enable()
     if options.file:
         window.opener.open_path(options.file)
+    application.file_opened.connect(window.opener.open_path)
+    QTimer.singleShot(0, compile_in_background)
     return application.exec()
 
 

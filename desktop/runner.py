@@ -10,6 +10,8 @@ from gridlens.engine.compute.progress import Cancelled, Progress
 
 T = TypeVar("T")
 
+STACK_BYTES = 16 << 20  # macOS would give 512 kB, which is too little for numba's compiler
+
 
 @dataclass
 class _Job:
@@ -42,6 +44,7 @@ class Runner(QObject):
         self._waiting: list[_Job] = []
         self._closed = False
         self._worker = _Worker(self)
+        self._worker.setStackSize(STACK_BYTES)
         self._worker.finished.connect(self._finish)
 
     @property

@@ -23,16 +23,16 @@ from gridlens.engine.atomic import scratch_folder
 from gridlens.engine.compute.kernel import COMPILATIONS
 from gridlens.engine.data.place import search_systems
 from gridlens.engine.estimators import DBSCAN, AutoCluster
-from gridlens.engine.files.formats import WRITE_SUFFIXES
+from gridlens.engine.files.formats import FORMATS, WRITE_SUFFIXES
 from gridlens.engine.methods.gecm.method import GecmSettings
 from gridlens.engine.methods.grpc.method import GrpcSettings
 from gridlens.engine.methods.method import Outcome
 from gridlens.engine.methods.registry import BOUNDARY_FINDERS, CLUSTERERS
 from gridlens.engine.pipeline import export_labels
+from gridlens.engine.precompile import GROUPS, MANY, example_points
 from gridlens.engine.render.backdrop.underlay import Underlay
 
 PATIENCE_SECONDS = 600
-BLOBS = np.array([[-1.0, 0.0, 0.0], [1.0, 0.3, 0.5], [0.0, 1.5, -0.5]])
 
 
 def self_test() -> int:
@@ -63,6 +63,7 @@ class _SelfTest:
     def __init__(self, folder: Path) -> None:
         self._folder = folder
         self._errors: list[BaseException] = []
+        self._suffixes_read: set[str] = set()
         self.window = Window(Preferences(folder / "preferences.ini"))
         self.window.jobs.failed.connect(self._errors.append)
         self.window.canvas_area.failed.connect(self._errors.append)
@@ -72,11 +73,11 @@ class _SelfTest:
     def checks(self) -> Iterator[tuple[str, Callable[[], None]]]:
         yield "the window", self._settle
         tables = {
-            "flat points": ("x,y", _blobs(3_000)[:, :2]),
-            "three columns": ("x,y,z", _blobs(3_000)),
-            "a city": ("longitude,latitude", _blobs(3_000)[:, :2] / 10 + (13, 52)),
-            "the globe": ("longitude,latitude", _blobs(3_000)[:, :2] * (80, 30)),
-            "many points and a far one": ("x,y", np.vstack([_blobs(450_000)[:, :2], [1e4, 1e4]])),
+            "flat points": ("x,y", example_points(3_000)),
+            "three columns": ("x,y,z", example_points(3_000, 3)),
+            "a city": ("longitude,latitude", example_points(3_000) / 10 + (13, 52)),
+            "the globe": ("longitude,latitude", example_points(3_000) * (80, 30)),
+            "many points and a far one": ("x,y", np.vstack([example_points(MANY), [1e4, 1e4]])),
         }
         for name, (header, values) in tables.items():
             yield f"opening {name}", partial(self._open, name, header, values)
@@ -91,6 +92,9 @@ class _SelfTest:
             yield f"writing and reading {suffix}", partial(self._round_trip, suffix)
         yield "a projected layer", self._project_layer
         yield "the sciences' formats", self._read_sciences
+        yield "the maps' formats", self._read_maps
+        yield "every format", self._check_formats
+        yield "a wide table", self._wide_table
         yield "figures, outlines and projects", self._publish
 
     def _settle(self) -> None:
@@ -120,7 +124,7 @@ class _SelfTest:
         self._settle()
         result = self.window.document.result
         assert result and result.clustering
-        _expect(len(result.clustering.sizes) >= len(BLOBS), "a cluster for each blob")
+        _expect(len(result.clustering.sizes) >= GROUPS, "a cluster for each group")
         _expect(key in CLUSTERERS or (result.boundary and result.boundary.fine.any()), "a boundary")
         self._step_through(result.clustering if key in CLUSTERERS else result.boundary)
 
@@ -177,7 +181,7 @@ class _SelfTest:
             _expect(found and len(found.sizes) > 100, "many clusters")
 
     def _space_and_time(self) -> None:
-        bursts = _blobs(3_000)[:, :3]
+        bursts = example_points(3_000, 3)
         columns = dict(zip(("lon", "lat", "t [h]"), bursts.T, strict=True))
         lengths = {"dbscan": "eps", "hotspots": "radius", "gecm": "cell_size"}
         for method, name in lengths.items():
@@ -200,6 +204,7 @@ class _SelfTest:
             first.export(path)
             with analyse(path) as second:
                 _expect(np.array_equal(first.labels, second.labels), "the same labels again")
+        self._suffixes_read.add(suffix)
 
     def _project_layer(self) -> None:
         path = self._folder / "projected.geojson"
@@ -215,26 +220,52 @@ class _SelfTest:
         from astropy.table import Table
         from flowio import create_fcs
 
-        values, folder = _blobs(300)[:, :2], self._folder / "sciences"
+        values, folder = example_points(300), self._folder / "sciences"
         folder.mkdir()
         table = Table(values, names=("x", "y"), units=("mas", "mas"))
-        for kind in ("fits", "votable", "ascii.ipac"):
-            table.write(folder / kind, format=kind)
-        with h5py.File(folder / "hdf5", "w") as file:
+        for suffix, kind in {"fits": "fits", "vot": "votable", "tbl": "ascii.ipac"}.items():
+            table.write(folder / f"stars.{suffix}", format=kind)
+        with h5py.File(folder / "molecules.h5", "w") as file:
             file["locs"] = table.as_array()
-        with (folder / "fcs").open("wb") as events:
+        with (folder / "cells.fcs").open("wb") as events:
             create_fcs(events, values.ravel().tolist(), ["FSC-A", "SSC-A"])
         np.save(folder / "array.npy", values)
+        self._read_each(list(folder.iterdir()), values)
+
+    def _read_maps(self) -> None:
+        import shapely
+        from pyogrio.raw import write
+
+        values, folder = example_points(300) + np.array([13, 52]), self._folder / "maps"
+        folder.mkdir()
+        places = shapely.to_wkb(shapely.points(values))
+        paths = [folder / f"places.{suffix}" for suffix in ("shp", "kml", "gpx")]
+        write(paths[0], places, [], [], geometry_type="Point", crs="EPSG:4326")
         marks = (
             f"<Placemark><Point><coordinates>{x},{y}</coordinates></Point></Placemark>"
             for x, y in values
         )
-        (folder / "kml").write_text(f"<kml><Document>{''.join(marks)}</Document></kml>")
-        for path in folder.iterdir():
+        paths[1].write_text(f"<kml><Document>{''.join(marks)}</Document></kml>")
+        stops = "".join(f'<wpt lon="{x}" lat="{y}"/>' for x, y in values)
+        paths[2].write_text(f'<gpx version="1.1">{stops}</gpx>')
+        self._read_each(paths, values)
+
+    def _read_each(self, paths: list[Path], values: FloatArray) -> None:
+        for path in paths:
             with analyse(path) as found:
-                _expect(
-                    np.allclose(found.dataset.points.shown, values), f"the points of {path.name}"
-                )
+                shown = found.dataset.points.shown
+                _expect(np.allclose(shown, values, atol=1e-6), f"the points of {path.name}")
+            self._suffixes_read.add(path.suffix)
+
+    def _check_formats(self) -> None:
+        for one in FORMATS:
+            _expect(self._suffixes_read.intersection(one.reads), f"a check of {one.title}")
+
+    def _wide_table(self) -> None:
+        with analyse(example_points(3_000, 9), columns=list(range(9))) as found:
+            _expect(found.map.shape == (3_000, 2), "a map of the rows")
+            _expect(found.labels.max() + 1 >= GROUPS, "a cluster for each group")
+            found.save_heat_map(self._folder / "heat map.png")
 
     def _publish(self) -> None:
         from gridlens.engine.render.animation import save_animation
@@ -267,8 +298,3 @@ class _SelfTest:
                 found.save_figure(out / f"map.{suffix}", width=89, numbers=True)
             _expect("GridLens" in found.methods_paragraph(), "the methods paragraph")
         _expect('id="coasts' in (out / "map.svg").read_text("utf-8"), "coastlines")
-
-
-def _blobs(count: int) -> FloatArray:
-    random = np.random.default_rng(0)
-    return np.asarray(BLOBS[np.arange(count) % 3] + random.uniform(-0.3, 0.3, (count, 3)))

@@ -47,10 +47,28 @@ def scratch_folder() -> Iterator[Path]:
 
 
 @contextmanager
+def _naming_a_lock(target: Path) -> Iterator[None]:
+    """Windows says only "Access is denied" of a file that another program holds."""
+    try:
+        yield
+    except PermissionError as error:
+        if sys.platform != "win32":
+            raise
+        raise GridLensError(
+            "{path} is open in another program, such as Excel, or is protected. "
+            "Close it there, or choose another name.",
+            path=target,
+        ) from error
+
+
+@contextmanager
 def _replacing(target: Path, suffix: str) -> Iterator[Path]:
     earlier = target.stat() if target.exists() else None
     if earlier and not os.access(target, os.W_OK):
         raise OSError(EACCES, os.strerror(EACCES))
+    if earlier:
+        with _naming_a_lock(target):
+            os.close(os.open(target, os.O_WRONLY))  # so that a long write is not in vain
     sweep(target.parent)
     temporary = target.with_name(_new_name() + suffix)
     temporary.touch(0o600 if earlier else 0o666, exist_ok=False)
@@ -65,7 +83,8 @@ def _replacing(target: Path, suffix: str) -> Iterator[Path]:
                     os.chown(temporary, earlier.st_uid, -1)
             with suppress(OSError):  # some drives have no permissions
                 temporary.chmod(earlier.st_mode)
-        temporary.replace(target)
+        with _naming_a_lock(target):
+            temporary.replace(target)
     finally:
         temporary.unlink(missing_ok=True)
 

@@ -290,7 +290,7 @@ def as_command(
     membership: Membership = EVERY_ROW,
     options: LayerOptions | None = None,
 ) -> str:
-    """A line for a POSIX shell, or on Windows for PowerShell, that writes NAME-clustered.csv."""
+    """A line for a POSIX shell, or on Windows for its shells, that writes NAME-clustered.csv."""
     path, recipe = _job(dataset, result, source)
     recipe = map_columns(recipe, partial(column_word, names=dataset.table.names))
     choices = choices_of(recipe) | membership.on(result.clustering).given()
@@ -315,7 +315,7 @@ def command_line(paths: Sequence[Path], choices: dict[str, Any]) -> str:
     words = ["gridlens-batch", *map(str, paths)]
     for name, value in choices.items():
         words += _flag_words(name, value)
-    line = " ".join(map(_powershell_quote if POWERSHELL else shlex.quote, words))
+    line = _windows_line(words) if POWERSHELL else shlex.join(words)
     if len(line) > LONGEST_COMMAND:
         raise GridLensError(
             "This is too long for a command. Save the project, and give that to gridlens-batch."
@@ -351,7 +351,14 @@ def _flag_words(name: str, value: Any) -> list[str]:
     return [f"{flag}={word}"] if word.startswith("-") else [flag, word]
 
 
-def _powershell_quote(word: str) -> str:
-    if re.fullmatch(r"(--)?[A-Za-z][A-Za-z0-9_-]*", word):
-        return word
-    return "'" + re.sub("['‘’‚‛]", lambda quote: quote[0] * 2, word) + "'"
+def _windows_line(words: list[str]) -> str:
+    """Double quotes suit cmd and every PowerShell, but for a few signs that each reads its way."""
+    awkward = any(re.search(r'["“”„$`\n\r]|\\$|^$', word) for word in words)
+    awkward |= "".join(words).count("%") > 1
+
+    def quoted(word: str) -> str:
+        if re.fullmatch(r"(--)?[A-Za-z][A-Za-z0-9_-]*", word):
+            return word
+        return "'" + re.sub("(['‘’‚‛])", r"\1\1", word) + "'" if awkward else f'"{word}"'
+
+    return " ".join(map(quoted, words)) + " # for PowerShell 7.3 or later" * awkward

@@ -7,6 +7,7 @@ python3 packaging/bootstrap.py bundle         build the executables in dist/
 python3 packaging/bootstrap.py benchmark      time every feature beside its peers
 """
 
+import compileall
 import hashlib
 import os
 import runpy
@@ -45,16 +46,25 @@ def install_system_packages(window: bool) -> None:
     subprocess.run(["apt-get", "install", "-y", "-qq", *packages], check=True, env=unattended)
 
 
-def install_project(extras: str) -> None:
+def install_project(extras: str) -> bool:
+    """Return whether there was anything to do."""
     wanted = (ROOT / "pyproject.toml").read_bytes() + f"{ROOT}{extras}".encode()
     receipt = ENVIRONMENT / f"installed-{hashlib.sha256(wanted).hexdigest()[:16]}"
     if receipt.exists():
-        return
+        return False
     print(f"Installing GridLens into {ENVIRONMENT}. This happens once.", flush=True)
     if not any(ENVIRONMENT.glob("installed-*")):  # new, or interrupted half way
         venv.create(ENVIRONMENT, with_pip=True, symlinks=os.name != "nt")
     subprocess.run([PYTHON, "-m", "pip", "install", "-q", "-e", f".{extras}"], check=True, cwd=ROOT)
     receipt.touch()
+    return True
+
+
+def compile_ahead() -> None:
+    """Whatever this leaves undone is compiled on first use."""
+    for folder in ("desktop", "engine", "resources"):  # as pip does unless the install is editable
+        compileall.compile_dir(ROOT / folder, quiet=1)
+    subprocess.run([PYTHON.with_name("gridlens-batch"), "--compile"])
 
 
 def main() -> int:
@@ -66,7 +76,8 @@ def main() -> int:
     extras, command = TASKS[task]
     try:
         install_system_packages(window=task in ("app", "bundle"))
-        install_project(extras)
+        if install_project(extras) and task not in ("lint", "bundle"):
+            compile_ahead()
     except subprocess.CalledProcessError as error:
         sys.exit(f"Set-up stopped, because this failed: {' '.join(map(str, error.cmd))}")
     return subprocess.call([PYTHON, *command, *arguments], cwd=None if task == "app" else ROOT)

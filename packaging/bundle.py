@@ -7,6 +7,7 @@ import subprocess
 import sys
 import tomllib
 import venv
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
@@ -66,23 +67,29 @@ def strip_symbols() -> None:
             run("strip", "--strip-unneeded", library)
 
 
-def self_test(tier: str) -> str:
-    environment = {**os.environ, "GRIDLENS_CPU": tier, "QT_QPA_PLATFORM": "offscreen"}
+def self_test(tier: str, cache: Path) -> None:
+    """What it has to compile goes to `cache`."""
+    environment = {**os.environ, "GRIDLENS_CPU": tier, "NUMBA_CACHE_DIR": str(cache)}
+    environment["QT_QPA_PLATFORM"] = "offscreen"
     done = subprocess.run([PROGRAM, "--self-test"], env=environment, capture_output=True, text=True)
     if done.returncode:
         sys.exit(f"The self-test failed for {tier}:\n{done.stdout}{done.stderr}")
-    return done.stdout
+
+
+def warm_tier(tier: str) -> None:
+    """The first self-test compiles every kernel into the bundle, and the second needs none."""
+    self_test(tier, KERNELS.parent)
+    self_test(tier, WORK / tier)
+    if missed := [file.name for file in (WORK / tier).rglob("*.nbc")]:
+        sys.exit(f"The bundle does not keep these kernels for {tier}: {', '.join(missed)}")
 
 
 def warm_kernels() -> None:
-    """The first self-test compiles every kernel into the bundle, and the second needs none."""
-    for tier in TIERS:
-        print(f"Compiling the kernels for {tier}", flush=True)
-        self_test(tier)
-        compiled = len(list(KERNELS.rglob("*.nbc")))
-        self_test(tier)
-        if not compiled or len(list(KERNELS.rglob("*.nbc"))) != compiled:
-            sys.exit("The bundle does not keep its compiled kernels.")
+    print(f"Compiling the kernels for {' and '.join(TIERS)}", flush=True)
+    with ThreadPoolExecutor() as threads:
+        list(threads.map(warm_tier, TIERS))
+    if not any(KERNELS.rglob("*.nbc")):
+        sys.exit("The bundle holds no compiled kernels.")
     if sys.platform == "darwin":  # the kernels were added after PyInstaller signed the bundle
         kept = shutil.move(KERNELS, PAPERS / "kernels")
         KERNELS.symlink_to(os.path.relpath(kept, KERNELS.parent))

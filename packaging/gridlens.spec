@@ -89,5 +89,15 @@ if sys.platform == "darwin":
         icon=ICON,
         bundle_identifier="app.gridlens",
         version=version("gridlens"),
-        info_plist={"LSBackgroundOnly": False},
+        info_plist={
+            "LSBackgroundOnly": False,
+            "CFBundleDocumentTypes": [
+                {
+                    "CFBundleTypeName": "GridLens project",
+                    "CFBundleTypeExtensions": ["gridlens"],
+                    "CFBundleTypeRole": "Editor",
+                    "LSHandlerRank": "Owner",
+                }
+            ],
+        },
     )

@@ -19,7 +19,7 @@ def processor_tier() -> str:
 
 
 def main() -> int:
-    os.environ["NUMBA_CACHE_DIR"] = str(Path(__file__).parent)
+    os.environ["GRIDLENS_KERNELS"] = str(Path(__file__).parent / "kernels")
     os.environ["NUMBA_CPU_FEATURES"] = ""
     os.environ["NUMBA_CPU_NAME"] = os.environ.get("GRIDLENS_CPU") or processor_tier()
     if Path(sys.argv[0]).stem.endswith("batch"):

@@ -3,6 +3,7 @@
 It runs in the environment that the bundle was built from.
 """
 
+import json
 import re
 import shutil
 import subprocess
@@ -11,16 +12,22 @@ import sysconfig
 from collections.abc import Iterator
 from importlib.metadata import Distribution, distributions
 from pathlib import Path
+from typing import Any
 
 NOT_SHIPPED = {"altgraph", "gridlens", "pip", "pyinstaller-hooks-contrib", "setuptools"}
 LICENCE_FILE = re.compile(r"licen[cs]e|copying|notice", re.IGNORECASE)
+REQUIRED = ("GNU LESSER GENERAL PUBLIC LICENSE", "GNU GENERAL PUBLIC LICENSE")
 PREFACE = """\
 GridLens includes the software below, each part under its own licence.
 
-Qt and PySide6 are used under the GNU LGPL version 3, and GEOS under version 2.1. They are separate,
-unmodified shared libraries in this folder, which you may replace with your own builds. Their
-source is at https://code.qt.io and https://libgeos.org, and the licences' text at
-https://www.gnu.org/licenses.
+Qt and PySide6 are used under the GNU LGPL version 3, and GEOS under version 2.1. They are separate
+shared libraries in this folder, which you may replace with your own builds. Their code is the same
+as published, but on Linux their symbols are stripped. Their source is at https://code.qt.io and
+https://libgeos.org. The LGPL version 3, and the GPL that it builds on, are below at basemap-data.
+
+Built into Qt are, among others, PCRE2, double-conversion, TinyCBOR, zlib, libpng, HarfBuzz, MD4C
+and Unicode's data. Portions are copyright The FreeType Project (https://freetype.org).
+https://doc.qt.io/qt-6/licenses-used-in-qt.html gives each one's copyright and licence.
 
 pyogrio carries GDAL as one shared library, which you may replace too. Built into it are PROJ, GEOS,
 SpatiaLite (used under the MPL 1.1), libkml, SQLite, curl, OpenSSL, Expat, libxml2 and image and
@@ -43,8 +50,23 @@ def package_notice(package: Distribution) -> tuple[str, str]:
         if LICENCE_FILE.search(str(file)) and file.suffix not in (".py", ".pyc", ".pyi")
     ]
     stated = about.get_all("License-Expression") or about.get_all("License") or []
-    texts = [*stated, *(file.read_text("utf-8", "replace") for file in files)]
+    texts = [*stated, *(file.read_text("utf-8", "replace") for file in files), *components(package)]
     return f"{package.name} {package.version}", "\n\n".join(texts)
+
+
+def components(package: Distribution) -> Iterator[str]:
+    """What is built into a wheel, where it has a CycloneDX bill of materials."""
+    for file in package.files or ():
+        if file.parent.name == "sboms" and file.name.endswith((".cdx.json", "cyclonedx.json")):
+            parts = json.loads(file.read_text("utf-8")).get("components", ())
+            yield "\n".join(["Built from:", *sorted(set(map(component_line, parts)))])
+
+
+def component_line(part: dict[str, Any]) -> str:
+    licences = (one.get("license", one) for one in part.get("licenses", ()))
+    names = (one.get("expression") or one.get("id") or one.get("name", "") for one in licences)
+    holder = part.get("copyright") or part.get("author", "")
+    return " | ".join(filter(None, (part["name"], part.get("version"), ", ".join(names), holder)))
 
 
 def python_notice() -> tuple[str, str]:
@@ -72,7 +94,11 @@ def main(output: Path, bundle: Path) -> None:
     shipped = (one for one in distributions() if one.name.lower() not in NOT_SHIPPED)
     notices = [python_notice(), *sorted(map(package_notice, shipped)), *system_notices(bundle)]
     parts = (f"{'=' * 80}\n{title}\n{'=' * 80}\n\n{text}\n" for title, text in notices)
-    output.write_text("\n".join([PREFACE, *parts]), "utf-8")
+    text = "\n".join([PREFACE, *parts])
+    for title in REQUIRED:
+        if not re.search(rf"{title}\s+Version 3", text):
+            sys.exit(f"The notices lack the text of the {title}, version 3.")
+    output.write_text(text, "utf-8")
 
 
 if __name__ == "__main__":

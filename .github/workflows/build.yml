@@ -17,8 +17,8 @@ jobs:
       matrix:
         python: ["3.11", "3.13"]
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-python@v5
+      - uses: actions/checkout@v7
+      - uses: actions/setup-python@v7
         with:
           python-version: ${{ matrix.python }}
       - run: sudo apt-get update && sudo apt-get install -y libegl1 libgl1 libxkbcommon0
@@ -31,11 +31,11 @@ jobs:
       fail-fast: false
       matrix:
         # A Linux bundle needs its builder's glibc or newer. numba has no build for Intel Macs.
-        os: [ubuntu-22.04, windows-2022, macos-14]
+        os: [ubuntu-22.04, windows-2022, macos-15]
     runs-on: ${{ matrix.os }}
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-python@v5
+      - uses: actions/checkout@v7
+      - uses: actions/setup-python@v7
         with:
           python-version: "3.11"
       - if: runner.os == 'Linux'
@@ -43,7 +43,24 @@ jobs:
           sudo apt-get update && sudo apt-get install -y libegl1 libgl1 libxkbcommon0
           libxcb-cursor0 libxcb-icccm4 libxcb-keysyms1 libxcb-shape0 libxkbcommon-x11-0
       - run: python packaging/bootstrap.py bundle
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         with:
           name: gridlens-${{ matrix.os }}
           path: dist/gridlens-*
+
+  installer:
+    needs: bundle
+    runs-on: ubuntu-24.04
+    steps:
+      - uses: actions/checkout@v7
+      - uses: actions/download-artifact@v8
+        with:
+          name: gridlens-windows-2022
+          path: dist
+      - run: sudo apt-get update && sudo apt-get install -y nsis
+      - run: unzip -q dist/gridlens-*.zip -d dist
+      - run: makensis -V2 packaging/installer.nsi
+      - uses: actions/upload-artifact@v7
+        with:
+          name: gridlens-windows-installer
+          path: dist/gridlens-*-setup.exe

@@ -57,6 +57,17 @@ class _Version(argparse.Action):
         parser.exit()
 
 
+class _Compile(argparse.Action):
+    def __call__(self, parser: argparse.ArgumentParser, *_: Any, **__: Any) -> None:
+        parser.exit(import_module("gridlens.engine.precompile").compile_ahead())
+
+
+def _path(word: str) -> str:
+    """cmd passes single quotes on."""
+    quoted = re.fullmatch("'(.+)'", word)
+    return quoted[1] if quoted and not os.path.lexists(word) else word
+
+
 def parse_arguments(words: list[str] | None) -> tuple[argparse.Namespace, dict[str, Any]]:
     """Return what concerns the command itself, and the choices that make up the recipe."""
     own = _parser().parse_args(words)
@@ -106,16 +117,24 @@ def _parser() -> argparse.ArgumentParser:
         allow_abbrev=False,
     )
     add = parser.add_argument
-    add("files", nargs="+", metavar="FILE", help="A table, a folder of tables, or a saved project.")
+    sources = "A table, a folder of tables, a pattern such as *.csv, or a saved project."
+    add("files", nargs="+", type=_path, metavar="FILE", help=sources)
     add("--quiet", action="store_true", default=False, help="Print only notices and errors.")
     rerun = "Label a project's rows afresh, also if its source has changed."
     add("--rerun", action="store_true", default=False, help=rerun)
+    add("--compile", action=_Compile, nargs=0, help="Compile every method now, on all cores.")
     add("--version", action=_Version, nargs=0, help="Print the version.")
 
     add = parser.add_argument_group("outputs (with several files, PATH is a folder)").add_argument
     for name, output in OUTPUTS.items():
         formats = " ".join(output.suffixes)
-        add(flag_of(name), metavar="PATH", default=None, help=f"{output.help} ({formats})")
+        add(
+            flag_of(name),
+            type=_path,
+            metavar="PATH",
+            default=None,
+            help=f"{output.help} ({formats})",
+        )
     add("--heat-map-of", choices=MEASURE.options, default="median", help=MEASURE.help)
     apart = "Beside the heat map, draw the columns that set this cluster apart."
     add("--heat-map-cluster", type=int, default=None, metavar="N", help=apart)
@@ -153,7 +172,7 @@ def _parser() -> argparse.ArgumentParser:
     same = "Choose what is left open on the first part, and give all the others the same."
     add("--same-settings", action="store_true", default=False, help=same)
     pooled = f"One table of the clusters of every file or value ({' '.join(TABLE_SUFFIXES)})"
-    add("--pooled", metavar="PATH", default=None, help=pooled)
+    add("--pooled", type=_path, metavar="PATH", default=None, help=pooled)
 
     group = parser.add_argument_group("columns (by name, or by number from 1)")
     add = group.add_argument
@@ -193,6 +212,7 @@ def _parser() -> argparse.ArgumentParser:
     add("--method", choices=[*CLUSTERERS, "none"], help="How to cluster. The default is auto.")
     add(
         "--apply",
+        type=_path,
         metavar="PROJECT",
         help="In place of a method, label the rows with a saved project's clusters and names.",
     )

@@ -13,7 +13,7 @@ from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, TextIO, TypeVar
 
 import numpy as np
 
@@ -26,6 +26,7 @@ from gridlens.engine.batch.arguments import (
     parse_arguments,
     plan_jobs,
 )
+from gridlens.engine.compute.kernel import COMPILATIONS
 from gridlens.engine.compute.progress import Cancelled, Progress
 from gridlens.engine.data.place import LayerOptions, check_crs
 from gridlens.engine.files.options import DayOrMonth
@@ -100,12 +101,13 @@ def main(words: list[str] | None = None) -> int:
         path = Path(own.pooled)
         last = Job(path, "", {"pooled": path}, set())
         steps.append((last, partial(_pooled, path, pool, progress)))
+    shown = sys.stderr.isatty() and not own.quiet
     with _cancelled_by_signals(progress):
         for job, work in steps:
             name, lines = str(job.source), []
             notices.clear()
             try:
-                lines = _watch(work, progress, name, sys.stderr.isatty() and not own.quiet)
+                lines = _watch(work, progress, name, shown, helped=words is None)
             except Cancelled:
                 _warn(name, "Interrupted.")
                 return INTERRUPTED
@@ -122,18 +124,29 @@ def main(words: list[str] | None = None) -> int:
 def _summarise(job: Job, lines: list[str]) -> None:
     piped = any(path.is_fifo() for path in job.targets.values())  # such as --out /dev/stdout
     text = "\n  ".join(map(_printable, [str(job.source), *lines]))
+    _print(text, sys.stderr if piped else sys.stdout)
+
+
+def _print(text: str, stream: TextIO) -> None:
     try:
-        print(text, file=sys.stderr if piped else sys.stdout, flush=True)
-    except BrokenPipeError:  # its reader has left, and the other files are still wanted
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        print(text, file=stream, flush=True)
+    except OSError:  # its reader has left, and the other files are still wanted. EINVAL on Windows
+        os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
 
 
-def _watch(work: Callable[[], T], progress: Progress, name: str, shown: bool) -> T:
-    """Work on another thread, so that this one can draw the progress and hear Ctrl+C."""
+def _watch(work: Callable[[], T], progress: Progress, name: str, shown: bool, helped: bool) -> T:
+    """Work on another thread, so that this one can draw the progress and hear Ctrl+C.
+
+    If it is `helped`, a second process shares any compiling.
+    """
     bar = None
     with ThreadPoolExecutor(1) as worker:
         future = worker.submit(work)
         while wait([future], TICK).not_done:
+            if helped and COMPILATIONS.running:
+                from gridlens.engine.precompile import compile_in_background
+
+                compile_in_background()
             if shown:
                 bar = _draw(bar, progress, name)
     if bar is not None:
@@ -149,7 +162,8 @@ def _draw(bar: Any, progress: Progress, name: str) -> Any:
     fraction = progress.fraction
     bar.bar_format = "{desc}" if fraction is None else "{desc} {percentage:3.0f}% |{bar}|"
     bar.n = min(fraction or 0, 1)
-    bar.set_description_str(_printable(f"{name}: {progress.stage}"))
+    stage = "Compiling. This happens only once" if COMPILATIONS.running else progress.stage
+    bar.set_description_str(_printable(f"{name}: {stage}"))
     return bar
 
 
@@ -190,7 +204,7 @@ def _cause(error: Exception) -> str:
 
 
 def _warn(subject: str, text: str) -> None:
-    print(_printable(f"{subject}: {text}"), file=sys.stderr, flush=True)
+    _print(_printable(f"{subject}: {text}"), sys.stderr)
 
 
 def _printable(text: str) -> str:

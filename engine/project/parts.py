@@ -1,5 +1,6 @@
 """The parts of a series: several files, the values of a column, or each value in each file."""
 
+import glob
 import os
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -20,6 +21,7 @@ from gridlens.engine.results.corrections import Correction
 from gridlens.engine.results.tags import Tag
 
 MOST_PARTS = 1000  # of one table
+_NO_TABLES = (".", "~$")  # how the names of hidden files begin, and those of Excel's locks
 
 
 @dataclass(frozen=True)
@@ -91,9 +93,18 @@ def parts_of(table: Table, recipe: Recipe, file: str, progress: Progress) -> lis
 def files_among(paths: Iterable[Path]) -> list[Path]:
     """Each once. A folder stands for the tables directly in it, in the order of their names."""
     files = []
-    for path in paths:
+    for path in (one for pattern in paths for one in _matching(pattern)):
         files += _tables_in(path) if os.path.isdir(path) else [path]  # noqa: PTH112 (never raises)
     return list(dict.fromkeys(files))
+
+
+def _matching(path: Path) -> list[Path]:
+    """The shells of Windows leave * and ? to the program."""
+    if os.path.lexists(path):
+        return [path]
+    names = glob.glob(str(path).replace("[", "[[]"))  # noqa: PTH207 (the pattern may be absolute)
+    found = map(Path, sorted(names, key=natural_order))
+    return [one for one in found if not one.name.startswith(_NO_TABLES)] or [path]
 
 
 def _tables_in(folder: Path) -> list[Path]:
@@ -102,7 +113,7 @@ def _tables_in(folder: Path) -> list[Path]:
             one
             for one in folder.iterdir()
             if one.suffix.lower() in READ_SUFFIXES and one.suffix.lower() != ".json"
-            if one.is_file() and not one.name.startswith((".", "~$"))  # hidden, or Excel's lock
+            if one.is_file() and not one.name.startswith(_NO_TABLES)
         ]
     except OSError as error:
         raise unreadable(folder, error) from error

@@ -443,4 +443,5 @@ class TestCopies:
 def test_powershell_gets_its_own_quotes(tmp_path, monkeypatch):
     table = read_table(write_csv(tmp_path / "a.csv", "it's $x,y’", blobs()))
     monkeypatch.setattr("gridlens.engine.recipe.POWERSHELL", True)
-    assert "--columns 'it''s $x' 'y’’' " in as_command(*work(table, Recipe()))
+    line = as_command(*work(table, Recipe()))
+    assert "--columns 'it''s $x' 'y’’' " in line and line.endswith("# for PowerShell 7.3 or later")

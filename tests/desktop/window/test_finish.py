@@ -1,3 +1,4 @@
+import os
 import runpy
 from itertools import cycle
 from pathlib import Path
@@ -96,7 +97,8 @@ def test_each_method_is_explained_with_its_source(user):
 
 def test_html_in_names_stays_text(newcomer, tmp_path):
     odd = "<b>x</b>&amp;'\"; DROP TABLE t; --"
-    newcomer.drop(write_blobs(tmp_path / "<i>a.csv", (odd, "=1+1")))
+    name = "&lt;a" if os.name == "nt" else "<i>a"  # Windows allows no < in a name
+    newcomer.drop(write_blobs(tmp_path / f"{name}.csv", (odd, "=1+1")))
     newcomer.document.change("", columns=(1, 2))
     newcomer.settle()
     newcomer.document.tag(0, name=odd)
@@ -105,7 +107,7 @@ def test_html_in_names_stays_text(newcomer, tmp_path):
     newcomer.window.sidebar.open("steps")
     newcomer.settle()
     for label in newcomer.window.findChildren(QLabel):
-        marked_up = odd in label.text() or "<i>a" in label.text()
+        marked_up = odd in label.text() or name in label.text()
         assert not marked_up or label.textFormat() == Qt.TextFormat.PlainText
     newcomer.press("Cluster table")
     model, page = newcomer.window.clusters.model, QTextDocument()
