@@ -6006,6 +6006,10 @@ Against the rest: {separation}</source>
       <translation>{path} 保存着所应用的簇。请另选名称。</translation>
     </message>
     <message>
+      <source>{path} is open in another program, such as Excel, or is protected. Close it there, or choose another name.</source>
+      <translation>{path} 已在其他程序（如 Excel）中打开，或受到保护。请在该程序中将其关闭，或另选一个名称。</translation>
+    </message>
+    <message>
       <source>{path} is the source. Choose another name.</source>
       <translation>{path} 是源文件。请另选文件名。</translation>
     </message>
