@@ -515,9 +515,8 @@ def saved_scene(
     columns = tuple(dataset.table.column(one) for one in (*flat, view.z_column) if one is not None)
     if len(set(columns)) < len(columns):
         raise GridLensError("The third axis must be another column than the first two.")
-    if dataset.wide and view.z_column is not None:
-        raise GridLensError("More than six columns are shown on a flat map, with no third axis.")
-    own = not view.columns if dataset.wide else set(columns) <= set(dataset.columns)
+    on_map = not view.columns and view.z_column is None
+    own = on_map if dataset.wide else set(columns) <= set(dataset.columns)
     shown = dataset if own else on_columns(dataset, columns, progress)
     x, y, *z = map(shown.columns.index, columns)
     axes, outlined = (x, y), outlined if own and not z else None

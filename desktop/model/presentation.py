@@ -106,8 +106,8 @@ class Presentation(QObject):
 
     @property
     def spare_columns(self) -> list[int]:
-        """Those that could be the third axis, the clustered ones first. A map has none."""
-        if (dataset := self.document.dataset) is None or dataset.wide:
+        """Those that could be the third axis, the clustered ones first."""
+        if (dataset := self.document.dataset) is None:
             return []
         known = dict.fromkeys(
             [*dataset.columns, *sorted(dataset.table.numeric + dataset.table.dated)]
@@ -120,7 +120,7 @@ class Presentation(QObject):
         if self.z_column is None:
             return None
         shown, axes = self.plane()
-        others = (axis for axis in range(len(shown.columns)) if axis not in axes)
+        others = (axis for axis in range(shown.points.shown.shape[1]) if axis not in axes)
         return next((axis for axis in others if shown.columns[axis] == self.z_column), None)
 
     @property
@@ -254,6 +254,9 @@ class Presentation(QObject):
         self._options_changed()
 
     def set_three_d(self, on: bool) -> None:
+        """A map is flat, so three of its columns are turned in its place."""
+        if on and self.document.dataset and self.document.dataset.wide:
+            self.columns = self.shown_columns
         self.show_third(next(iter(self.spare_columns), None) if on else None)
 
     def set_camera(self, camera: Camera) -> None:
@@ -348,6 +351,8 @@ class Presentation(QObject):
         dataset, found = self.document.dataset, self.document.clustering
         if dataset and self.columns and (own := axes_of(dataset, self.columns)):
             self.axes, self.columns = own, None
+        if dataset and dataset.wide and self.columns is None:
+            self.z_column = None
         if dataset and self.z_column is not None and self.z_column not in self.spare_columns:
             self.z_column = next(iter(self.spare_columns), None)
         if dataset and (columns := self._other_columns()):
@@ -379,9 +384,9 @@ class Presentation(QObject):
     def _other_columns(self) -> tuple[int, ...] | None:
         """The columns on show, unless all of them are clustered ones."""
         dataset = self.document.dataset
-        if dataset and dataset.wide:
-            return self.columns
         columns = tuple(one for one in (*self.shown_columns, self.z_column) if one is not None)
+        if dataset and dataset.wide:
+            return columns if self.columns else None
         return None if dataset and set(columns) <= set(dataset.columns) else columns
 
     def backdrop_maker(self) -> Callable[[Progress], Backdrop]:

@@ -6,6 +6,7 @@ from marker_panel import SIZES, marker_panel
 from PySide6.QtTest import QTest
 from user import read_rows
 
+from gridlens.engine.analysis import analyse, saved_scene
 from gridlens.engine.spatial import placing
 
 
@@ -105,3 +106,15 @@ def test_two_columns_can_be_shown_and_the_map_exported_and_saved(user):
     assert (
         np.array_equal(user.shown.points.shown, shown) and user.window.view.export_map.isChecked()
     )
+
+
+def test_three_of_the_columns_can_be_turned_and_left_for_the_map(user):
+    user.press("3-D")
+    assert user.presentation.z_column is not None and user.shown.axis_titles[0] == "m0"
+    project = user.export(user.menus.save_as, "turned.gridlens")
+    with analyse(project) as saved:
+        scene, _ = saved_scene(saved.answer, saved.project)
+    assert np.array_equal(scene.points.shown, user.shown.points.shown)
+    assert scene.points.shown.shape[1] == 3
+    user.press("Back to the map")
+    assert user.presentation.z_column is None and user.shown.points is user.document.result.points
