@@ -2738,10 +2738,6 @@ The clusters follow as you go.</source>
       <translation>更多的簇</translation>
     </message>
     <message>
-      <source>More than six columns are shown on a flat map, with no third axis.</source>
-      <translation>超过六列时以平面映射显示，没有第三轴。</translation>
-    </message>
-    <message>
       <source>Move points to a new cluster</source>
       <translation>把点移到新簇</translation>
     </message>
