@@ -94,6 +94,7 @@ class _SelfTest:
         yield "the sciences' formats", self._read_sciences
         yield "the maps' formats", self._read_maps
         yield "every format", self._check_formats
+        yield "turning in three dimensions", self._turn
         yield "a wide table", self._wide_table
         yield "figures, outlines and projects", self._publish
 
@@ -162,6 +163,18 @@ class _SelfTest:
             action()
             self._settle()
         _expect(len(window.clusters.model.statistics) > 2, "cluster statistics")
+
+    def _turn(self) -> None:
+        window, presentation = self.window, self.window.presentation
+        self._open("a cloud", "x,y,z", example_points(3_000, 3))
+        presentation.set_three_d(True)
+        presentation.set_colour_by("density")
+        self._run("gecm")
+        self._run("bgn")
+        picture = window.canvas_area.canvas.plot.picture
+        _expect(picture and picture.composition.projection, "a turned picture")
+        window.boundary.use(None)
+        self._settle()
 
     def _other_structures(self) -> None:
         """Spots on a background and the districts of a texture, at both ends of Detail."""

@@ -39,7 +39,7 @@ from gridlens.engine.render.theme import Theme
 from gridlens.engine.render.three_d.box import walls
 from gridlens.engine.render.three_d.camera import Projection
 from gridlens.engine.render.three_d.cloud import cloud_of, turned
-from gridlens.engine.render.three_d.solids import can_turn, turned_overlays
+from gridlens.engine.render.three_d.solids import active_cell, can_turn, turned_overlays
 from gridlens.engine.render.view import Size, View, box_view, home_view, screen_of, units_of
 from gridlens.engine.units import METRE
 
@@ -200,7 +200,7 @@ def _turned(
     fog = not (flat.key and flat.key.bar)  # a colour that is read off a bar must stay
     focus = pivot = slab = None
     if frame.focus and flat.focus:
-        focus = projection.view_of(*frame.focus)
+        focus = projection.view_of(*frame.focus, active_cell(frame.marks))
         pivot = projection(np.mean(frame.focus, axis=0).take(projection.axes))
         if scene.close and scene.shows(legend.SLICE):
             slab = pivot[2] - focus.spans[0] / 2, pivot[2] + focus.spans[0] / 2

@@ -95,10 +95,15 @@ class Projection:
         """The place, for `Camera.turned`, that is seen so far across, up and deep."""
         return np.asarray((seen - np.append(self.camera.shift, 0)) @ self.camera.rotation)
 
-    def view_of(self, low: FloatArray, high: FloatArray) -> View:
-        """Around a box on all the shown axes. It is the same from every side."""
+    def view_of(self, low: FloatArray, high: FloatArray, cell: FloatArray | None) -> View:
+        """Around a box on all the shown axes, and the same from every side.
+
+        Given the sides of a `cell`, the box's corners may be cut off so that cells stay readable.
+        """
         x, y = self.flat(low / 2 + high / 2).tolist()
-        side = 1.25 * float(np.linalg.norm((high - low).take(self.axes) * self.scale))
+        whole = float(np.linalg.norm((high - low).take(self.axes) * self.scale))
+        most = np.inf if cell is None else 3 * np.linalg.norm(cell.take(self.axes) * self.scale)
+        side = float(np.clip(most, 0.45 * whole, 1.25 * whole))
         return around(x, y, side, side)
 
     def sight(self, corners: FloatArray) -> tuple[FloatArray, FloatArray]:

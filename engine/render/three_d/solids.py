@@ -1,5 +1,6 @@
 """A method's marks in three dimensions: cells become cuboids, and the rest is projected."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -53,6 +54,14 @@ def can_turn(marks: Marks) -> bool:
     if isinstance(marks, GridMarks):
         return marks.through is not None and marks.layer.shape != "number"
     return True
+
+
+def active_cell(marks: Sequence[Marks]) -> FloatArray | None:
+    """Its sides, on the shown axes."""
+    for one in marks:
+        if isinstance(one, GridMarks) and one.through is not None:
+            return np.asarray(one.boxes.at([one.through], 1)[0] - one.boxes.at([one.through], 0)[0])
+    return None
 
 
 def turned_overlays(
