@@ -153,7 +153,8 @@ class LegendStrip(QListWidget):
             if used and used + hint.width() > width - _STRIP_EDGES:
                 rows, used = rows + 1, 0
             used += hint.width()
-        self._rows = min(max(rows, self._rows), _MOST_ROWS)
+        least = self._rows if width == self.width() else _USUAL_ROWS
+        self._rows = min(max(rows, least), _MOST_ROWS)
         return self._rows * hint.height() + 4
 
     def hideEvent(self, event: QHideEvent) -> None:

@@ -48,18 +48,16 @@ class Overview(QWidget):
         self.update()
 
     def _ink_under(self, picture: Picture, box: QRect) -> int:
-        """How much colour it would hide. Grey points and the grid hardly count."""
+        """How much it would hide. Points and counts weigh far more than tints and the grid."""
         area = self._plot.area()
         scale, inside = len(picture.pixels) / area.height(), box.translated(-area.topLeft())
         x0, y0, x1, y1 = (
             max(int(edge * scale), 0)
             for edge in (inside.left(), inside.top(), inside.right(), inside.bottom())
         )
-        part = as_bytes(picture.pixels)[y0:y1:2, x0:x1:2, :3].astype(np.int64)
-        return int(
-            ((part - picture.composition.theme.background) ** 2).sum()
-            + 20 * (np.ptp(part, axis=2) ** 2).sum()
-        )
+        part = as_bytes(picture.pixels)[y0:y1, x0:x1, :3].astype(np.int16)
+        ink = np.abs(part - picture.composition.theme.background).max(axis=2)
+        return int(np.count_nonzero(ink > 10) + 20 * np.count_nonzero(ink > 90))
 
     def _screen(self) -> Screen:
         assert self._plot.picture
