@@ -491,8 +491,14 @@ class SceneFigure(Figure):
         own = options.x_title, options.y_title, None
         pairs = zip(projection.titles, own, strict=True)
         titles = tuple(name if title is None else title for name, title in pairs)
-        screen, measure = screen_of(self.view, self.plot_size), partial(width_of, size=SMALL)
-        made = lettering(replace(projection, titles=titles), screen, measure, LINE)
+        titled, measure = replace(projection, titles=titles), partial(width_of, size=SMALL)
+        # In a small figure the whole box must shrink, or its titles would fall off the edge.
+        whole = self.view.covers(projection.home.scaled(0.95))
+        views = [self.view.scaled(1.04**turn) for turn in range(10 if whole else 1)]
+        tried = {v: lettering(titled, screen_of(v, self.plot_size), measure, LINE) for v in views}
+        self.view = max(tried, key=lambda view: sum(one.title for one in tried[view].texts))
+        made, ends = tried[self.view], self.view
+        self._plot.set(xlim=ends[:2], ylim=ends[2:])
         left, top = self._area[0], self._area[1] + self._area[3]
         for stroke in made.strokes:
             self._line([(left + x, top - y) for x, y in stroke], 0.7)

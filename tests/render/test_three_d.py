@@ -282,3 +282,10 @@ def test_the_command_draws_a_turned_figure_and_a_project_keeps_the_turn(table, t
 def test_a_wrong_turn_is_named(table, tmp_path, choices, message):
     with pytest.raises(GridLensError, match=message):
         analyse(table, **choices).save_figure(tmp_path / "f.png")
+
+
+def test_a_figure_of_one_column_s_width_keeps_all_three_titles(table, tmp_path):
+    done = analyse(table, z_axis="z")
+    done.save_figure(tmp_path / "f.svg", width=70, x_title="Across", y_title="Away")
+    text = (tmp_path / "f.svg").read_text(encoding="utf-8")
+    assert all(f">{title}<" in text for title in ("Across", "Away", "z"))
