@@ -52,12 +52,10 @@ CONSTANTS = Constants()
 class WideConstants(NamedTuple):
     """For Auto on many columns. Those of the neighbour graph are in spatial/landmarks.py."""
 
-    leak: float = 0.19  # a border with fewer links than this stands even if its sides overlap
-    resolution: float = 0.3  # how much it counts that two groups are small beside the whole
+    leak: float = 0.35  # a border with fewer links than this stands even if its sides overlap
     valley: float = 2.0  # of score, for each unit of log likelihood that two Gaussians gain
-    chance: float = 3.0  # of score, over the root of the smaller group: few points part easily
+    chance: float = 3.3  # of score, over the root of the smaller group: few points part easily
     ridge: float = 3.0  # points for each column, with which a covariance is worth half
-    votes: int = 3  # rounds in which cells at a border follow their neighbours
 
 
 WIDE = WideConstants()

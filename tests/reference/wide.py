@@ -71,9 +71,7 @@ def score(weights, places, one, two):
     )
     stride = np.sqrt(np.average((along[both, None] - along) ** 2, weights=weights[both]))
     cut, degrees = weights[one][:, two].sum(), np.array([weights[one].sum(), weights[two].sum()])
-    leak = (
-        (cut / degrees).sum() / stride * (cut * weights.sum() / degrees.prod()) ** WIDE.resolution
-    )
+    leak = (cut / degrees).sum() / stride
     return WIDE.valley * min(gain, 0.5) - WIDE.chance / np.sqrt(fewer) - np.log(leak / WIDE.leak)
 
 

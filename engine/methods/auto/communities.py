@@ -74,7 +74,7 @@ def find_communities(points: Points, wide: Wide, c: Constants, progress: Progres
 
     # A cell at a border goes to the group that it has most links to, now that groups are whole.
     before = found.groups_after(found.crossed)[basins.of_cell]
-    after = _move(links, before.astype(np.int64), 0.0, WIDE.votes)
+    after = _move(links, before.astype(np.int64), 0.0, SWEEPS)
     found = replace(found, leaves=np.where(after == before, basins.of_cell, after).astype(np.int32))
     part = replace(points, wide=None)
     if len(rows) == len(points):
@@ -111,7 +111,7 @@ def join(
 ) -> tuple[Records, Records]:
     """The borders that were crossed, in order, and those that stand."""
     sides = communities.astype(np.int64)[[links.one, links.two]]
-    groups, total = {}, links.weights.sum()
+    groups = {}
     for name in np.unique(sides[0]).tolist():
         own, (one, two, weights) = places[communities == name], (x[sides[0] == name] for x in links)
         steps = places[two] - places[one]
@@ -135,7 +135,7 @@ def join(
         _, one, two = heapq.heappop(queue)
         if one not in groups or two not in groups:
             continue
-        border = judge(groups[one], groups[two], groups[one].cuts[two], total)
+        border = judge(groups[one], groups[two], groups[one].cuts[two])
         strongest = outer[np.argmax((names[0] == one) & (names[1] == two))]
         border["start"], border["end"] = links.one[strongest], links.two[strongest]
         if border["score"] > 0:
@@ -169,8 +169,8 @@ def _pooled(one: Group, two: Group, names: set[int]) -> Group:
     )
 
 
-def judge(one: Group, two: Group, cut: float, total: float) -> Records:
-    """Above 0, the border stands. `cut` is the weight of the links across it, of `total`."""
+def judge(one: Group, two: Group, cut: float) -> Records:
+    """Above 0, the border stands. `cut` is the weight of the links across it."""
     apart, within = two.mean - one.mean, (one.covariance + two.covariance) / 2
     fewer, shares = min(one.count, two.count), np.array([one.count, two.count], float)
     shares /= shares.sum()
@@ -186,8 +186,6 @@ def judge(one: Group, two: Group, cut: float, total: float) -> Records:
     degree = one.degree + two.degree
     stride = np.sqrt(way @ (one.steps + two.steps) @ way / degree / whole) + 1e-9
     leak = (cut / one.degree + cut / two.degree) / stride
-    # Modularity's ratio of the cut to that of random links: small pieces of a large table join.
-    leak *= (cut * total / one.degree / two.degree) ** WIDE.resolution
     border = np.zeros(1, BORDER)
     border["score"] = WIDE.valley * min(gain, 0.5) - WIDE.chance / np.sqrt(fewer)
     border["score"] -= np.log(leak / WIDE.leak)
