@@ -8,6 +8,7 @@ import atexit
 import os
 import subprocess
 import sys
+import threading
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor, as_completed
 from contextlib import suppress
@@ -139,10 +140,12 @@ JOBS: dict[str, Callable[[], None]] = {
 
 
 def _is_needed() -> bool:
+    if SHIPPED in os.environ:
+        return False
     with suppress(OSError):
         os.utime(completion_mark())  # in use, so not to be pruned
         return False
-    return SHIPPED not in os.environ
+    return True
 
 
 def _check_writable() -> None:
@@ -183,15 +186,21 @@ def compile_in_background() -> None:
         if _is_needed():
             _check_writable()
             quiet = subprocess.DEVNULL
-            command = [sys.executable, "-P", "-m", __name__]
+            command = [sys.executable, "-P", "-m", __name__, str(os.getpid())]
             process = subprocess.Popen(command, stdin=quiet, stdout=quiet, stderr=quiet)
             atexit.register(process.wait)
             atexit.register(process.kill)
 
 
-def _work_in_background() -> None:
+def _work_in_background(program: int) -> None:
     import psutil
 
+    def follow() -> None:  # a program that was killed could not end this process
+        with suppress(psutil.NoSuchProcess):
+            psutil.Process(program).wait()
+        os._exit(0)
+
+    threading.Thread(target=follow, daemon=True).start()
     psutil.Process().nice(psutil.IDLE_PRIORITY_CLASS if os.name == "nt" else 19)
     for job in JOBS.values():
         job()
@@ -199,4 +208,4 @@ def _work_in_background() -> None:
 
 
 if __name__ == "__main__":
-    _work_in_background()
+    _work_in_background(int(sys.argv[1]))

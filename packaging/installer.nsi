@@ -25,7 +25,7 @@ UninstPage instfiles
     ${Do}
         ClearErrors
         Delete "$INSTDIR\gridlens.exe"
-        ${IfNotThen} ${Errors} ${|} Delete "$INSTDIR\gridlens-batch.exe" ${|}
+        Delete "$INSTDIR\gridlens-batch.exe"
         ${IfNotThen} ${Errors} ${|} ${ExitDo} ${|}
         ${If} ${Cmd} `MessageBox MB_RETRYCANCEL "Close GridLens to go on." /SD IDCANCEL IDCANCEL`
             Abort

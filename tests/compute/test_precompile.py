@@ -1,6 +1,7 @@
 import os
 import subprocess
 import sys
+from contextlib import suppress
 
 import numpy as np
 import psutil
@@ -50,6 +51,14 @@ def test_after_compiling_ahead_no_method_compiles_and_nothing_runs_behind(tmp_pa
 def test_one_process_compiles_in_the_background_and_ends_with_the_program(tmp_path):
     (child,) = python(BACKGROUND, tmp_path, NUMBA_CACHE_DIR=str(tmp_path))
     assert not psutil.pid_exists(int(child))
+
+
+def test_the_background_ends_with_a_program_that_crashes(tmp_path):
+    crash = BACKGROUND + "import os, sys; sys.stdout.flush(); os._exit(0)"
+    (child,) = python(crash, tmp_path, NUMBA_CACHE_DIR=str(tmp_path))
+    with suppress(psutil.NoSuchProcess):
+        psutil.Process(int(child)).wait(300)
+    assert not list(tmp_path.glob("kernels/complete-*"))
 
 
 def test_nothing_is_compiled_ahead_where_it_cannot_be_kept(tmp_path, monkeypatch, capsys):

@@ -370,11 +370,13 @@ def sniff_separator(head: bytes, final: bool, options: ReadOptions) -> tuple[str
 
 
 def detect_encoding(source: Source) -> str:
-    import chardet
-
     # ASCII reads alike in most encodings, so the sample starts at the block where it ends.
     plain = source.ascii == source.size
     sample = source.read(0, 4096) if plain else source.read(source.ascii, 2 * BLOCK_BYTES)
+    if plain and re.fullmatch(rb"[ -~\t\r\n]+", sample):  # spares a tenth of a small job's time
+        return "utf-8"
+    import chardet
+
     if not plain and b"\0" not in sample:  # numbers and repeats would drown the words that tell
         cells = re.split(rb"[\r\n\t,;]", sample)[: -1 if len(sample) == 2 * BLOCK_BYTES else None]
         sample = (
