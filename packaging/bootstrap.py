@@ -26,7 +26,10 @@ SYSTEM = runpy.run_path(str(ROOT / "desktop" / "system_libraries.py"))
 # For each task: the project's extras that it needs, and the arguments for Python.
 TASKS = {
     "app": ("", [str(ROOT / "main.py")]),
-    "test": ("[test]", ["-m", "pytest"]),
+    "test": (
+        "[test]",
+        ["-m", "pytest", "-n", "auto", "--maxprocesses", "4", "--dist", "worksteal"],
+    ),
     "lint": ("[lint]", ["packaging/lint.py"]),
     "bundle": ("", ["packaging/bundle.py"]),
     "benchmark": ("[test,benchmark]", ["tests/benchmarks/speed.py"]),
