@@ -123,7 +123,8 @@ def test_cells_of_a_size_lie_at_the_same_places_in_every_file(table, method):
     assert found[0].choices["cell_size"] == "25 m" and "cells" not in found[0].choices
     assert found[0].summary()["stability"].min() > 0.8
     view = found[0].result.clustering.trace.view
-    low, high = view.corners(view.grid.cell_of)
+    boxes = view.boxes
+    low, high = (boxes.to_shown(side[view.grid.cell_of]) for side in (boxes.low, boxes.high))
     assert ((low <= view.points.shown) & (view.points.shown <= high)).all()
 
 
