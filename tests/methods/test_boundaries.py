@@ -58,7 +58,7 @@ def test_defaults_reach_their_f1(noisy):
 def test_resolved_settings_give_the_same_outcome(method, values, geometry):
     values = values[values[:, 1] > 0.2]
     found = find(method, values, geometry)
-    assert len(found.settings.given()) == len(found.settings.kinds())
+    assert found.settings.given().keys() == found.settings.kinds().keys() - {"cell_size"}
     again = find(method, values, geometry, settings=found.settings)
     np.testing.assert_array_equal(roles(again), roles(found))
 
@@ -183,9 +183,11 @@ def test_the_timeline_walks_cells_then_coarse_then_fine_points(method):
     frames = [marks_of(found.trace.frame_at(step)) for step in range(1, found.trace.steps)]
     kinds = "cells", "coarse", "fine"
     counts = np.array([[count_of(f[key]) if key in f else 0 for key in kinds] for f in frames])
-    assert (np.diff(counts, axis=0) >= 0).all()
+    assert (np.diff(counts[:, ::2], axis=0) >= 0).all()
     assert (counts[counts[:, 1] > 0, 0] == counts[-1, 0]).all()
-    assert (counts[counts[:, 2] > 0, 1] == counts[-1, 1]).all()
+    coarse = int(found.coarse.sum())  # all at once, and then each again as it is tested
+    assert counts[counts[:, 1] > 0, 1].tolist() == [coarse, *range(1, coarse + 1), coarse]
+    assert not counts[: -coarse - 1, 2].any()
     assert set(frames[-1]) == {"cells", "sides", "coarse", "fine", "noise"}
     for name in "coarse", "fine", "noise":
         assert sorted(frames[-1][name].points) == np.flatnonzero(getattr(found, name)).tolist()
