@@ -191,10 +191,19 @@ def clumping(places, dimension, radii, in_spots):
     """Variance over mean, from the clearest excess of a ball's neighbours over the next shell's."""
     distances = np.sort(cdist(places[~in_spots], places))[:, 1 : C.clump]
     widest, found = np.median(distances[:, -1]), []
-    tilt = np.exp(-1 / C.neighbours if in_spots.any() else -C.minor)
-    for radius in np.geomspace(
-        max(np.quantile(distances[:, 0], C.minor), widest / 1000), widest, radii
-    ):
+    radii = np.geomspace(max(np.quantile(distances[:, 0], C.minor), widest / 1000), widest, radii)
+
+    def clearness(outer):
+        counted = distances[distances[:, -1] > outer]
+        both = (counted <= outer).sum()
+        return (2 * (counted <= outer / 2 ** (1 / dimension)).sum() - both) / np.sqrt(both + 1)
+
+    clearest = max(radii * 2 ** (1 / dimension), key=clearness)
+    crowding = np.quantile((distances <= clearest).sum(axis=1), C.minor) / C.smallest
+    tilt = np.exp(
+        -max(C.minor / max(crowding, 1), 1 / C.neighbours) if in_spots.any() else -C.minor
+    )
+    for radius in radii:
         outer = radius * 2 ** (1 / dimension)
         counted = distances[distances[:, -1] > outer]
         ball = (counted <= radius).sum(axis=1)

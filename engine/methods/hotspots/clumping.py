@@ -20,8 +20,8 @@ def measure_clumping(pattern: Pattern, widest: float, c: Constants, progress: Pr
     excess is then 2qs / (1 - qs) for clumps whose sizes are geometric with ratio q.
     Clumps are looked for at radii up to `widest`.
 
-    Once spots are found, their points are left out and s can be nearer 1. That sees clumps which
-    overlap too much for any point to have few neighbours.
+    Once spots are found, their points are left out. Where even the sparser points then have many
+    neighbours, s is nearer 1, which sees clumps that overlap.
     """
     tree, steps, dimension = pattern.tree, pattern.steps, pattern.dimension
     count = min(c.clump, len(tree.places))
@@ -29,7 +29,6 @@ def measure_clumping(pattern: Pattern, widest: float, c: Constants, progress: Pr
     probes = tree.places[::step][pattern.explained[::step] == 0]
     if len(probes) < 2 * c.smallest:
         return 1.0
-    tilt = np.exp(-1 / c.neighbours if len(probes) * step < len(tree.places) else -c.minor)
     in_order = tree._replace(order=np.arange(len(tree.order), dtype=np.int32))
     found = nearest(in_order, probes, count, progress)
     offsets = tree.places[found.cells[:, 1:]] - probes[:, None]
@@ -51,6 +50,11 @@ def measure_clumping(pattern: Pattern, widest: float, c: Constants, progress: Pr
     inside, both = neighbours(radii), neighbours(outer)
     excess, counted = 2 * inside - both, outer[:, None] < found.distances[:, -1]
     twins = 1 + inside / step  # probes in one clump say the same
+    tilt = np.exp(-c.minor)
+    if len(probes) * step < len(tree.places):
+        clearest = np.argmax((excess * counted).sum(1) / np.sqrt((both * counted).sum(1) + 1))
+        crowding = np.quantile(both[clearest], c.minor) / c.smallest
+        tilt **= 1 / np.clip(crowding, 1, c.minor * c.neighbours)
     weights = tilt**both * counted
     # Clumps count only if the weight left is not rare, or equal clusters would pass for them.
     floor = c.rare * (tilt ** (2 * (both - inside)) * counted).sum(axis=1)
