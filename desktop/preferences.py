@@ -1,14 +1,11 @@
 """What is remembered between launches, and the language. A damaged value reads as its default."""
 
 from pathlib import Path
-from typing import TypeVar
 
 from PySide6.QtCore import QCoreApplication, QLibraryInfo, QLocale, QSettings, QTranslator
 
 from gridlens.engine.language import use_translator
 from gridlens.resources import FOLDER
-
-T = TypeVar("T")
 
 RECENT_FILES = 10
 
@@ -25,7 +22,7 @@ class Preferences:
             else QSettings(ini, QSettings.Scope.UserScope, "gridlens", "gridlens")
         )
 
-    def get(self, key: str, default: T) -> T:
+    def get[T](self, key: str, default: T) -> T:
         value = self._store.value(key)
         return value if isinstance(value, type(default)) else default
 

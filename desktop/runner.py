@@ -2,13 +2,11 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 from PySide6.QtCore import QObject, QThread, Signal
 
 from gridlens.engine.compute.progress import Cancelled, Progress
-
-T = TypeVar("T")
 
 STACK_BYTES = 16 << 20  # macOS would give 512 kB, which is too little for numba's compiler
 
@@ -55,17 +53,17 @@ class Runner(QObject):
     def progress(self) -> Progress | None:
         return self._worker.job.progress if self._worker.job else None
 
-    def replace(self, work: Callable[[Progress], T], deliver: Callable[[T], object]) -> None:
+    def replace[T](self, work: Callable[[Progress], T], deliver: Callable[[T], object]) -> None:
         """Cancel everything asked for earlier, whose value is then never delivered."""
         self.cancel()
         self.append(work, deliver)
 
-    def follow(self, work: Callable[[Progress], T], deliver: Callable[[T], object]) -> None:
+    def follow[T](self, work: Callable[[Progress], T], deliver: Callable[[T], object]) -> None:
         """Let the running job finish and drop the waiting ones, so that a drag keeps drawing."""
         self._waiting.clear()
         self.append(work, deliver)
 
-    def append(self, work: Callable[[Progress], T], deliver: Callable[[T], object]) -> None:
+    def append[T](self, work: Callable[[Progress], T], deliver: Callable[[T], object]) -> None:
         """Run after everything asked for earlier."""
         if self._closed:
             return
@@ -141,7 +139,7 @@ class Jobs(QObject):
             runner.close()
 
 
-class Derived(QObject, Generic[T]):
+class Derived[T](QObject):
     """Values computed in the background, and dropped as soon as their inputs change."""
 
     changed = Signal()

@@ -77,7 +77,7 @@ REVERSE = Choice("Reverse", "The axes whose values fall.", ("x", "y", "both", "z
 
 def analyse(
     path: Any, *, rerun: bool = False, progress: Progress = UNWATCHED, **choices: Any
-) -> "Analysis":
+) -> Analysis:
     """Read a table, or a saved project, and label its rows. Whatever is left out is guessed.
 
     In place of a path, give a pandas or polars frame, or an array with a row for each point.
@@ -141,7 +141,7 @@ def _names_several(path: Any) -> bool:
 
 def analyse_work(
     table: Table, project: Project, seen: Seen, choices: dict[str, Any], progress: Progress
-) -> "Analysis":
+) -> Analysis:
     answer = find_answer(table, project, progress)
     if any(map(choices.get, Membership.kinds())):
         require_strength(answer.result.clustering)
@@ -395,7 +395,7 @@ class Analysis:
         progress: Progress = UNWATCHED,
         *,
         cluster: int | None = None,
-        measure: "Measure" = "median",
+        measure: Measure = "median",
     ) -> None:
         """PNG, SVG or PDF. With a `cluster`, the columns that set it apart stand beside it."""
         from gridlens.engine.render.heat_map import save_heat_map
@@ -475,7 +475,7 @@ class Analysis:
             raise GridLensError("There are no clusters, because no clustering method was run.")
         return found
 
-    def _differences(self, progress: Progress) -> "Differences":
+    def _differences(self, progress: Progress) -> Differences:
         from gridlens.engine.results.differences import find_differences
 
         return find_differences(self.dataset, self._clustering(), progress)
@@ -485,7 +485,7 @@ class Analysis:
             raise GridLensError("There are no boundaries, because no boundary method was run.")
         return self.result.boundary
 
-    def _outlines(self, progress: Progress) -> "Outlines":
+    def _outlines(self, progress: Progress) -> Outlines:
         from gridlens.engine.results.outlines.polygons import trace_outlines
 
         self._clustering()
@@ -495,7 +495,7 @@ class Analysis:
 
 def saved_scene(
     answer: Answer, project: Project, progress: Progress = UNWATCHED
-) -> "tuple[Scene, View | None]":
+) -> tuple[Scene, View | None]:
     """The picture that a project's view describes."""
     from gridlens.engine.render.backdrop.placing import Backdrop, backdrop_of
     from gridlens.engine.render.scene import Colouring, column_colouring, scene_of

@@ -359,7 +359,7 @@ def export_labels(
     return export_rows(dataset.table, path, added, rows, progress, place)
 
 
-def map_columns_of(dataset: Dataset) -> "list[AddedColumn]":
+def map_columns_of(dataset: Dataset) -> list[AddedColumn]:
     """Each point's place on the map, if there is one, to five digits of the map's size."""
     from gridlens.engine.files.export import EMPTY, AddedColumn  # slow to import
 
@@ -372,7 +372,7 @@ def map_columns_of(dataset: Dataset) -> "list[AddedColumn]":
     return added
 
 
-def exclusions(dataset: Dataset, filters: Sequence[Filter], progress: Progress) -> "AddedColumn":
+def exclusions(dataset: Dataset, filters: Sequence[Filter], progress: Progress) -> AddedColumn:
     """The first reason why each row took no part. It is empty for a point."""
     from gridlens.engine.files.export import EMPTY, AddedColumn  # slow to import
 
@@ -392,7 +392,7 @@ def label_columns(
     names: Mapping[int, str] | None,
     progress: Progress,
     membership: Membership,
-) -> "tuple[list[AddedColumn], Int64Array | None]":
+) -> tuple[list[AddedColumn], Int64Array | None]:
     """What the result says about each row, and the rows to write. None stands for all."""
     from gridlens.engine.files.export import EMPTY, AddedColumn  # slow to import
 

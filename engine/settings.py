@@ -4,14 +4,12 @@ import math
 from collections.abc import Iterable
 from dataclasses import dataclass, field, fields
 from numbers import Real
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
 from gridlens.engine.language import tr
 from gridlens.engine.messages import GridLensError
-
-T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -119,7 +117,7 @@ class Switch(Kind):
         return bool(value) if isinstance(value, bool | np.bool_) else None
 
 
-def setting(default: T, kind: Kind) -> T:
+def setting[T](default: T, kind: Kind) -> T:
     return field(default=default, metadata={"kind": kind})
 
 

@@ -10,6 +10,7 @@ python3 packaging/bootstrap.py benchmark      time every feature beside its peer
 import compileall
 import hashlib
 import os
+import platform
 import runpy
 import shutil
 import subprocess
@@ -21,6 +22,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[1]
 ENVIRONMENT = ROOT / ".venv"
 PYTHON = ENVIRONMENT / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
+VERSION = (ROOT / ".python-version").read_text().strip()
 SYSTEM = runpy.run_path(str(ROOT / "desktop" / "system_libraries.py"))
 
 # For each task: the project's extras that it needs, and the arguments for Python.
@@ -39,7 +41,7 @@ TASKS = {
 def install_system_packages(window: bool) -> None:
     packages = SYSTEM["missing_packages"](window=window)
     if not PYTHON.exists() and find_spec("ensurepip") is None:  # Debian ships it separately
-        packages.append(f"python3.{sys.version_info.minor}-venv")
+        packages.append(f"python{VERSION}-venv")
     if not packages:
         return
     if not shutil.which("apt-get") or os.geteuid() != 0:
@@ -52,11 +54,11 @@ def install_system_packages(window: bool) -> None:
 def install_project(extras: str) -> bool:
     """Return whether there was anything to do."""
     wanted = (ROOT / "pyproject.toml").read_bytes() + f"{ROOT}{extras}".encode()
-    receipt = ENVIRONMENT / f"installed-{hashlib.sha256(wanted).hexdigest()[:16]}"
+    receipt = ENVIRONMENT / f"installed-{VERSION}-{hashlib.sha256(wanted).hexdigest()[:16]}"
     if receipt.exists():
         return False
     print(f"Installing GridLens into {ENVIRONMENT}. This happens once.", flush=True)
-    if not any(ENVIRONMENT.glob("installed-*")):  # new, or interrupted half way
+    if not any(ENVIRONMENT.glob(f"installed-{VERSION}-*")):  # new, interrupted or another Python's
         venv.create(ENVIRONMENT, with_pip=True, symlinks=os.name != "nt")
     subprocess.run([PYTHON, "-m", "pip", "install", "-q", "-e", f".{extras}"], check=True, cwd=ROOT)
     receipt.touch()
@@ -70,9 +72,18 @@ def compile_ahead() -> None:
     subprocess.run([PYTHON.with_name("gridlens-batch"), "--compile"])
 
 
+def rerun_on_wanted_python() -> int:
+    """Every library has a build for that version, which a newer one may lack."""
+    for command in ([f"python{VERSION}"], ["py", f"-{VERSION}"]):  # the second is Windows's
+        found = shutil.which(command[0])
+        if found and not subprocess.run([*command, "-V"], capture_output=True).returncode:
+            return subprocess.call([*command, *sys.argv])
+    sys.exit(f"GridLens runs on Python {VERSION}. Install it beside this one, and try again.")
+
+
 def main() -> int:
-    if sys.version_info < (3, 11):  # noqa: UP036 - this file is what an old Python runs
-        sys.exit("GridLens needs Python 3.11 or later.")
+    if not platform.python_version().startswith(f"{VERSION}."):
+        return rerun_on_wanted_python()
     task, *arguments = sys.argv[1:] or [""]
     if task not in TASKS:
         sys.exit(__doc__)

@@ -8,7 +8,7 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 TOP=$(realpath -m "${GRIDLENS_WINE:-build/wine}")
 PYTHON=$TOP/python SITE=$TOP/python/Lib/site-packages SYSTEM=$TOP/prefix/drive_c/windows/system32
-FOR_WINDOWS=(--platform win_amd64 --python-version 3.11 --only-binary=:all:)
+FOR_WINDOWS=(--platform win_amd64 --python-version "$(cat .python-version)" --only-binary=:all:)
 export WINEPREFIX=$TOP/prefix WINEDEBUG=-all LANG=C.UTF-8
 export WINEDLLOVERRIDES="mscoree,mshtml,winedbg.exe=;ucrtbase,mscms=n,b"
 export WINEPATH="Z:${PYTHON//\//\\};Z:${PYTHON//\//\\}\\Library\\bin"
@@ -29,10 +29,10 @@ imports_of() { x86_64-w64-mingw32-objdump -p "$SITE/PySide6/$1"; }
 install_python() {
     DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends \
         wine wine64 binutils-mingw-w64-x86-64 xvfb xauth fonts-dejavu-core nsis
-    # The platform module of Python 3.12 calls WMI, which aborts Wine 8.
     [ -e "$PYTHON/python.exe" ] || CONDA_OVERRIDE_WIN=10 micromamba create -q -y -r "$TOP/mamba" \
-        -p "$PYTHON" --platform win-64 -c conda-forge python=3.11 icu
+        -p "$PYTHON" --platform win-64 -c conda-forge python="$(cat .python-version)" icu
     rm -rf "${PYTHON:?}"/{lib,bin} # to Windows, lib would be a twin of Lib
+    rm -f "$PYTHON"/DLLs/_wmi.pyd   # WMI aborts Wine 8, and the platform module does without
 }
 
 install_dependencies() {

@@ -13,14 +13,11 @@ permissions:
 jobs:
   check:
     runs-on: ubuntu-24.04
-    strategy:
-      matrix:
-        python: ["3.11", "3.13"]
     steps:
       - uses: actions/checkout@v7
       - uses: actions/setup-python@v7
         with:
-          python-version: ${{ matrix.python }}
+          python-version-file: .python-version
       - run: sudo apt-get update && sudo apt-get install -y libegl1 libgl1 libxkbcommon0
       - run: bash .ci/run
 
@@ -37,7 +34,7 @@ jobs:
       - uses: actions/checkout@v7
       - uses: actions/setup-python@v7
         with:
-          python-version: "3.11"
+          python-version-file: .python-version
       - if: runner.os == 'Linux'
         run: >-
           sudo apt-get update && sudo apt-get install -y libegl1 libgl1 libxkbcommon0

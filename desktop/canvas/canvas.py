@@ -140,7 +140,7 @@ class Canvas(QWidget):
         if self._scene:
             self._zoom(partial(view_of_cluster, self._scene, label))
 
-    def link(self, other: "Canvas | None") -> None:
+    def link(self, other: Canvas | None) -> None:
         """Give `other` this view, and from then on move both together."""
         for canvas in (self, other):
             if canvas and canvas._linked:

@@ -5,7 +5,6 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import TypeVar
 
 import numpy as np
 from PySide6.QtCore import QObject
@@ -31,8 +30,6 @@ from gridlens.engine.recipe import as_command, as_python, save_source
 from gridlens.engine.render.animation import save_animation
 from gridlens.engine.render.scene import Scene
 from gridlens.engine.render.view import View
-
-T = TypeVar("T")
 
 ANIMATION_SIZE = (880, 660)
 
@@ -234,7 +231,9 @@ class Exporter(QObject):
 
         self._finish(write, QApplication.clipboard().setText, news)
 
-    def _finish(self, work: Callable[[Progress], T], use: Callable[[T], object], news: str) -> None:
+    def _finish[T](
+        self, work: Callable[[Progress], T], use: Callable[[T], object], news: str
+    ) -> None:
         def done(made: T) -> None:
             use(made)
             self._document.news.emit(news)

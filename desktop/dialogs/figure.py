@@ -182,14 +182,14 @@ class FigureDialog(QDialog):
         scene, view, options, vectors = self._scene, self.view, self.options, self.suffix != ".png"
         room = self.page.room()
 
-        def draw(progress: Progress) -> "Preview":
+        def draw(progress: Progress) -> Preview:
             from gridlens.engine.render.figure import preview  # slow to import
 
             return preview(scene(progress), view, options, vectors, room, progress)
 
         self._runner.replace(draw, self._receive)
 
-    def _receive(self, preview: "Preview") -> None:
+    def _receive(self, preview: Preview) -> None:
         self.latest = preview
         height, width, _ = preview.pixels.shape
         self.page.show_image(

@@ -29,7 +29,7 @@ class ViewPanel(QWidget):
         self._titles = titles = [label(chooser.accessibleName()) for chooser in choosers]
         for title in titles:
             title.setFixedWidth(max(one.sizeHint().width() for one in titles))
-        colour, *axes = map(row, titles, choosers)
+        colour, *axes = map(row, titles, choosers, strict=True)
         self.reverse = [self._reverser(side, text) for side, text in enumerate("⇄⇅⇅")]
         for line, reverse in zip(axes, self.reverse, strict=True):
             line.addWidget(reverse)

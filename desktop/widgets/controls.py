@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterable
 from functools import partial
-from typing import Any, TypeVar
+from typing import Any
 
 from PySide6.QtCore import QObject, QSize, Qt
 from PySide6.QtGui import QAction, QActionGroup, QKeySequence, QMouseEvent, QWheelEvent
@@ -27,13 +27,11 @@ from gridlens.desktop.theme import set_icon
 from gridlens.desktop.widgets.layouts import row
 from gridlens.desktop.widgets.text import tip
 
-W = TypeVar("W", bound=QWidget)
-
 HANDLE = 16  # the width of a slider's, as in the style sheet
 Keys = str | QKeySequence.StandardKey
 
 
-def named(widget: W, name: str) -> W:
+def named[W: QWidget](widget: W, name: str) -> W:
     """Name a widget for screen readers."""
     widget.setAccessibleName(name)
     return widget

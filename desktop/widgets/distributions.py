@@ -102,4 +102,4 @@ def faded(colour: QColor, opacity: int) -> QColor:
 def _outline(heights: FloatArray, box: QRectF) -> QPolygonF:
     across = np.linspace(box.left(), box.right(), len(heights) + 1).repeat(2)
     up = box.bottom() - box.height() * np.r_[0, heights.repeat(2), 0]
-    return QPolygonF([*map(QPointF, across.tolist(), up.tolist())])
+    return QPolygonF([*map(QPointF, across.tolist(), up.tolist(), strict=True)])

@@ -406,6 +406,6 @@ def _identity(path: Path) -> object:
     """The same for every name of one file."""
     try:
         status = Path(os.path.realpath(path)).stat()  # new/../a.csv is a.csv once new/ exists
-    except (OSError, ValueError):
+    except OSError, ValueError:
         return path.absolute()
     return status.st_dev, status.st_ino

@@ -13,7 +13,7 @@ from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
-from typing import Any, TextIO, TypeVar
+from typing import Any, TextIO
 
 import numpy as np
 
@@ -49,8 +49,6 @@ from gridlens.engine.series import (
 )
 from gridlens.engine.settings import Settings
 from gridlens.engine.units import UnknownUnit
-
-T = TypeVar("T")
 
 DONE, FAILED, MISUSED, INTERRUPTED = 0, 1, 2, 130
 QUICK = 250_000  # points: on more, the summary says nothing that needs another run
@@ -134,7 +132,7 @@ def _print(text: str, stream: TextIO) -> None:
         os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
 
 
-def _watch(work: Callable[[], T], progress: Progress, name: str, shown: bool, helped: bool) -> T:
+def _watch[T](work: Callable[[], T], progress: Progress, name: str, shown: bool, helped: bool) -> T:
     """Work on another thread, so that this one can draw the progress and hear Ctrl+C.
 
     If it is `helped`, a second process shares any compiling.

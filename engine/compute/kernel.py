@@ -2,7 +2,7 @@
 
 import gc
 from collections.abc import Callable
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import numba
 from numba.core.event import Listener, register
@@ -10,10 +10,8 @@ from numba.core.event import Listener, register
 from gridlens.engine.compute.cache import KernelCache
 from gridlens.engine.compute.compiler import HelperCompiler, KernelCompiler
 
-F = TypeVar("F", bound=Callable[..., Any])
 
-
-def kernel(function: F, **options: bool) -> F:
+def kernel[F: Callable[..., Any]](function: F, **options: bool) -> F:
     """Compile on first call, keep the result on disk, and release the GIL while running."""
     # Left unsaid, forceinline is inherited from a helper that calls the kernel.
     options = {"nogil": True, "no_cfunc_wrapper": True, "forceinline": False} | options
@@ -22,19 +20,19 @@ def kernel(function: F, **options: bool) -> F:
     return cast(F, compiled)
 
 
-def inline(function: F) -> F:
+def inline[F: Callable[..., Any]](function: F) -> F:
     """Compile a small helper that only kernels call, into each of its callers."""
     options = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True, "forceinline": True}
     compiled = numba.njit(function, error_model="numpy", pipeline_class=HelperCompiler, **options)
     return cast(F, compiled)
 
 
-def lean_kernel(function: F, **options: bool) -> F:
+def lean_kernel[F: Callable[..., Any]](function: F, **options: bool) -> F:
     """A kernel that makes no array, and so counts no references when it passes tuples of them."""
     return kernel(function, _nrt=False, **options)
 
 
-def vector_kernel(function: F) -> F:
+def vector_kernel[F: Callable[..., Any]](function: F) -> F:
     """A lean kernel whose sums may be reordered, and so vectorised."""
     return lean_kernel(function, fastmath=True)
 

@@ -4,19 +4,16 @@ import threading
 import weakref
 from collections.abc import Callable, Hashable
 from functools import wraps
-from typing import Any, ParamSpec, TypeVar
+from typing import Any
 
 from gridlens.engine.compute.progress import Progress
-
-P = ParamSpec("P")
-T = TypeVar("T")
 
 _PLAIN = (int, float, str, bytes, tuple, frozenset, type(None))
 _ONCE: weakref.WeakKeyDictionary[Any, dict[Hashable, tuple[threading.Lock, list[Any]]]]
 _ONCE = weakref.WeakKeyDictionary()
 
 
-def once(owner: object, key: Hashable, work: Callable[[], T], progress: Progress) -> T:
+def once[T](owner: object, key: Hashable, work: Callable[[], T], progress: Progress) -> T:
     """Do slow work once for its owner, however many threads ask. Waiting can be cancelled."""
     lock, done = _ONCE.setdefault(owner, {}).setdefault(key, (threading.Lock(), []))
     while not lock.acquire(timeout=0.05):
@@ -30,7 +27,7 @@ def once(owner: object, key: Hashable, work: Callable[[], T], progress: Progress
         lock.release()
 
 
-def memoised(most: int) -> Callable[[Callable[P, T]], Callable[P, T]]:
+def memoised[**P, T](most: int) -> Callable[[Callable[P, T]], Callable[P, T]]:
     """Like `lru_cache`, but objects count by identity, and take their entries with them.
 
     Arguments are positional, a `Progress` is ignored, and the value must not refer to them.

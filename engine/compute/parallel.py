@@ -4,13 +4,10 @@ import os
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor, wait
 from itertools import pairwise
-from typing import TypeVar
 
 import numba
 
 from gridlens.engine.compute.progress import Progress
-
-T = TypeVar("T")
 
 GRAIN = 100_000  # fewer simple items than this are done before another thread has woken
 
@@ -28,7 +25,7 @@ class Pool:
     def _start(self) -> None:
         self._executor = ThreadPoolExecutor(thread_name_prefix=self._name)
 
-    def slices(self, work: Callable[[int, int], T], count: int, grain: int = GRAIN) -> list[T]:
+    def slices[T](self, work: Callable[[int, int], T], count: int, grain: int = GRAIN) -> list[T]:
         """Call `work(start, stop)` on slices of range(count), and return the results in order.
 
         The cuts depend on the number of threads, so what is made of the results must not.
@@ -38,7 +35,7 @@ class Pool:
         others = [self._executor.submit(work, *bounds) for bounds in rest]
         return [work(*first), *(other.result() for other in others)]
 
-    def blocks(
+    def blocks[T](
         self, work: Callable[[int, int], T], count: int, progress: Progress, size: int = GRAIN
     ) -> list[T]:
         """Like `slices`, in blocks of `size` that any free thread takes. Stops at a cancel."""
@@ -55,7 +52,7 @@ class Pool:
         return [results[first] for first in firsts]
 
 
-def unless_cancelled(work: Callable[[], T], progress: Progress, long: bool = True) -> T:
+def unless_cancelled[T](work: Callable[[], T], progress: Progress, long: bool = True) -> T:
     """Answer a cancel at once, even inside a library call. `long` work then winds up alone."""
     if not long:
         return work()

@@ -47,7 +47,7 @@ class Filter:
         ):
             raise GridLensError("A filter needs a column, a test and its values.")
 
-    def map_columns(self, convert: Callable[[int | str], int | str]) -> "Filter":
+    def map_columns(self, convert: Callable[[int | str], int | str]) -> Filter:
         return replace(self, column=convert(self.column))
 
     def text(self, names: tuple[str, ...] = ()) -> str:
@@ -87,7 +87,7 @@ def parse_filter(text: str) -> tuple[Filter, ...]:
 
     def split(mark: re.Pattern[str], start: int, stop: int) -> tuple[str, ...]:
         cuts = [start, *(at for one in mark.finditer(bare, start, stop) for at in one.span()), stop]
-        return tuple(map(word, cuts[::2], cuts[1::2]))
+        return tuple(map(word, cuts[::2], cuts[1::2], strict=False))
 
     if symbols := [_SYMBOLS.get(one, one) for one in _SYMBOL.findall(bare)]:
         words = split(_SYMBOL, 0, len(text))

@@ -1,7 +1,7 @@
 """Points together with the table that they came from, and its lines that are at fault."""
 
 from dataclasses import dataclass, replace
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -17,8 +17,6 @@ from gridlens.engine.files.guess import Guess
 from gridlens.engine.files.table import Table
 from gridlens.engine.language import tr, tr_noop
 from gridlens.engine.messages import GridLensError, Notice, Remedy
-
-T = TypeVar("T", bound=np.generic)
 
 _OVERFLOW = {"log": 300.0, "asinh": 450.0}  # a corner further out has no value in the file's units
 _TITLES = {"none": "{}", "log": "log10({})", "asinh": "asinh({})"}
@@ -85,16 +83,18 @@ class Dataset:
             return tr("Map 1 (no unit)"), tr("Map 2 (no unit)")
         space = self.points.space
         titles = map(self.table.title, self.columns)
-        return tuple(map(transformed_title, titles, space.transforms, space.cofactors))
+        return tuple(
+            map(transformed_title, titles, space.transforms, space.cofactors, strict=False)
+        )
 
     def rows_of(self, points: ArrayLike) -> Int64Array:
         indices = np.asarray(points, np.int64)
         return indices if self.rows is None else self.rows[indices]
 
-    def per_point(self, per_row: NDArray[T]) -> NDArray[T]:
+    def per_point[T: np.generic](self, per_row: NDArray[T]) -> NDArray[T]:
         return per_row if self.rows is None else per_row[self.rows]
 
-    def per_row(self, per_point: NDArray[T], missing: Any) -> NDArray[T]:
+    def per_row[T: np.generic](self, per_point: NDArray[T], missing: Any) -> NDArray[T]:
         if self.rows is None:
             return per_point
         spread = np.full(self.table.row_count, missing, per_point.dtype)

@@ -21,7 +21,7 @@ _SPARE, _POWERS = 16, 4  # of the randomised PCA of Halko, Martinsson and Tropp 
 class Features:
     """Turns rows of the file's values into rows between which distance is Euclidean."""
 
-    space: "Space"  # the columns' transforms
+    space: Space  # the columns' transforms
     order: Int64Array  # of the columns, by their content, so that their given order has no say
     cosine: bool
     scaled: bool = False
@@ -42,7 +42,7 @@ class Features:
             (self.measured(values).clip(*self.limits) - self.centre) @ self.basis, np.float32
         )
 
-    def fitted(self, sample: FloatArray, scale: bool | None) -> "Features":
+    def fitted(self, sample: FloatArray, scale: bool | None) -> Features:
         """None for `scale` is guessed from the values."""
         rows = self.measured(sample)
         low, high = np.quantile(rows, (TAIL, 1 - TAIL), axis=0)
@@ -67,7 +67,7 @@ class Wide:
     rows: Float32Array  # (points, components), the component of most variance first
     hashes: Int64Array  # equal for equal rows, and -1 for a row of no weight
 
-    def subset(self, rows: Int64Array) -> "Wide":
+    def subset(self, rows: Int64Array) -> Wide:
         return Wide(self.features, self.rows[rows], self.hashes[rows])
 
 

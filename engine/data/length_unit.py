@@ -35,7 +35,7 @@ def length_unit(names: Sequence[str], stated: Sequence[str], geometry: Geometry)
 
 
 def table_unit(
-    table: "Table", columns: Sequence[int], geometry: Geometry, values: FloatArray
+    table: Table, columns: Sequence[int], geometry: Geometry, values: FloatArray
 ) -> Unit | None:
     """A layer's lengths are those on the ground, which a map such as Web Mercator stretches."""
     names, stated = ([own[at] for at in columns] for own in (table.names, table.units))

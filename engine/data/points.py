@@ -43,7 +43,7 @@ class Space:
     window: float = 0.0  # above 0, the last column is time, and so long a span of it is near
     time_unit: Unit | None = None
 
-    def plane(self, x: int, y: int) -> "Space":
+    def plane(self, x: int, y: int) -> Space:
         """The transforms of two of the columns."""
         cofactors = self.cofactors[x], self.cofactors[y]
         return Space((self.transforms[x], self.transforms[y]), (1.0, 1.0), cofactors=cofactors)
@@ -219,7 +219,7 @@ class Points:
     def __len__(self) -> int:
         return len(self.coords)
 
-    def subset(self, rows: Int64Array) -> "Points":
+    def subset(self, rows: Int64Array) -> Points:
         """Some rows, in the same space and with the same box, so that a grid has the same cells."""
         coords = self.coords.take(rows, axis=0)
         shown = coords if self.shown is self.coords else self.shown.take(rows, axis=0)

@@ -59,7 +59,7 @@ class Region:
                 and np.isfinite(meridian or 0.0)
                 and isinstance(self.rows, str | None)
             )
-        except (TypeError, ValueError, OverflowError):
+        except TypeError, ValueError, OverflowError:
             valid = False
         if not valid and (self.sight or np.size(self.columns) == 3):
             raise GridLensError(
@@ -70,7 +70,7 @@ class Region:
                 "A region needs two columns and at least two corners, each a pair of numbers."
             )
 
-    def map_columns(self, convert: Callable[[int | str], int | str]) -> "Region":
+    def map_columns(self, convert: Callable[[int | str], int | str]) -> Region:
         return replace(self, columns=tuple(map(convert, self.columns)))
 
     @property

@@ -147,7 +147,7 @@ class ArrowTable(Table):
         self.schema = schema
 
     @classmethod
-    def of(cls, name: str, data: Any, decimal: str | None = None) -> "ArrowTable":
+    def of(cls, name: str, data: Any, decimal: str | None = None) -> ArrowTable:
         batches = data.to_batches(batch_rows(data.num_columns))
         table = cls(name, data.schema, [batch.num_rows for batch in batches], decimal)
         table._stored = batches

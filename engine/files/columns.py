@@ -25,11 +25,11 @@ class ColumnType(Enum):
     DURATION = (timedelta,)
 
     @classmethod
-    def of(cls, cell: object) -> "ColumnType":
+    def of(cls, cell: object) -> ColumnType:
         return _OF_CELL.get(type(cell), cls.TEXT)
 
     @classmethod
-    def of_array(cls, array: NDArray[Any]) -> "ColumnType | None":
+    def of_array(cls, array: NDArray[Any]) -> ColumnType | None:
         """None where only the cells can tell."""
         kinds = dict.fromkeys("iuf", cls.NUMBER) | {
             "b": cls.TRUTH,
@@ -83,7 +83,7 @@ class Column(ABC):
         """The cells as Python objects. An empty one is None, NaN or ""."""
 
     @abstractmethod
-    def take(self, rows: Int64Array) -> "Column": ...
+    def take(self, rows: Int64Array) -> Column: ...
 
     def numbers(self, mark: str) -> FloatArray:
         """A new array, with infinity where a cell needs a closer look. `mark` may be empty."""
@@ -94,7 +94,7 @@ class Column(ABC):
         """As `numbers`, for dates and times."""
         return np.full(len(self.values()), np.inf)
 
-    def part(self, part: Part) -> "Column":
+    def part(self, part: Part) -> Column:
         return ArrayColumn(np.array([*map(part.text, self.values())], object))
 
     def distinct(self) -> tuple[Int32Array, list[str]]:

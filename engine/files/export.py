@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
@@ -17,8 +17,6 @@ from gridlens.engine.files.source import file_digest
 from gridlens.engine.files.table import Block, Table
 from gridlens.engine.language import tr
 from gridlens.engine.messages import GridLensError
-
-T = TypeVar("T")
 
 EMPTY = -(2**31)
 
@@ -82,7 +80,7 @@ class Export:
                 own[own < 0] = EMPTY
         return codes if self.wanted is None else np.ascontiguousarray(codes[:, self.wanted[rows]])
 
-    def scan(self, work: Callable[[list[Column], Int32Array], T]) -> Iterator[T]:
+    def scan[T](self, work: Callable[[list[Column], Int32Array], T]) -> Iterator[T]:
         """Work on the table's own columns and the added codes, block by block."""
 
         def each(block: Block) -> T:

@@ -83,7 +83,7 @@ def _compensate(
             for name in rest[:count]
         ]
         events[:, own] = events[:, own] @ np.linalg.inv(spillover)
-    except (ValueError, IndexError):
+    except ValueError, IndexError:
         return (
             Notice(
                 tr("The file's spillover matrix does not fit its channels, and was not applied.")

@@ -30,7 +30,7 @@ def reading(request: ReadRequest, memory: int) -> Iterator[None]:
     try:
         with warnings.catch_warnings(action="ignore"):
             yield
-    except (GridLensError, Cancelled):
+    except GridLensError, Cancelled:
         raise
     except Exception as error:
         raise request.damaged(error) from error

@@ -137,7 +137,7 @@ class Convention:
     @classmethod
     def find(
         cls, columns: Sequence[Sequence[str]], units: Sequence[str], separator: str
-    ) -> "Convention":
+    ) -> Convention:
         """Choose the mark that most cells call for. Columns that are not numeric come empty."""
         votes = {
             mark: [_votes(texts, unit, mark) for texts, unit in zip(columns, units, strict=True)]

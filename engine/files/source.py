@@ -234,7 +234,7 @@ def companions(path: Path | None) -> dict[str, Path]:
     }
 
 
-def _hash_files(digest: "hashlib._Hash", paths: Iterable[Path], progress: Progress) -> None:
+def _hash_files(digest: hashlib._Hash, paths: Iterable[Path], progress: Progress) -> None:
     for path in paths:
         with path.open("rb") as file:
             while chunk := file.read(1 << 22):

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import chain
 from pathlib import Path
-from typing import Any, NamedTuple, Self, TypeVar
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -26,7 +26,6 @@ from gridlens.engine.language import tr
 from gridlens.engine.memory import available_memory, require_memory
 from gridlens.engine.messages import GridLensError, Notice
 
-T = TypeVar("T")
 Indices = Sequence[int] | Int64Array
 
 MAX_CATEGORIES = 1_000_000
@@ -46,7 +45,7 @@ class Header:
     unnamed: int = 0  # leading columns that the header leaves out
 
     @classmethod
-    def of(cls, names: Sequence[str]) -> "Header":
+    def of(cls, names: Sequence[str]) -> Header:
         return cls([list(names)], 1, len(names), 0)
 
     @property
@@ -296,7 +295,7 @@ class Table(ABC):
             columns=", ".join(self.names[:40]) + (", …" if len(self.names) > 40 else ""),
         )
 
-    def map_parts(self, work: Callable[[int], T], stage: str, progress: Progress) -> Iterator[T]:
+    def map_parts[T](self, work: Callable[[int], T], stage: str, progress: Progress) -> Iterator[T]:
         """Work on every part, on all cores, and give the results in order."""
         count, step = len(self.bounds) - 1, min(2 * WORKERS.threads, 16)
         for first in range(0, count, step):
@@ -307,7 +306,7 @@ class Table(ABC):
 
             yield from WORKERS.blocks(one, min(step, count - first), progress, size=1)
 
-    def scan(
+    def scan[T](
         self, columns: Sequence[int], work: Callable[[Block], T], stage: str, progress: Progress
     ) -> Iterator[T]:
         """Work on these columns in one pass over the rows."""

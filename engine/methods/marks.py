@@ -57,16 +57,16 @@ class Boxes:
         rows = np.asarray(cells, np.int64)
         return self.to_shown(self.low[rows] * (1 - share) + self.high[rows] * share)
 
-    def marks(self, layer: Layer, cells: Cells) -> "CellMarks":
+    def marks(self, layer: Layer, cells: Cells) -> CellMarks:
         return CellMarks(layer, self, np.asarray(cells, np.int64))
 
-    def tags(self, layer: Layer, cells: Cells, *texts: str) -> "TagMarks":
+    def tags(self, layer: Layer, cells: Cells, *texts: str) -> TagMarks:
         """In the cells' top right corners. The text is the layer's letters, unless it is given."""
         return TagMarks(
             layer, self.at(cells, 1), self.at(cells), texts or (layer.letters,) * len(cells)
         )
 
-    def question(self, cell: int) -> "TagMarks":
+    def question(self, cell: int) -> TagMarks:
         """In the bottom right corner of the cell that the next step is about."""
         return replace(self.tags(UPCOMING, [cell]), below=True)
 

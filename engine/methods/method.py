@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 from gridlens.engine.arrays import BoolArray, Float32Array, FloatArray, Int32Array, Int64Array
 from gridlens.engine.compute.progress import Progress
@@ -83,11 +83,8 @@ class Context:
     previous: Outcome | None = None  # of any method on the same points, to reuse what still holds
 
 
-Found = TypeVar("Found", bound=Outcome, covariant=True)
-
-
 @dataclass(frozen=True, kw_only=True)
-class Method(Generic[Found]):
+class Method[Found: Outcome]:
     key: str  # in flags and saved projects
     title: str
     summary: str  # a few sentences for someone who has not read the paper

@@ -35,7 +35,7 @@ class Explanation:
     step: int  # at which that was decided
     marks: tuple[Marks, ...] = ()
 
-    def after(self, *reasons: str) -> "Explanation":
+    def after(self, *reasons: str) -> Explanation:
         return Explanation((*reasons, *self.reasons), self.step, self.marks)
 
 

@@ -105,7 +105,7 @@ class Edits:
             series=replace(self.series, aside=tuple(aside[key] for key in sorted(aside))),
         )
 
-    def with_tag(self, new: Tag, *replaced: Tag | None) -> "Edits":
+    def with_tag(self, new: Tag, *replaced: Tag | None) -> Edits:
         tags = (*(tag for tag in self.tags if tag not in replaced), new)
         return replace(self, tags=tuple(tag for tag in tags if tag.name or tag.hidden))
 
@@ -114,12 +114,12 @@ class Edits:
 class Project(Edits):
     view: ViewState = field(default_factory=ViewState)
 
-    def map_recipes(self, convert: Callable[[Recipe], Recipe]) -> "Project":
+    def map_recipes(self, convert: Callable[[Recipe], Recipe]) -> Project:
         if saved := self.saved:
             saved = replace(saved, recipe=convert(saved.recipe), resolved=convert(saved.resolved))
         return replace(self, recipe=convert(self.recipe), saved=saved)
 
-    def map_columns(self, convert: Callable[[int | str], int | str]) -> "Project":
+    def map_columns(self, convert: Callable[[int | str], int | str]) -> Project:
         colour, shown = self.view.colour_column, self.view.columns
         view = replace(self.view, columns=shown and (convert(shown[0]), convert(shown[1])))
         view = replace(view, z_column=None if view.z_column is None else convert(view.z_column))
@@ -253,7 +253,8 @@ def retrace(answer: Answer, progress: Progress) -> Answer:
                 asked = {part: stored.settings}
                 again = _find(answer.dataset, asked, Result(restored.points), progress)
                 fresh = getattr(again, part)
-                if all(map(np.array_equal, labels_of(stored).values(), labels_of(fresh).values())):
+                saved, found = labels_of(stored).values(), labels_of(fresh).values()
+                if all(map(np.array_equal, saved, found, strict=False)):
                     if part == "clustering":  # whatever was saved stands
                         strength, excess = stored.strength or fresh.strength, stored.excess
                         fresh = replace(fresh, strength=strength, excess=excess or fresh.excess)

@@ -7,7 +7,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import asdict, replace
 from functools import partial
 from pathlib import Path
-from typing import Any, TypeVar, get_args
+from typing import Any, get_args
 
 import numpy as np
 from numpy.typing import NDArray
@@ -40,8 +40,6 @@ from gridlens.engine.results.result import EXCESS_FIELDS, Arrays
 from gridlens.engine.results.strength import Membership
 from gridlens.engine.results.tags import NEIGHBOURS, SAMPLED, Fingerprint, Tag
 from gridlens.engine.settings import Choice, Number, Settings
-
-T = TypeVar("T")
 
 FORMAT = "gridlens-project"
 VERSION = 2
@@ -185,7 +183,7 @@ def _load(path: Path, progress: Progress) -> object:
         raise unreadable(path, error) from error
     except GridLensError:
         raise
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         text = tr("{name} is not a GridLens project, or is cut short.", name=path.name)
         raise GridLensError(text) from None
 
@@ -194,7 +192,7 @@ def _refuse(name: str) -> GridLensError:
     return GridLensError("“{name}” is missing or not valid.", name=name)
 
 
-def _as(kind: type[T], name: str, value: object) -> T:
+def _as[T](kind: type[T], name: str, value: object) -> T:
     if not isinstance(value, kind):
         raise _refuse(name)
     return value
@@ -205,11 +203,11 @@ def _text(name: str, value: object) -> str:
     return _as(str, name, value).encode(errors="replace").decode()
 
 
-def _field(holder: Mapping[str, Any], name: str, read: Callable[[str, Any], T]) -> T | None:
+def _field[T](holder: Mapping[str, Any], name: str, read: Callable[[str, Any], T]) -> T | None:
     return None if holder.get(name) is None else read(name, holder[name])
 
 
-def _items(holder: Mapping[str, Any], name: str, read: Callable[[str, Any], T]) -> tuple[T, ...]:
+def _items[T](holder: Mapping[str, Any], name: str, read: Callable[[str, Any], T]) -> tuple[T, ...]:
     return tuple(read(name, item) for item in _as(list, name, holder.get(name) or []))
 
 
@@ -281,7 +279,7 @@ def _aside(name: str, value: object) -> Aside:
 
 
 def _placed(document: dict[str, Any]) -> dict[int, Tag]:
-    def by_label(name: str, read: Callable[[str, Any], T]) -> dict[int, T | None]:
+    def by_label[T](name: str, read: Callable[[str, Any], T]) -> dict[int, T | None]:
         held = _as(dict, name, document.get(name) or {})
         return {_INDEX.check(name, _INDEX.parse(key)): _field(held, key, read) for key in held}
 
@@ -329,7 +327,7 @@ def _array(name: str, value: object, fewest: int = 1) -> NDArray[Any]:
     try:
         unpacker, packed = zlib.decompressobj(), base64.b64decode(_as(str, name, held.get("zlib")))
         array = np.frombuffer(unpacker.decompress(packed, length * dtype.itemsize + 1), dtype)
-    except (ValueError, zlib.error):
+    except ValueError, zlib.error:
         raise _refuse(name) from None
     if len(array) != length or not unpacker.eof:  # only the end holds the checksum
         raise _refuse(name)

@@ -283,7 +283,7 @@ def _outlines(scene: Scene) -> FloatArray:
 
 
 @memoised(2)
-def _segments(outlines: "Outlines", hidden: frozenset[int]) -> FloatArray:
+def _segments(outlines: Outlines, hidden: frozenset[int]) -> FloatArray:
     starts = outlines.ring_starts[outlines.part_starts[outlines.cluster_starts]]
     leads = np.repeat(~np.isin(np.arange(len(starts) - 1), list(hidden)), np.diff(starts))
     leads[outlines.ring_starts[1:] - 1] = False

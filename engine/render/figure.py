@@ -85,12 +85,12 @@ class Page(NamedTuple):
     scale: float = 1.0  # the length of a nominal pixel, in 96ths of an inch
 
     @classmethod
-    def of_pixels(cls, size: Size) -> "Page":
+    def of_pixels(cls, size: Size) -> Page:
         ratio = min(size[0] / NOMINAL[0], size[1] / NOMINAL[1])
         return cls(size[0] / ratio, size[1] / ratio, ratio)
 
     @classmethod
-    def of_print(cls, options: FigureOptions) -> "Page":
+    def of_print(cls, options: FigureOptions) -> Page:
         scale = (options.text_size or USUAL_TEXT) / (SMALL * POINT)
         per_mm, ratio = DPI / MM_PER_INCH / scale, (options.dpi or USUAL_DPI) / DPI * scale
         height = options.height and options.height * per_mm
@@ -209,7 +209,7 @@ def _figure_of(
     options: FigureOptions,
     progress: Progress,
     fewest: int = SMALLEST,
-) -> Iterator["SceneFigure"]:
+) -> Iterator[SceneFigure]:
     progress.report(tr("Drawing the figure"))
     scene = _as_asked(scene, options)
     composition = closed_in(scene, view, progress)

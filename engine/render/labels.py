@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gridlens.engine.arrays import BoolArray, FloatArray, Int32Array
+from gridlens.engine.arrays import BoolArray, Float32Array, FloatArray, Int32Array
 from gridlens.engine.compute.kernel import kernel
 from gridlens.engine.compute.memo import memoised
 from gridlens.engine.data.plane import NOWHERE
@@ -106,7 +106,7 @@ def _pooled(inked: BoolArray, size: FloatArray) -> BoolArray:
     return inked
 
 
-def _total(sums: FloatArray, low: FloatArray, high: FloatArray) -> FloatArray:
+def _total(sums: Float32Array, low: FloatArray, high: FloatArray) -> FloatArray:
     most = np.array(sums.shape[::-1]) - 1
     x0, y0 = np.floor(low / CELL).clip(0, most).astype(int).T
     x1, y1 = np.ceil(high / CELL).clip(0, most).astype(int).T

@@ -10,7 +10,7 @@ only what is in view, and reads memory in order.
 import math
 from dataclasses import dataclass
 from functools import partial
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -34,8 +34,6 @@ from gridlens.engine.render.raster import PHASES, Pixels, discs, mix, packed
 from gridlens.engine.render.theme import Colour
 from gridlens.engine.render.view import Axes, Screen, View, home_view, screen_of
 from gridlens.engine.spatial.morton import spread_bits, spread_table
-
-A = TypeVar("A", bound=NDArray[Any])
 
 DRAWING = Pool("gridlens-draw")  # its own threads, so that a long run cannot hold up a frame
 BYTES_PER_POINT = 32
@@ -76,7 +74,7 @@ class PointIndex:
     order: Int32Array  # each sorted point's own number
     cues: DepthCues = DepthCues()  # noqa: RUF009 (a tuple)
 
-    def sort(self, values: A) -> A:
+    def sort[A: NDArray[Any]](self, values: A) -> A:
         """Put a value for each point in the index's order."""
         ordered: A = np.empty_like(values)
 

@@ -61,8 +61,8 @@ class Scene:
     chosen: tuple[int, ...] = ()  # further clusters that stay in full colour beside that one
     selection: Int64Array | None = None
     extra: tuple[Marks, ...] = ()  # drawn last: an explanation, differing points, far points
-    outlines: "Outlines | None" = None
-    backdrop: "tuple[Part, ...]" = ()
+    outlines: Outlines | None = None
+    backdrop: tuple[Part, ...] = ()
     dark: bool = False
 
     @property
@@ -81,7 +81,7 @@ class Scene:
         return replace(theme, noise=as_colour(blend((theme.noise, theme.inks["strong"]), share)[0]))
 
     @property
-    def unfaded(self) -> "Scene":
+    def unfaded(self) -> Scene:
         """With no selection, and no cluster chosen."""
         return replace(self, selection=None, highlighted=None, chosen=())
 

@@ -75,7 +75,7 @@ def _family_of(character: str) -> str | None:
     for font in sorted(plain, key=lambda f: (f.name != FAMILY, "Sans" not in f.name, f.name)):
         try:
             held = get_font(font.fname).get_char_index(ord(character))
-        except (OSError, RuntimeError):  # removed since matplotlib listed it, or not scalable
+        except OSError, RuntimeError:  # removed since matplotlib listed it, or not scalable
             continue
         if held and not font.name.startswith("Last Resort"):
             return font.name

@@ -59,7 +59,7 @@ class View(NamedTuple):
     def spans(self) -> tuple[float, float]:
         return self.x1 - self.x0, self.y1 - self.y0
 
-    def covers(self, other: "View") -> bool:
+    def covers(self, other: View) -> bool:
         return (
             self.x0 <= other.x0
             and other.x1 <= self.x1
@@ -67,23 +67,23 @@ class View(NamedTuple):
             and other.y1 <= self.y1
         )
 
-    def ends(self, reverse: tuple[bool, bool]) -> "View":
+    def ends(self, reverse: tuple[bool, bool]) -> View:
         """The values at the left, right, bottom and top of the picture."""
         across, up = (-1 if one else 1 for one in reverse)
         return View(*self[:2][::across], *self[2:][::up])
 
-    def moved(self, across: float, up: float) -> "View":
+    def moved(self, across: float, up: float) -> View:
         """Move by shares of the view's own width and height."""
         (x, y), (width, height) = self.centre, self.spans
         return around(x + across * width, y + up * height, width, height)
 
-    def scaled(self, factor: float, across: float = 0.5, up: float = 0.5) -> "View":
+    def scaled(self, factor: float, across: float = 0.5, up: float = 0.5) -> View:
         """Show `factor` times as much, keeping in place the spot at the given shares."""
         (width, height), rest = self.spans, 1 - factor
         x, y = self.moved((across - 0.5) * rest, (up - 0.5) * rest).centre
         return around(x, y, width * factor, height * factor)
 
-    def fitted(self, size: Size, units: tuple[float, float]) -> "View":
+    def fitted(self, size: Size, units: tuple[float, float]) -> View:
         """Widen to `size`, so that a measured unit is as long across as up."""
         spans = [
             # Pixels finer than the spacing of floats would all show the same place.

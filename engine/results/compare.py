@@ -26,7 +26,7 @@ class Labelling:
     @classmethod
     def of_column(
         cls, dataset: Dataset, column: int | str, progress: Progress = UNWATCHED
-    ) -> "Labelling":
+    ) -> Labelling:
         """Each distinct text is a class, and an empty cell is left out."""
         codes, names = dataset.column_categories(column, progress)
         label_of = np.r_[np.arange(len(names)), ABSENT].astype(np.int32)  # -1 reads the last one
@@ -36,7 +36,7 @@ class Labelling:
         return cls(label_of[codes], bool((label_of == NOISE).any()), names)
 
     @classmethod
-    def of_result(cls, dataset: Dataset, other: Dataset, labels: Int32Array) -> "Labelling":
+    def of_result(cls, dataset: Dataset, other: Dataset, labels: Int32Array) -> Labelling:
         """Carry the labels of `other`, perhaps of other rows of the same table, to `dataset`."""
         tables = (dataset.table, other.table)
         if len({(one.digest or one.name, one.reading.sheet, one.row_count) for one in tables}) > 1:

@@ -33,7 +33,7 @@ class Correction:
     settings: Settings | None = None  # of the method that runs inside
     basis: str = ""  # a checksum of the method's labels that it was made on; empty for any
 
-    def map_columns(self, convert: Callable[[int | str], int | str]) -> "Correction":
+    def map_columns(self, convert: Callable[[int | str], int | str]) -> Correction:
         return replace(self, region=self.region.map_columns(convert) if self.region else None)
 
     @property
@@ -81,7 +81,7 @@ def parse_correction(text: Any) -> Correction:
         return _parse(*shlex.split(text if isinstance(text, str) else ""))
     except GridLensError:
         raise
-    except (ValueError, TypeError):
+    except ValueError, TypeError:
         raise GridLensError(
             "{text} is no edit. Write it like one of these: {examples}.",
             text=repr(text)[:200],

@@ -30,7 +30,7 @@ class Stage(NamedTuple):
     heirs: Int32Array  # for each cluster of the stage before: the one that continues it, or NOISE
     touched: BoolArray  # for each piece: whether the correction bears on it
 
-    def with_pieces(self, sources: Int32Array) -> "Stage":
+    def with_pieces(self, sources: Int32Array) -> Stage:
         """With further pieces, each of which was part of one of these."""
         labels, touched = (np.r_[own, own[sources]] for own in (self.labels, self.touched))
         return self._replace(labels=labels, touched=touched)
@@ -64,7 +64,7 @@ class History:
     stages: tuple[Stage, ...]  # the method's, and then one for each correction
 
     @classmethod
-    def start(cls, base: Clustering) -> "History":
+    def start(cls, base: Clustering) -> History:
         labels = np.arange(-1, len(base.sizes), dtype=np.int32)
         parents = (
             np.full(len(base.sizes), NOISE, np.int32) if base.parents is None else base.parents
@@ -73,7 +73,7 @@ class History:
         found = Stage(labels, parents, labels[1:], np.zeros(len(labels), np.bool_))
         return cls(base, (), base.labels + 1, counts, (found,))
 
-    def first(self, count: int) -> "History":
+    def first(self, count: int) -> History:
         """With only so many of the corrections."""
         return replace(self, corrections=self.corrections[:count], stages=self.stages[: count + 1])
 
@@ -84,7 +84,7 @@ class History:
 
     def divided(
         self, points: Int64Array, parts: Int32Array, progress: Progress
-    ) -> tuple["History", Int32Array]:
+    ) -> tuple[History, Int32Array]:
         """Give these points new pieces, which come last, and return the part of each of those."""
         slots, old = np.empty(len(points), np.int32), self.pieces.take(points)
         found = count_keys(lambda at: parts[at].astype(np.int64) << 32 | old[at], slots, progress)
@@ -95,7 +95,7 @@ class History:
         stages = tuple(one.with_pieces(sources) for one in self.stages)
         return replace(self, pieces=pieces, counts=counts, stages=stages), parts[found["first"]]
 
-    def then(self, correction: Correction, labels: Int32Array, parents: Int32Array) -> "History":
+    def then(self, correction: Correction, labels: Int32Array, parents: Int32Array) -> History:
         """Add a stage, given in the numbers of the last one and further numbers for new clusters.
 
         Clusters are numbered by falling size again, unless they were given with their numbers.

@@ -38,7 +38,7 @@ class Overlap:
         of their sizes. It is 0 for a cluster of all points, which chance would match too.
         """
         ours, theirs = self.first_sizes[self.first], self.second_sizes[self.second]
-        by_chance = ours * (theirs / max(self.shared.sum(), 1))
+        by_chance = ours * (theirs / max(int(self.shared.sum()), 1))
         found, expected = (both / (ours + theirs - both) for both in (self.shared, by_chance))
         told = (self.second > 0) & (expected < 1)
         likeness = np.divide(found - expected, 1 - expected, np.zeros(len(told)), where=told)

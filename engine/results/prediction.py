@@ -56,7 +56,7 @@ class Predictor:
     labels: Int32Array
 
     @classmethod
-    def of(cls, points: Points, found: Clustering) -> "Predictor":
+    def of(cls, points: Points, found: Clustering) -> Predictor:
         if points.wide:
             return WidePredictor(points.space, points.coords, found.labels, points.wide)
         if isinstance(found.settings, DbscanSettings):

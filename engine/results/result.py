@@ -44,7 +44,7 @@ class Result:
     set_aside: tuple[Correction, ...] = ()  # corrections that were made on other labels
 
     @property
-    def unedited(self) -> "Result":
+    def unedited(self) -> Result:
         """As the methods found it."""
         found = self.history.base if self.history else self.clustering
         return replace(self, clustering=found, history=None, set_aside=())

@@ -37,7 +37,7 @@ class Membership(Settings):
         None, Switch("Export the strength", "Add each row's strength, from 0 to 1, as a column.")
     )
 
-    def on(self, found: Clustering | None) -> "Membership":
+    def on(self, found: Clustering | None) -> Membership:
         """Without what has no effect on this clustering."""
         if found is None or found.strength is None:
             return EVERY_ROW

@@ -98,7 +98,7 @@ class Matcher:
         self,
         dataset: Dataset,
         found: Clustering | Grouped,
-        previous: "Matcher | None",
+        previous: Matcher | None,
         history: History | None = None,
     ) -> None:
         self.matches: dict[Fingerprint, Match] = {}
@@ -258,7 +258,7 @@ class Matcher:
     ) -> Int64Array:
         """A point with each of these values, perhaps saved with fewer decimals, or MISSING."""
         present = self._values(columns, self.sample[0][:: len(self.sample[0]) // 4096 + 1])
-        rounded = np.column_stack(list(map(_rounded_like, values.T, present.T)))
+        rounded = np.column_stack(list(map(_rounded_like, values.T, present.T, strict=True)))
         keys, places = np.unique(_keys(np.vstack([values, rounded])), return_inverse=True)
         likely = np.zeros(1 << 19, np.bool_)  # a filter on the top bits spares most searches
         likely[keys >> 44] = True

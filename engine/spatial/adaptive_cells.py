@@ -36,7 +36,7 @@ class Cells(NamedTuple):
         sums, masses = np.bincount(groups, self.masses * values), np.bincount(groups, self.masses)
         return np.asarray(sums[groups] / masses[groups])
 
-    def merged(self, home: Int32Array) -> "Cells":
+    def merged(self, home: Int32Array) -> Cells:
         """Pour each cell into the new cell `home`."""
         masses = np.asarray(np.bincount(home, self.masses), float)
         sums = [np.bincount(home, self.masses * axis) for axis in self.centres.T]

@@ -44,7 +44,7 @@ def shared_pairs(labels: Int32Array) -> tuple[FloatArray, FloatArray]:
     """For every two clusterings: the share of all pairs that both join, and that each does."""
     count = labels.shape[1]
     shared = np.empty((len(labels), len(labels)))
-    tally = np.zeros((max(labels.max(), 0) + 1, 2), np.int64)
+    tally = np.zeros((int(labels.max(initial=0)) + 1, 2), np.int64)
     _count_shared(np.ascontiguousarray(labels), np.argsort(labels).copy("C"), tally, shared)
     shared /= max(count * (count - 1) / 2, 1)
     return shared, shared.diagonal()

@@ -29,7 +29,9 @@ def dataset_of(source, **geometry):
 
 
 def written(header, row, *columns):
-    return table_from_text("\n".join([header, *map(row.format, *columns)]) + "\n", "table")
+    return table_from_text(
+        "\n".join([header, *map(row.format, *columns, strict=False)]) + "\n", "table"
+    )
 
 
 def said(dataset):
@@ -152,7 +154,7 @@ def test_other_small_numbers_are_not_taken_for_degrees(names):
 @pytest.mark.parametrize("copies", [1, 400])
 def test_a_position_in_one_cell(name, cell, copies):
     lon, lat = np.tile(LON, copies), np.tile(LAT, copies)
-    cells = [*map(cell.format, lon, lat), "unknown"]
+    cells = [*map(cell.format, lon, lat, strict=False), "unknown"]
     dataset = dataset_of(written(f"id,{name}", '{},"{}"', range(len(cells)), cells))
     assert dataset.geometry.geographic and dataset.skipped == 1
     assert np.array_equal(dataset.points.shown, np.column_stack([lon, lat]))
@@ -343,7 +345,7 @@ def test_dots_that_may_group_thousands_are_asked_about():
     ],
 )
 def test_windows_code_pages(open_text, encoding, names):
-    rows = "".join(map("{},{},{}\n".format, names.split() * 20, A[:40], B))
+    rows = "".join(map("{},{},{}\n".format, names.split() * 20, A[:40], B, strict=False))
     assert open_text("name,x,y\n" + rows, encoding=encoding).categories(0)[1] == (*names.split(),)
 
 
@@ -354,7 +356,9 @@ def test_polish_names_reach_a_parquet_export(export):
 
 def test_a_version_1_project_keeps_its_placeholders_angles_and_cofactor(tmp_path):
     path = tmp_path / "a.csv"
-    path.write_text("lon_W,lat\n" + "".join(map("{},{}\n".format, [*A, -9999, -9999], [*B, 1, 2])))
+    path.write_text(
+        "lon_W,lat\n" + "".join(map("{},{}\n".format, [*A, -9999, -9999], [*B, 1, 2], strict=False))
+    )
     with analyse(path, method="gecm", transforms="asinh") as today:
         today.save_project(saved := tmp_path / "a.gridlens")
     project = json.loads(saved.read_text()) | {"version": 1, "arrays": {}}

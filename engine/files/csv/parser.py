@@ -2,15 +2,13 @@
 
 from collections.abc import Callable
 from functools import cache
-from typing import Any, NamedTuple, TypeVar, cast
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 
 from gridlens.engine.arrays import BoolArray, FloatArray, Int32Array, Int64Array
 from gridlens.engine.compute.kernel import kernel
 from gridlens.engine.files.columns import Column, Part
-
-F = TypeVar("F", bound=Callable[..., Any])
 
 TAB, LF, CR, SPACE, QUOTE = b'\t\n\r "'
 OPEN_QUOTE = -1
@@ -26,7 +24,7 @@ _HALVER = 2.0**27 + 1  # Veltkamp's constant, which splits a float into two of 2
 _SLACK = 2.0**-95  # well above the relative error of a product of two pairs of floats
 
 
-def sized(function: F, size: int) -> F:
+def sized[F: Callable[..., Any]](function: F, size: int) -> F:
     """The kernel, or for a small job the same code as plain Python."""
     dispatcher = cast(Any, function)
     return function if size > SMALL or dispatcher.signatures else cast(F, dispatcher.py_func)
@@ -39,7 +37,7 @@ class Spans(NamedTuple):
     ends: Int32Array
     quoted: BoolArray
 
-    def pick(self, cells: Int64Array | slice) -> "Spans":
+    def pick(self, cells: Int64Array | slice) -> Spans:
         return Spans(self.begins[cells], self.ends[cells], self.quoted[cells])
 
 

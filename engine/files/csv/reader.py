@@ -393,7 +393,7 @@ def codec_name(encoding: str) -> str:
     try:
         "1..2".encode(encoding)  # refuses codecs that are not for plain text, such as zip and idna
         return codecs.lookup(encoding).name
-    except (LookupError, ValueError):
+    except LookupError, ValueError:
         raise Ambiguous(
             "{name} is not an encoding. Try utf-8 or cp1252.", name=repr(encoding)
         ) from None

@@ -116,7 +116,7 @@ class Texts(NamedTuple):
     firsts: Int64Array  # each column's first text, or -1 if its codes are written as numbers
 
     @classmethod
-    def of(cls, columns: Sequence[Sequence[bytes] | None]) -> "Texts":
+    def of(cls, columns: Sequence[Sequence[bytes] | None]) -> Texts:
         texts: list[bytes] = []
         firsts = []
         for column in columns:

@@ -55,7 +55,7 @@ def find_communities(points: Points, wide: Wide, c: Constants, progress: Progres
     of_point = marks.closest[rows, 0]
     counts = np.bincount(of_point, minlength=count)
     # A stray has no links, so it is noise, unless its copies are enough for a cluster.
-    alone = marks.strays[marks.rows] | (count <= c.smallest < counts.max())
+    alone = marks.strays[marks.rows] | (count <= c.smallest < int(counts.max()))
     itself = np.arange(count, dtype=np.int32)[:, None]
     near = np.where(alone[:, None] | alone[marks.near], itself, marks.near)
     links = shared_neighbours(near)
@@ -102,7 +102,7 @@ def louvain(links: Links, count: int) -> Int32Array:
         moved = np.unique(_move(links, np.arange(count), 1.0, SWEEPS), return_inverse=True)[1]
         if moved.max() + 1 == count:
             return communities.astype(np.int32)
-        communities, count = moved[communities], moved.max() + 1
+        communities, count = moved[communities], int(moved.max()) + 1
         links = _summed(moved[links.one], moved[links.two], links.weights)
 
 

@@ -57,7 +57,7 @@ class AutoTrace(Trace):
         self._firsts = np.cumsum([0, *(len(view.counts) for view in views)])
 
     @cached_property
-    def _traces(self) -> list["GroupSteps | spots.SpotTrace"]:
+    def _traces(self) -> list[GroupSteps | spots.SpotTrace]:
         traces: list[GroupSteps | spots.SpotTrace] = []
         for view, first in zip(self._views, self._firsts, strict=False):
             labels = self._numbering.group_labels[first : first + len(view.counts)]

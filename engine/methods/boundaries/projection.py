@@ -118,7 +118,7 @@ class FlatPoints:
         weights = self.points.weights
         return 1.0 if weights is None else int(np.count_nonzero(weights)) / len(weights)
 
-    def with_margin(self, margin: float, progress: Progress) -> "FlatPoints":
+    def with_margin(self, margin: float, progress: Progress) -> FlatPoints:
         """Let every chart run on for `margin` past its seams, so that they are no edge."""
         if not self.seamed:
             return self

@@ -46,7 +46,7 @@ class Cells(NamedTuple):
     limit: float  # eps squared
     window: float  # 0 without time
 
-    def pick(self, which: Int64Array, sizes: Int32Array) -> "Cells":
+    def pick(self, which: Int64Array, sizes: Int32Array) -> Cells:
         """The first `sizes` points of some cells."""
         starts, keys = self.starts[which], np.append(self.keys[which], _END)
         return self._replace(starts=starts, stops=starts + sizes, keys=keys)

@@ -24,7 +24,7 @@ class Paths(NamedTuple):
     def owners(self) -> Int64Array:
         return np.repeat(np.arange(len(self.starts) - 1), np.diff(self.starts))
 
-    def cut(self, kept: BoolArray) -> "Paths":
+    def cut(self, kept: BoolArray) -> Paths:
         """Only the segments for whose first corner `kept` holds."""
         kept = kept.copy()
         kept[self.starts[1:] - 1] = False
@@ -32,7 +32,7 @@ class Paths(NamedTuple):
         used = kept | follows
         return Paths(self.corners[used], np.r_[np.flatnonzero(~follows[used]), used.sum()])
 
-    def finite(self) -> "Paths":
+    def finite(self) -> Paths:
         """Without the corners that a projection has no place for."""
         known = np.isfinite(self.corners).all(axis=1)
         return Paths(self.corners[known], np.unique(np.r_[0, known.cumsum()][self.starts]))

@@ -40,7 +40,7 @@ class Camera:
             ]
         )
 
-    def turned(self, azimuth: float, elevation: float, pivot: FloatArray) -> "Camera":
+    def turned(self, azimuth: float, elevation: float, pivot: FloatArray) -> Camera:
         """By so many degrees. The pivot, a place in the unit sphere, keeps still in the picture."""
         new = replace(
             self,

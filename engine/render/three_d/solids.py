@@ -181,7 +181,7 @@ def _touching(boxes: Boxes, cell: int, axes: tuple[int, ...]) -> Int64Array:
         slack = (high - low) * (0.01 if axis in axes else -0.01)
         lows, highs = boxes.low[cells, axis], boxes.high[cells, axis]
         cells = cells[(lows <= high + slack) & (highs >= low - slack)]
-    return cells[np.argsort(cells != cell, kind="stable")]
+    return np.asarray(cells[np.argsort(cells != cell, kind="stable")])
 
 
 @dataclass(frozen=True, eq=False)

@@ -41,7 +41,7 @@ def test_the_cofactor_shows_with_asinh_and_can_be_typed(user):
 
 def test_colouring_by_dates_asks_whether_the_day_comes_first(newcomer, tmp_path):
     x, y = np.random.default_rng(0).random((2, 90))
-    rows = map("{},{},0{}/02/2024\n".format, x, y, list(range(1, 10)) * 10)
+    rows = map("{},{},0{}/02/2024\n".format, x, y, list(range(1, 10)) * 10, strict=False)
     (tmp_path / "a.csv").write_text("x,y,when\n" + "".join(rows))
     newcomer.drop(tmp_path / "a.csv")
     newcomer.pick(newcomer.window.view.colour, "when")
