@@ -25,15 +25,35 @@ shared libraries in this folder, which you may replace with your own builds. The
 as published, but on Linux their symbols are stripped. Their source is at https://code.qt.io and
 https://libgeos.org. The LGPL version 3, and the GPL that it builds on, are below at basemap-data.
 
-Built into Qt are, among others, PCRE2, double-conversion, TinyCBOR, zlib, libpng, HarfBuzz, MD4C
-and Unicode's data. Portions are copyright The FreeType Project (https://freetype.org).
-https://doc.qt.io/qt-6/licenses-used-in-qt.html gives each one's copyright and licence.
+Qt comes with ICU, PCRE2, double-conversion and the code listed at Qt-third-party-code, and with
+FreeType, HarfBuzz, libpng and zlib, whose licences are at pillow. Portions are copyright
+The FreeType Project (https://freetype.org).
 
-pyogrio carries GDAL as one shared library, which you may replace too. Built into it are PROJ, GEOS,
-SpatiaLite (used under the MPL 1.1), libkml, SQLite, curl, OpenSSL, Expat, libxml2 and image and
-compression libraries. https://github.com/geopandas/pyogrio has the recipe that builds it from their
-sources. pyproj carries PROJ, curl, nghttp2, libtiff and SQLite, and h5py carries HDF5 and libaec.
-The reference systems come from the EPSG Dataset, which IOGP owns: https://epsg.org/terms-of-use.html
+pyogrio carries GDAL, pyproj carries PROJ, and h5py carries HDF5, as shared libraries that you may
+replace too. https://github.com/geopandas/pyogrio has the recipe that builds GDAL, and those below
+that are part of it, from their sources. Any other library has a section of its own.
+
+Library                   Copyright                           Licence text at
+GDAL                      see the text                        pyogrio
+PROJ                      see the text                        pyproj
+GEOS                      The GEOS contributors               shapely (LGPL 2.1)
+libiconv                  1999-2024 Free Software Foundation  shapely (LGPL 2.1)
+SpatiaLite, FreeXL        2008-2023 Alessandro Furieri        MPL-1.1
+OpenSSL (ssl, crypto)     The OpenSSL Project Authors         pyarrow (Apache 2.0)
+LERC                      2016-2026 Esri                      pyarrow (Apache 2.0)
+Boost, Zstandard          see the text                        pyarrow
+libtiff, libpng, liblzma  see the text                        pillow
+libjpeg-turbo             see the text                        pillow
+zlib                      Jean-loup Gailly and Mark Adler     pillow
+minizip                   1998-2010 Gilles Vollant and others pillow (zlib)
+HDF5                      see the text                        h5py
+libsz                     see the text                        libaec
+SQLite                    public domain
+
+The source of SpatiaLite and FreeXL is at https://www.gaia-gis.it. This software is based in part on
+the work of the Independent JPEG Group. The reference systems come from the EPSG Dataset, which IOGP
+owns (https://epsg.org/terms-of-use.html). On Windows, msvcp140 and vcruntime140 are
+the redistributable files of Microsoft Visual C++.
 
 The coastlines and borders are GSHHG 2.3.6, by Paul Wessel and Walter H. F. Smith, as basemap-data
 ships it under the GNU LGPL version 3 or later. They are unmodified files in
@@ -90,14 +110,30 @@ def system_notices(bundle: Path) -> Iterator[tuple[str, str]]:
             yield title, file.read_text("utf-8", "replace")
 
 
+def carried_notices() -> Iterator[tuple[str, str]]:
+    """Of libraries that wheels carry without their licences."""
+    for file in sorted(Path(__file__).with_name("licences").iterdir()):
+        yield file.stem, file.read_text("utf-8")
+
+
+def unnamed_libraries(bundle: Path, text: str) -> set[str]:
+    """A new release of a wheel can bring another library along. Pillow lists all of its own."""
+    files = (one for one in bundle.glob("_internal/*.libs/*") if one.parent.stem != "pillow")
+    names = {re.split(r"[\W\d_]", file.name.removeprefix("lib"))[0] for file in files}
+    return {name for name in names if name.lower() not in text.lower()}
+
+
 def main(output: Path, bundle: Path) -> None:
     shipped = (one for one in distributions() if one.name.lower() not in NOT_SHIPPED)
-    notices = [python_notice(), *sorted(map(package_notice, shipped)), *system_notices(bundle)]
+    notices = [python_notice(), *sorted(map(package_notice, shipped))]
+    notices += [*carried_notices(), *system_notices(bundle)]
     parts = (f"{'=' * 80}\n{title}\n{'=' * 80}\n\n{text}\n" for title, text in notices)
     text = "\n".join([PREFACE, *parts])
     for title in REQUIRED:
         if not re.search(rf"{title}\s+Version 3", text):
             sys.exit(f"The notices lack the text of the {title}, version 3.")
+    if unnamed := unnamed_libraries(bundle, text):
+        sys.exit(f"Add the licences of these to packaging/licences: {', '.join(sorted(unnamed))}")
     output.write_text(text, "utf-8")
 
 
