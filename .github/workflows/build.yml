@@ -27,22 +27,23 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        # A Linux bundle needs its builder's glibc or newer. numba has no build for Intel Macs.
-        os: [ubuntu-22.04, windows-2022, macos-15]
+        include:
+          # A Linux bundle needs its builder's glibc or newer, so it is built on Debian 12.
+          - { system: linux, os: ubuntu-24.04, container: "python:3.14-bookworm" }
+          - { system: windows, os: windows-2022 }
+          - { system: macos, os: macos-15 } # numba has no build for Intel Macs
     runs-on: ${{ matrix.os }}
+    container: ${{ matrix.container }}
     steps:
       - uses: actions/checkout@v7
-      - uses: actions/setup-python@v7
+      - if: ${{ !matrix.container }}
+        uses: actions/setup-python@v7
         with:
           python-version-file: .python-version
-      - if: runner.os == 'Linux'
-        run: >-
-          sudo apt-get update && sudo apt-get install -y libegl1 libgl1 libxkbcommon0
-          libxcb-cursor0 libxcb-icccm4 libxcb-keysyms1 libxcb-shape0 libxkbcommon-x11-0
       - run: python packaging/bootstrap.py bundle
       - uses: actions/upload-artifact@v7
         with:
-          name: gridlens-${{ matrix.os }}
+          name: gridlens-${{ matrix.system }}
           path: dist/gridlens-*
 
   installer:
@@ -52,7 +53,7 @@ jobs:
       - uses: actions/checkout@v7
       - uses: actions/download-artifact@v8
         with:
-          name: gridlens-windows-2022
+          name: gridlens-windows
           path: dist
       - run: sudo apt-get update && sudo apt-get install -y nsis
       - run: unzip -q dist/gridlens-*.zip -d dist
