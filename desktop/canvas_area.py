@@ -34,6 +34,7 @@ class CanvasArea(QWidget):
     point_clicked = Signal()
     region_selected = Signal()
     failed = Signal(object)
+    pinned_step_shown = Signal(str)  # its caption, or nothing if there is no pinned run
 
     def __init__(self, presentation: Presentation) -> None:
         super().__init__()
@@ -42,6 +43,7 @@ class CanvasArea(QWidget):
         self.preview = MapPreview(self.canvas, self._document.runner)
         self.drawing = Drawing(self._document)
         self._strokes = Strokes(self.canvas.plot, self.drawing)
+        self._follow = False
         self._drawable = False  # as the last scene was
         self._rows_shown = 0  # of the drawing that the picture is of
         self.other: Canvas | None = None
@@ -75,6 +77,13 @@ class CanvasArea(QWidget):
         for canvas in self.canvases:
             canvas.set_tool("pan" if pen else cast(Tool, tool))
 
+    def set_follow(self, follow: bool) -> None:
+        """Each of two runs closes in on its own action."""
+        self._follow = follow
+        self.canvas.set_follow(follow)
+        if self.other:
+            self.other.set_follow(follow and self._presentation.pinned_step is not None)
+
     def select_view(self) -> None:
         """Selecting without a mouse."""
         x0, x1, y0, y1 = self.canvas.view()
@@ -99,12 +108,16 @@ class CanvasArea(QWidget):
         both = comparing.against is not None and found is not None
         if both and self.other is None:
             self.other, self._other_title, self._other_side = self._side()
+            self.other.frame_shown.connect(lambda _, text: self.pinned_step_shown.emit(text))
             self._sides.addWidget(self._other_side)
             self._sides.setStretch(0, 1)
             self._sides.setStretch(1, 1)
         if self.other is None:
             return
         self.other.show_scene(self._paced(self._presentation.other_scene()))
+        self.set_follow(self._follow)
+        if not both:
+            self.pinned_step_shown.emit("")
         if both != self._title.isVisibleTo(self):
             self._title.setVisible(both)
             self._other_side.setVisible(both)

@@ -16,7 +16,7 @@ from gridlens.engine.compute.progress import UNWATCHED, Progress
 from gridlens.engine.data.dataset import Dataset
 from gridlens.engine.data.geometry import Geometry
 from gridlens.engine.data.place import LayerOptions, check_crs
-from gridlens.engine.data.plane import on_columns
+from gridlens.engine.data.plane import is_brightness, on_columns
 from gridlens.engine.files.table import Table
 from gridlens.engine.messages import GridLensError
 from gridlens.engine.methods.method import Boundary, Clustering, Level
@@ -188,7 +188,7 @@ def open_work(
         project = replace(
             project,
             recipe=map_columns(recipe, partial(find, table)),
-            view=_with_axes(view, axes, reverse, lambda one: table.column(find(table, one))),
+            view=_with_axes(view, axes, reverse, table, partial(find, table)),
             underlays=underlays or project.underlays,
             saved=None if rerun else project.saved,
             membership=replace(project.membership, **members),
@@ -200,12 +200,16 @@ def open_work(
     return table, project, seen
 
 
-def _with_axes(view: ViewState, axes: Any, reverse: Any, find: Callable[[Any], int]) -> ViewState:
+def _with_axes(
+    view: ViewState, axes: Any, reverse: Any, table: Table, find: Callable[[Any], int | str]
+) -> ViewState:
     if axes is not None:
-        columns: Any = tuple(map(find, axes if isinstance(axes, list | tuple) else ()))
+        given = axes if isinstance(axes, list | tuple) else ()
+        columns: Any = tuple(table.column(find(one)) for one in given)
         if not len(columns) == len(set(columns)) == 2:
             raise GridLensError("The axes must be two different columns.")
-        view = replace(view, columns=columns, range=None, reversed=(False, False))
+        falling = False, is_brightness(table, columns[1])
+        view = replace(view, columns=columns, range=None, reversed=falling)
     if reverse is not None:
         reverse = REVERSE.check("reverse", reverse)
         view = replace(view, reversed=(reverse in ("x", "both"), reverse in ("y", "both")))

@@ -138,7 +138,7 @@ class Canvas(QWidget):
 
     def zoom_to_cluster(self, label: int) -> None:
         if self._scene:
-            self._zoom(partial(view_of_cluster, self._scene, label))
+            self._zoom(partial(view_of_cluster, self._scene, label), self._clear)
 
     def link(self, other: Canvas | None) -> None:
         """Give `other` this view, and from then on move both together."""
@@ -236,8 +236,25 @@ class Canvas(QWidget):
         near = View(x0, x1, y0, y1).ends(composition.reversed)
         return lambda _: pick(composition.index, composition.colours, near, _MOST)
 
-    def _zoom(self, find: Callable[[Progress], View | None]) -> None:
-        self._zoomer.replace(find, lambda view: self.set_view(view) if view else None)
+    def _zoom(
+        self,
+        find: Callable[[Progress], View | None],
+        adjust: Callable[[View], View] = lambda view: view,
+    ) -> None:
+        self._zoomer.replace(find, lambda view: self.set_view(adjust(view)) if view else None)
+
+    def _clear(self, view: View) -> View:
+        """Widened, so that the legend hides none of it."""
+        picture, legend, area = self.plot.picture, self.cards.legend_card, self.plot.area()
+        spare = area.width() - legend.width() - _REACH
+        if picture is None or legend.isHidden() or spare < area.width() / 3:
+            return view
+        view = view.fitted((spare, area.height()), picture.composition.units)
+        on_right = legend.geometry().center().x() > area.center().x()
+        extra = view.spans[0] * (area.width() / spare - 1)
+        if on_right != picture.composition.reversed[0]:
+            return view._replace(x1=view.x1 + extra)
+        return view._replace(x0=view.x0 - extra)
 
     def _move_to(self, view: View | None) -> None:
         self._wanted, self._chasing = view, False
@@ -278,7 +295,7 @@ class Canvas(QWidget):
             self._chasing = picture.scene is not self._scene
             if picture.composition.focus or self._wanted is self._led:
                 self._wanted = self._led = None if picture.at_home else picture.view
-                if self._linked:
+                if self._linked and not self._linked._follow:
                     self._linked._move_to(self._wanted)
         self._show_view(afresh)
         if self.plot.area_size() != size or (picture.view != self.view() and not self._drawer.busy):

@@ -9,6 +9,7 @@ from gridlens.engine.data.dataset import Dataset
 from gridlens.engine.language import tr
 from gridlens.engine.methods.method import Clustering
 from gridlens.engine.methods.registry import method_of
+from gridlens.engine.recipe import Recipe
 from gridlens.engine.render.scene import Colouring, column_colouring
 from gridlens.engine.results.compare import Comparison, Labelling, compare
 from gridlens.engine.results.result import Result
@@ -18,6 +19,7 @@ from gridlens.engine.results.result import Result
 class Pin:
     dataset: Dataset
     clustering: Clustering
+    recipe: Recipe
 
 
 @dataclass(frozen=True)
@@ -44,8 +46,21 @@ class Comparing(Derived[OtherSide]):
         return tr("Column: {name}", name=self._document.table.names[self.against])
 
     def pin(self) -> None:
-        if self._document.dataset and self._document.clustering:
-            self.compare_with(Pin(self._document.dataset, self._document.clustering))
+        document = self._document
+        if document.dataset and document.clustering:
+            self.compare_with(Pin(document.dataset, document.clustering, document.recipe))
+
+    @property
+    def swappable(self) -> bool:
+        pin, document = self.against, self._document
+        return isinstance(pin, Pin) and pin.dataset is document.dataset and not document.stale
+
+    def swap(self) -> None:
+        """Pin the current result, and take up the pinned one's method."""
+        if isinstance(pin := self.against, Pin):
+            self.pin()
+            clustering, corrections = pin.recipe.clustering, pin.recipe.corrections
+            self._document.change(tr("Swap sides"), clustering=clustering, corrections=corrections)
 
     def compare_with(self, against: Pin | int | None) -> None:
         self.against = against

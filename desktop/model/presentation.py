@@ -17,7 +17,7 @@ from gridlens.engine.arrays import ByteArray, Int64Array
 from gridlens.engine.compute.progress import Progress
 from gridlens.engine.data.dataset import Dataset
 from gridlens.engine.data.drawing import BLANK, NAMES
-from gridlens.engine.data.plane import axes_of, on_columns
+from gridlens.engine.data.plane import axes_of, is_brightness, on_columns
 from gridlens.engine.methods.marks import Layer, Marks, PointMarks
 from gridlens.engine.methods.method import Boundary
 from gridlens.engine.project.edits import ViewState
@@ -168,6 +168,18 @@ class Presentation(QObject):
             dark=self.dark,
         )
 
+    @property
+    def pinned_step(self) -> int | None:
+        """A pinned run keeps pace: it is as far through its steps as the current one."""
+        playback, other = self.playback, self.comparing.value
+        pinned = other.result.clustering if other else None
+        if pinned is None or playback.outcome is not self.document.clustering:
+            return None
+        last = pinned.trace.steps - 1
+        if not last or playback.step == playback.last:
+            return None
+        return playback.step * last // playback.last
+
     def other_scene(self) -> Scene | None:
         """The other side of a comparison."""
         other, dataset = self.comparing.value, self.document.dataset
@@ -179,6 +191,7 @@ class Presentation(QObject):
             reversed=self.reversed,
             z_axis=self.z_axis,
             camera=self.camera,
+            step=self.pinned_step,
             colouring=other.colouring,
             backdrop=self._beneath[1].parts,
             layers=dict(self.layers),
@@ -239,7 +252,9 @@ class Presentation(QObject):
             falling[self.z_column] = self.camera.reversed
             self.z_column = next(one for one in self.shown_columns if one not in columns)
             self.camera = replace(self.camera, reversed=falling[self.z_column])
-        self.reversed = falling.get(columns[0], False), falling.get(columns[1], False)
+        table, (across, up) = self.document.table, columns
+        assert table
+        self.reversed = falling.get(across, False), falling.get(up, is_brightness(table, up))
         self.columns, self._range = columns, None
         self._options_changed()
 
@@ -418,7 +433,7 @@ class Presentation(QObject):
 
     def _extra_marks(self) -> tuple[Marks, ...]:
         marks: list[Marks] = []
-        if other := self.comparing.value:
+        if (other := self.comparing.value) and self.playback.step == self.playback.last:
             marks.append(PointMarks(DIFFERING, other.comparison.differing))
         if self._noticed is not None:
             marks.append(PointMarks(NOTICED, self._noticed))

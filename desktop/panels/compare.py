@@ -2,10 +2,11 @@
 
 from PySide6.QtWidgets import QWidget
 
+from gridlens.desktop.model.comparison import Pin
 from gridlens.desktop.model.presentation import Presentation
 from gridlens.desktop.widgets.controls import Chooser, button
 from gridlens.desktop.widgets.layouts import STRETCH, column, row
-from gridlens.desktop.widgets.text import label
+from gridlens.desktop.widgets.text import label, tip
 from gridlens.engine.language import tr
 
 
@@ -18,6 +19,8 @@ class ComparePanel(QWidget):
         self.column = Chooser(tr("Column of labels"), comparing.compare_with)
         self.column.setPlaceholderText(tr("Choose a column"))
         self.stop = button(tr("Stop comparing"), lambda: comparing.compare_with(None))
+        self.swap = button(tr("Swap sides"), comparing.swap)
+        self.swap.setToolTip(tip(tr("Tune the pinned method, or go through its every step.")))
         self.score = label(role="title")
         self.details = label(role="muted", wrap=True)
         pinning = tr("Pin a result, then change the method or its settings to see what moves.")
@@ -29,13 +32,14 @@ class ComparePanel(QWidget):
                 self.column,
                 self.score,
                 self.details,
-                row(self.stop, STRETCH),
+                row(self.swap, self.stop, STRETCH),
                 STRETCH,
                 gap=10,
             )
         )
         comparing.changed.connect(self._refresh)
         presentation.result_changed.connect(self._refresh)
+        self._document.stale_changed.connect(self._refresh)
         self._refresh()
 
     def _refresh(self) -> None:
@@ -45,6 +49,8 @@ class ComparePanel(QWidget):
         for control in (self.pin, self.column):
             control.setEnabled(self._document.clustering is not None)
         self.stop.setVisible(self._comparing.against is not None)
+        self.swap.setVisible(isinstance(self._comparing.against, Pin))
+        self.swap.setEnabled(self._comparing.swappable)
         self.score.setVisible(other is not None)
         self.details.setVisible(other is not None)
         if other:

@@ -99,6 +99,8 @@ class FiltersPanel(QWidget):
         self._refresh()
 
     def showEvent(self, event: QShowEvent) -> None:
+        if not event.spontaneous():  # or what is typed next would go to the last control
+            self.typed.setFocus()
         self._refresh()
 
     def _forget(self) -> None:

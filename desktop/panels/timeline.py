@@ -7,7 +7,7 @@ from functools import partial
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QAction, QColor, QResizeEvent
-from PySide6.QtWidgets import QFrame, QSizePolicy
+from PySide6.QtWidgets import QFrame, QLabel, QSizePolicy
 
 from gridlens.desktop.model.presentation import Presentation
 from gridlens.desktop.theme import set_icon
@@ -24,6 +24,14 @@ from gridlens.engine.render.theme import theme_of
 
 CAPTION_CHARACTERS = 250
 SPEEDS = (0.01, 0.1, 0.25, 0.5, 1, 2, 4, 8)
+
+
+def _caption(name: str) -> QLabel:
+    made = label(wrap=True)
+    made.setAccessibleName(name)
+    made.setAlignment(Qt.AlignmentFlag.AlignTop)
+    made.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+    return made
 
 
 class Timeline(QFrame):
@@ -75,10 +83,9 @@ class Timeline(QFrame):
             chooser.setFixedWidth(self.fontMetrics().horizontalAdvance("Robust") + 38)
         self.stride.setToolTip(self.stride.accessibleName())
         self.stride.setFixedWidth(self.fontMetrics().horizontalAdvance(tr("By point")) + 38)
-        self.caption = label(wrap=True)
-        self.caption.setAccessibleName(tr("The reason for this step"))
-        self.caption.setAlignment(Qt.AlignmentFlag.AlignTop)
-        self.caption.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self.caption = _caption(tr("The reason for this step"))
+        self.pinned_caption = _caption(tr("The reason for the pinned run's step"))
+        self.pinned_caption.hide()
         controls = row(
             row(*map(action_button, self.transport), gap=0),
             self.stride,
@@ -89,8 +96,9 @@ class Timeline(QFrame):
             action_button(self.follow),
         )
         self._beside = row(self.which)
-        below = row(self.caption, column(self._beside, STRETCH))
-        below.setStretch(0, 1)
+        below = row(self.caption, self.pinned_caption, column(self._beside, STRETCH), gap=12)
+        below.setStretch(0, 5)
+        below.setStretch(1, 4)
         layout = column(self.scrubber, controls, below, gap=2)
         layout.setContentsMargins(10, 3, 10, 2)
         self.setLayout(layout)
@@ -113,11 +121,22 @@ class Timeline(QFrame):
         self.caption.setText(caption)
         self.caption.setToolTip(tip(caption) if caption else "")
 
+    def show_pinned_caption(self, caption: str) -> None:
+        self.pinned_caption.setText(caption)
+        self.pinned_caption.setToolTip(tip(caption) if caption else "")
+        self.pinned_caption.setVisible(bool(caption))
+        self._fit_captions()
+
     def resizeEvent(self, event: QResizeEvent) -> None:
+        self._fit_captions()
+
+    def _fit_captions(self) -> None:
         """The height depends on the width alone, so that the picture keeps still while playing."""
         metrics = self.fontMetrics()
         lines = math.ceil(CAPTION_CHARACTERS * metrics.averageCharWidth() / max(self.width(), 1))
-        self.caption.setFixedHeight(max(2, min(lines, 4)) * metrics.lineSpacing() + 2)
+        lines = max(2, min(lines, 4)) if self.pinned_caption.isHidden() else min(2 * lines, 6)
+        for caption in (self.caption, self.pinned_caption):
+            caption.setFixedHeight(lines * metrics.lineSpacing() + 2)
 
     def _notice_the_end(self) -> None:
         arrived = self.scrubber.value() < self._playback.step == self._playback.last

@@ -11,6 +11,9 @@ from gridlens.engine.data.dataset import Dataset
 from gridlens.engine.data.geometry import Geometry
 from gridlens.engine.data.guess_geometry import resolve_geometry
 from gridlens.engine.data.points import LARGEST, Points, make_points
+from gridlens.engine.files.axis_names import DERIVED, SKY
+from gridlens.engine.files.names import words
+from gridlens.engine.files.table import Table
 from gridlens.engine.messages import GridLensError
 
 NOWHERE = 10 * LARGEST  # where a point with no value is put, beyond every view
@@ -22,6 +25,14 @@ def axes_of(dataset: Dataset, columns: tuple[int, int]) -> tuple[int, int] | Non
     x, y = columns
     own = dataset.columns
     return (own.index(x), own.index(y)) if x in own and y in own and not dataset.wide else None
+
+
+def is_brightness(table: Table, column: int) -> bool:
+    """Magnitudes in a catalogue of the sky, which are drawn falling so that bright is up."""
+    known = {word for name in table.names for word in words(name)}
+    own = words(table.names[column])
+    magnitude = any(word.endswith(("mag", "magnitude")) for word in own)
+    return magnitude and DERIVED.isdisjoint(own) and all(known & axis for axis in SKY)
 
 
 def on_columns(dataset: Dataset, columns: tuple[int, ...], progress: Progress) -> Dataset:

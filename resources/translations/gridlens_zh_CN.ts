@@ -3962,6 +3962,10 @@ The clusters follow as you go.</source>
       <translation>强度 {value:.2f}</translation>
     </message>
     <message>
+      <source>Swap sides</source>
+      <translation>交换两侧</translation>
+    </message>
+    <message>
       <source>T0 = 1. The next rung is the mean count of the cells at or above this one. Stop if they are fewer than two, or all exactly on it.</source>
       <translation>T0 = 1。下一级是达到本级的单元的平均点数。若这些单元不足两个，或都恰好等于本级，则停止。</translation>
     </message>
@@ -4408,6 +4412,10 @@ The clusters follow as you go.</source>
     <message>
       <source>The project's data file, {path}, was moved or deleted.</source>
       <translation>项目的数据文件 {path} 已被移动或删除。</translation>
+    </message>
+    <message>
+      <source>The reason for the pinned run's step</source>
+      <translation>已固定运行的这一步的理由</translation>
     </message>
     <message>
       <source>The reason for this step</source>
@@ -4952,6 +4960,10 @@ The clusters follow as you go.</source>
     <message>
       <source>True or False</source>
       <translation>True 或 False</translation>
+    </message>
+    <message>
+      <source>Tune the pinned method, or go through its every step.</source>
+      <translation>调整已固定的方法，或逐步查看它的每一步。</translation>
     </message>
     <message>
       <source>Turn into &amp;noise</source>

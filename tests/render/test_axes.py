@@ -31,6 +31,15 @@ def test_a_reversed_axis_mirrors_the_points(stars, axes):
     assert np.array_equal(picture(stars, axes=axes, reverse="both"), plain[::-1, ::-1])
 
 
+def test_only_the_magnitudes_of_stars_fall_unasked(stars):
+    def falling(table, **choices):
+        return analyse(table, axes=("colour", "mag"), **choices).project.view.reversed
+
+    catalogue = stars | {"RA_ICRS": stars["x"], "DE_ICRS": stars["y"]}
+    assert falling(catalogue) == (False, True)
+    assert falling(catalogue, reverse="none") == falling(stars) == (False, False)
+
+
 def test_a_figure_has_the_chosen_columns_and_falling_ticks(stars, tmp_path):
     done = analyse(stars, axes=("colour", "mag"), reverse="y")
     done.save_figure(tmp_path / "a.svg")

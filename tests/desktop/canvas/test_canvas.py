@@ -203,7 +203,8 @@ def test_zooming_to_a_cluster_or_to_a_point(canvas, settle):
     settle(canvas, Scene(blobs()))
     canvas.zoom_to_cluster(2)
     settle(canvas)
-    assert (*canvas.view().centre, canvas.view().spans[1]) == pytest.approx((80, 80, 20), abs=0.3)
+    assert View(68, 102, 68, 92).covers(canvas.view())  # with room for the legend
+    assert canvas.view().covers(View(70.3, 89.7, 70.3, 89.7))
     canvas.zoom_to_points([3000])
     settle(canvas)
     assert canvas.view().centre == pytest.approx((20, 80))

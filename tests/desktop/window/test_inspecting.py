@@ -201,6 +201,37 @@ def test_a_pinned_result_is_compared_side_by_side_with_linked_views(user):
     assert not other.isVisible()
 
 
+def test_a_pinned_run_is_stepped_beside_the_current_one(user):
+    window, playback = user.window, user.presentation.playback
+    user.method("dbscan")
+    user.press("Compare")
+    user.press("Pin this result")
+    pinned, other = user.document.clustering, window.canvas_area.other
+    user.method("gecm")
+    playback.seek(playback.last // 2)
+    user.settle()
+    step = other.plot.picture.scene.step
+    assert step == pytest.approx(pinned.trace.steps / 2, rel=0.1)
+    assert window.timeline.pinned_caption.text() == pinned.trace.frame_at(step).caption
+    assert not user.shown.extra  # the differing points would hide the step
+    user.press("Last step")
+    assert other.plot.picture.scene.step is None
+    assert window.timeline.pinned_caption.text().startswith("Done.")
+    user.press("Swap sides")
+    assert (user.labels == pinned.labels).all()
+    assert user.presentation.comparing.title.startswith("Pinned: GECM")
+    user.press("Stop comparing")
+    assert not window.timeline.pinned_caption.isVisible()
+
+
+def test_zooming_to_a_cluster_keeps_it_clear_of_the_legend(user):
+    user.canvas.zoom_to_cluster(0)
+    user.settle()
+    plot, legend = user.canvas.plot, user.canvas.cards.legend_card.geometry()
+    spots = [user.pixel(*one) for one in user.document.dataset.points.shown[user.labels == 0]]
+    assert all(plot.area().contains(one) and not legend.contains(one) for one in spots)
+
+
 def test_a_column_of_labels_can_be_the_other_side(user):
     user.keys("Ctrl+5")
     user.pick(user.window.compare.column, "kind")
