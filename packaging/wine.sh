@@ -32,7 +32,9 @@ install_python() {
     [ -e "$PYTHON/python.exe" ] || CONDA_OVERRIDE_WIN=10 micromamba create -q -y -r "$TOP/mamba" \
         -p "$PYTHON" --platform win-64 -c conda-forge python="$(cat .python-version)" icu
     rm -rf "${PYTHON:?}"/{lib,bin} # to Windows, lib would be a twin of Lib
-    rm -f "$PYTHON"/DLLs/_wmi.pyd   # WMI aborts Wine 8, and the platform module does without
+    # Wine 8 aborts in WMI and lacks CopyFile2. The standard library can do without both.
+    rm -f "$PYTHON"/DLLs/_wmi.pyd
+    sed -i 's/hasattr(_winapi, "CopyFile2")/False/' "$PYTHON/Lib/shutil.py"
 }
 
 install_dependencies() {
