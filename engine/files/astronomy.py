@@ -1,6 +1,7 @@
 """FITS tables, VOTable and IPAC, through astropy."""
 
 import io
+import math
 import re
 from typing import Any
 from xml.parsers import expat
@@ -19,9 +20,10 @@ from gridlens.engine.files.library import (
     reading,
     refers_elsewhere,
     table_of,
+    width_of,
 )
 from gridlens.engine.files.names import unique
-from gridlens.engine.files.source import ReadRequest, Source
+from gridlens.engine.files.source import ReadRequest, Source, require_width
 from gridlens.engine.files.table import Table
 from gridlens.engine.language import tr
 from gridlens.engine.messages import GridLensError
@@ -31,8 +33,9 @@ _DEGREES_IN = {"rad": 180 / np.pi, "hourangle": 15.0, "h": 15.0}
 
 def read(source: Source, request: ReadRequest) -> Table:
     parse = _fits if request.format is FITS else _votable if request.format is VOTABLE else _ipac
-    with reading(request, 5 * source.size):
+    with reading(request):
         layer, found = parse(source.read(0, source.size), request)
+        require_width(sum(width_of(one.shape, one.dtype) for one in found.columns.values()))
         columns: list[tuple[Named, str]] = []
         for name, column in found.columns.items():
             columns += [(own, _unit(column)) for own in columns_of(name, column)]
@@ -80,13 +83,26 @@ def _fits(data: bytes, request: ReadRequest) -> tuple[str | None, Any]:
 
 
 def _votable(data: bytes, request: ReadRequest) -> tuple[str | None, Any]:
-    def refuse_links(tag: str, attributes: dict[str, str]) -> None:
+    rows = width = 0
+
+    def check(tag: str, attributes: dict[str, str]) -> None:
+        """astropy makes room for the sizes that the file states, before it reads a row."""
+        nonlocal rows, width
         if tag.endswith("STREAM") and any(key.endswith("href") for key in attributes):
             raise refers_elsewhere(request)  # astropy would fetch it
+        if tag.endswith("TABLE"):
+            rows, width = int(attributes.get("nrows", 0)), 0
+            request.require_rows(rows)
+        elif tag.endswith("FIELD"):
+            size = attributes.get("arraysize", "")
+            cells = 1 if "*" in size else math.prod(map(int, re.findall(r"\d+", size)))
+            width += 1 if "char" in attributes.get("datatype", "").lower() else cells
+            require_width(width)
+            request.require_memory(16 * max(rows, 512) * max(width, cells // 4))
 
     request.progress.check()
     parser = expat.ParserCreate()
-    parser.StartElementHandler = refuse_links
+    parser.StartElementHandler = check
     parser.Parse(data, True)
     tables = [*votable.parse(io.BytesIO(data), verify="ignore").iter_tables()]
     names = unique([one.name or one.ID or str(at) for at, one in enumerate(tables, 1)])

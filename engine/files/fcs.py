@@ -24,7 +24,7 @@ _NO_SIGNAL = re.compile(
 
 
 def read(source: Source, request: ReadRequest) -> Table:
-    with reading(request, 8 * source.size):
+    with reading(request):
         data = source.read(0, source.size)
 
         def data_set(offset: int, only_text: bool) -> Any:

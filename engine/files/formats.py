@@ -23,6 +23,7 @@ class Format:
     module: str  # within this package
     magic: bytes = b""  # a pattern for the first bytes
     member: str = ""  # and for the name of a file inside, if it can be a zip
+    memory: int = 0  # bytes that reading takes for each byte of the file, unpacked
 
     def load(self, job: str) -> Any:
         """The module's `read` or `write`. A package keeps them in `reader` and `writer`."""
@@ -52,6 +53,7 @@ WORKBOOK = Format(
     "workbook",
     rb"\xd0\xcf\x11\xe0",
     r"(?i)xl[/\\].*|content\.xml",
+    memory=3,
 )
 
 
@@ -67,21 +69,37 @@ GEOJSON = Format(
     {".geojson": "GeoJSON"},
     "gis.{}",
     _JSON + rb'\{.*?("type"\s*:\s*"(Feature(Collection)?|(Multi)?Point)"|"features"\s*:\s*\[)',
+    memory=4,
 )
 GEOPACKAGE = Format(
-    "GeoPackage", (".gpkg",), {".gpkg": "GeoPackage"}, "gis.{}", rb"SQLite format 3\0.{52}GP"
+    "GeoPackage",
+    (".gpkg",),
+    {".gpkg": "GeoPackage"},
+    "gis.{}",
+    rb"SQLite format 3\0.{52}GP",
+    memory=4,
 )
 SHAPEFILE = Format(
-    "Shapefile", (".shp", ".zip"), {}, "gis.{}", rb"\0\0\x27\x0a", r"(?i)(?!__MACOSX/).*\.shp"
+    "Shapefile",
+    (".shp", ".zip"),
+    {},
+    "gis.{}",
+    rb"\0\0\x27\x0a",
+    r"(?i)(?!__MACOSX/).*\.shp",
+    memory=4,
 )
-GPX = Format("GPX", (".gpx",), {}, "gis.{}", _xml(b"gpx"))
-KML = Format("KML", (".kml", ".kmz"), {}, "gis.{}", _xml(b"kml"), r"(?i)(?!__MACOSX/).*\.kml")
-FITS = Format("FITS", (".fits", ".fit", ".fts"), {}, "astronomy", rb"SIMPLE  = +T")
-VOTABLE = Format("VOTable", (".vot", ".votable", ".xml"), {}, "astronomy", _xml(b"VOTABLE"))
+GPX = Format("GPX", (".gpx",), {}, "gis.{}", _xml(b"gpx"), memory=4)
+KML = Format(
+    "KML", (".kml", ".kmz"), {}, "gis.{}", _xml(b"kml"), r"(?i)(?!__MACOSX/).*\.kml", memory=4
+)
+FITS = Format("FITS", (".fits", ".fit", ".fts"), {}, "astronomy", rb"SIMPLE  = +T", memory=5)
+VOTABLE = Format(
+    "VOTable", (".vot", ".votable", ".xml"), {}, "astronomy", _xml(b"VOTABLE"), memory=5
+)
 # Keywords or a line of types tell IPAC from other tables with bars.
 _IPAC_TYPES = rb"(\|[ -]*(int|long|double|float|real|char|date|[ildfrc])[ -]*)++\|\s*\n"
 _IPAC = rb"\\\w+ *=|(\\[^\n]*\n\s*)++\||\s*\|[^\n]*\n" + _IPAC_TYPES
-IPAC = Format("IPAC", (".tbl", ".ipac"), {}, "astronomy", _IPAC)
+IPAC = Format("IPAC", (".tbl", ".ipac"), {}, "astronomy", _IPAC, memory=5)
 FORMATS = (
     TEXT,
     WORKBOOK,
@@ -93,10 +111,10 @@ FORMATS = (
         rb"PAR1[\0-\x08\x0e-\x1f]",
     ),
     *(GEOJSON, GEOPACKAGE, SHAPEFILE, GPX, KML),
-    Format("FCS", (".fcs", ".lmd"), {}, "fcs", rb"FCS\d\.\d  "),
+    Format("FCS", (".fcs", ".lmd"), {}, "fcs", rb"FCS\d\.\d  ", memory=8),
     *(FITS, VOTABLE, IPAC),
     Format("HDF5", (".h5", ".hdf5", ".h5ad"), {}, "hdf5", rb"\x89HDF\r\n\x1a\n"),
-    Format("NumPy", (".npy", ".npz"), {}, "npy", rb"\x93NUMPY", r".*\.npy"),
+    Format("NumPy", (".npy", ".npz"), {}, "npy", rb"\x93NUMPY", r".*\.npy", memory=3),
 )
 ZIP = b"PK\x03\x04"
 HEAD_BYTES = 300_000  # that tell a format

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import h5py
@@ -16,18 +16,17 @@ from gridlens.engine.files.library import (
     reading,
     refers_elsewhere,
     table_of,
+    width_of,
 )
 from gridlens.engine.files.names import unique
 from gridlens.engine.files.source import ReadRequest, Source
 from gridlens.engine.files.table import Table
-from gridlens.engine.language import tr
-from gridlens.engine.memory import require_memory
 
 _EMBEDDINGS = ("umap", "tsne", "spatial", "pca")  # from most to least often looked at
 
 
 def read(source: Source, request: ReadRequest) -> Table:
-    with reading(request, 0), h5py.File(source.file, "r") as file:
+    with reading(request), h5py.File(source.file, "r") as file:
         contents = _Contents(file, request)
         return contents.annotations() if contents.is_anndata else contents.plain_table()
 
@@ -63,6 +62,7 @@ class _Contents:
             return first.ndim > 1, -len(first)
 
         layer = choose_layer(self._request, sorted(tables, key=rank))
+        self._require_room([self._sets[path] for path in tables[layer]])
         columns: list[Named] = []
         for path in tables[layer]:
             name = path.rpartition("/")[2] if len(tables[layer]) > 1 else ""
@@ -127,8 +127,15 @@ class _Contents:
         if one is None or one.external or one.is_virtual:
             raise refers_elsewhere(request)
         request.progress.check()
-        require_memory(3 * one.nbytes, tr("Reading {name}", name=request.name))
+        if one.size:
+            self._require_room([one])
         return one[()]
+
+    def _require_room(self, datasets: Sequence[Any]) -> None:
+        """They may be compressed, so the size of the file says nothing."""
+        width = sum(width_of(one.shape, one.dtype) for one in datasets)
+        self._request.require_size(len(datasets[0]), width)
+        self._request.require_memory(3 * sum(one.nbytes for one in datasets))
 
 
 def _is_frame(path: str, item: Any) -> bool:

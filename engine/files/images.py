@@ -31,12 +31,14 @@ class PlacedImage(NamedTuple):
 
 def read_image(path: Path, progress: Progress) -> PlacedImage:
     """Of a stack, the first plane."""
-    with reading(ReadRequest(path.name, ReadOptions(), progress), 0):
+    with reading(ReadRequest(path.name, ReadOptions(), progress)):
         try:
             image = Image.open(path, formats=("PNG", "JPEG", "TIFF"))
         except Image.DecompressionBombError:
             raise GridLensError(
-                "{name} has too many pixels. Crop it, or reduce it.", name=path.name
+                "{name} has more than {limit:,} pixels, which is the limit. Crop it, or reduce it.",
+                name=path.name,
+                limit=2 * (Image.MAX_IMAGE_PIXELS or 0),
             ) from None
         except UnidentifiedImageError:
             raise GridLensError(

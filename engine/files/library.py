@@ -1,5 +1,6 @@
 """What the readers of the sciences' formats share: errors, a choice of table, and arrays."""
 
+import math
 import warnings
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -14,7 +15,6 @@ from gridlens.engine.files.arrow import ArrowTable, from_cells
 from gridlens.engine.files.options import Ambiguous
 from gridlens.engine.files.source import ReadRequest, require_width
 from gridlens.engine.language import tr
-from gridlens.engine.memory import require_memory
 from gridlens.engine.messages import GridLensError, Notice
 
 Named = tuple[str, Any]  # a column's name, and its Arrow array
@@ -23,9 +23,8 @@ _LISTED = 8
 
 
 @contextmanager
-def reading(request: ReadRequest, memory: int) -> Iterator[None]:
+def reading(request: ReadRequest) -> Iterator[None]:
     """On a damaged file these libraries raise whatever their parsers happen to meet."""
-    require_memory(memory, tr("Reading {name}", name=request.name))
     request.progress.report(tr("Reading the file"))
     try:
         with warnings.catch_warnings(action="ignore"):
@@ -82,14 +81,21 @@ def table_of(request: ReadRequest, columns: Iterable[Named], layer: str | None) 
     return table
 
 
+def width_of(shape: Sequence[int], dtype: Any) -> int:
+    """How many columns an array gives."""
+    fields = [dtype[name] for name in dtype.names or ()]
+    each = sum(width_of((1, *field.shape), field.base) for field in fields) if fields else 1
+    return math.prod(shape[1:]) * each
+
+
 def columns_of(name: str, array: Any) -> Iterator[Named]:
     """A record gives a column for each field, and a vector one for each element: a_1, a_2."""
+    require_width(width_of(array.shape, array.dtype))
     if array.dtype.names:
         for field in array.dtype.names:
             yield from columns_of(f"{name}_{field}" if name else field, array[field])
     elif array.ndim > 1:
-        flat = array.reshape(len(array), int(np.prod(array.shape[1:])))
-        require_width(flat.shape[1])
+        flat = array.reshape(len(array), math.prod(array.shape[1:]))
         for at, column in enumerate(flat.T, 1):
             yield f"{name}_{at}" if name else f"column {at}", _as_arrow(column)
     else:

@@ -12,7 +12,7 @@ _WIDEST = 20  # two or three rows of more columns than this are the axes of poin
 
 
 def read(source: Source, request: ReadRequest) -> Table:
-    with reading(request, 3 * source.unpacked_size()):
+    with reading(request):
         source.file.seek(0)
         try:
             loaded = np.load(source.file, allow_pickle=False)

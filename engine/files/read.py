@@ -108,7 +108,8 @@ def _read_file(path: Path, request: ReadRequest) -> Table:
         source, digest = request.copy(path)
         source = _as_utf8(source)
         found = _identify(source, request)
-        request.path, request.format = path, found
+        request.path = path
+        request.take_as(found, source)
         table: Table = found.load("read")(source, request)
     except (
         gzip.BadGzipFile,

@@ -164,22 +164,38 @@ class ReadRequest:
                 name=self.name,
                 limit=MAX_ROWS,
             )
-        require_memory(count * _BYTES_PER_ROW, tr("Reading {name}", name=self.name))
+        self.require_memory(count * _BYTES_PER_ROW)
+
+    def require_memory(self, size: int) -> None:
+        require_memory(size, tr("Reading {name}", name=self.name))
+
+    def take_as(self, found: Format, source: Source) -> None:
+        self.format = found
+        self.require_memory(found.memory and found.memory * source.unpacked_size())
+
+    def _require_room(self, found: Format | str, size: int, copied: int = 0) -> None:
+        self.require_memory(0 if isinstance(found, str) else found.memory * size)
+        if size > _IN_MEMORY and size - copied > shutil.disk_usage(tempfile.gettempdir()).free:
+            raise _no_room()
 
     def copy(self, path: Path) -> tuple[Source, str]:
-        """Copy a file, unpacked if it is gzipped, and give the SHA-256 of its bytes."""
+        """Copy a file, unpacked if it is gzipped, and give the SHA-256 of its bytes.
+
+        Of a format that is not read, only as much is copied as tells its name.
+        """
         digest, size = hashlib.sha256(), path.stat().st_size
         if path.is_file():  # a pipe can be read only once
             with path.open("rb") as file:
                 head = file.read(_LOOK)
-                if format_of(head) is TEXT and not head.startswith(_GZIP):
+                if _is_unread(found := format_of(head)):
+                    return Source([head]), ""
+                if found is TEXT and not head.startswith(_GZIP):
                     file.seek(0 if self.brief else size // 2)
                     if self.brief:
                         return self.keep(iter(lambda: file.read(_LOOK), b"")), ""
                     fewest = min(head.count(b"\n"), file.read(_LOOK).count(b"\n"))
                     self.require_rows(size * fewest // _LOOK * 3 // 4)  # allowing for its error
-        if size > _IN_MEMORY and size > shutil.disk_usage(tempfile.gettempdir()).free:
-            raise _no_room()
+            self._require_room(found, size)
 
         def chunks() -> Iterator[bytes]:
             with path.open("rb") as file, ThreadPoolExecutor(1) as hasher:
@@ -197,24 +213,50 @@ class ReadRequest:
         return self.keep(self._unpacked(source)) if packed else source, digest.hexdigest()
 
     def _unpacked(self, packed: Source) -> Iterator[bytes]:
+        """A file that would pass a limit is refused as soon as its start shows that."""
         packed.file.seek(0)
-        lines = 0
+        size = lines = row = 0
         with gzip.GzipFile(fileobj=packed.file, mode="rb") as file:
-            while chunk := file.read(BLOCK_BYTES):
+            chunk = file.read(BLOCK_BYTES)
+            found = format_of(chunk[:HEAD_BYTES])
+            while chunk:
+                yield chunk
+                if _is_unread(found):
+                    return
                 done = packed.file.tell() / packed.size
                 self.progress.report(tr("Unpacking the file"), done)
-                lines += chunk.count(b"\n")
-                self.require_rows(int(0.75 * lines / max(done, 0.01)))  # the start can mislead
-                yield chunk
+                ahead = max(1, 0.75 / max(done, 0.01))  # the start can mislead
+                size += len(chunk)
+                self._require_room(found, int(size * ahead), size)
+                if found is TEXT:
+                    lines += chunk.count(b"\n")
+                    row = 0 if b"\n" in chunk or b"\r" in chunk else row + len(chunk)
+                    self.require_rows(int(lines * ahead))
+                    if row > 4 * MAX_ROW_BYTES:  # in any encoding
+                        raise endless_row(lines + 1)
+                chunk = file.read(BLOCK_BYTES)
 
 
-def require_width(count: int) -> None:
-    if count > MAX_WIDTH:
+def _is_unread(found: Format | str) -> bool:
+    return isinstance(found, str) and found != "ZIP"  # which its members decide
+
+
+def endless_row(line: int) -> Ambiguous:
+    return Ambiguous(
+        "Line {line:,} starts a row longer than {limit} MB, which is the limit. "
+        "Look for a quote that is never closed.",
+        line=line,
+        limit=MAX_ROW_BYTES >> 20,
+    )
+
+
+def require_width(count: int, limit: int | None = None) -> None:
+    if count > (limit := limit or MAX_WIDTH):
         raise GridLensError(
             "The table has {count:,} columns, and the limit is {limit:,}. "
             "Put each point in a row of its own.",
             count=count,
-            limit=MAX_WIDTH,
+            limit=limit,
         )
 
 

@@ -30,7 +30,6 @@ from gridlens.engine.files.sniffing import LONGEST_TITLE, FirstLines, review
 from gridlens.engine.files.source import ReadRequest, Source
 from gridlens.engine.files.table import ArrayTable, Table, block_rows
 from gridlens.engine.language import tr, tr_noop
-from gridlens.engine.memory import require_memory
 from gridlens.engine.messages import GridLensError
 
 MAX_ROWS, MAX_COLUMNS, MAX_LETTERS = 1_048_576, 16_384, 32_767
@@ -96,7 +95,6 @@ def read(source: Source, request: ReadRequest) -> Table:
 
 
 def _open(source: Source, request: ReadRequest) -> calamine.CalamineWorkbook:
-    require_memory(3 * source.unpacked_size(), tr("Reading {name}", name=request.name))
     source.file.seek(0)
     book = calamine.CalamineWorkbook.from_filelike(source.file)
     sheets = [s for s in book.sheets_metadata if s.typ == calamine.SheetTypeEnum.WorkSheet]
@@ -150,7 +148,7 @@ def _cells(sheet: calamine.CalamineSheet, request: ReadRequest) -> Any:
     height, width = (last + 1 for last in sheet.end or (-1, -1))
     if request.brief:
         height = min(height, 2 * LONGEST_TITLE + (request.options.skip or 0))
-    require_memory(_CELL_BYTES * height * width, tr("Reading {name}", name=request.name))
+    request.require_memory(_CELL_BYTES * height * width)
     cells, rows = np.full((height, width), "", object), _rows(sheet)
     for block in request.progress.blocks(
         height, tr("Reading the workbook"), block_rows(32 * width)

@@ -307,3 +307,17 @@ def test_only_the_listed_drivers_are_on_while_a_layer_is_read():
     with only_our_drivers():
         assert pyogrio.list_drivers().keys() <= DRIVERS
     assert "CSV" in pyogrio.list_drivers()
+
+
+def test_a_kml_keeps_the_order_and_the_names_of_a_thousand_folders(tmp_path):
+    names = ['a "b"', "c\\", "d\\'e", "f.g", *(f"folder {at}" for at in range(1000))]
+    mark = "<Placemark><Point><coordinates>7,{}</coordinates></Point></Placemark>"
+    folders = (
+        f"<Folder><name>{n}</name>{mark.format(at / 50)}</Folder>" for at, n in enumerate(names)
+    )
+    path = tmp_path / "a.kml"
+    path.write_text(f"<kml><Document>{''.join(folders)}</Document></kml>")
+    table = read_table(path)
+    assert table.names == ("folder", "longitude", "latitude")
+    assert [row[0] for row in table.rows(range(len(names)))] == names
+    assert table.numbers([2])[:, 0].tolist() == [at / 50 for at in range(len(names))]

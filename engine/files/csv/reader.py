@@ -38,6 +38,7 @@ from gridlens.engine.files.source import (
     PREVIEW_ROWS,
     ReadRequest,
     Source,
+    endless_row,
 )
 from gridlens.engine.files.table import Block, Header, Indices, Table
 from gridlens.engine.language import tr
@@ -228,12 +229,7 @@ class _Indexer:
             if last or len(cells.widths) >= records:
                 return cells
             if size >= MAX_ROW_BYTES:
-                raise Ambiguous(
-                    "Line {line:,} starts a row longer than {limit} MB, which is the limit. "
-                    "Look for a quote that is never closed.",
-                    line=line + len(cells.widths),
-                    limit=MAX_ROW_BYTES >> 20,
-                )
+                raise endless_row(line + len(cells.widths))
             size *= 2
 
     def extents(self) -> Iterator[Extent]:

@@ -23,7 +23,8 @@ from gridlens.engine.messages import Notice
 
 def with_points(plain: ArrowTable, request: ReadRequest) -> Table:
     """Lines and polygons leave it a plain table, whose other columns may well be coordinates."""
-    with reading(request, 16 * plain.row_count * len(plain.names)), suppress(NoPoints):
+    request.require_memory(16 * plain.row_count * len(plain.names))
+    with reading(request), suppress(NoPoints):
         about = json.loads(plain.schema.metadata[b"geo"])
         name = about["primary_column"]
         column = about["columns"][name]

@@ -13,10 +13,11 @@ import pyogrio
 from pyogrio._ogr import _register_drivers
 
 from gridlens.engine.files.library import refers_elsewhere
-from gridlens.engine.files.source import ReadRequest
+from gridlens.engine.files.source import ReadRequest, require_width
 from gridlens.engine.language import tr
 
 DRIVERS = frozenset({"ESRI Shapefile", "GeoJSON", "GPKG", "GPX", "KML", "LIBKML", "MEM", "Memory"})
+_MOST_ATTRIBUTES = 10_000  # GDAL's time grows with their square
 _LOCK = threading.Lock()
 _OWN_INDEX = re.compile(
     r'CREATE VIRTUAL TABLE ("[^"]*"|\w+) USING (rtree|fts\d)\s*\(', re.IGNORECASE
@@ -48,6 +49,7 @@ def check_geojson(path: Path, request: ReadRequest) -> None:
 
     def look(pairs: list[tuple[str, Any]]) -> object:
         request.progress.check()
+        require_width(len(pairs), _MOST_ATTRIBUTES)
         found = None
         for key, value in pairs:
             if value is link and key[:3].lower() == "crs":

@@ -7,15 +7,18 @@ import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
+from itertools import batched
 from pathlib import Path, PurePosixPath
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
 import pyogrio
 
 from gridlens.engine.atomic import scratch_folder
 from gridlens.engine.files.csv.reader import detect_encoding
 from gridlens.engine.files.formats import GEOJSON, GEOPACKAGE, GPX, KML, SHAPEFILE
+from gridlens.engine.files.gis.crs import WGS84
 from gridlens.engine.files.gis.guards import check_geojson, check_geopackage, only_our_drivers
 from gridlens.engine.files.gis.points import point_table
 from gridlens.engine.files.library import ALL_LAYERS, choose_layer, reading, table_of
@@ -28,12 +31,14 @@ from gridlens.engine.messages import GridLensError
 
 _KML_STYLE = ("tessellate", "extrude", "visibility", "drawOrder", "altitudeMode", "icon")
 _GEOMETRY = "\0geometry"  # no attribute has this name
+_FOLDER = "\x01folder"
+_FOLDERS_AT_ONCE = 500
 
 
 @contextmanager
 def opened(source: Source, request: ReadRequest) -> Iterator[tuple[Path, str | None]]:
     """A checked copy for GDAL to read, and the layer if that had to be chosen already."""
-    with reading(request, 4 * source.unpacked_size()), scratch_folder() as folder:
+    with reading(request), scratch_folder() as folder:
         path, layer = _unpack(source, request, folder)
         if request.format is GEOJSON:
             check_geojson(path, request)
@@ -48,13 +53,13 @@ def read(source: Source, request: ReadRequest) -> Table:
         layers: list[Any] = [0]
         if request.format in (GEOPACKAGE, GPX, KML):
             layer, layers = _choose(path, request)
-        parts = [_features(path, one, request) for one in layers]
-        system, data = parts[0]
         if layer == ALL_LAYERS:
-            [key] = unique(["folder"], [name for _, one in parts for name in one.column_names])
-            named = zip(layers, parts, strict=True)
-            tables = [one.append_column(key, pa.repeat(name, len(one))) for name, (_, one) in named]
-            data = pa.concat_tables(tables, promote_options="permissive")
+            system, data = WGS84, _folders(path, layers, request)
+            [key] = unique(["folder"], data.column_names)
+            data = data.append_column(key, pa.array(layers).take(data[_FOLDER]))
+            data = data.drop_columns(_FOLDER)
+        else:
+            system, data = _features(path, request, layer=layers[0])
         if request.format in (GPX, KML):  # GDAL lists every field that these formats could have
             unused = [name for name in data.column_names if data[name].null_count == len(data)]
             data = data.drop_columns([n for n in data.column_names if n in (*unused, *_KML_STYLE)])
@@ -116,7 +121,12 @@ def _check_shapefile(path: Path, request: ReadRequest) -> None:
 def _choose(path: Path, request: ReadRequest) -> tuple[str, list[str]]:
     """The layer with the most points, unless another is asked for, and those that it stands for."""
     kinds = {name: kind or "" for name, kind in pyogrio.list_layers(path)}
-    counts = {n: pyogrio.read_info(path, n, force_feature_count=True)["features"] for n in kinds}
+    if request.format is KML and kinds:
+        numbers = _folders(path, [*kinds], request)[_FOLDER].to_numpy()
+        found = np.bincount(numbers, minlength=len(kinds)).tolist()
+    else:
+        found = [pyogrio.read_info(path, n, force_feature_count=True)["features"] for n in kinds]
+    counts = dict(zip(kinds, found, strict=True))
 
     def rank(name: str) -> tuple[bool, bool, int]:
         return "Point" not in kinds[name], "Unknown" not in kinds[name], -counts[name]
@@ -129,13 +139,34 @@ def _choose(path: Path, request: ReadRequest) -> tuple[str, list[str]]:
     return layer, [name for name in kinds if name in names] if [layer] == together else [layer]
 
 
-def _features(path: Path, layer: int | str, request: ReadRequest) -> tuple[str, Any]:
+def folder_shapes(path: Path, names: list[str], request: ReadRequest) -> Any:
+    """The WKB of every feature in these folders of a KML file."""
+    return _folders(path, names, request)[_GEOMETRY].to_numpy()
+
+
+def _folders(path: Path, names: list[str], request: ReadRequest) -> Any:
+    """Numbered by their place in `names`. GDAL parses the whole KML file for each query."""
+    tables, queries = [], []
+    for at, name in enumerate(names):
+        if "\\" in name:  # which its SQL cannot quote
+            _, own = _features(path, request, layer=name)
+            tables.append(own.append_column(_FOLDER, pa.repeat(at, len(own))))
+        else:
+            quoted = name.replace('"', '\\"')
+            queries.append(f'SELECT *, {at} AS "{_FOLDER}" FROM "{quoted}"')
+    for group in batched(queries, _FOLDERS_AT_ONCE, strict=False):
+        query = " UNION ALL ".join(group)
+        tables.append(_features(path, request, sql=query, sql_dialect="OGRSQL")[1])
+    return pa.concat_tables(tables, promote_options="permissive").sort_by(_FOLDER)
+
+
+def _features(path: Path, request: ReadRequest, **choice: Any) -> tuple[str, Any]:
     """The reference system, and the attributes with any geometry."""
     shapefile = request.format is SHAPEFILE
     encoding = request.options.encoding if shapefile else None
     options = {"use_pyarrow": True, "batch_size": 10_000, "encoding": encoding}
     options["datetime_as_string"] = request.format in (GPX, KML)  # or GDAL drops their zones
-    with pyogrio.open_arrow(path, layer, **options) as (about, stream):
+    with pyogrio.open_arrow(path, **choice, **options) as (about, stream):
         batches = []
         for batch in stream:
             request.progress.check()

@@ -20,7 +20,7 @@ from gridlens.engine.files.formats import (
     format_of,
 )
 from gridlens.engine.files.gis.crs import WGS84
-from gridlens.engine.files.gis.reader import opened
+from gridlens.engine.files.gis.reader import folder_shapes, opened
 from gridlens.engine.files.library import choose_layer, reading
 from gridlens.engine.files.options import ReadOptions
 from gridlens.engine.files.source import ReadRequest, Source
@@ -32,7 +32,7 @@ Layers = list[tuple[str, Any]]  # each one's reference system, and an array of s
 def read_shapes(path: Path, layer: str | None, progress: Progress) -> Layers:
     """Every layer of the file, unless one is named."""
     request = ReadRequest(path.name, ReadOptions(layer=layer), progress, path=path)
-    with reading(request, 0):
+    with reading(request):
         source, _ = request.copy(path)
         head = source.read(0, HEAD_BYTES)
         found = format_of(head, [one.filename for one in source.members()])
@@ -42,7 +42,7 @@ def read_shapes(path: Path, layer: str | None, progress: Progress) -> Layers:
         raise GridLensError(
             "{name} is no GIS layer, and no PNG, JPEG or TIFF image.", name=path.name
         )
-    request.format = found
+    request.take_as(found, source)
     layers = _layers(source, request)
     if found is SHAPEFILE and layer is None:  # the others in a zip
         for other in request.sheets[1:]:
@@ -56,6 +56,9 @@ def _layers(source: Source, request: ReadRequest) -> Layers:
         names = [name for name, kind in pyogrio.list_layers(path) if kind]
         if request.options.layer and request.format not in (SHAPEFILE, GEOJSON):
             names = [choose_layer(request, names)]
+        if request.format is KML and names:
+            shapes = shapely.from_wkb(folder_shapes(path, names, request), on_invalid="fix")
+            return [(WGS84, shapely.force_2d(shapes))]
         for name in names:
             request.progress.check()
             about, _, shapes, _ = pyogrio.raw.read(path, name, columns=[], force_2d=True)
