@@ -5858,6 +5858,10 @@ Against the rest: {separation}</source>
       <translation>{name} 在打开后已被修改，替换它会丢失这些修改。请重新打开，或换一个文件名。</translation>
     </message>
     <message>
+      <source>{name} has more than {limit:,} pixels, which is the limit. Crop it, or reduce it.</source>
+      <translation>{name} 的像素超过了 {limit:,} 的上限。请裁剪或缩小。</translation>
+    </message>
+    <message>
       <source>{name} has more than {limit:,} rows, which is the limit. Split the file.</source>
       <translation>{name} 超过了 {limit:,} 行的上限。请拆分文件。</translation>
     </message>
@@ -5876,10 +5880,6 @@ Against the rest: {separation}</source>
     <message>
       <source>{name} has not changed</source>
       <translation>{name} 没有变化</translation>
-    </message>
-    <message>
-      <source>{name} has too many pixels. Crop it, or reduce it.</source>
-      <translation>{name} 的像素过多。请裁剪或缩小。</translation>
     </message>
     <message>
       <source>{name} holds no array with a row for each point.</source>
