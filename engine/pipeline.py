@@ -162,7 +162,9 @@ def prepare(
     progress.report(tr("Placing the points"))
     unit = None if wide else table_unit(table, columns, geometry, complete)
     place = partial(place_points, complete, geometry, weights, unit, progress, saved_map)
+    start = time.perf_counter()
     points = unless_cancelled(place, progress, long=wide or len(complete) > BLOCK)
+    seconds = time.perf_counter() - start if saved_map is None else 0.0
     if points.wide:
         geometry = _as_mapped(geometry, points.wide.features.scaled)
     if timing is not None and times is not None:
@@ -184,7 +186,7 @@ def prepare(
         skipped=len(skipped) + len(unplaced),
         placeholders=placeholders,
         incomplete=skipped,
-        wide=WideValues(complete, telling, checksum) if wide else None,
+        wide=WideValues(complete, telling, checksum, seconds) if wide else None,
     )
     progress.check()
     skipped = skipped[skipped < table.row_count - table.footer]  # the table tells of its totals

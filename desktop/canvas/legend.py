@@ -2,18 +2,18 @@
 
 from dataclasses import replace
 
-from PySide6.QtCore import QPointF, QSize, Qt, Signal
+from PySide6.QtCore import QModelIndex, QObject, QPointF, QSize, Qt, Signal
 from PySide6.QtGui import (
     QBrush,
     QColor,
     QHideEvent,
-    QKeyEvent,
     QLinearGradient,
     QPainter,
     QPainterPath,
     QPen,
     QPixmap,
     QPolygonF,
+    QShortcut,
 )
 from PySide6.QtWidgets import (
     QHeaderView,
@@ -62,7 +62,7 @@ class Legend(QTableWidget):
         self.verticalHeader().setMinimumSectionSize(1)
         self.horizontalHeader().hide()
         self.horizontalHeader().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
-        self.cellClicked.connect(self._switch)
+        _Switches(self)
 
     def set_contents(self, entries: tuple[Entry, ...], key: ColourKey | None) -> None:
         """Rows are reused from one picture to the next, and keep the keyboard's place."""
@@ -95,16 +95,6 @@ class Legend(QTableWidget):
 
     def sizeHint(self) -> QSize:
         return QSize(min(self._width, _WIDEST), self.verticalHeader().length())
-
-    def keyPressEvent(self, event: QKeyEvent) -> None:
-        if event.key() == Qt.Key.Key_Space and self.currentRow() >= 0:
-            self._switch(self.currentRow())
-        else:
-            super().keyPressEvent(event)
-
-    def _switch(self, row: int) -> None:
-        if (entry := self.entries[row]).key:
-            self.toggled.emit(entry.key, not entry.on)
 
     def _fill(self, row: int, entry: Entry) -> None:
         title = QTableWidgetItem(" ".join(entry.title.split()))
@@ -142,7 +132,7 @@ class LegendStrip(QListWidget):
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.setSelectionMode(self.SelectionMode.NoSelection)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.itemClicked.connect(lambda item: self._switch(self.row(item)))
+        _Switches(self)
         self.hide()
 
     def height_for(self, width: int) -> int:
@@ -186,15 +176,23 @@ class LegendStrip(QListWidget):
                 item.setForeground(self.palette().placeholderText())
         self.setCurrentRow(current)
 
-    def keyPressEvent(self, event: QKeyEvent) -> None:
-        if event.key() == Qt.Key.Key_Space and self.currentRow() >= 0:
-            self._switch(self.currentRow())
-        else:
-            super().keyPressEvent(event)
 
-    def _switch(self, row: int) -> None:
-        if (entry := self.entries[row]).key:
-            self.toggled.emit(entry.key, not entry.on)
+class _Switches(QObject):
+    """A click on an entry, or Space, switches its layer."""
+
+    def __init__(self, view: Legend | LegendStrip) -> None:
+        super().__init__(view)
+        self._view = view
+        view.clicked.connect(self._switch)
+        here = Qt.ShortcutContext.WidgetShortcut
+        QShortcut(Qt.Key.Key_Space, view, self._switch_current, context=here)
+
+    def _switch_current(self) -> None:
+        self._switch(self._view.currentIndex())
+
+    def _switch(self, index: QModelIndex) -> None:
+        if index.isValid() and (entry := self._view.entries[index.row()]).key:
+            self._view.toggled.emit(entry.key, not entry.on)
 
 
 def _swatch(widget: QWidget, entry: Entry) -> QPixmap:

@@ -36,6 +36,14 @@ class Playback(QObject):
     def playing(self) -> bool:
         return self._timer.isActive()
 
+    @property
+    def can_ask(self) -> bool:
+        return bool(self.outcome and not self.asking and self.outcome.trace.asks_after(self.step))
+
+    def ask(self) -> None:
+        if self.can_ask:
+            self.study(self.step, asking=True)
+
     def reset(self, outcome: Outcome | None = None, step: int | None = None) -> None:
         """Follow a new result, by default at its end. The caller announces it."""
         outcomes = self._document.result.outcomes if self._document.result else ()

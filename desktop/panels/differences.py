@@ -15,7 +15,7 @@ from gridlens.desktop.widgets.distributions import Distributions, describe
 from gridlens.desktop.widgets.heat_map import HeatMap
 from gridlens.desktop.widgets.layouts import STRETCH, column, holder, row
 from gridlens.desktop.widgets.tables import Index
-from gridlens.desktop.widgets.text import LEFT, RIGHT, label, small_painter
+from gridlens.desktop.widgets.text import LEFT, RIGHT, label, percent, small_painter
 from gridlens.engine.language import tr
 from gridlens.engine.render.heat_colours import Measure, heat_colours, heat_ends, heat_stops
 from gridlens.engine.render.theme import theme_of
@@ -53,12 +53,15 @@ class DifferencesPanel(QWidget):
         self.heat.columns.muted = lambda at: not self.profiles[at].clustered
         self._key = _Key(presentation)
         self.name = named(QLineEdit(maxLength=NAME_CHARACTERS), tr("The cluster's name"))
+        self.share = label(role="muted")
         self.back = button(
             tr("Colour by cluster"), partial(presentation.set_colour_by, "cluster"), "link"
         )
         self.apart = Distributions()
         self._hint = label(role="muted", wrap=True)
-        self._chosen = holder(column(row(label(tr("Name")), self.name, self.back), self.apart))
+        self._chosen = holder(
+            column(row(label(tr("Name")), self.name, self.share, self.back), self.apart)
+        )
         upper = row(self.measure, STRETCH, self.export)
         layout = column(
             upper,
@@ -185,6 +188,10 @@ class DifferencesPanel(QWidget):
         self._chosen.setVisible(cluster is not None)
         if cluster is not None:
             self.apart.colour = self._colour(cluster) or self.palette().highlight().color()
+            assert differences and self._document.result
+            size, count = int(differences.sizes[cluster]), len(self._document.result.points)
+            self.share.setText(percent(size / count))
+            self.share.setToolTip(tr("{size:,} of {count:,} points", size=size, count=count))
             self.name.setPlaceholderText(tr("Cluster {label}", label=cluster))
             if not self.name.isModified():
                 self.name.setText(self._document.names.get(cluster, ""))

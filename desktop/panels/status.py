@@ -70,9 +70,10 @@ class StatusBar(QStatusBar):
         if dataset and dataset.skipped:
             parts.append(tr("{count:,} skipped", count=dataset.skipped))
         unsteady = self._assessment.unsteady
-        self.summary.setText(
-            "  ·  ".join([*parts, *(_findings(result, unsteady) if result else ())])
-        )
+        parts += _findings(result, unsteady) if result else ()
+        if dataset and dataset.wide and dataset.wide.seconds:
+            parts.append(tr("map {time:,.0f} ms", time=max(1, 1000 * dataset.wide.seconds)))
+        self.summary.setText("  ·  ".join(parts))
         if unsteady:
             why = tr(
                 "Unsteady: other clusters appear when some of the points are left out. "

@@ -63,13 +63,14 @@ class StepsPanel(QScrollArea):
         self._hint.setFont(small_font(self))
         self.question = label(role="strong", wrap=True)
         self.question.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self.ask = button(tr("Show me the numbers first"), presentation.playback.ask, "link")
         self.start = button(
             tr("Step through from the start"), partial(presentation.playback.study, 0), "primary"
         )
         self.tour = button(tr("Take the tour"), self._request_tour, "link")
         self._none = label(tr("There are no steps to show."), "muted", wrap=True)
         self.chart = column()  # a method's own, such as GRPC's histogram
-        ending = row(self.start, self.tour, STRETCH)
+        ending = row(self.ask, self.start, self.tour, STRETCH)
         parts = (
             self._none,
             self._lines,
@@ -97,6 +98,7 @@ class StepsPanel(QScrollArea):
         playback = self._presentation.playback
         ended = bool(rule) and playback.step == playback.last
         self._none.setVisible(not rule)
+        self.ask.setVisible(playback.can_ask)
         self.start.setVisible(ended)
         self.tour.setVisible(ended and self._tour_key() in {one.key for one in TOURS})
         self._refresh()

@@ -21,6 +21,7 @@ class WideValues(NamedTuple):
     values: FloatArray  # of the points, as the file has them
     telling: tuple[int, ...]  # places among the columns, from the one with most different values
     checksum: str  # of the first two of those, over all the table's rows
+    seconds: float  # that the map took, with the search for neighbours; 0 for a saved one
 
 
 def telling_columns(values: FloatArray) -> tuple[int, ...]:

@@ -85,9 +85,13 @@ class Trace(ABC):
     @abstractmethod
     def frame_at(self, step: int) -> Frame: ...
 
+    def asks_after(self, step: int) -> bool:
+        """Whether the next step turns on numbers that cannot be read off this one's picture."""
+        return False
+
     def question_after(self, step: int) -> Frame:
-        """The next step's subject and numbers without its verdict, or else this step."""
-        return self.frame_at(step)
+        """Where it `asks_after`: the next step's subject and numbers, without its verdict."""
+        raise NotImplementedError
 
     @abstractmethod
     def explain(self, point: int) -> Explanation: ...

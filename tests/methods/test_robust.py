@@ -159,8 +159,11 @@ def test_above_three_columns_bgn_is_used_and_named():
     assert found.settings == RobustSettings()
 
 
-def test_why_gives_the_masses_on_a_lattices_edge():
-    values = np.indices((41, 41)).reshape(2, -1).T
-    verdict, test, *_ = robust(values).trace.explain(20).reasons
-    assert verdict == "Fine boundary point: its cell (0, 20) is open on −x."
-    assert "from 20 to 0: contrast 1.00 > 0.45, significance 4.5 > 4" in test
+def test_why_gives_the_counts_on_a_lattices_edge_and_inside_it():
+    values = np.vstack([np.indices((41, 41)).reshape(2, -1).T, [(70, 70)]])
+    edge, inside, stray = (robust(values).trace.explain(at).reasons for at in (20, 840, 1681))
+    assert edge[0].startswith("Fine boundary point")
+    assert "towards −x. The blue box around this one holds 20," in edge[1]
+    assert "steep drop (contrast 1, above 0.45)" in edge[2]
+    assert "too gentle" in inside[2] and "no stray" in inside[3]
+    assert stray[0].startswith("Noise") and "could be chance" in stray[2]

@@ -258,12 +258,9 @@ def test_a_tour_stops_at_the_steps_that_it_speaks_of(tour):
 def test_a_question_has_the_next_steps_numbers_and_gives_nothing_away(tour):
     trace, posed = trace_of(tour), 0
     for step in range(trace.steps - 1):
-        now, asked, then = (
-            trace.frame_at(step),
-            trace.question_after(step),
-            trace.frame_at(step + 1),
-        )
-        if asked.caption != now.caption:
+        if trace.asks_after(step):
+            now, then = trace.frame_at(step), trace.frame_at(step + 1)
+            asked = trace.question_after(step)
             given, used = (
                 {key: one.value for key, one in frame.working.quantities.items()}
                 for frame in (asked, then)

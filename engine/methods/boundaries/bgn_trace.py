@@ -10,7 +10,7 @@ from gridlens.engine.arrays import BoolArray, Int32Array, Int64Array
 from gridlens.engine.language import tr
 from gridlens.engine.methods.boundaries import trace
 from gridlens.engine.methods.boundaries.crosses import Crosses, degree_of
-from gridlens.engine.methods.boundaries.refine import INNER, ISOLATED, Refined
+from gridlens.engine.methods.boundaries.refine import INNER, ISOLATED, LEVEL, Refined
 from gridlens.engine.methods.boundaries.trace import (
     ACTIVE,
     COMPARED,
@@ -129,8 +129,9 @@ class BgnTrace(BoundaryTrace):
             Line(
                 tr("Sides"),
                 tr(
-                    "A side is open if it has no neighbour within k, or if D > h towards p, the"
-                    " nearest on that side. All open: noise. Some: a boundary cell."
+                    "A side is open if it has no neighbour within k, or if N differs too much from"
+                    " that of p, the nearest on that side: D > h. All open: noise. Some: a boundary"
+                    " cell."
                 ),
             ),
         )
@@ -154,6 +155,9 @@ class BgnTrace(BoundaryTrace):
         cell = int(self._walked[at])
         frame = self._sides_frame(cell) if stage == SIDES else self._cross_frame(cell)
         return self._around(frame, cell, *self._next_cell(step))
+
+    def asks_after(self, step: int) -> bool:
+        return step // (len(self._walked) or 1) == SIDES or super().asks_after(step)
 
     def question_after(self, step: int) -> Frame:
         stage, at = divmod(step, len(self._walked) or 1)
@@ -372,6 +376,24 @@ class BgnTrace(BoundaryTrace):
                 )
             )
         return " ".join(parts)
+
+    def _cell_verdict(self, name: str, noise: bool) -> str:
+        if noise:
+            return tr("Noise: its cell {cell} is isolated.", cell=name)
+        return tr("Not on a boundary: its cell {cell} has no open side.", cell=name)
+
+    def _point_verdict(self, cell: int, lead: float) -> tuple[str, ...]:
+        facts = {**self._facts(cell), "lead": abs(lead)}
+        if lead < -LEVEL:
+            return tr("Coarse boundary point: its cell {cell} is open on {sides}.", **facts), tr(
+                "It is not fine: it lies at least {lead:.2g} of a cell behind the centroid on "
+                "every open side.",
+                **facts,
+            )
+        rule = tr("It lies {lead:.2g} of a cell beyond the centroid on an open side.", **facts)
+        if lead <= LEVEL:
+            rule = tr("It lies level with its cell's centroid on an open side.")
+        return tr("Fine boundary point: its cell {cell} is open on {sides}.", **facts), rule
 
     def _finding(self, point: int) -> Finding:
         crosses, cell = self._crosses, int(self._cell_of[point])

@@ -15,7 +15,7 @@ from gridlens.engine.methods.boundaries import drop_test
 from gridlens.engine.methods.boundaries.bgn import BgnSettings, run_bgn
 from gridlens.engine.methods.boundaries.drop_test import Drop, DropTest, Evidence, Tiles
 from gridlens.engine.methods.boundaries.projection import FlatPoints, flatten
-from gridlens.engine.methods.boundaries.refine import INNER, BoundaryCells, Refined
+from gridlens.engine.methods.boundaries.refine import INNER, LEVEL, BoundaryCells, Refined
 from gridlens.engine.methods.boundaries.resolution import (
     find_distinct,
     flat_steps,
@@ -33,7 +33,15 @@ from gridlens.engine.methods.boundaries.trace import (
 )
 from gridlens.engine.methods.captions import amount
 from gridlens.engine.methods.method import Boundary, Context, Method
-from gridlens.engine.methods.rule import SOURCE_CELLS, Calculation, Chapter, Line, Quantity, Working
+from gridlens.engine.methods.rule import (
+    SOURCE_CELLS,
+    Calculation,
+    Chapter,
+    Line,
+    Quantity,
+    Working,
+    number,
+)
 from gridlens.engine.methods.trace import Frame
 from gridlens.engine.settings import Number, Settings, setting
 from gridlens.engine.spatial.grid import bin_places
@@ -192,72 +200,84 @@ class RobustTrace(BoundaryTrace):
         fall, total = drop.inside - drop.expected, drop.inside + drop.expected or 1.0
         return fall / total, fall / math.sqrt(self.test.dispersion * total)
 
+    def _cell_verdict(self, name: str, noise: bool) -> str:
+        if noise:
+            return tr("Noise: this is a stray point, outside any shape.")
+        return tr("Not on a boundary: this point lies inside a shape.")
+
+    def _point_verdict(self, cell: int, lead: float) -> tuple[str, ...]:
+        if lead < -LEVEL:
+            return (tr("Coarse boundary point: it is at an edge, but others lie further out."),)
+        return (tr("Fine boundary point: it is among the outermost at an edge."),)
+
     def _finding(self, point: int) -> Finding:
-        evidence, names = drop_test.evidence_for(self.tiles, self.test, point), self._names
+        evidence = drop_test.evidence_for(self.tiles, self.test, point)
         drop = evidence.drop
-        details = [self._detection(drop, names[drop.side])]
-        if (
-            0
-            < drop.expected
-            == self.test.background * drop_test.volume(drop.depth, len(names) // 2)
-        ):
-            details.append(tr("The mass beyond is taken as the background's, which is no less."))
-        details.append(self._location(evidence))
+        details = [self._counts(drop), self._detection(drop)]
+        if drop.misfit:
+            details.append(tr("But the edge itself runs a little way off, and not through here."))
+        elif drop.level and evidence.verdict <= INNER:
+            details.append(tr("But the points here have no weight, so they do not count."))
         if evidence.verdict <= INNER:
             details.append(self._isolation(evidence))
         compared = self._regions(COMPARED, self._index_of(point), self._windows(drop))
         return Finding(tuple(details), (compared,), None)
 
-    def _detection(self, drop: Drop, side: str) -> str:
-        rule, (contrast, score) = self.test, self._scores(drop)
+    def _counts(self, drop: Drop) -> str:
+        facts = {
+            "side": self._names[drop.side],
+            "inside": amount(drop.inside),
+            "expected": amount(drop.expected),
+        }
+        strays = self.test.background * drop_test.volume(drop.depth, len(self._names) // 2)
+        if 0 < drop.expected == strays:
+            return tr(
+                "The points thin out most towards {side}. The blue box around this one holds"
+                " {inside}, and the next box no more than the {expected} that strays would give.",
+                **facts,
+            )
         return tr(
-            "Towards {side}, {depth} cells deep, the mass goes from {inside} to {expected}: "
-            "contrast {contrast:.2f} {steep} {h:g}, significance {score:.1f} {sure} {z:g}.",
-            side=side,
-            depth=drop.depth,
-            inside=amount(drop.inside),
-            expected=amount(drop.expected),
-            contrast=contrast,
-            steep=">" if contrast > rule.contrast else "≤",
-            h=rule.contrast,
-            score=score,
-            sure=">" if score > rule.significance else "≤",
-            z=rule.significance,
+            "The points thin out most towards {side}. The blue box around this one holds {inside},"
+            " and the next box {expected}.",
+            **facts,
         )
 
-    def _location(self, evidence: Evidence) -> str:
-        if not evidence.drop.level:
-            return tr("No other side has a more significant drop.")
-        if evidence.drop.misfit:
+    def _detection(self, drop: Drop) -> str:
+        rule, (contrast, score) = self.test, self._scores(drop)
+        facts = {
+            "contrast": number(contrast, rule.contrast),
+            "score": number(score, rule.significance),
+            "h": rule.contrast,
+            "z": rule.significance,
+        }
+        if contrast <= rule.contrast:
             return tr(
-                "The drop lies at another cell: to a depth of {depth}, the mass per layer does "
-                "not fall clearly through {level} here.",
-                depth=evidence.drop.misfit,
-                level=amount(evidence.drop.level),
+                "That is too gentle for an edge (contrast {contrast}, not above {h:g}).", **facts
             )
-        if evidence.verdict <= INNER:
-            return tr("Its points have no weight, so the cell counts as empty.")
+        if score <= rule.significance:
+            return tr(
+                "With so few points, that could be chance (significance {score}, not above {z:g}).",
+                **facts,
+            )
         return tr(
-            "The drop lies at this cell: at every depth, the mass per layer is at least "
-            "{level} behind it and less beyond it.",
-            level=amount(evidence.drop.level),
+            "That is a steep drop (contrast {contrast}, above {h:g}), and too large to be chance"
+            " (significance {score}, above {z:g}).",
+            **facts,
         )
 
     def _isolation(self, evidence: Evidence) -> str:
-        rule = self.test
-        facts = {
-            "block": amount(max(evidence.block, 0)),
-            "most": amount(rule.noise_block),
-            "sparsest": amount(max(evidence.sparsest, 0)),
-            "limit": amount(rule.noise_window),
-        }
-        if evidence.block > rule.noise_block:
-            return tr("It is not noise: the other mass close by is {block} > {most}.", **facts)
+        facts = {"near": amount(max(evidence.block, 0)), "most": amount(self.test.noise_block)}
+        if evidence.block > self.test.noise_block:
+            return tr(
+                "It is no stray: other points close by come to {near}, and a stray has at most"
+                " {most}.",
+                **facts,
+            )
         if evidence.verdict == INNER:
-            return tr("It is not noise: its emptiest side holds {sparsest} > {limit}.", **facts)
+            return tr("It is no stray: on every side lie more points than strays would give.")
         return tr(
-            "The other mass close by is {block} ≤ {most}, and its emptiest side holds "
-            "{sparsest} ≤ {limit}: no more than the background would give.",
+            "Other points close by come to {near}, and on one side there are no more than strays"
+            " would give.",
             **facts,
         )
 

@@ -183,6 +183,14 @@ class BoundaryTrace(Trace):
     @abstractmethod
     def _finding(self, point: int) -> Finding: ...
 
+    @abstractmethod
+    def _cell_verdict(self, name: str, noise: bool) -> str:
+        """On a point outside the boundary cells."""
+
+    @abstractmethod
+    def _point_verdict(self, cell: int, lead: float) -> tuple[str, ...]:
+        """On a point `lead` cells beyond the centroid. The rest closes the account."""
+
     def _grid(self, point: int) -> tuple[Marks, ...]:
         """The grid, through a point's cell."""
         return (GridMarks(GRID, self._ordered.boxes),) if len(self._cells) else ()
@@ -304,10 +312,11 @@ class BoundaryTrace(Trace):
             working=Working(len(self.rule) - 2, quantities=quantities, upcoming=question),
         )
 
+    def asks_after(self, step: int) -> bool:
+        return self._coarse_step <= step < self.steps - 2
+
     def question_after(self, step: int) -> Frame:
         at, ordered = step - self._coarse_step, self._ordered
-        if not 0 <= at < len(ordered.coarse):
-            return self.frame_at(step)
         point, cell = int(ordered.coarse[at]), self._cell_holding(at)
         (working, marks), (question, asked) = self._refinement(point, cell), self._upcoming(at)
         cells, points = self._cell_marks(len(self._cells)), self._point_marks(at, at, COARSE_ONLY)
@@ -414,31 +423,16 @@ class BoundaryTrace(Trace):
         marks = (active, *self._grid(point), *finding.marks)
         at = int(np.searchsorted(marked.members, point))
         if at == len(marked.members) or marked.members[at] != point:
-            verdict = tr(
-                "Not on a boundary: its cell {cell} has no open side.", cell=name_of(index)
+            verdict = self._cell_verdict(name_of(index), bool(self._noise[point]))
+            return Explanation(
+                (verdict, *finding.details), finding.step or self._coarse_step, marks
             )
-            step = finding.step or self._coarse_step
-            if self._noise[point]:
-                verdict = tr("Noise: its cell {cell} is isolated.", cell=name_of(index))
-            return Explanation((verdict, *finding.details), step, marks)
-        cell, lead = int(np.searchsorted(self._cells, marked.cells[at])), float(self._leads[at])
-        facts = {**self._facts(cell), "lead": abs(lead)}
-        if lead >= -LEVEL:
-            verdict = tr("Fine boundary point: its cell {cell} is open on {sides}.", **facts)
-            rule = tr("It lies {lead:.2g} of a cell beyond the centroid on an open side.", **facts)
-            if lead <= LEVEL:
-                rule = tr("It lies level with its cell's centroid on an open side.")
-        else:
-            verdict = tr("Coarse boundary point: its cell {cell} is open on {sides}.", **facts)
-            rule = tr(
-                "It is not fine: it lies at least {lead:.2g} of a cell behind the centroid on "
-                "every open side.",
-                **facts,
-            )
+        cell = int(np.searchsorted(self._cells, marked.cells[at]))
+        verdict, *rule = self._point_verdict(cell, float(self._leads[at]))
         start, stop = self._ordered.coarse_ends[cell : cell + 2]
         step = self._coarse_step + 1 + start + self._ordered.coarse[start:stop].searchsorted(point)
         marks += self._refinement(point, cell)[1]
-        return Explanation((verdict, *finding.details, rule), int(step), marks)
+        return Explanation((verdict, *finding.details, *rule), int(step), marks)
 
     def _opening(self, rule: str) -> str:
         width = " × ".join(f"{width:.3g}" for width in self._marked.frame.width.tolist())

@@ -246,7 +246,8 @@ class GecmTrace(GridTrace):
                 tr("Border"),
                 tr(
                     "Once the queue is empty, each border cell C tests each free neighbour's"
-                    " points p, nearest first, against C's own points. They join until one fails."
+                    " points p, nearest first, until one fails. p joins if the spacing S of C's"
+                    " points jumps at p by at most ε times the jump before it."
                 ),
             ),
             Line(
@@ -306,10 +307,11 @@ class GecmTrace(GridTrace):
             focus = np.minimum(low, ends[0]), np.maximum(high, ends[1])
         return Frame(self._caption(step), marks, labels, focus, self._working(step, question))
 
+    def asks_after(self, step: int) -> bool:
+        return step + 1 < len(self.run.steps) and self.run.steps["kind"][step + 1] in _TESTS
+
     def question_after(self, step: int) -> Frame:
         frame, steps, boxes = self.frame_at(step), self.run.steps, self.view.boxes
-        if step + 1 >= len(steps) or steps["kind"][step + 1] not in _TESTS:
-            return frame
         _, cell, source, *_ = steps.item(step + 1)
         test, start = self._border_test(step + 1), int(self.run.seed_steps[self._cluster_at(step)])
         marks = (

@@ -45,7 +45,8 @@ LIGHT = (0.78, 0.55, 1.0)  # on the faces across each axis, so that a cuboid rea
 BEHIND = 0.55  # how far the markers of the farther half fade
 LEAST_CELL = 12  # pixels: the cells of a step are drawn no smaller
 LEAST_NUMBERED = 26
-MOST_SOLID = 5000  # cells: the faces of more small ones would merge, so each is a square
+LEAST_OUTLINED = 4  # a smaller cell lies under its own points
+MOST_SOLID = 5000  # cells: the faces of more small ones would merge, so each is a plain square
 _SHADED = 30  # markers: fewer are the subject of a step, and keep their colour
 
 
@@ -211,6 +212,8 @@ class CuboidOverlay:
         elif few:
             stroke, opacity = 2.0, 1.0
         if len(self.cuboids) > MOST_SOLID and size < LEAST_CELL:
+            if shape == "sides" or (stroke and size < LEAST_OUTLINED):
+                return None
             opacity, stroke, shrink = 0.15 if stroke else opacity, 0.0, 0.0
             corners, values = self._squares(size * surface.ratio / surface.screen.across)
         else:

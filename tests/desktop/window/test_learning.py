@@ -158,6 +158,18 @@ def test_a_step_leaves_a_tours_question_for_either_side_of_it(newcomer):
         assert (newcomer.shown.step, newcomer.shown.asking) == (step, False)
 
 
+def test_outside_a_tour_a_border_test_shows_its_numbers_before_its_verdict(newcomer):
+    begin(newcomer, GECM, 2)
+    steps = newcomer.window.steps
+    assert not steps.ask.isVisible()  # the counts are on the picture
+    newcomer.presentation.playback.seek(14)
+    newcomer.settle()
+    newcomer.press("Show me the numbers first")
+    assert "3.37 / 0.93 = ?" in plain(steps.calculations) and not steps.ask.isVisible()
+    newcomer.press("Step forward")
+    assert "3.37 / 0.93 = 3.63 > 2" in plain(steps.calculations)
+
+
 def test_no_rung_runs_through_a_bar_and_each_can_be_dragged_back_to_its_value(newcomer):
     begin(newcomer, GRPC, 6)
     histogram = newcomer.canvas.cards.histogram
