@@ -284,8 +284,8 @@
       <translation>每一行按此列的数值计数。</translation>
     </message>
     <message>
-      <source>A side is open if it has no neighbour within k, or if D &gt; h towards p, the nearest on that side. All open: noise. Some: a boundary cell.</source>
-      <translation>若某一侧在 k 格内没有邻居，或朝该侧最近的邻居 p 有 D &gt; h，则该侧开放。全部开放：噪声。部分开放：边界单元。</translation>
+      <source>A side is open if it has no neighbour within k, or if N differs too much from that of p, the nearest on that side: D &gt; h. All open: noise. Some: a boundary cell.</source>
+      <translation>若某一侧在 k 以内没有邻居，或 N 与该侧最近的邻居 p 相差过大（D &gt; h），则该侧开放。全部开放：噪声。部分开放：边界单元。</translation>
     </message>
     <message>
       <source>A side of a cell is open where the points thin out steeply, by more than chance explains. Stray points come to about {rate:.2g} a cell.</source>
@@ -630,6 +630,14 @@
     <message>
       <source>Brush</source>
       <translation>画笔</translation>
+    </message>
+    <message>
+      <source>But the edge itself runs a little way off, and not through here.</source>
+      <translation>但边缘本身在稍远处，并不经过这里。</translation>
+    </message>
+    <message>
+      <source>But the points here have no weight, so they do not count.</source>
+      <translation>但这里的点没有权重，因此不计入。</translation>
     </message>
     <message>
       <source>By cell</source>
@@ -982,6 +990,10 @@
     <message>
       <source>Coarse</source>
       <translation>粗边界</translation>
+    </message>
+    <message>
+      <source>Coarse boundary point: it is at an edge, but others lie further out.</source>
+      <translation>粗边界点：它位于边缘，但还有别的点更靠外。</translation>
     </message>
     <message>
       <source>Coarse boundary point: its cell {cell} is open on {sides}.</source>
@@ -1838,6 +1850,10 @@ The clusters follow as you go.</source>
       <translation>细边界</translation>
     </message>
     <message>
+      <source>Fine boundary point: it is among the outermost at an edge.</source>
+      <translation>细边界点：它是边缘上最靠外的点之一。</translation>
+    </message>
+    <message>
       <source>Fine boundary point: its cell {cell} is open on {sides}.</source>
       <translation>细边界点：所在单元 {cell} 在 {sides} 侧开放。</translation>
     </message>
@@ -2262,16 +2278,16 @@ The clusters follow as you go.</source>
       <translation>坐标轴为已知单位的长度时绘制。</translation>
     </message>
     <message>
+      <source>It is no stray: on every side lie more points than strays would give.</source>
+      <translation>它不是零散点：每一侧的点都多于零散点应有的数量。</translation>
+    </message>
+    <message>
+      <source>It is no stray: other points close by come to {near}, and a stray has at most {most}.</source>
+      <translation>它不是零散点：附近的其他点共 {near} 个，而零散点附近最多 {most} 个。</translation>
+    </message>
+    <message>
       <source>It is not fine: it lies at least {lead:.2g} of a cell behind the centroid on every open side.</source>
       <translation>它不是细边界点：在每个开放侧，它都比质心靠内至少 {lead:.2g} 格。</translation>
-    </message>
-    <message>
-      <source>It is not noise: its emptiest side holds {sparsest} &gt; {limit}.</source>
-      <translation>它不是噪声：最空一侧的质量为 {sparsest} &gt; {limit}。</translation>
-    </message>
-    <message>
-      <source>It is not noise: the other mass close by is {block} &gt; {most}.</source>
-      <translation>它不是噪声：附近的其他质量为 {block} &gt; {most}。</translation>
     </message>
     <message>
       <source>It joins {host}, the dense neighbour with the nearest centroid: {distance} ≤ {near} cells.</source>
@@ -2826,10 +2842,6 @@ The clusters follow as you go.</source>
       <translation>没有其他可达的核心点。最近核心点属于此簇的边界点：{count:,} 个。</translation>
     </message>
     <message>
-      <source>No other side has a more significant drop.</source>
-      <translation>其他各侧没有更显著的下降。</translation>
-    </message>
-    <message>
       <source>No part could be run, so there are no labels to write.</source>
       <translation>没有任何部分能够运行，因此没有可写入的标签。</translation>
     </message>
@@ -2894,6 +2906,10 @@ The clusters follow as you go.</source>
       <translation>噪声：{project} 中最近的点属于簇 {label}，但此点超出了它的可达范围。</translation>
     </message>
     <message>
+      <source>Noise: this is a stray point, outside any shape.</source>
+      <translation>噪声：这是一个零散点，不在任何形状之内。</translation>
+    </message>
+    <message>
       <source>None</source>
       <translation>无</translation>
     </message>
@@ -2912,6 +2928,10 @@ The clusters follow as you go.</source>
     <message>
       <source>Not on a boundary: its cell {cell} has no open side.</source>
       <translation>不在边界上：所在单元 {cell} 没有开放侧。</translation>
+    </message>
+    <message>
+      <source>Not on a boundary: this point lies inside a shape.</source>
+      <translation>不在边界上：此点位于形状内部。</translation>
     </message>
     <message>
       <source>Not on a map</source>
@@ -3018,8 +3038,8 @@ The clusters follow as you go.</source>
       <translation>此网格的阶梯只有第 0 至 {last} 级，没有第 {level} 级。</translation>
     </message>
     <message>
-      <source>Once the queue is empty, each border cell C tests each free neighbour's points p, nearest first, against C's own points. They join until one fails.</source>
-      <translation>队列变空后，每个边界单元 C 由近及远，对照 C 自己的点，检验每个空闲相邻单元的点 p。它们依次加入，直到有一个不通过。</translation>
+      <source>Once the queue is empty, each border cell C tests each free neighbour's points p, nearest first, until one fails. p joins if the spacing S of C's points jumps at p by at most ε times the jump before it.</source>
+      <translation>队列清空后，每个边界单元 C 由近及远检验各空闲邻居中的点 p，直到有一个未通过。若 C 的点的间距 S 在 p 处的跃变不超过前一次跃变的 ε 倍，则 p 加入。</translation>
     </message>
     <message>
       <source>One dot for each row.</source>
@@ -3128,6 +3148,10 @@ The clusters follow as you go.</source>
     <message>
       <source>Other dense places, which chance could explain: {count:,}. They stay background.</source>
       <translation>其他可能出于偶然的密集处：{count:,} 个。它们仍属背景。</translation>
+    </message>
+    <message>
+      <source>Other points close by come to {near}, and on one side there are no more than strays would give.</source>
+      <translation>附近的其他点共 {near} 个，且有一侧的点不多于零散点应有的数量。</translation>
     </message>
     <message>
       <source>Otherwise its settings and cluster names are lost.</source>
@@ -3798,6 +3822,10 @@ The clusters follow as you go.</source>
       <translation>只显示并导出每个簇中最强的成员。</translation>
     </message>
     <message>
+      <source>Show me the numbers first</source>
+      <translation>先看数字</translation>
+    </message>
+    <message>
       <source>Show the clusters on other columns, or reverse an axis.</source>
       <translation>在其他列上显示簇，或反转坐标轴。</translation>
     </message>
@@ -4034,8 +4062,16 @@ The clusters follow as you go.</source>
       <translation>该网格将有 {size:.1e} 个单元，而上限为 {limit:.1e}。请减少每轴单元数。</translation>
     </message>
     <message>
+      <source>That is a steep drop (contrast {contrast}, above {h:g}), and too large to be chance (significance {score}, above {z:g}).</source>
+      <translation>这是陡降（对比度 {contrast}，高于 {h:g}），且大到不可能出于偶然（显著性 {score}，高于 {z:g}）。</translation>
+    </message>
+    <message>
       <source>That is beyond chance.</source>
       <translation>这超出了偶然的范围。</translation>
+    </message>
+    <message>
+      <source>That is too gentle for an edge (contrast {contrast}, not above {h:g}).</source>
+      <translation>下降太平缓，算不上边缘（对比度 {contrast}，未高于 {h:g}）。</translation>
     </message>
     <message>
       <source>That was the queue's last test. A member that refused a neighbour is a border cell, and one that refused none is a core cell. So far, all four are border cells.</source>
@@ -4174,14 +4210,6 @@ The clusters follow as you go.</source>
       <translation>密度最大的空闲单元，簇由此长出。</translation>
     </message>
     <message>
-      <source>The drop lies at another cell: to a depth of {depth}, the mass per layer does not fall clearly through {level} here.</source>
-      <translation>下降发生在别的单元：在 {depth} 格深度内，每层的质量在此并未明显降过 {level}。</translation>
-    </message>
-    <message>
-      <source>The drop lies at this cell: at every depth, the mass per layer is at least {level} behind it and less beyond it.</source>
-      <translation>下降就发生在此单元：在每个深度，其后每层的质量都不低于 {level}，其外则更低。</translation>
-    </message>
-    <message>
       <source>The file is not text. Save it as CSV, xlsx or Parquet.</source>
       <translation>该文件不是文本。请另存为 CSV、xlsx 或 Parquet。</translation>
     </message>
@@ -4262,10 +4290,6 @@ The clusters follow as you go.</source>
       <translation>映射图显示前两个主成分。</translation>
     </message>
     <message>
-      <source>The mass beyond is taken as the background's, which is no less.</source>
-      <translation>外侧的质量不高于背景，故按背景计。</translation>
-    </message>
-    <message>
       <source>The mean over the cluster's rows that have a number.</source>
       <translation>该簇中有数值的各行的平均值。</translation>
     </message>
@@ -4342,10 +4366,6 @@ The clusters follow as you go.</source>
       <translation>其余较密的位置仍归入背景。</translation>
     </message>
     <message>
-      <source>The other mass close by is {block} ≤ {most}, and its emptiest side holds {sparsest} ≤ {limit}: no more than the background would give.</source>
-      <translation>附近的其他质量为 {block} ≤ {most}，最空一侧为 {sparsest} ≤ {limit}：不超过背景应有的水平。</translation>
-    </message>
-    <message>
       <source>The paper's 36 points in 36 cells: ten cells hold one point, five hold two, and three hold 5, 5 and 6. The counts are the paper's; their places are ours.</source>
       <translation>论文中的 36 个点、36 个单元：十个单元有一个点，五个有两个，另三个有 5、5、6 个。点数来自论文，位置是我们安排的。</translation>
     </message>
@@ -4400,6 +4420,14 @@ The clusters follow as you go.</source>
     <message>
       <source>The points that are left are noise.</source>
       <translation>剩下的点是噪声。</translation>
+    </message>
+    <message>
+      <source>The points thin out most towards {side}. The blue box around this one holds {inside}, and the next box no more than the {expected} that strays would give.</source>
+      <translation>点朝 {side} 方向变稀得最明显。此点所在的蓝框内有 {inside} 个点，相邻的框内不多于零散点应有的 {expected} 个。</translation>
+    </message>
+    <message>
+      <source>The points thin out most towards {side}. The blue box around this one holds {inside}, and the next box {expected}.</source>
+      <translation>点朝 {side} 方向变稀得最明显。此点所在的蓝框内有 {inside} 个点，相邻的框内有 {expected} 个。</translation>
     </message>
     <message>
       <source>The points within {reach} weigh {count}, and a core point needs {least:,}.</source>
@@ -4938,10 +4966,6 @@ The clusters follow as you go.</source>
       <translation>在 {sides} 方向，邻居的十字与它的相差太大。</translation>
     </message>
     <message>
-      <source>Towards {side}, {depth} cells deep, the mass goes from {inside} to {expected}: contrast {contrast:.2f} {steep} {h:g}, significance {score:.1f} {sure} {z:g}.</source>
-      <translation>朝 {side} 方向 {depth} 格深，质量从 {inside} 变为 {expected}：对比度 {contrast:.2f} {steep} {h:g}，显著性 {score:.1f} {sure} {z:g}。</translation>
-    </message>
-    <message>
       <source>Tracing outlines</source>
       <translation>正在描绘轮廓</translation>
     </message>
@@ -5168,6 +5192,10 @@ The clusters follow as you go.</source>
     <message>
       <source>With more than six columns, add each row's place on the map as map_1 and map_2.</source>
       <translation>超过六列时，将每行在映射图上的位置添加为 map_1 和 map_2。</translation>
+    </message>
+    <message>
+      <source>With so few points, that could be chance (significance {score}, not above {z:g}).</source>
+      <translation>点这么少，可能只是偶然（显著性 {score}，未高于 {z:g}）。</translation>
     </message>
     <message>
       <source>With time, there can be at most 5 other columns, or 4 on the globe.</source>
@@ -5492,6 +5520,10 @@ The clusters follow as you go.</source>
     <message>
       <source>lower</source>
       <translation>较低</translation>
+    </message>
+    <message>
+      <source>map {time:,.0f} ms</source>
+      <translation>映射图 {time:,.0f} 毫秒</translation>
     </message>
     <message>
       <source>mixed</source>
@@ -6044,6 +6076,10 @@ Against the rest: {separation}</source>
     <message>
       <source>{side}: no neighbour within k = {k}.</source>
       <translation>{side}：k = {k} 以内没有邻居。</translation>
+    </message>
+    <message>
+      <source>{size:,} of {count:,} points</source>
+      <translation>{count:,} 个点中的 {size:,} 个</translation>
     </message>
     <message>
       <source>{suffix} files cannot be written. Use one of {suffixes}.</source>
