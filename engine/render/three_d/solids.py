@@ -45,7 +45,6 @@ LIGHT = (0.78, 0.55, 1.0)  # on the faces across each axis, so that a cuboid rea
 BEHIND = 0.55  # how far the markers of the farther half fade
 LEAST_CELL = 12  # pixels: the cells of a step are drawn no smaller
 LEAST_NUMBERED = 26
-LEAST_OUTLINED = 4  # a smaller cell lies under its own points
 MOST_SOLID = 5000  # cells: the faces of more small ones would merge, so each is a plain square
 _SHADED = 30  # markers: fewer are the subject of a step, and keep their colour
 
@@ -132,24 +131,24 @@ def _places(points: Points, chosen: Int32Array | Int64Array, axes: tuple[int, ..
 def _cuboids(
     boxes: Boxes, cells: Int32Array | Int64Array, axes: tuple[int, ...], geographic: bool
 ) -> FloatArray:
-    """(cells, 2, 3): the middle of each, and half its sides."""
+    """(2, cells, 3): the middle of each, and half its sides."""
     low, middle, high = (boxes.at(cells, share) for share in (0, 0.5, 1))
     sides = high - low
     if geographic:
         sides[:, 0] %= 360
-    return np.stack([middle.take(axes, axis=1), sides.take(axes, axis=1) / 2], axis=1)
+    return np.stack([middle.take(axes, axis=1), sides.take(axes, axis=1) / 2])
 
 
 def _cells(marks: CellMarks, points: Points, projection: Projection, ink: Colour) -> list[Overlay]:
     cuboids = _cuboids(marks.boxes, marks.cells, projection.axes, points.space.geographic)
-    shape, values = marks.layer.shape, np.full((len(cuboids), 3), 255, np.uint8)
+    shape, values = marks.layer.shape, np.full((len(marks.cells), 3), 255, np.uint8)
     if marks.shades is not None and shape == "shade":
         values[:] = np.clip(marks.shades, 0, 1)[:, None] * 254 + 1
     if marks.sides is not None and shape in ("sides", "outline"):
         fronts = 2 * np.array(projection.axes) + (projection.matrix[2] > 0)
         values *= (marks.sides[:, None] >> fronts & 1).astype(np.uint8)
     own = CuboidOverlay(cuboids, values, projection, shape, ink)
-    if shape == "fill" and (len(cuboids) <= FEW or not marks.layer.title):
+    if shape == "fill" and (len(values) <= FEW or not marks.layer.title):
         return [own, replace(own, shape="outline")]
     return [own]
 
@@ -195,13 +194,13 @@ class CuboidOverlay:
 
     def cell_size(self, surface: Surface) -> float:
         """The longest side, in the window's pixels."""
-        half = self.cuboids[len(self.cuboids) // 2, 1]
+        half = self.cuboids[1, len(self.values) // 2]
         side = 2 * np.abs(half * self.projection.scale).max()
         return max(float(side * surface.screen.across / surface.ratio), 1e-9)
 
     def paint(self, mask: ByteArray, surface: Surface) -> Pixels | None:
         size, shape = self.cell_size(surface), self.shape
-        few = len(self.cuboids) <= FEW and shape not in ("shade", "grid")
+        few = len(self.values) <= FEW and shape not in ("shade", "grid")
         stroke, opacity = 1.0, float(np.interp(size, (2, 40), (0.15, 0.5)))
         if shape == "grid":
             if size < LEAST_CELL:
@@ -211,26 +210,21 @@ class CuboidOverlay:
             stroke, opacity = 0.0, FILL_OPACITY * (1.4 if few else 0.9)
         elif few:
             stroke, opacity = 2.0, 1.0
-        if len(self.cuboids) > MOST_SOLID and size < LEAST_CELL:
-            if shape == "sides" or (stroke and size < LEAST_OUTLINED):
+        if len(self.values) > MOST_SOLID and size < LEAST_CELL:
+            if shape == "sides":
                 return None
-            opacity, stroke, shrink = 0.15 if stroke else opacity, 0.0, 0.0
-            corners, values = self._squares(size * surface.ratio / surface.screen.across)
+            side, opacity = 1.2 * size * surface.ratio, 0.15 if stroke else opacity
+            middles = _parted(self.cuboids[0], self.projection)[1]
+            _paint_squares(mask, surface.screen, middles, self.values, side)
         else:
             corners, values = self._faces(surface.screen, max(1, LEAST_CELL / size) if few else 1)
             stroke = float(stroke and max(round(stroke * surface.ratio), 1))
             shrink = 0.0 if stroke or size < 14 else 1 / size  # a seam tells large faces apart
-        rows, scratch = np.arange(len(values)), np.empty((2, 4))
-        raster.paint_cells(mask, surface.screen, corners, rows, values, stroke, shrink, scratch)
+            rows, scratch = np.arange(len(values)), np.empty((2, 4))
+            raster.paint_cells(mask, surface.screen, corners, rows, values, stroke, shrink, scratch)
         if shape == "shade":
             return rgba(self.colour, np.sign(RAMP) * np.interp(RAMP, (0, 1), SHADE_OPACITY))
         return rgba(self.colour, RAMP * opacity)
-
-    def _squares(self, side: float) -> tuple[FloatArray, ByteArray]:
-        middles = _parted(self.cuboids[:, 0].copy(), self.projection)[1].view(np.complex128)
-        corners = np.hstack([middles - (0.6 + 0.6j) * side, middles + (0.6 + 0.6j) * side])
-        first, second, third = self.values.T
-        return corners.view(np.float64).reshape(-1, 2, 2), first | second | third
 
     def _faces(self, screen: Screen, growth: float) -> tuple[FloatArray, ByteArray]:
         quads, lit = np.empty((self.values.size, 4, 2)), np.empty(self.values.size, np.uint8)
@@ -238,6 +232,22 @@ class CuboidOverlay:
         cells, seen = (self.cuboids, self.values, light, float(growth)), self.projection
         count = _front_faces(*cells, seen.middle, seen.affine, screen, quads, lit)
         return quads[:count], lit[:count]
+
+
+@kernel
+def _paint_squares(
+    mask: ByteArray, screen: Screen, middles: FloatArray, values: ByteArray, side: float
+) -> None:
+    pixels = max(round(side), 1)
+    for cell in range(len(middles)):
+        x = (middles[cell, 0] - screen.left) * screen.across - (pixels - 1) / 2
+        y = (screen.top - middles[cell, 1]) * screen.down - (pixels - 1) / 2
+        if 0 <= x <= screen.width - pixels and 0 <= y <= screen.height - pixels:
+            value = values[cell, 0] | values[cell, 1] | values[cell, 2]
+            for row in range(pixels):
+                for column in range(pixels):
+                    spot = np.uint64(int(y) + row), np.uint64(int(x) + column)
+                    mask[spot] = max(mask[spot], value)
 
 
 @kernel
@@ -254,10 +264,10 @@ def _front_faces(
 ) -> int:
     """Write the three front faces of each cuboid that is in view, and return how many there are."""
     count, edges = 0, np.empty((3, 2))
-    for cell in range(len(cuboids)):
+    for cell in range(len(values)):
         x, y, wide, high = affine[0, 3], affine[1, 3], 0.0, 0.0
         for axis in range(3):
-            place, half = cuboids[cell, 0, axis] - origin[axis], cuboids[cell, 1, axis] * growth
+            place, half = cuboids[0, cell, axis] - origin[axis], cuboids[1, cell, axis] * growth
             x, y = x + affine[0, axis] * place, y + affine[1, axis] * place
             forwards = abs(half) if affine[2, axis] > 0 else -abs(half)
             edges[axis, 0], edges[axis, 1] = affine[0, axis] * forwards, affine[1, axis] * forwards
@@ -291,7 +301,7 @@ class CountOverlay:
     def paint(self, mask: ByteArray, surface: Surface) -> Pixels | None:
         if self.cells.cell_size(surface) < LEAST_NUMBERED:
             return None
-        seen, taken = self.cells.projection(self.cells.cuboids[:, 0]), list[FloatArray]()
+        seen, taken = self.cells.projection(self.cells.cuboids[0]), list[FloatArray]()
         spots = np.column_stack(surface.screen.to_pixel(seen[:, 0], seen[:, 1]))
         for at in (0, *(1 + np.argsort(-seen[1:, 2])).tolist()):
             sprite = sprite_of(self.texts[at], round((11 if at else 15) * surface.ratio), "halo")
