@@ -20,7 +20,7 @@ from gridlens.engine.data.plane import NOWHERE
 from gridlens.engine.language import tr
 from gridlens.engine.methods.grpc.method import GrpcClustering
 from gridlens.engine.render.composition import Composition, closed_in, compose, render
-from gridlens.engine.render.labels import Placed, place_labels
+from gridlens.engine.render.labels import Box, Placed, place_labels
 from gridlens.engine.render.overlays import positions_of
 from gridlens.engine.render.overview import overview
 from gridlens.engine.render.points import pick
@@ -284,6 +284,7 @@ class Canvas(QWidget):
                 led,
                 self.cards.legend_floats,
                 self.plot.label_font(),
+                self.cards.covered(),
             )
             self._drawer.follow(work, partial(self._receive, self._chasing))
 
@@ -298,7 +299,10 @@ class Canvas(QWidget):
                 if self._linked and not self._linked._follow:
                     self._linked._move_to(self._wanted)
         self._show_view(afresh)
-        if self.plot.area_size() != size or (picture.view != self.view() and not self._drawer.busy):
+        outdated = picture.view != self.view() or (
+            picture.composition.labels and picture.covered != self.cards.covered()
+        )
+        if self.plot.area_size() != size or (outdated and not self._drawer.busy):
             self._draw()
         if picture.scene.result.outcomes and not self._warm:  # compile before the pointer comes
             self._warm = True
@@ -340,6 +344,7 @@ def draw_picture(
     led: bool,
     legend: bool,
     font: QFont,
+    covered: Sequence[Box],
     progress: Progress,
 ) -> Picture:
     """`led` says that following chose `wanted`, and may give it up at a step with no focus."""
@@ -355,20 +360,27 @@ def draw_picture(
     progress.check()
     inked = np.zeros(_scaled(size, ratio)[::-1], np.bool_) if composition.labels else None
     pixels = render(composition, view, _scaled(size, ratio), ratio, inked)
-    labels = [] if inked is None else _placed(composition, view, size, inked, QFontMetrics(font))
+    labels = [] if inked is None else _placed(composition, view, size, inked, font, covered)
     bars = density_bars(clustering.densities) if isinstance(clustering, GrpcClustering) else None
-    return Picture(scene, composition, pixels, view, bars, view == home, small, labels)
+    return Picture(scene, composition, pixels, view, bars, view == home, small, labels, covered)
 
 
 def _placed(
-    composition: Composition, view: View, size: Size, inked: BoolArray, metrics: QFontMetrics
+    composition: Composition,
+    view: View,
+    size: Size,
+    inked: BoolArray,
+    font: QFont,
+    covered: Sequence[Box],
 ) -> list[Placed]:
+    metrics = QFontMetrics(font)
+
     def short(text: str) -> str:
         return metrics.elidedText(" ".join(text.split()), Qt.TextElideMode.ElideRight, 200)
 
     labels = [one._replace(text=short(one.text)) for one in composition.labels]
     screen = screen_of(view, size, composition.reversed)
-    return place_labels(labels, screen, inked, metrics.horizontalAdvance, metrics.height())
+    return place_labels(labels, screen, inked, metrics.horizontalAdvance, metrics.height(), covered)
 
 
 def _scaled(size: Size, ratio: float) -> Size:

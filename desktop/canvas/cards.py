@@ -17,6 +17,7 @@ from gridlens.engine.language import tr
 from gridlens.engine.methods.grpc.method import GrpcClustering
 from gridlens.engine.methods.grpc.trace import GrpcTrace
 from gridlens.engine.methods.marks import GridMarks
+from gridlens.engine.render.labels import Box
 from gridlens.engine.render.legend import OUTLINES
 from gridlens.engine.render.raster import as_bytes
 from gridlens.engine.render.scene import Scene
@@ -85,7 +86,7 @@ class Cards(QObject):
         self.legend, self.histogram = Legend(), Histogram()
         self.legend_card = Card(tr("Legend"), self.legend, parent)
         self.histogram_card = Card(tr("Cells by density"), self.histogram, parent)
-        self.legend_card.reshaped.connect(self.place)
+        self.legend_card.reshaped.connect(self.docking_changed)
         self.histogram_card.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
         self.histogram_card.reshaped.connect(self.docking_changed)
         self.histogram.enlarge.toggled.connect(self._rehouse)
@@ -170,6 +171,15 @@ class Cards(QObject):
         cards = self.legend_card, self.histogram_card
         for card, box in zip(cards, self._boxes(self._corners), strict=False):
             card.setGeometry(box)
+
+    def covered(self) -> tuple[Box, ...]:
+        """The parts of the plot's area that lie under a card."""
+        area, canvas = self._plot.area(), self._canvas
+        return tuple(
+            QRectF(card.geometry().translated(-area.topLeft())).getCoords()
+            for card in (self.legend_card, self.histogram_card)
+            if card.parentWidget() is canvas and card.isVisibleTo(canvas)
+        )
 
     def _show_rung(self, picture: Picture) -> None:
         stepped, composition = picture.scene.stepped, picture.composition

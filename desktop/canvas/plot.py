@@ -12,7 +12,7 @@ from gridlens.desktop.canvas.histogram import Bars
 from gridlens.desktop.widgets.text import RIGHT, elided, small_font
 from gridlens.engine.language import tr
 from gridlens.engine.render.composition import Composition
-from gridlens.engine.render.labels import Placed
+from gridlens.engine.render.labels import Box, Placed
 from gridlens.engine.render.raster import Pixels
 from gridlens.engine.render.scene import Scene
 from gridlens.engine.render.theme import LIGHT
@@ -35,6 +35,7 @@ class Picture:
     at_home: bool  # the view frames the bulk
     overview: Pixels | None = None  # while a step is shown close up
     labels: Sequence[Placed] = ()
+    covered: Sequence[Box] = ()  # which the labels keep out of
 
 
 class Plot(pg.GraphicsView):  # type: ignore[misc]

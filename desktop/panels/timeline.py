@@ -91,15 +91,16 @@ class Timeline(QFrame):
             self.stride,
             self._to_refusal,
             STRETCH,
-            self._counter,
             self.speed,
             action_button(self.follow),
         )
+        track = row(self.scrubber, self._counter)
+        track.setStretch(0, 1)
         self._beside = row(self.which)
         below = row(self.caption, self.pinned_caption, column(self._beside, STRETCH), gap=12)
         below.setStretch(0, 5)
         below.setStretch(1, 4)
-        layout = column(self.scrubber, controls, below, gap=2)
+        layout = column(track, controls, below, gap=2)
         layout.setContentsMargins(10, 3, 10, 2)
         self.setLayout(layout)
         self._showing_pause = False

@@ -23,6 +23,8 @@ _TURNS = np.exp(2j * np.pi * (np.arange(16) + 2) / 16)
 _REACHES = np.array([6.5, 9, 13, 18, 25, 34, 46, 62, 82, 110, 150, 200, 270, 360, 480])
 _PROBES = 48
 
+type Box = tuple[float, float, float, float]  # left, top, right, bottom
+
 
 class Label(NamedTuple):
     text: str
@@ -46,12 +48,12 @@ def place_labels(
     inked: BoolArray,
     width_of: Callable[[str], float],
     height: float,
-    taken: Sequence[tuple[float, float, float, float]] = (),
+    taken: Sequence[Box] = (),
 ) -> list[Placed]:
     """Greedy, in order. `inked` says which pixels hold points, at any resolution.
 
     A label lies on no ink within its own cluster's bounding octagon, and on no earlier label or
-    `taken` box (left, top, right, bottom). Where there is no such place it is left out.
+    `taken` box. Where there is no such place it is left out.
     """
     if not labels:
         return []

@@ -14,7 +14,7 @@ from gridlens.engine.data.dataset import Dataset
 from gridlens.engine.data.points import Points
 from gridlens.engine.methods.marks import Layer, Marks
 from gridlens.engine.methods.method import Outcome
-from gridlens.engine.render.theme import Theme, as_colour, blend, theme_of
+from gridlens.engine.render.theme import COLOURS, Theme, as_colour, blend, theme_of
 from gridlens.engine.render.three_d.camera import Camera, Projection, projection_of
 from gridlens.engine.render.view import Axes
 from gridlens.engine.results.result import Result
@@ -107,7 +107,10 @@ class Scene:
         return self.axes[0] in self.dated, self.axes[1] in self.dated
 
     def shows(self, layer: Layer) -> bool:
-        return self.layers.get(layer.key, layer.on)
+        """Where colours repeat on a map, only numbers tie a cluster to its row of the heat map."""
+        found = self.result.clustering
+        many = bool(self.points.wide and found and len(found.sizes) > COLOURS)
+        return self.layers.get(layer.key, layer.on or (many and layer.key == "numbers"))
 
 
 def scene_of(result: Result, shown: Dataset, axes: Axes, **parts: Any) -> Scene:

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from PySide6.QtCore import QPoint, Qt
+from PySide6.QtCore import QPoint, QRectF, Qt
 from PySide6.QtGui import QAction, QTextDocumentFragment
 from PySide6.QtWidgets import QApplication
 from render.scenes import blobs, result_of
@@ -13,6 +13,7 @@ from gridlens.engine.methods.grpc.method import METHOD, GrpcSettings
 from gridlens.engine.methods.marks import Layer, PointMarks
 from gridlens.engine.methods.method import Context
 from gridlens.engine.render.scene import Colouring, Scene
+from gridlens.engine.render.view import View
 
 LEFT, Key = Qt.MouseButton.LeftButton, Qt.Key
 
@@ -35,6 +36,20 @@ def histogram(canvas, settle, banded):
 
 def on_line(histogram, density):
     return QPoint(round(histogram.x_of(density)), histogram.height() - 30)
+
+
+def test_no_name_lies_under_the_legend(canvas, settle):
+    places = np.indices((6, 6)).reshape(2, -1).T.repeat(30, axis=0)
+    spread = np.random.default_rng(0).normal(0, 0.03, places.shape)
+    result = result_of(places + spread, np.arange(36).repeat(30))
+    settle(canvas, Scene(result, names={label: f"Cluster {label}" for label in range(36)}))
+    canvas.set_view(View(0.5, 4.5, 0.5, 4.5))
+    settle(canvas, canvas.plot.picture.scene)
+    card = canvas.cards.legend_card.geometry().translated(-canvas.plot.area().topLeft())
+    assert len(canvas.plot.picture.labels) > 10
+    for one in canvas.plot.picture.labels:
+        corner = np.subtract(one.middle, np.divide(one.size, 2))
+        assert not QRectF(*corner, *one.size).intersects(QRectF(card).adjusted(1, 1, -1, -1))
 
 
 def test_a_layer_is_switched_by_mouse_or_by_keys(canvas, settle, qtbot):

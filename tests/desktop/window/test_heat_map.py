@@ -13,6 +13,7 @@ def test_a_cluster_is_chosen_understood_and_named_in_the_heat_map(user):
     assert panel.heat.cells.rowCount() == 3 and not panel.apart.isVisible()
     user.click_cell(panel.heat, 2, 0)
     assert user.shown.highlighted == 2
+    assert float(panel.share.text()[:-1]) == round(100 * (user.labels == 2).mean(), 1)
     assert {one.name for one in panel.apart.ranked.profiles[:2]} == {"y", "mass"}
     user.type(panel.name, "light")
     assert user.document.names == {2: "light"} and panel.heat.rows.title(2) == "2  light"

@@ -43,6 +43,14 @@ def test_it_opens_on_a_map_of_all_measurements_with_pairs_on_offer(user):
     assert user.document.dataset.points.wide.features.cosine
 
 
+def test_the_map_is_timed_and_numbered_once_its_colours_repeat(user, tmp_path):
+    assert "map " in user.window.status.summary.text() and not user.canvas.plot.picture.labels
+    values = np.random.default_rng(0).normal(12 * np.eye(12).repeat(60, axis=0))
+    np.savetxt(path := tmp_path / "twelve.csv", values, delimiter=",")
+    user.drop(path)
+    assert {one.text for one in user.canvas.plot.picture.labels} == {*map(str, range(12))}
+
+
 def test_columns_are_found_ticked_and_undone_in_one_step(user):
     user.press("12 columns…")
     dialog = user.window.data.column_list
