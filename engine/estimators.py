@@ -182,7 +182,7 @@ class Clusterer(Estimator):
     """After `fit`, `labels_` numbers the clusters from 0 by falling size, with -1 for noise.
 
     `finding_` is the kind of structure that the method saw, if it tells. `strength_`, `levels_`
-    and `predict` read the X that was fitted, which is not copied, so leave it as it is.
+    and `predict` read the X that was fitted, which is not copied, and refuse if it has changed.
     """
 
     _estimator_type = "clusterer"
@@ -219,6 +219,7 @@ class Clusterer(Estimator):
             )
         if not np.isfinite(values).all():
             raise GridLensError("The points contain NaN or infinity.")
+        self._require_unchanged()
         return self._predictor.predict(values.take(self._order, axis=1) if self._order else values)
 
     @property
@@ -234,7 +235,16 @@ class Clusterer(Estimator):
     def _computed(self, name: str) -> Any:
         if name not in vars(self).get("_deferred", ()):
             raise AttributeError(f"{self!r} has no {name}, or has not been fitted")
+        self._require_unchanged()
         return self._deferred[name].get()
+
+    def _some_rows(self) -> bytes:
+        coords = self._predictor.coords
+        return coords[:: len(coords) // 1000 + 1].tobytes()
+
+    def _require_unchanged(self) -> None:
+        if self._some_rows() != self._fitted_rows:
+            raise GridLensError("X was changed in place after fit. Fit again, or fit a copy.")
 
     def _keep(self, points: Points, outcome: Any) -> None:
         strength, self._deferred = outcome.strength, dict[str, _Deferred]()
@@ -243,6 +253,7 @@ class Clusterer(Estimator):
         if outcome.levels:
             self._deferred["levels_"] = _Deferred(partial(outcome.levels, UNWATCHED))
         self._predictor = Predictor.of(points, outcome)
+        self._fitted_rows = self._some_rows()
         self.finding_ = outcome.finding
         self.labels_ = outcome.labels
         self.cluster_sizes_ = outcome.sizes

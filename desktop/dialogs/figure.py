@@ -54,7 +54,7 @@ class FigureDialog(QDialog):
         super().__init__(parent)
         self.setWindowTitle(tr("Export a figure"))
         self.resize(1040, 660)
-        self._scene, self._shown, self._on_screen = scene, shown, view
+        self._scene, self._shown = scene, shown
         self.options, self.suffix, self.view = options, suffix, view
         self.latest: Preview | None = None
         self._runner = Runner(self)

@@ -86,3 +86,13 @@ def test_a_frame_is_read_by_name_and_across_the_date_line():
         fitted.predict(new[["id", "longitude"]])
     with pytest.raises(ValueError, match="not fitted"):
         GRPC().predict(new)
+
+
+def test_points_that_were_rescaled_after_the_fit_give_no_wrong_answer():
+    points = np.array(blobs())
+    model = AutoCluster().fit(points)
+    points *= 2
+    with pytest.raises(GridLensError, match="changed in place"):
+        model.predict(points)
+    with pytest.raises(GridLensError, match="changed in place"):
+        _ = model.strength_
