@@ -5250,6 +5250,10 @@ The clusters follow as you go.</source>
       <translation>X 的每个点须占一行。请调整数据的形状。</translation>
     </message>
     <message>
+      <source>X was changed in place after fit. Fit again, or fit a copy.</source>
+      <translation>拟合之后 X 被就地修改了。请重新拟合，或对副本拟合。</translation>
+    </message>
+    <message>
       <source>Yes: towards +x the two crosses differ so much that the side is open. A stray point cannot hide an edge.</source>
       <translation>是的：朝 +x 方向两个十字相差很大，该侧开放。一个零散的点遮不住边缘。</translation>
     </message>
