@@ -175,11 +175,12 @@ class Cards(QObject):
     def covered(self) -> tuple[Box, ...]:
         """The parts of the plot's area that lie under a card."""
         area, canvas = self._plot.area(), self._canvas
-        return tuple(
-            QRectF(card.geometry().translated(-area.topLeft())).getCoords()
+        boxes = (
+            card.geometry().translated(-area.topLeft())
             for card in (self.legend_card, self.histogram_card)
             if card.parentWidget() is canvas and card.isVisibleTo(canvas)
         )
+        return tuple((box.left(), box.top(), box.right() + 1, box.bottom() + 1) for box in boxes)
 
     def _show_rung(self, picture: Picture) -> None:
         stepped, composition = picture.scene.stepped, picture.composition
