@@ -1,6 +1,5 @@
 """Open a file, a paste, a sample or a project. The open work stays until the new one is ready."""
 
-import os
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
@@ -190,7 +189,7 @@ class Opener(QObject):
 
     def open_path(self, path: Path, *others: Path) -> None:
         """Several files, or a folder, make a series."""
-        if others or os.path.isdir(path):  # noqa: PTH112 (never raises)
+        if others or path.is_dir():
             paths = sorted(
                 (one.absolute() for one in (path, *others)), key=lambda one: natural_order(str(one))
             )

@@ -109,6 +109,7 @@ def parse_arguments(words: list[str] | None) -> tuple[argparse.Namespace, dict[s
 
 def _parser() -> argparse.ArgumentParser:
     parser = _Parser(
+        suggest_on_error=True,
         prog="gridlens-batch",
         usage="%(prog)s FILE... [--method NAME] [--columns A B ...] [--boundary] [...] --out PATH",
         description="Find clusters and boundaries in tables. Whatever is left out is guessed.",
@@ -352,7 +353,7 @@ def _place(path: Path) -> str:
 def _target(key: str, text: str, source: Path, stem: str, several: bool) -> Path:
     output, path = OUTPUTS[key], Path(text.replace(NAME, stem))
     known = (suffix := path.suffix.lower()) in output.suffixes
-    if text.endswith(("/", os.sep)) or os.path.isdir(path):  # noqa: PTH112 (never raises)
+    if text.endswith(("/", os.sep)) or path.is_dir():
         folder = True
     elif several and NAME not in text and (known or not names_a_format(suffix)):
         require_suffix(path, output.suffixes)
@@ -362,7 +363,7 @@ def _target(key: str, text: str, source: Path, stem: str, several: bool) -> Path
     else:
         folder = key != "out" and not path.suffix
     if folder:
-        if os.path.isfile(path):  # noqa: PTH113
+        if path.is_file():
             raise GridLensError(f"{path} is a file, where a folder is needed.")
         suffix = _own_suffix(source) if key == "out" else output.suffixes[0]
         return path / f"{stem}{output.ending}{suffix}"

@@ -52,6 +52,7 @@ from gridlens.engine.units import UnknownUnit
 
 DONE, FAILED, MISUSED, INTERRUPTED = 0, 1, 2, 130
 QUICK = 250_000  # points: on more, the summary says nothing that needs another run
+_OF_CLUSTERS = ("summary", "outlines", "differences", "heat_map", "pooled")
 TICK = 0.1  # seconds between looks at the progress
 
 
@@ -81,12 +82,9 @@ def main(words: list[str] | None = None) -> int:
                     if k not in (*members, *LayerOptions.kinds(), *PICTURE_CHOICES)
                 }
             ).clustering
-            if clustering is None and asked.keys() & {"summary", "outlines"}:
-                raise GridLensError("--summary and --outlines need a clustering method.")
-            if clustering is None and asked.keys() & {"differences", "heat_map"}:
-                raise GridLensError("--differences and --heat-map need a clustering method.")
-            if clustering is None and own.pooled:
-                raise GridLensError("--pooled needs a clustering method.")
+            if clustering is None and (wanted := [k for k in _OF_CLUSTERS if getattr(own, k)]):
+                flags = " and ".join(map(flag_of, wanted))
+                raise GridLensError(f"To write {flags}, you need a clustering method.")
     except GridLensError as error:
         _warn("gridlens-batch", str(error))
         return MISUSED

@@ -94,7 +94,7 @@ def files_among(paths: Iterable[Path]) -> list[Path]:
     """Each once. A folder stands for the tables directly in it, in the order of their names."""
     files = []
     for path in (one for pattern in paths for one in _matching(pattern)):
-        files += _tables_in(path) if os.path.isdir(path) else [path]  # noqa: PTH112 (never raises)
+        files += _tables_in(path) if path.is_dir() else [path]
     return list(dict.fromkeys(files))
 
 

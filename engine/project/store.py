@@ -41,7 +41,7 @@ class ProjectChanged(GridLensError):
 def is_project(path: Path) -> bool:
     if path.suffix.lower() != ".json":
         return path.suffix.lower() == PROJECT_SUFFIX
-    if not os.path.isfile(path):  # noqa: PTH113
+    if not path.is_file():
         return True
     with suppress(OSError), path.open("rb") as file:
         head = file.read(HEAD_BYTES)
@@ -117,7 +117,7 @@ def open_project(
         expected = _absolute(origin.path, path)
         source = source or expected
         project = _map_files(project, partial(_relocated, path, expected, source))
-        if not os.path.isfile(source):  # noqa: PTH113 (Path.is_file raises on an overlong name)
+        if not source.is_file():
             raise SourceMoved("The project's data file, {path}, was moved or deleted.", path=source)
         changed = file_digest(source, progress) != origin.digest
         if changed and not accept_changed:
@@ -160,7 +160,7 @@ def _relocated(project: Path, expected: Path, source: Path, relative: Path) -> P
     file = _absolute(str(relative), project)
     if file == expected:
         return source
-    beside = file.parent == expected.parent and not os.path.isfile(file)  # noqa: PTH113
+    beside = file.parent == expected.parent and not file.is_file()
     return source.with_name(file.name) if beside else file
 
 
@@ -244,7 +244,7 @@ def sources_of(path: Path) -> list[Path]:
 
 
 def _remember(path: Path, seen: Seen | None) -> None:
-    if seen is not None and os.path.isfile(path):  # noqa: PTH113
+    if seen is not None and path.is_file():
         seen[path.resolve()] = file_digest(path)
 
 
