@@ -50,6 +50,10 @@ def workload_file(count, folder):
     return path
 
 
+def layer_system():
+    return "EPSG:4326" if CHOSEN[0] == "city" else "none"
+
+
 def peer_settings(count, name=None):
     return dict(zip(("eps", "min_samples"), WORKLOADS[name or CHOSEN[0]][1](count), strict=True))
 

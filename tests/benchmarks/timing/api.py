@@ -1,7 +1,7 @@
 from functools import partial
 
 from gridlens.engine import analyse
-from timing import best_time, duration, points, workload, workload_file
+from timing import best_time, duration, layer_system, points, workload, workload_file
 
 
 def features(sizes, folder):
@@ -10,7 +10,7 @@ def features(sizes, folder):
         path = workload_file(count, folder)
         name = path.open().readline().split(",")[0]
         half = f"{name} > {workload(count)[:, 0].mean()}"
-        with analyse(path) as found:
+        with analyse(path, crs=layer_system()) as found:
             jobs = {
                 "`analyse`: read and cluster": lambda path=path: analyse(path).close(),
                 "`export` as CSV": partial(found.export, folder / "rows.csv"),

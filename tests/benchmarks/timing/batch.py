@@ -3,7 +3,7 @@ import sys
 from functools import partial
 from pathlib import Path
 
-from timing import best_time, duration, peer_settings, points, workload_file
+from timing import best_time, duration, layer_system, peer_settings, points, workload_file
 
 PEER = """
 import sys, numpy, dbscan, {library}
@@ -24,6 +24,7 @@ def file_to_file(sizes, folder):
         source, out = workload_file(count, folder), folder / "labelled.csv"
         ours = [Path(sys.executable).with_name("gridlens-batch"), source, "--out", out]
         extras = ("--summary", "t.csv", "--outlines", "o.geojson", "--figure", "f.png")
+        extras += ("--crs", layer_system())
         commands = {"`gridlens-batch`": ours}
         for library, write in WRITES.items():
             script = PEER.format(library=library, write=write)

@@ -269,8 +269,9 @@ class _Trial:
         from PySide6.QtTest import QTest
         from PySide6.QtWidgets import QApplication
 
-        plot = self.canvas.plot
-        spot = plot.to_pixel(*self.document.dataset.points.shown[at])
+        plot, (x0, x1, y0, y1) = self.canvas.plot, self.canvas.view()
+        some = self.document.dataset.points.shown[:1000]
+        spot = plot.to_pixel(*some[((some > (x0, y0)) & (some < (x1, y1))).all(axis=1)][at])
         if click:
             QTest.mouseClick(plot.viewport(), Qt.MouseButton.LeftButton, pos=spot.toPoint())
         else:
