@@ -15,16 +15,17 @@ import sys
 import time
 import zlib
 from contextlib import suppress
-from functools import cache
+from functools import cache, cached_property
 from importlib.util import resolve_name
 from pathlib import Path
 from typing import Any
 
 import numba
+from llvmlite.binding import add_symbol
 from numba.core.caching import NullCache
 from numba.core.compiler import CompileResult
 from numba.core.registry import cpu_target
-from numba.core.runtime import rtsys
+from numba.core.runtime import _nrt_python
 from numba.core.serialize import dumps
 from platformdirs import user_cache_path
 
@@ -93,6 +94,17 @@ def completion_mark() -> Path:
     return cache_folder() / f"complete-{_hash(numba.__version__, *sources)}"
 
 
+@cache
+def _name_runtime() -> None:
+    """All that a stored kernel needs. numba would compile its runtime, and import its compiler."""
+    for name, address in _nrt_python.c_helpers.items():
+        add_symbol(name if name.startswith("_") else f"NRT_{name}", address)
+
+
+def _searched() -> list[Path]:
+    return [Path(one) for one in (os.environ.get(SHIPPED), cache_folder()) if one]
+
+
 class KernelCache(NullCache):  # type: ignore[misc]
     """One file for each signature. Its failures cost a compilation and nothing else.
 
@@ -106,10 +118,15 @@ class KernelCache(NullCache):  # type: ignore[misc]
         name = f"{self._function.__name__}-{_hash(*map(str, signature))}.nbc"
         return Path(_folder_name(self._function.__module__), name)
 
+    @cached_property
+    def has_files(self) -> bool:
+        pattern = f"{_folder_name(self._function.__module__)}/{self._function.__name__}-*.nbc"
+        return any(any(folder.glob(pattern)) for folder in _searched())
+
     def load_overload(self, signature: Any, context: Any) -> Any:
-        rtsys.initialize(context)  # numba would import its whole compiler here, and scipy
-        for folder in filter(None, (os.environ.get(SHIPPED), str(cache_folder()))):
-            path = Path(folder, self._file(signature))
+        _name_runtime()
+        for folder in _searched():
+            path = folder / self._file(signature)
             with suppress(OSError):
                 os.utime(path.parent)  # in use, so not to be pruned
             with suppress(Exception):  # a damaged pickle can raise anything

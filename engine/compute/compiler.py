@@ -3,6 +3,7 @@
 from types import SimpleNamespace
 from typing import Any
 
+from llvmlite.binding import parse_assembly
 from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler
 
@@ -24,6 +25,12 @@ class _KernelCode(JITCodeLibrary):  # type: ignore[misc]
             if not function.is_declaration:
                 passes, builder = self._codegen._function_pass_manager()
                 passes.run(function, builder)
+
+    def serialize_using_object_code(self) -> Any:
+        """numba adds the bitcode, which is slow to load. Of that, only the names are ever used."""
+        names = (f'@"{one.name}" = global i8 0' for one in self.get_defined_functions())
+        stub = parse_assembly("\n".join(names)).as_bitcode()
+        return self.name, "object", (self._get_compiled_object(), stub)
 
 
 class _HelperCode(_KernelCode):

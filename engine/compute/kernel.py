@@ -2,29 +2,55 @@
 
 import gc
 from collections.abc import Callable
+from functools import cached_property
 from typing import Any, cast
 
 import numba
 from numba.core.event import Listener, register
+from numba.core.registry import CPUDispatcher
 
 from gridlens.engine.compute.cache import KernelCache
 from gridlens.engine.compute.compiler import HelperCompiler, KernelCompiler
 
 
+_OPTIONS = {"nopython": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+
+
+def _helper(function: Callable[..., Any], options: dict[str, Any]) -> Any:
+    return CPUDispatcher(function, {}, options | {"no_cpython_wrapper": True}, HelperCompiler)
+
+
+class _Kernel(CPUDispatcher):  # type: ignore[misc]
+    @cached_property
+    def _called(self) -> Any:
+        """Other kernels get it as a helper, or it would be optimised again at every level."""
+        return _helper(self.py_func, self.targetoptions)
+
+    @property
+    def _numba_type_(self) -> Any:
+        return self._called._numba_type_
+
+    def _compilation_chain_init_hook(self) -> None:
+        """numba would search every installed package for extensions, and import them."""
+
+
 def kernel[F: Callable[..., Any]](function: F, **options: bool) -> F:
     """Compile on first call, keep the result on disk, and release the GIL while running."""
     # Left unsaid, forceinline is inherited from a helper that calls the kernel.
-    options = {"nogil": True, "no_cfunc_wrapper": True, "forceinline": False} | options
-    compiled = numba.njit(function, error_model="numpy", pipeline_class=KernelCompiler, **options)
+    given = _OPTIONS | {"nogil": True, "forceinline": False} | options
+    compiled = _Kernel(function, {}, given, KernelCompiler)
     compiled._cache = KernelCache(function)
     return cast(F, compiled)
 
 
 def inline[F: Callable[..., Any]](function: F) -> F:
     """Compile a small helper that only kernels call, into each of its callers."""
-    options = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True, "forceinline": True}
-    compiled = numba.njit(function, error_model="numpy", pipeline_class=HelperCompiler, **options)
-    return cast(F, compiled)
+    return cast(F, _helper(function, _OPTIONS | {"forceinline": True}))
+
+
+def is_compiled(function: Any) -> bool:
+    """Whether a call of the kernel is likely to need no compiling."""
+    return bool(function.signatures or function._cache.has_files)
 
 
 def lean_kernel[F: Callable[..., Any]](function: F, **options: bool) -> F:

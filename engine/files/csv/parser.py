@@ -7,12 +7,12 @@ from typing import Any, NamedTuple, cast
 import numpy as np
 
 from gridlens.engine.arrays import BoolArray, FloatArray, Int32Array, Int64Array
-from gridlens.engine.compute.kernel import kernel
+from gridlens.engine.compute.kernel import is_compiled, kernel
 from gridlens.engine.files.columns import Column, Part
 
 TAB, LF, CR, SPACE, QUOTE = b'\t\n\r "'
 OPEN_QUOTE = -1
-SMALL = 300_000  # Python gets through this many bytes sooner than a kernel loads or compiles
+SMALL = 300_000  # Python gets through this many bytes sooner than a kernel compiles
 
 PLUS, MINUS, ZERO, NINE, LOWER_E, UPPER_E = b"+-09eE"
 _FEW = 20_000  # cells, which Python tells apart sooner than Arrow is imported
@@ -25,9 +25,8 @@ _SLACK = 2.0**-95  # well above the relative error of a product of two pairs of 
 
 
 def sized[F: Callable[..., Any]](function: F, size: int) -> F:
-    """The kernel, or for a small job the same code as plain Python."""
-    dispatcher = cast(Any, function)
-    return function if size > SMALL or dispatcher.signatures else cast(F, dispatcher.py_func)
+    """The kernel, or for a small job that would have to compile it, the same code as Python."""
+    return function if size > SMALL or is_compiled(function) else cast(Any, function).py_func
 
 
 class Spans(NamedTuple):
