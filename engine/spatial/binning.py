@@ -40,29 +40,35 @@ def cell_position(axis: Any, value: float) -> float:
 
 
 @inline
-def _fill_keys(values: FloatArray, axes: Records, keys: Int64Array, columns: int) -> None:
+def _fill_keys(
+    values: FloatArray, axes: Records, keys: Int64Array, columns: int, narrow: bool
+) -> None:
     size = 1
     for column in range(columns):
         size *= int(axes[column].cells)
     for point in range(len(keys)):
         key, inside = 0, True
         for column in range(columns):
-            axis, value = axes[column], values[point * columns + column]
+            axis, value = axes[column], values[np.uint64(point * columns + column)]
             place = cell_position(axis, value)
             inside &= (place >= 0) & ((place < axis.cells) | (value <= axis.top))
-            key = key * int(axis.cells) + int(max(min(place, axis.cells - 1), 0.0))
+            place = max(min(place, axis.cells - 1), 0.0)
+            key = key * int(axis.cells) + (int(np.int32(place)) if narrow else int(place))
         keys[point] = key if inside else size
 
 
 @kernel
 def _find_keys(values: FloatArray, axes: Records, keys: Int64Array) -> None:
     """Give each point its cell's key, or the frame's size if it lies outside."""
-    if len(axes) == 2:  # a constant lets the compiler use vector instructions
-        _fill_keys(values, axes, keys, 2)
-    elif len(axes) == 3:
-        _fill_keys(values, axes, keys, 3)
+    narrow = True  # few processors convert several floats at once to more than 32 bits
+    for column in range(len(axes)):
+        narrow &= axes[column].cells < 2**31
+    if narrow and len(axes) == 2:  # a constant lets the compiler use vector instructions
+        _fill_keys(values, axes, keys, 2, True)
+    elif narrow and len(axes) == 3:
+        _fill_keys(values, axes, keys, 3, True)
     else:
-        _fill_keys(values, axes, keys, len(axes))
+        _fill_keys(values, axes, keys, len(axes), False)
 
 
 def cell_keys(places: FloatArray, axes: Records) -> Int64Array:

@@ -66,17 +66,17 @@ def bin_places(
     if tabled:
         tally = binning.count_in_table(places, frame, slots, progress)
         keys = used = np.flatnonzero(tally > 0)
-        counts, slot_count = tally[used].astype(np.int64), len(tally)
+        counts, cell_in = tally[used].astype(np.int64), tally  # fresh memory is slow to fill
     else:
         axes = binning.frame_axes(frame)
         found = count_keys(lambda rows: binning.cell_keys(places[rows], axes), slots, progress)
-        used, slot_count = np.argsort(found["key"]), len(found)
+        used, cell_in = np.argsort(found["key"]), np.empty(len(found), np.int32)
         keys, counts = found["key"][used], found["count"][used].astype(np.int64)
     progress.check()
     inside = len(keys) - int(keys[-1] == frame.size)
     indices = np.empty((inside, len(frame.shape)), np.int64)
     _split_keys(keys, frame.shape, indices)
-    cell_in = np.full(slot_count, NO_CELL, np.int32)
+    cell_in.fill(NO_CELL)
     if inside == len(keys):
         cell_in[used] = np.arange(inside, dtype=np.int32)
         cell_of = binning.look_up(cell_in, slots, out=slots)
@@ -166,12 +166,19 @@ def _add_offsets(
     sums: Int64Array,
 ) -> None:
     """Add up each cell's offsets from its anchor, in steps. Empty `weights` count as ones."""
-    for point in range(len(coords)):
-        cell = np.uint32(cell_of[point])
-        weight = weights[point] if len(weights) else 1.0
-        for axis in range(len(steps)):
-            offset = (coords[point, axis] - anchors[cell, axis]) * steps[axis]
-            sums[cell, axis] += int(np.rint(offset * weight))
+
+    def add(axes: int) -> None:
+        for point in range(len(coords)):
+            cell = np.uint32(cell_of[point])
+            weight = weights[point] if len(weights) else 1.0
+            for axis in range(axes):
+                offset = (coords[point, axis] - anchors[cell, axis]) * steps[axis]
+                sums[cell, axis] += int(np.rint(offset * weight))
+
+    if len(steps) == 2:  # a constant unrolls the loop
+        add(2)
+    else:
+        add(len(steps))
 
 
 def centroids(grid: Grid, coords: FloatArray, weights: FloatArray | None = None) -> FloatArray:

@@ -222,17 +222,42 @@ def neighbours(finder: Finder, cell: int) -> int:
     return count
 
 
+@inline
+def _unite_on_a_plane(indices: Int64Array, band: Int32Array, labels: Int32Array) -> None:
+    """The cells are in order, so one cursor finds the neighbours in the row before."""
+    above = 0
+    for cell in range(1, len(band)):
+        if not band[cell]:
+            continue
+        row, column = indices[cell, 0], indices[cell, 1]
+        beside = (indices[cell - 1, 0] == row) & (indices[cell - 1, 1] == column - 1)
+        if beside & (band[cell - 1] == band[cell]):
+            labels[cell] = labels[cell - 1]
+        while (indices[above, 0] < row - 1) | (
+            (indices[above, 0] == row - 1) & (indices[above, 1] < column - 1)
+        ):
+            above += 1
+        other = above
+        while (indices[other, 0] < row) & (indices[other, 1] <= column + 1):
+            if (band[other] == band[cell]) & (labels[other] != labels[cell]):
+                unite(labels, cell, other)
+            other += 1
+
+
 @lean_kernel
 def _label_components(
     finder: Finder, band: Int32Array, labels: Int32Array, flag: Int32Array
 ) -> int:
     """Unite each cell with its lower neighbours of the same band, and then number the sets."""
-    for cell in range(len(band)):
-        if band[cell] and not stop_requested(flag):
-            for at in range(neighbours(finder, cell)):
-                other = as_int64(finder.found[at])
-                if other < cell and band[other] == band[cell] and labels[other] != labels[cell]:
-                    unite(labels, cell, other)
+    if len(finder.shape) == 2 and not len(finder.columns):
+        _unite_on_a_plane(finder.indices, band, labels)
+    else:
+        for cell in range(len(band)):
+            if band[cell] and not stop_requested(flag):
+                for at in range(neighbours(finder, cell)):
+                    other = as_int64(finder.found[at])
+                    if other < cell and band[other] == band[cell] and labels[other] != labels[cell]:
+                        unite(labels, cell, other)
     count = 0
     for cell in range(len(band)):  # a parent is a lower cell, and so is numbered already
         is_root = labels[cell] == cell

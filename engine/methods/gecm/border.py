@@ -5,7 +5,7 @@ node, with a lower bound for its distance, and is opened only when it comes to t
 children, points, and then pairs.
 
 Each cell has a k-d tree, split only where the search looks into it. Points are known by their
-position in `CellTrees.order`.
+position in `CellTrees.order`, where a cell is added when it is opened. Most never are.
 """
 
 import math
@@ -48,13 +48,14 @@ PAIR = record_type(
 class CellTrees(NamedTuple):
     coords: FloatArray  # for each point
     cell_of: Int32Array
-    starts: Int64Array  # each cell's first position
+    starts: Int64Array  # with `members`, the points of each cell
+    members: Int32Array
     order: Int32Array  # the point at each position
-    places: FloatArray  # the coordinates at each position, once its cell is opened
+    places: FloatArray  # the coordinates at each position
     taken: Int32Array  # for each position, the group that took it from its cell, or 0
     nodes: Records  # a cell's root has the cell's number
     boxes: FloatArray  # (nodes, 2, axes)
-    used: Int64Array  # [the number of nodes]
+    used: Int64Array  # [the number of nodes, and of positions]
     stack: Int32Array
     nearest: FloatArray  # a max-heap of squared distances
 
@@ -65,11 +66,12 @@ def make_trees(grid: Grid, coords: FloatArray, by_cell: Members) -> CellTrees:
         coords,
         grid.cell_of,
         *by_cell,
+        np.empty(len(coords), np.int32),
         np.empty(coords.shape),
         np.zeros(len(coords), np.int32),
         np.zeros(capacity, NODE),
         np.empty((capacity, 2, coords.shape[1])),
-        np.array([len(grid.counts)], np.int64),
+        np.array([len(grid.counts), 0], np.int64),
         np.empty(_MAX_DEPTH, np.int32),
         np.empty(int(np.sqrt(grid.masses.max())) + 2),
     )
@@ -86,10 +88,14 @@ def _make_leaf(trees: CellTrees, node: int, start: int, stop: int) -> None:
 @inline
 def open_cell(trees: CellTrees, cell: int) -> None:
     if not trees.nodes[cell].stop:
+        start = stop = trees.used[1]
         for at in range(trees.starts[cell], trees.starts[cell + 1]):
+            trees.order[stop] = point = trees.members[at]
             for axis in range(trees.places.shape[1]):
-                trees.places[at, axis] = trees.coords[trees.order[at], axis]
-        _make_leaf(trees, cell, trees.starts[cell], trees.starts[cell + 1])
+                trees.places[stop, axis] = trees.coords[point, axis]
+            stop += 1
+        trees.used[1] = stop
+        _make_leaf(trees, cell, start, stop)
 
 
 @lean_kernel

@@ -228,8 +228,8 @@ def _densest_first(densities: FloatArray) -> Int64Array:
 
 def _run(
     grid: Grid, trees: border.CellTrees, ddt: float, epsilon: float, progress: Progress
-) -> tuple[Records, Records, Int32Array, Int32Array]:
-    """Return the steps, the cells, the members, and the group that took each position."""
+) -> tuple[Records, Records, Int32Array]:
+    """Return the steps, the cells and the members."""
     finder, seeds, count = make_finder(grid), _densest_first(grid.masses), len(grid.counts)
     around = min(len(finder.found), count)
     most = int(np.partition(grid.counts, -around)[-around:].sum()) + around  # steps of one member
@@ -253,18 +253,17 @@ def _run(
         until = min(int(done["steps"]) + _STEPS_PER_REPORT, len(steps) - most)
         finished = _grow(state, finder, work, seeds, until)
     progress.check()
-    return steps[: done["steps"]], cells, members[: done["members"]], trees.taken
+    return steps[: done["steps"]], cells, members[: done["members"]]
 
 
 def grow_clusters(
     grid: Grid, coords: FloatArray, ddt: float, epsilon: float, min_size: int, progress: Progress
 ) -> Growth:
     by_cell = sort_members(grid.cell_of, grid.counts, progress)
-    steps, cells, members, taken = _run(
-        grid, border.make_trees(grid, coords, by_cell), float(ddt), float(epsilon), progress
-    )
+    trees = border.make_trees(grid, coords, by_cell)
+    steps, cells, members = _run(grid, trees, float(ddt), float(epsilon), progress)
     groups = look_up(cells["group"].copy(), grid.cell_of)
-    _regroup(by_cell.points, taken, groups)
+    _regroup(trees.order[: trees.used[1]], trees.taken, groups)
     group_steps = np.flatnonzero(steps["kind"] <= TAKEN)
     is_seed = steps["kind"][group_steps] == SEED
     seed_steps, found = group_steps[is_seed], np.cumsum(is_seed, dtype=np.int32) - 1

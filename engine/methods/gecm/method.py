@@ -72,9 +72,8 @@ class GecmSettings(Settings):
 
 
 def run_gecm(points: Points, settings: GecmSettings, context: Context) -> Clustering:
-    cells, ddt, epsilon, min_size = _resolve(points, settings, context.progress)
-    counts = None if isinstance(cells, float) else cells
-    view = view_of(points, cells, context)
+    view, ddt, epsilon, min_size = _resolve(points, settings, context)
+    counts = None if isinstance(view.cells, float) else view.cells
     run = grow_clusters(view.grid, view.points.coords, ddt, epsilon, min_size, context.progress)
     return Clustering(
         settings=replace(
@@ -89,12 +88,13 @@ def run_gecm(points: Points, settings: GecmSettings, context: Context) -> Cluste
 
 
 def _resolve(
-    points: Points, given: GecmSettings, progress: Progress
-) -> tuple[Division, float, float, int]:
+    points: Points, given: GecmSettings, context: Context
+) -> tuple[GridView, float, float, int]:
+    progress, tried = context.progress, None
     cells = given.cells or measured_size(points, given.cell_size)
     ddt, epsilon, min_size = given.ddt, given.epsilon, given.min_cluster_size
     if cells and ddt is not None and epsilon and min_size:
-        return cells, ddt, epsilon, min_size
+        return view_of(points, cells, context), ddt, epsilon, min_size
     search = search_for(points, progress)
     if cells is None:
         best = _best_trial(search, given, progress)
@@ -102,13 +102,13 @@ def _resolve(
         if best and search.scale > 1 and search.lattice:
             side, pair = _fit_to_lattice(points, search, best, given, progress)
         elif best and search.scale > 1:
-            side, crowded = _refined_side(points, search, best, progress)
+            side, crowded, tried = _refined_side(points, search, best, progress)
             pair = None if crowded else pair
         cells = search.cells(side)
         ddt, epsilon = pair or _completed(given, CONNECTED)[0]
     elif ddt is None or epsilon is None:
         ddt, epsilon = _fit_to_grid(search, given, cells, progress)
-    return cells, ddt, epsilon, min_size or search.min_size
+    return tried or view_of(points, cells, context), ddt, epsilon, min_size or search.min_size
 
 
 def _completed(given: GecmSettings, *pairs: Values) -> list[Values]:
@@ -140,12 +140,14 @@ def _best_trial(search: GridSearch, given: GecmSettings, progress: Progress) -> 
 
 def _refined_side(
     points: Points, search: GridSearch, best: Trial, progress: Progress
-) -> tuple[float, bool]:
+) -> tuple[float, bool, GridView | None]:
     """More points fill the gaps that a sample shows, so find a cell width that keeps them open.
 
-    Also say whether many points then lie in cells so dense that they act as stacks.
+    Also say whether many points then lie in cells so dense that they act as stacks, and
+    hand over the grid if it was built.
     """
-    chosen, highest = (best.side, False), -np.inf
+    chosen: tuple[float, bool, GridView | None] = best.side, False, None
+    highest = -np.inf
     wanted, noise = len(np.unique(best.labels)), np.mean(best.labels < 0)
     finest = best.side / search.scale ** (1 / search.axes)
     sides = [best.side, math.sqrt(best.side * finest * WIDENINGS[0])]
@@ -156,8 +158,9 @@ def _refined_side(
             if highest >= SAME:
                 break
             if side == finest and highest < SAME / 2:
-                return side, chosen[1]
-        grid = build_grid(points, frame, progress)
+                return side, chosen[1], None
+        view = GridView(points, search.cells(side), progress)
+        grid = view.grid
         labels = number_clusters(
             find_pieces(grid, progress), grid.counts, search.min_size
         ).group_labels
@@ -169,7 +172,7 @@ def _refined_side(
         same = score >= SAME and apart
         if same or score > highest:
             crowded = grid.counts[grid.counts > CROWD].sum() > CROWDED_SHARE * len(points)
-            chosen, highest = (side, bool(crowded and score >= SAME / 2)), score
+            chosen, highest = (side, bool(crowded and score >= SAME / 2), view), score
         if same:
             break
     return chosen

@@ -19,7 +19,7 @@ from gridlens.engine.data.points import Points
 from gridlens.engine.methods.suggest.sample import SAMPLE_SIZE, Sample
 from gridlens.engine.spatial.grid import Grid, build_grid
 from gridlens.engine.spatial.grid_frame import extents, frame_by_cells
-from gridlens.engine.spatial.hashing import count_keys, hash_places
+from gridlens.engine.spatial.hashing import hash_places
 from gridlens.engine.spatial.neighbours import find_pieces
 from gridlens.engine.spatial.spacing import square_cells, varying_axes
 
@@ -55,7 +55,7 @@ def find_islands(
 ) -> Islands | None:
     if not sample.grainy:
         return None
-    seen, scale, reach = _patches(points, sample, progress)
+    seen, scale, reach = _patches(points, sample)
     share = scale * len(seen) / (len(points) - len(points.bulk.far))
     widest, axes = reach or float(extents(points).max()) / 3, varying_axes(points)
     for plateau, earlier in _plateaus(seen, widest, steps, progress):
@@ -164,7 +164,7 @@ def _regular(rungs: list[_Rung], middle: _Rung, axes: int) -> bool:
     return sum(0.5 < share < 0.985 for share in apart) * axes <= AT_ONCE
 
 
-def _patches(points: Points, sample: Sample, progress: Progress) -> tuple[Points, float, float]:
+def _patches(points: Points, sample: Sample) -> tuple[Points, float, float]:
     """The points around a few of the sample's, thinned to the size of a sample.
 
     Also return how many each stands for, and the patches' usual radius, or 0 if they cover all.
@@ -181,35 +181,40 @@ def _patches(points: Points, sample: Sample, progress: Progress) -> tuple[Points
         )
         radii = np.partition(distances, near, axis=1)[:, near].copy()
         WORKERS.slices(
-            lambda a, b: _mark_inside(points.coords[a:b], centres, radii, inside[a:b]), len(points)
+            lambda a, b: _mark_inside(points.coords[a:b].ravel(), centres, radii, inside[a:b]),
+            len(points),
         )
         reach = float(np.median(radii))
     inside[points.bulk.far] = False
     rows = np.flatnonzero(inside)
     scale = max(len(rows) / SAMPLE_SIZE, 1.0)
     if scale > 1:  # evenly in the order of their hashes, which thins piles too
-        slots = np.empty(len(rows), np.int32)
-        found = count_keys(lambda at: hash_places(points.coords.take(rows[at], 0)), slots, progress)
-        found = found.take(np.argsort(found["key"]))
-        ranks = np.cumsum(found["count"]).searchsorted((np.arange(SAMPLE_SIZE) + 0.5) * scale)
-        rows = rows[found["first"][ranks]]
+        order = np.argsort(hash_places(points.coords.take(rows, 0)))
+        rows = rows[order[np.ceil((np.arange(SAMPLE_SIZE) + 0.5) * scale).astype(np.int64) - 1]]
     return replace(points.subset(rows), weights=None), scale, reach
 
 
 @kernel
 def _mark_inside(
-    coords: FloatArray, centres: FloatArray, radii: FloatArray, inside: BoolArray
+    values: FloatArray, centres: FloatArray, radii: FloatArray, inside: BoolArray
 ) -> None:
     """Mark the points that lie in one of the cubes."""
-    for point in range(len(coords)):
-        x, y, found = coords[point, 0], coords[point, 1], False
-        for cube in range(PATCHES):
-            if max(abs(x - centres[cube, 0]), abs(y - centres[cube, 1])) <= radii[cube]:
-                far = 0.0
-                for axis in range(2, coords.shape[1]):
-                    far = max(far, abs(coords[point, axis] - centres[cube, axis]))
-                found |= far <= radii[cube]
-        inside[point] = found
+
+    def mark(axes: int) -> None:
+        for point in range(len(inside)):
+            found = False
+            for cube in range(PATCHES):
+                within = True
+                for axis in range(axes):
+                    value = values[np.uint64(point * axes + axis)]
+                    within &= abs(value - centres[cube, axis]) <= radii[cube]
+                found |= within
+            inside[point] = found
+
+    if centres.shape[1] == 2:  # a constant lets the compiler use vector instructions
+        mark(2)
+    else:
+        mark(centres.shape[1])
 
 
 def _patchy(shown: FloatArray, cells: float) -> bool:

@@ -118,14 +118,21 @@ def _draw_lots(
 
     A point's lot is the fractional part of (point - mix[0]) · mix[1].
     """
-    for point in range(len(coords)):
-        cell, lot = np.uint32(cell_of[point]), 0.0
-        for axis in range(coords.shape[1]):
-            lot += (coords[point, axis] - mix[0, axis]) * mix[1, axis]
-        lot -= np.floor(lot)
-        if lot <= lots[cell]:
-            winners[cell, 1] = 1 + (winners[cell, 1] if lot == lots[cell] else 0)
-            winners[cell, 0], lots[cell] = point, lot
+
+    def draw(axes: int) -> None:
+        for point in range(len(coords)):
+            cell, lot = np.uint32(cell_of[point]), 0.0
+            for axis in range(axes):
+                lot += (coords[point, axis] - mix[0, axis]) * mix[1, axis]
+            lot -= np.floor(lot)
+            if lot <= lots[cell]:
+                winners[cell, 1] = 1 + (winners[cell, 1] if lot == lots[cell] else 0)
+                winners[cell, 0], lots[cell] = point, lot
+
+    if coords.shape[1] == 2:  # a constant unrolls the loop
+        draw(2)
+    else:
+        draw(coords.shape[1])
 
 
 def _one_point_of(points: Points, grid: Grid, cells: Int64Array) -> tuple[Int64Array, Int64Array]:
