@@ -12,7 +12,6 @@ from numba.core.registry import CPUDispatcher
 from gridlens.engine.compute.cache import KernelCache
 from gridlens.engine.compute.compiler import HelperCompiler, KernelCompiler
 
-
 _OPTIONS = {"nopython": True, "error_model": "numpy", "no_cfunc_wrapper": True}
 
 

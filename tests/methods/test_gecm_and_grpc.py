@@ -217,7 +217,7 @@ def test_a_pile_of_most_points_does_not_hide_evenly_spread_clusters(method):
 def test_the_patches_hold_the_points_of_their_cubes():
     rng = np.random.default_rng(0)
     coords, centres, radii = rng.random((500, 4)), rng.random((PATCHES, 4)), rng.random(PATCHES) / 3
-    _mark_inside(coords, centres, radii, inside := np.empty(500, bool))
+    _mark_inside(coords.ravel(), centres, radii, inside := np.empty(500, bool))
     assert np.array_equal(inside, (np.abs(coords[:, None] - centres).max(2) <= radii).any(1))
 
 

@@ -4,6 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from reference.grid import awkward_points, cells_of, densities, touching
+from scipy.sparse.csgraph import connected_components
 
 from gridlens.engine.compute.progress import Progress
 from gridlens.engine.data.geometry import Geometry
@@ -12,7 +13,7 @@ from gridlens.engine.messages import GridLensError
 from gridlens.engine.spatial.counting_sort import sort_members
 from gridlens.engine.spatial.grid import build_grid, cell_corners, centroids
 from gridlens.engine.spatial.grid_frame import frame_by_cells
-from gridlens.engine.spatial.neighbours import make_finder, neighbours
+from gridlens.engine.spatial.neighbours import find_components, make_finder, neighbours
 from gridlens.engine.spatial.spacing import square_cells, typical_spacing, value_steps
 
 GEOGRAPHIC = Geometry(geographic=True)
@@ -135,3 +136,15 @@ def test_suggested_cells_are_never_narrower_than_a_columns_step():
     points = make_points(np.column_stack([rng.integers(11, size=20_000) / 2, rng.random(20_000)]))
     assert value_steps(points, Progress()).tolist() == [0.5, 0]
     assert square_cells(points, 0.01, value_steps(points, Progress())) == (10, 100)
+
+
+@given(st.integers(0, 10_000), st.sampled_from([1, 5, 12, 60, 1000]))
+def test_components_are_the_touching_cells_of_one_band(seed, intervals):
+    _, grid = grid_of(awkward_points(seed, most=120)[0], intervals)
+    band = np.random.default_rng(seed).integers(3, size=len(grid.counts), dtype=np.int32)
+    near = np.abs(grid.indices[:, None] - grid.indices).max(axis=2) <= 1
+    dense = band > 0
+    count, plain = connected_components((near & (band[:, None] == band))[dense][:, dense])
+    labels, found = find_components(make_finder(grid), band, Progress())
+    assert (found, labels[dense].tolist()) == (count, plain.tolist())
+    assert (labels[~dense] == -1).all()
