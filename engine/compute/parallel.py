@@ -1,6 +1,7 @@
 """Run GIL-free kernels on all cores. numba's `parallel=True` aborts when two threads use it."""
 
 import os
+import sys
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor, wait
 from itertools import pairwise
@@ -23,7 +24,8 @@ class Pool:
             os.register_at_fork(after_in_child=self._start)
 
     def _start(self) -> None:
-        self._executor = ThreadPoolExecutor(thread_name_prefix=self._name)
+        # Threads start only as needed. With a limit, work that shares out its own could deadlock.
+        self._executor = ThreadPoolExecutor(sys.maxsize, self._name)
 
     def slices[T](self, work: Callable[[int, int], T], count: int, grain: int = GRAIN) -> list[T]:
         """Call `work(start, stop)` on slices of range(count), and return the results in order.
