@@ -351,7 +351,8 @@ def _assess(done: Analysis, progress: Progress) -> Iterator[str]:
     with suppress(GridLensError, MemoryError):  # the outputs are written, and stand
         if done.test_unsteady(progress):
             yield "Unsteady: other clusters appear when some of the points are left out."
-        if len(levels := done.find_levels(progress)) > 1:
+        small = len(done.dataset.points) <= QUICK
+        if small and len(levels := done.find_levels(progress)) > 1:
             marks = (f"{one.clusters:,} at --detail {one.detail:g}" for one in levels)
             yield f"Levels: {'; '.join(marks)}"
 

@@ -3,13 +3,14 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import cache, partial
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from gridlens.engine.arrays import FloatArray, Int32Array, Int64Array
 from gridlens.engine.compute.memo import once
-from gridlens.engine.compute.parallel import GRAIN, unless_cancelled
+from gridlens.engine.compute.parallel import GRAIN, WORKERS, unless_cancelled
 from gridlens.engine.compute.progress import UNWATCHED, Progress
 from gridlens.engine.data.bulk import Bulk
 from gridlens.engine.data.points import Points
@@ -20,6 +21,7 @@ from gridlens.engine.methods.method import Clustering, Context
 from gridlens.engine.methods.registry import method_of
 from gridlens.engine.results.overlap import find_overlap
 from gridlens.engine.settings import Number, Settings
+from gridlens.engine.spatial.counting_sort import sort_members
 from gridlens.engine.spatial.grid_frame import MAX_PER_AXIS, sides_for
 from gridlens.engine.spatial.hashing import hash_places
 
@@ -101,9 +103,16 @@ def _deal(points: Points) -> Int32Array:
     keys = hash_places(points.shown)
     if points.weights is not None:  # orders the copies, and keeps them together
         keys ^= hash_places(points.weights[:, None]) >> 43
-    order, folds = np.argsort(keys), np.empty(len(points), np.int32)
-    for fold in range(FOLDS):
-        folds[order[fold::FOLDS]] = fold
+    # Sorting in buckets that stay in the processor's cache is quicker, and takes all cores.
+    buckets, folds = (keys >> 55).astype(np.int32), np.empty(len(points), np.int32)
+    starts, members = sort_members(buckets, np.bincount(buckets), UNWATCHED)
+
+    def deal(first: int, stop: int) -> None:
+        for start, end in pairwise(starts[first : stop + 1]):
+            own = members[start:end]
+            folds[own[np.argsort(keys.take(own))]] = np.arange(start, end) % FOLDS
+
+    WORKERS.slices(deal, len(starts) - 1, grain=1)
     return folds
 
 

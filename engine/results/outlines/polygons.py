@@ -7,7 +7,10 @@ import numpy as np
 import shapely
 
 from gridlens.engine.arrays import FloatArray, Int64Array
+from gridlens.engine.compute.memo import memoised
+from gridlens.engine.compute.parallel import WORKERS
 from gridlens.engine.compute.progress import UNWATCHED, Progress
+from gridlens.engine.data.points import Points
 from gridlens.engine.language import tr
 from gridlens.engine.memory import require_memory
 from gridlens.engine.methods.method import Clustering
@@ -64,35 +67,54 @@ def trace_outlines(
     fill_holes: bool | None = False,
 ) -> Outlines:
     """Outline the clusters as they look on two of the shown axes."""
-    found, stage = result.clustering, tr("Tracing outlines")
-    assert found is not None
+    assert result.clustering is not None
+    return _trace(result.points, result.clustering, (axes[0], axes[1]), bool(fill_holes), progress)
+
+
+@memoised(2)  # the cluster table, the export and the picture all want the same
+def _trace(
+    points: Points, found: Clustering, axes: tuple[int, int], fill_holes: bool, progress: Progress
+) -> Outlines:
+    stage = tr("Tracing outlines")
     require_memory(20 * int(found.sizes.sum()) + 500 * len(found.sizes), stage)
     progress.report(stage)
     everyone = np.full(len(found.sizes), shapely.MultiPolygon(), object), np.zeros(len(found.sizes))
     order, found = _by_size(found)
     members = sort_members(found.labels, found.sizes, progress)
-    projection = choose_projection(result.points, found, members, axes, progress)
+    projection = choose_projection(points, found, members, axes, progress)
     flat = np.empty((len(members.points), 2))
     for block in progress.blocks(len(flat), stage, 100_000):
         flat[block] = projection.flatten(members.points[block], found.labels[members.points[block]])
 
     traced, areas = np.empty(len(found.sizes), object), np.zeros(len(found.sizes))
-    for first, shapes, area in _shapes(flat, members.starts, projection.min_margin, progress):
+    sizes, starts = found.sizes, members.starts
+    each, concave = _budget(sizes)
+    runs = list(_runs(sizes, concave))
+
+    def trace(run: int, _: int) -> None:
+        first, last = runs[run]
         progress.report(stage, first / len(areas))
+        own = flat[starts[first] : starts[last]]
+        if first < concave or sizes[first] > CONVEX_BATCH:
+            kept = thin(own, each, progress) if len(own) > each else own
+            shapes, area = concave_hull(kept, len(own), projection.min_margin)
+        else:
+            shapes, area = convex_hulls(own, sizes[first:last], projection.min_margin)
         if fill_holes:
             shapes = without_holes(shapes)
             area = np.where(area > 0, shapely.area(shapes), 0.0)
-        areas[first : first + len(shapes)] = area * projection.unit_area
-        traced[first : first + len(shapes)] = projection.show(shapes, first)
-    del flat
+        areas[first:last] = area * projection.unit_area
+        traced[first:last] = projection.show(shapes, first)
+
+    WORKERS.blocks(trace, len(runs), progress, size=1)
 
     def points_of(cluster: int) -> FloatArray:
         own = members.points[members.starts[cluster] : members.starts[cluster + 1]]
-        places = result.points.shown.take(own, axis=0).take(axes, axis=1)
+        places = points.shown.take(own, axis=0).take(axes, axis=1)
         return thin(places, MOST_COMPARED, progress) if len(own) > MOST_COMPARED else places
 
-    if result.points.shown.shape[1] == 2:  # with more columns, one cluster can lie behind another
-        before, traced = traced, separate(traced, points_of, bool(fill_holes), progress)
+    if points.shown.shape[1] == 2:  # with more columns, one cluster can lie behind another
+        before, traced = traced, separate(traced, points_of, fill_holes, progress)
         cut = np.flatnonzero([one is not other for one, other in zip(before, traced, strict=True)])
         areas[cut] *= projection.measure(traced[cut]) / projection.measure(before[cut])
 
@@ -106,9 +128,9 @@ def trace_outlines(
         rings, holders = shapely.get_rings(parts, return_index=True)
         corners.append(shapely.get_coordinates(rings))
         parted = np.bincount(owners, minlength=len(shown))
-        sizes = (shapely.get_num_coordinates(rings), np.bincount(holders), parted)
-        for level, size in zip(counts, sizes, strict=True):
-            level.append(size)
+        lengths = (shapely.get_num_coordinates(rings), np.bincount(holders), parted)
+        for level, length in zip(counts, lengths, strict=True):
+            level.append(length)
     ring_starts, part_starts, cluster_starts = (np.concatenate(one).cumsum() for one in counts)
     return Outlines(
         axes,
@@ -117,7 +139,7 @@ def trace_outlines(
         part_starts,
         cluster_starts,
         areas,
-        bool(fill_holes),
+        fill_holes,
     )
 
 
@@ -132,27 +154,15 @@ def _by_size(found: Clustering) -> tuple[Int64Array, Clustering]:
     return order, replace(found, labels=labels, group_labels=group_labels, sizes=found.sizes[order])
 
 
-def _shapes(
-    flat: FloatArray, starts: Int64Array, min_margin: float, progress: Progress
-) -> Iterator[tuple[int, Shapes, FloatArray]]:
-    """Runs of clusters: the first one's number, their shapes and their areas."""
-    sizes = np.diff(starts)
-    each, concave = _budget(sizes)
+def _runs(sizes: Int64Array, concave: int) -> Iterator[tuple[int, int]]:
+    """The clusters that are outlined together: large ones alone, and small ones in batches."""
     first = 0
     while first < len(sizes):
-        if first < concave or sizes[first] > CONVEX_BATCH:
-            own = flat[starts[first] : starts[first + 1]]
-            kept = thin(own, each, progress) if len(own) > each else own
-            shapes, areas = concave_hull(kept, len(own), min_margin)
-        else:
-            # A shape costs about as much as twenty points.
-            costs = np.cumsum(sizes[first : first + CONVEX_BATCH // 20] + 20)
-            last = first + max(1, int(np.searchsorted(costs, CONVEX_BATCH)))
-            shapes, areas = convex_hulls(
-                flat[starts[first] : starts[last]], sizes[first:last], min_margin
-            )
-        yield first, shapes, areas
-        first += len(shapes)
+        # A shape costs about as much as twenty points.
+        costs = np.cumsum(sizes[first : first + CONVEX_BATCH // 20] + 20)
+        last = first + max(1, (first >= concave) * int(np.searchsorted(costs, CONVEX_BATCH)))
+        yield first, last
+        first = last
 
 
 def _budget(sizes: Int64Array) -> tuple[int, int]:
