@@ -5,7 +5,6 @@ reach, and is noise otherwise. The reach follows the spacing of the place's own 
 """
 
 from dataclasses import dataclass
-from typing import NamedTuple
 
 import numpy as np
 
@@ -21,7 +20,7 @@ from gridlens.engine.methods.dbscan.nearest import CoreIndex
 from gridlens.engine.methods.method import Clustering, Context
 from gridlens.engine.methods.trace import NOISE
 from gridlens.engine.spatial.hashing import count_keys, hash_places
-from gridlens.engine.spatial.kdtree import Tree, build_tree, nearest
+from gridlens.engine.spatial.kdtree import build_tree, nearest
 from gridlens.engine.spatial.landmarks import (
     CLOSEST,
     Landmarks,
@@ -39,12 +38,39 @@ ROUNDING = 1e-12  # of a coordinate: so much a log and its inverse may change it
 BLOCK, NEARBY = 1 << 21, 32  # points: labelled at a time, and in any order among themselves
 
 
-class Index(NamedTuple):
-    """The distinct places, with a label and a reach for each."""
+class Index:
+    """The distinct places with their labels. A reach is measured once a new point needs it."""
 
-    tree: Tree
-    labels: Int32Array
-    reaches: FloatArray
+    def __init__(self, coords: FloatArray, labels: Int32Array, progress: Progress) -> None:
+        stage = tr("Learning the clusters' places")
+        require_memory(6 * coords.nbytes + 80 * len(coords), stage)
+        progress.report(stage)
+        places, labels = _distinct(coords, labels, progress)
+        tree = build_tree(places, progress)
+        self.labels = labels.take(tree.order)
+        self.tree = tree._replace(order=np.arange(len(places), dtype=np.int32))
+        self._spacings = np.full(len(places), np.nan)
+        self._setters = np.empty(len(places), np.int32)  # the neighbour that sets each spacing
+
+    def reaches(self, places: Int32Array, progress: Progress) -> FloatArray:
+        own = self._spacings_of(places, progress)
+        theirs = self._spacings_of(self._setters.take(places), progress)
+        at = self.tree.places.take(places, axis=0)
+        widening = max(ROOM ** (1 / at.shape[1]), LEAST_WIDENING)
+        rounding = ROUNDING * np.maximum.reduce(list(np.abs(at).T)) + 1e-300
+        return np.asarray(widening * np.minimum(own, STRAY * theirs) + rounding)
+
+    def _spacings_of(self, places: Int32Array, progress: Progress) -> FloatArray:
+        new = places[np.isnan(self._spacings.take(places))]
+        new.sort()  # into the tree's order
+        new = new[np.diff(new, prepend=-1) > 0]
+        k = min(NEIGHBOURS + 1, len(self.labels))
+        near, distances = nearest(self.tree, self.tree.places.take(new, axis=0), k, progress)
+        distances *= self.labels.take(near) == self.labels.take(new)[:, None]
+        farthest = k * np.arange(len(new)) + distances.argmax(axis=1)
+        self._setters[new] = near.take(farthest)  # first, as another thread may be reading
+        self._spacings[new] = distances.take(farthest)
+        return self._spacings.take(places)
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,29 +99,20 @@ class Predictor:
     def match(
         self, values: FloatArray, progress: Progress = UNWATCHED
     ) -> tuple[Int32Array, Int32Array, FloatArray]:
-        """Each point's label, that of its nearest place, and its distance in that one's reaches."""
-        index = once(self, "index", lambda: self._index(progress), progress)
+        """Each point's label, that of its nearest place, and its distance in a member's reaches."""
+        index = once(self, "index", lambda: Index(self.coords, self.labels, progress), progress)
         with np.errstate(all="ignore"):  # such as the log of 0, which lies in no cluster
             coords = self.space.to_coords(self.space.show(np.require(values, float, ["C", "W"])))
         coords = np.nan_to_num(coords, nan=np.inf).clip(-2 * LARGEST, 2 * LARGEST)
         queries = build_tree(coords, progress, NEARBY)  # near ones in a row share the cache
-        near = nearest(index.tree, queries.places, 1, progress)
-        places, distances = np.empty(len(coords), np.int32), np.empty(len(coords))
-        places[queries.order], distances[queries.order] = near.cells[:, 0], near.distances[:, 0]
+        places, away = (one[:, 0] for one in nearest(index.tree, queries.places, 1, progress))
+        labels = index.labels.take(places)
+        open_ = np.flatnonzero((labels != NOISE) & (away > 0))
         with np.errstate(over="ignore"):
-            theirs, ratios = index.labels[places], distances / index.reaches[places]
+            away[open_] /= index.reaches(places[open_], progress)
+        theirs, ratios = np.empty_like(labels), np.empty(len(coords))
+        theirs[queries.order], ratios[queries.order] = labels, away
         return np.where(ratios <= 1, theirs, np.int32(NOISE)), theirs, ratios
-
-    def _index(self, progress: Progress) -> Index:
-        stage = tr("Learning the clusters' places")
-        require_memory(6 * self.coords.nbytes + 80 * len(self.coords), stage)
-        progress.report(stage)
-        places, labels = _distinct(self.coords, self.labels, progress)
-        tree = build_tree(places, progress)
-        places, labels = tree.places, labels[tree.order]
-        tree = tree._replace(order=np.arange(len(places), dtype=np.int32))
-        reaches = _reaches(tree, labels, progress)
-        return Index(tree, labels, reaches + ROUNDING * np.abs(places).max(axis=1) + 1e-300)
 
 
 @dataclass(frozen=True, eq=False)
@@ -162,17 +179,3 @@ def _distinct(
         places, winners = pairs[np.argsort(votes, kind="stable")].T
         own[places] = winners  # the last write stands
     return coords.take(firsts, axis=0), own
-
-
-def _reaches(tree: Tree, labels: Int32Array, progress: Progress) -> FloatArray:
-    count, axes = tree.places.shape
-    k = min(NEIGHBOURS + 1, count)
-    spacings, setters = np.zeros(count), np.arange(count, dtype=np.int32)
-    for block in progress.blocks(count, tr("Learning the clusters' places"), BLOCK):
-        members = block.start + np.flatnonzero(labels[block] != NOISE)
-        near, distances = nearest(tree, tree.places[members], k, progress)
-        distances *= labels[near] == labels[members, None]
-        farthest = np.arange(len(members)), distances.argmax(axis=1)
-        spacings[members], setters[members] = distances[farthest], near[farthest]
-    widening = max(ROOM ** (1 / axes), LEAST_WIDENING)
-    return np.asarray(widening * np.minimum(spacings, STRAY * spacings[setters]))

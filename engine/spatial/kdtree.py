@@ -141,20 +141,54 @@ def squared_to_box(boxes: FloatArray, node: int, queries: FloatArray, query: int
     return squared
 
 
+@inline
+def _room_in_box(boxes: FloatArray, node: int, queries: FloatArray, query: int) -> float:
+    """From a query to the nearest wall of a node's box, or negative if it lies outside."""
+    room = np.inf
+    for axis in range(queries.shape[1]):
+        at = queries[query, axis]
+        room = min(room, at - boxes[node, 0, axis], boxes[node, 1, axis] - at)
+    return room
+
+
 @kernel
 def _search(
     tree: Tree, queries: FloatArray, cells: Int32Array, distances: FloatArray, flag: Int32Array
 ) -> None:
-    """Visit the nearer child first, and skip nodes beyond the k-th nearest place so far."""
+    """Visit the nearer child first, and skip nodes beyond the k-th nearest place so far.
+
+    A search starts in the smallest box around the query, found from that of the query before, and
+    climbs only while a nearer place could lie outside. So queries in a tree's order are quickest.
+    """
     places, order, nodes, boxes = tree
     k = cells.shape[1]
     waiting, bounds = np.empty(len(places) + 1, np.int32), np.empty(len(places) + 1)
+    path, last = np.empty(len(places) + 1, np.int32), 0  # from the root to that box
+    path[0] = 0
     for query in range(len(queries)):
         if stop_requested(flag):
             return
-        waiting[0], bounds[0], depth, held, worst = 0, 0.0, 1, 0, np.inf
-        while depth:
-            depth -= 1
+        while last:
+            if _room_in_box(boxes, path[last], queries, query) >= 0:
+                break
+            last -= 1
+        while nodes[path[last], 2]:
+            room = _room_in_box(boxes, nodes[path[last], 2], queries, query)
+            child = nodes[path[last], 2] + (room < 0)
+            if _room_in_box(boxes, child, queries, query) < 0:
+                break
+            last += 1
+            path[last] = child
+        waiting[0], bounds[0], depth, held, worst, level = path[last], 0.0, 1, 0, np.inf, last
+        while depth or level:
+            if depth:
+                depth -= 1
+            elif _room_in_box(boxes, path[level], queries, query) ** 2 >= worst:
+                break
+            else:
+                level -= 1
+                waiting[0] = 2 * nodes[path[level], 2] + 1 - path[level + 1]  # the sibling
+                bounds[0] = squared_to_box(boxes, waiting[0], queries, query)
             node = waiting[depth]
             if bounds[depth] >= worst:
                 continue
