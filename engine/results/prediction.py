@@ -105,7 +105,8 @@ class Predictor:
             coords = self.space.to_coords(self.space.show(np.require(values, float, ["C", "W"])))
         coords = np.nan_to_num(coords, nan=np.inf).clip(-2 * LARGEST, 2 * LARGEST)
         queries = build_tree(coords, progress, NEARBY)  # near ones in a row share the cache
-        places, away = (one[:, 0] for one in nearest(index.tree, queries.places, 1, progress))
+        near = nearest(index.tree, queries.places, 1, progress)
+        places, away = near.cells[:, 0], near.distances[:, 0]
         labels = index.labels.take(places)
         open_ = np.flatnonzero((labels != NOISE) & (away > 0))
         with np.errstate(over="ignore"):

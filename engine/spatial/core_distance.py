@@ -13,7 +13,8 @@ from gridlens.engine.spatial.kdtree import Tree, build_tree
 
 PROBES = 1000
 _BUCKET = 256  # few probes do not repay a finer tree
-_SIEVE = 1 << 18
+_MANY, _THINNING = 300_000, 16  # of more points, every so manyth bounds the distances
+_SIDE = 1024  # cells across the mask of what lies within those bounds
 _ROUNDING = 1e-9
 
 
@@ -24,27 +25,58 @@ def core_distances(
 
     A point is its own neighbour. With a `window`, the last column is time.
     """
-    probes = places
-    if len(places) > PROBES:
-        probes = places[_sample(hash_places(places))]
-    tree, found = build_tree(places, progress, _BUCKET), np.empty(len(probes))
-    masses = np.empty(0) if weights is None else weights
+    probes = places[even_sample(places, PROBES)] if len(places) > PROBES else places
     least, reach = count * (1 - _ROUNDING), window * (1 + _ROUNDING)
 
-    def search(start: int, stop: int) -> None:
-        _search(tree, masses, probes[start:stop], least, reach, found[start:stop], progress.flag)
+    def among(rows: slice | Int64Array) -> FloatArray:
+        tree, found = build_tree(places[rows], progress, _BUCKET), np.empty(len(probes))
+        masses = np.empty(0) if weights is None else weights[rows].copy()
 
-    WORKERS.slices(search, len(probes), grain=100)
-    progress.check()
-    return np.sort(found)
+        def search(start: int, stop: int) -> None:
+            part = slice(start, stop)
+            _search(tree, masses, probes[part], least, reach, found[part], progress.flag)
+
+        WORKERS.slices(search, len(probes), grain=100)
+        progress.check()
+        return found
+
+    if len(places) <= _MANY:
+        return np.sort(among(slice(None)))
+    bounds = among(slice(None, None, _THINNING)) * (1 + _ROUNDING)
+    return np.sort(among(_rows_near(places, probes, bounds, progress)))
 
 
-def _sample(hashes: Int64Array) -> Int64Array:
-    """At even ranks of the hashes, so that a pile of copies gets its share and no more."""
-    ranks = (np.arange(PROBES) + 0.5) * len(hashes) / PROBES
-    chosen, wanted = np.sort(hashes)[ranks.astype(np.int64)], np.zeros(_SIEVE, np.bool_)
-    wanted[chosen & (_SIEVE - 1)] = True  # sorting values and sieving is far quicker than argsort
-    rows = np.flatnonzero(wanted[hashes & (_SIEVE - 1)])
+def _rows_near(
+    places: FloatArray, probes: FloatArray, radii: FloatArray, progress: Progress
+) -> Int64Array:
+    """Those within any probe's radius on the first two axes, and some more."""
+    low, high = np.quantile(probes[:, :2], [0.02, 0.98], axis=0)
+    per_unit = _SIDE / np.maximum(high - low, 1e-150)
+
+    def cells(values: FloatArray, axis: int) -> Int32Array:
+        with np.errstate(over="ignore"):
+            steps: FloatArray = (values - low[axis]) * per_unit[axis]
+        return steps.clip(0, _SIDE - 1).astype(np.int32)
+
+    mask = np.zeros((_SIDE, _SIDE), np.bool_)
+    edges = [cells(probes[:, axis] + side * radii, axis) for axis in (0, 1) for side in (-1, 1)]
+    for x0, x1, y0, y1 in zip(*edges, strict=True):
+        mask[x0 : x1 + 1, y0 : y1 + 1] = True
+
+    def inside(start: int, stop: int) -> Int64Array:
+        x, y = (cells(places[start:stop, axis], axis) for axis in (0, 1))
+        return start + np.flatnonzero(mask.take(x * _SIDE + y))
+
+    return np.concatenate(WORKERS.blocks(inside, len(places), progress))
+
+
+def even_sample(places: FloatArray, size: int) -> Int64Array:
+    """Rows at even ranks of their hashes, so that a pile of copies gets its share and no more."""
+    hashes, sieve = hash_places(places), (256 << size.bit_length()) - 1
+    ranks = (np.arange(size) + 0.5) * len(hashes) / size
+    chosen, wanted = np.sort(hashes)[ranks.astype(np.int64)], np.zeros(sieve + 1, np.bool_)
+    wanted[chosen & sieve] = True  # sorting values and sieving is far quicker than argsort
+    rows = np.flatnonzero(wanted[hashes & sieve])
     distinct, firsts = np.unique(hashes[rows], return_index=True)
     return np.asarray(rows[firsts[distinct.searchsorted(chosen)]])
 

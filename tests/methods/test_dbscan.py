@@ -1,4 +1,5 @@
 import pickle
+from functools import partial
 
 import numpy as np
 import pytest
@@ -18,6 +19,7 @@ from gridlens.engine.methods.dbscan.distances import neighbour_curve
 from gridlens.engine.methods.dbscan.method import DbscanSettings, run_dbscan
 from gridlens.engine.methods.method import Context
 from gridlens.engine.methods.trace import UNASSIGNED
+from gridlens.engine.spatial.core_distance import core_distances
 from gridlens.engine.spatial.space_time import with_time
 
 
@@ -153,6 +155,35 @@ def test_the_suggested_eps_finds_groups_in_a_little_noise():
     found = DBSCAN(unit="nm").fit(places * 1000)
     assert found.settings_.eps.endswith((" nm", " µm"))
     assert adjusted_rand_score(truth, found.labels_) > 0.9
+
+
+@pytest.mark.parametrize("molecules", [2400, 12_000])  # the second is more than is tried
+def test_the_suggested_eps_keeps_clumpy_bands_of_unequal_density_whole(molecules):
+    random = np.random.default_rng(0)
+    bands = np.repeat(range(3), [molecules, molecules // 2, molecules // 4])
+    places = random.uniform(0, (5, 1), (len(bands), 2)) + bands[:, None] * [0, 4]
+    blinks = random.geometric(0.2, len(bands))
+    found = DBSCAN().fit(random.normal(places.repeat(blinks, axis=0), 0.01))
+    assert found.n_clusters_ == 3
+    assert adjusted_rand_score(bands.repeat(blinks), found.labels_) > 0.99
+
+
+def test_the_suggested_eps_leaves_a_heavy_background_out():
+    random = np.random.default_rng(0)
+    spots = random.normal(np.indices((3, 3)).reshape(2, -1).T.repeat(60, axis=0), 0.03)
+    found = DBSCAN().fit(np.vstack([spots, random.uniform(-0.5, 2.5, (2500, 2))]))
+    assert found.n_clusters_ == 9
+    assert (found.labels_[len(spots) :] < 0).mean() > 0.9
+
+
+@pytest.mark.parametrize("window", [0.0, 0.001, 3.0])
+def test_thinning_changes_no_core_distance(monkeypatch, window):
+    random = np.random.default_rng(0)
+    places, weights = random.standard_t(2, (20_000, 3)).round(2), random.integers(3, size=20_000)
+    measure = partial(core_distances, places, weights.astype(float), 9, window, UNWATCHED)
+    whole = measure()
+    monkeypatch.setattr("gridlens.engine.spatial.core_distance._MANY", 0)
+    assert np.array_equal(measure(), whole)
 
 
 @pytest.mark.parametrize("places", [[[1, 2]], [[1, 2]] * 50, [[0, 0], [9, 9]] * 400])

@@ -10,14 +10,9 @@ from gridlens.engine.data.bulk import find_bulk
 from gridlens.engine.data.points import Points
 from gridlens.engine.language import tr, tr_noop
 from gridlens.engine.methods.dbscan.cells import sort_into_cells
-from gridlens.engine.methods.dbscan.distances import (
-    chord,
-    exact_places,
-    neighbour_curve,
-    suggest_eps,
-    suggest_min_samples,
-)
+from gridlens.engine.methods.dbscan.distances import chord, exact_places
 from gridlens.engine.methods.dbscan.passes import find_core_points, group_points, link_cores
+from gridlens.engine.methods.dbscan.suggest import suggest_eps, suggest_min_samples
 from gridlens.engine.methods.dbscan.trace import LAYERS, DbscanTrace, Run
 from gridlens.engine.methods.method import Clustering, Context, Method
 from gridlens.engine.methods.numbering import number_clusters, spread_labels
@@ -60,9 +55,13 @@ class DbscanClustering(Clustering):
 def run_dbscan(points: Points, settings: DbscanSettings, context: Context) -> DbscanClustering:
     progress, space, typed = context.progress, points.space, settings.eps
     min_samples = settings.min_samples or suggest_min_samples(points)
+
+    def sizes_at(sample: Points, eps: float) -> Int64Array:
+        trial = DbscanSettings(eps=eps, min_samples=min_samples)
+        return run_dbscan(sample, trial, context).sizes
+
     if typed is None:
-        curve = neighbour_curve(points, min_samples, progress)
-        typed = rounded(suggest_eps(points, curve), space.unit)
+        typed = rounded(suggest_eps(points, min_samples, sizes_at, progress), space.unit)
     eps = in_unit(typed, space.unit)
     progress.report(tr("Counting each point's neighbours"))
     places = exact_places(space, points.shown, points.coords)
