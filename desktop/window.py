@@ -66,14 +66,14 @@ class Window(QMainWindow):
         self.presentation = presentation = Presentation(self.document, self.jobs)
         self.canvas_area = CanvasArea(presentation)
         view = self.canvas_area.canvas.view
-        self.saver = Saver(self, presentation, self._writing, preferences, view)
+        self.series = SeriesModel(self.document, self.jobs)
+        self.saver = Saver(self, presentation, self.series, self._writing, preferences, view)
         self.opener = Opener(
             self, presentation, self._reading, preferences, self.saver.once_work_is_safe
         )
         self.exporter = Exporter(
             self, presentation, self._writing, view, self.canvas_area.canvas.chosen_view
         )
-        self.series = SeriesModel(self.document, self.jobs)
         self.series_commands = SeriesCommands(self, self.series, self._reading, self._writing)
         self.corrector = Corrector(self, presentation, self.jobs)
         self.timeline = Timeline(presentation)

@@ -1,6 +1,6 @@
 """A whole job on one file, as the window and the batch command do it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from os import PathLike
@@ -22,10 +22,12 @@ from gridlens.engine.messages import GridLensError
 from gridlens.engine.methods.method import Boundary, Clustering, Level
 from gridlens.engine.pipeline import export_labels
 from gridlens.engine.project.edits import Answer, Project, ViewState, find_answer, retrace
+from gridlens.engine.project.parts import Packed
 from gridlens.engine.project.store import (
     Seen,
     is_project,
     open_project,
+    pack,
     save_project,
     spare_files,
     spare_source,
@@ -178,7 +180,7 @@ def open_work(
         if is_saved and choices:
             recipe = _overridden(project.recipe, choices)
             view = ViewState(figure=project.view.figure)
-            project = replace(project, recipe=recipe, selection=None, saved=None, view=view)
+            project = replace(project.afresh(), recipe=recipe, selection=None, view=view)
         view = replace(project.view, figure=with_options(project.view.figure, figure))
         if z_axis is not None:
             view = replace(view, z_column=table.column(find(table, z_axis)), range=None)
@@ -186,11 +188,10 @@ def open_work(
         corrections = (*project.recipe.corrections, *corrections)
         recipe = with_column_set(replace(project.recipe, corrections=corrections), table)
         project = replace(
-            project,
+            project.afresh() if rerun else project,
             recipe=map_columns(recipe, partial(find, table)),
             view=_with_axes(view, axes, reverse, table, partial(find, table)),
             underlays=underlays or project.underlays,
-            saved=None if rerun else project.saved,
             membership=replace(project.membership, **members),
             layer_options=replace(project.layer_options, **options),
         )
@@ -448,9 +449,18 @@ class Analysis:
         core = int(core_of(self._clustering(), least, progress).sum()) if least else None
         return methods_paragraph(self.dataset, self.result, least, core)
 
+    def with_parts(self, packed: Sequence[Packed]) -> Self:
+        """With the results of all the parts of its series, for `save_project`."""
+        return replace(self, project=self.project.with_parts(packed))
+
     def save_project(self, path: AnyPath, progress: Progress = UNWATCHED) -> None:
         project = self.answer.as_project(self.project, self.project.view, progress)
         save_project(Path(path), self.dataset.table, project, progress, self.seen)
+
+    def packed(self, progress: Progress) -> Packed:
+        """The result, for the project of a series that this is a part of."""
+        project = self.answer.as_project(self.project, self.project.view, progress)
+        return pack(self.dataset.table, project, progress)
 
     def close(self) -> None:
         self.dataset.table.close()

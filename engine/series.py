@@ -1,7 +1,7 @@
 """One recipe run on each part of a series, and the parts' clusters pooled in one table."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
 from os import PathLike
@@ -33,7 +33,7 @@ from gridlens.engine.project.parts import (
     parts_of,
     split_name,
 )
-from gridlens.engine.project.store import Seen, spare_files
+from gridlens.engine.project.store import Seen, spare_files, with_saved_part
 from gridlens.engine.recipe import (
     Recipe,
     choices_of,
@@ -73,7 +73,7 @@ class Task:
         if self.error:
             raise self.error
         assert self.table
-        project = self.project.map_columns(self.table.column)
+        project = with_saved_part(self.table, self.project.map_columns(self.table.column))
         return analyse_work(self.table, project, self.seen, self.choices, progress)
 
 
@@ -153,10 +153,13 @@ class SeriesRun:
     find: Callable[[Table, int | str], int | str] = lambda table, column: column
     _shared: Recipe | None = None  # as resolved on the first part that ran
 
-    def tasks(self, source: Any, file: str, progress: Progress) -> Iterator[Task]:
-        table = None
+    def tasks(
+        self, source: Any, file: str, progress: Progress, opened: ExitStack
+    ) -> Iterator[Task]:
+        """The source's table stays open with `opened`, so that its project can be saved last."""
         try:
             table, project, seen = open_work(source, self.choices, self.rerun, progress, self.find)
+            opened.callback(table.close)
             if self.by is not None:
                 if "edits" in self.choices:
                     raise GridLensError(
@@ -170,9 +173,6 @@ class SeriesRun:
                 yield replace(task, seen=seen, choices=self.choices)
         except FAILURES as error:
             yield Task(Part(file, source if isinstance(source, Path) else None), error=error)
-        finally:
-            if table:
-                table.close()
 
     def analyse(self, task: Task, progress: Progress) -> Analysis:
         own = task.project.recipe
@@ -183,9 +183,7 @@ class SeriesRun:
         if self.same_settings and not shared:
             recipe = with_settings_of(own, done.dataset, done.result)
             self._shared = map_columns(recipe, partial(name_or_index, done.dataset.table))
-            used = resolved_recipe(done.dataset, done.result)
-            if (used.clustering, used.boundary) != (recipe.clustering, recipe.boundary):
-                return self.analyse(task, progress)
+            return self.analyse(task, progress)  # so that its project holds the shared recipe
         return done
 
 
@@ -387,17 +385,20 @@ def analyse_series(
     errors: list[Exception] = []
     names = file_names(files) if len(files) > 1 else [""]
     for source, file in zip(files or [paths], names, strict=True):
-        for task in run.tasks(source, file, progress):
-            name = task.name
-            sources += [task.part.source] if task.part.source else []
-            try:
-                done = run.analyse(task, progress)
-                found, rows = done.result.clustering, np.arange(len(done.dataset.points))
-                labels, rows = found.labels if found else None, done.dataset.rows_of(rows)
-                results.append(replace(result_of(name, done, progress), labels=labels, rows=rows))
-            except FAILURES as error:
-                errors += [] if errors else [error]
-                results.append(failure(name, error))
+        with ExitStack() as opened:
+            for task in run.tasks(source, file, progress, opened):
+                name = task.name
+                sources += [task.part.source] if task.part.source else []
+                try:
+                    done = run.analyse(task, progress)
+                    found, rows = done.result.clustering, np.arange(len(done.dataset.points))
+                    labels, rows = found.labels if found else None, done.dataset.rows_of(rows)
+                    results.append(
+                        replace(result_of(name, done, progress), labels=labels, rows=rows)
+                    )
+                except FAILURES as error:
+                    errors += [] if errors else [error]
+                    results.append(failure(name, error))
     if errors and all(part.problem for part in results):  # such as a mistyped choice
         raise errors[0]
     return SeriesAnalysis(tuple(results), tuple(sources))

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QWidget
 
 from gridlens.desktop.dialogs import questions
 from gridlens.desktop.model.presentation import Presentation
+from gridlens.desktop.model.series import SeriesModel
 from gridlens.desktop.preferences import Preferences
 from gridlens.desktop.runner import Runner
 from gridlens.desktop.widgets.controls import finish_typing
@@ -25,6 +26,7 @@ class Saver(QObject):
         self,
         window: QWidget,
         presentation: Presentation,
+        series: SeriesModel,
         runner: Runner,
         preferences: Preferences,
         view: Callable[[], View],
@@ -32,6 +34,7 @@ class Saver(QObject):
         super().__init__(window)
         self._window, self._runner, self._preferences = window, runner, preferences
         self._presentation, self._document, self._view = presentation, presentation.document, view
+        self._series = series
 
     def once_work_is_safe(self, go_on: Callable[[], object]) -> None:
         """Go on when there is nothing unsaved, or the user has saved it or given it up."""
@@ -68,7 +71,7 @@ class Saver(QObject):
     def _write(self, path: Path, then: Callable[[], object] | None) -> None:
         document, table, edits = self._document, self._document.table, self._document.edits
         assert table
-        make = document.project_maker(self._presentation.view_state(self._view()))
+        make = self._series.project_maker(self._presentation.view_state(self._view()))
         seen = document.seen
 
         def write(progress: Progress) -> ProjectChanged | None:

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from typing import cast
 
 from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QApplication, QWidget
@@ -18,9 +19,9 @@ from gridlens.engine.files.read import read_table
 from gridlens.engine.files.table import Table
 from gridlens.engine.language import tr
 from gridlens.engine.messages import GridLensError
-from gridlens.engine.project.edits import Edits
+from gridlens.engine.project.edits import Edits, SavedResult
 from gridlens.engine.project.parts import Part, Series, by_column, parts_of
-from gridlens.engine.project.store import spare_files
+from gridlens.engine.project.store import spare_files, with_saved_part
 from gridlens.engine.recipe import map_columns, name_or_index
 from gridlens.engine.series import (
     export_pooled,
@@ -65,27 +66,35 @@ class SeriesCommands(QObject):
         document, series = self._document, self._series
         table, files = document.table, document.edits.series.files
         reading = document.recipe.reading
+        assert table
+        recipe = map_columns(
+            replace(document.recipe, corrections=()), partial(name_or_index, table)
+        )
+        named = Edits(recipe, series=document.edits.series, drawn=document.edits.drawn)
         table = series.opened.get(part.source) if files and part.source else table
 
-        def read(progress: Progress) -> Table:
-            assert part.source
+        def read(progress: Progress) -> tuple[Table, SavedResult | None]:
             try:
-                return table or read_table(part.source, reading, progress)
+                own = table or read_table(cast(Path, part.source), reading, progress)
+                if not named.series.packed:
+                    return own, None
+                recipe = map_columns(replace(named.recipe, part=part.filter), own.column)
+                return own, with_saved_part(own, replace(named, recipe=recipe)).saved
             except GridLensError as error:
                 raise GridLensError("{name}: {cause}", name=part.name, cause=error) from error
 
-        def turn(table: Table) -> None:
+        def turn(table: Table, saved: SavedResult | None = None) -> None:
             if document.edits.series.files == files and part.key != series.shown.key:
                 try:
-                    document.turn(table, self._turned(table, part))
+                    document.turn(table, replace(self._turned(table, part), saved=saved))
                 except GridLensError as error:  # it lacks one of the columns
                     self._reading.failed.emit(error)
 
-        if table:
+        if table and not named.series.packed:
             self._reading.cancel()
             turn(table)
         else:
-            self._reading.replace(read, turn)
+            self._reading.replace(read, lambda found: turn(*found))
 
     def export_pooled(self) -> None:
         finish_typing()

@@ -299,8 +299,8 @@ class Document(QObject):
 
     def rerun(self) -> None:
         """A project's labels give way to a new run only here, or by a change of the recipe."""
-        if self.edits.saved and (self.stored or not self._has_run):
-            self._push(tr("Run again"), replace(self.edits, saved=None))
+        if self.edits.series.packed or (self.edits.saved and (self.stored or not self._has_run)):
+            self._push(tr("Run again"), self.edits.afresh())
         else:
             self._update()
 

@@ -16,7 +16,7 @@ from gridlens.engine.arrays import ByteArray, FloatArray
 from gridlens.engine.compute.progress import Progress
 from gridlens.engine.files.table import Table
 from gridlens.engine.project.edits import Project, ViewState
-from gridlens.engine.project.parts import Part, Series, by_column
+from gridlens.engine.project.parts import Packed, Part, Series, by_column
 from gridlens.engine.recipe import name_or_index
 from gridlens.engine.render.colours import cluster_colours
 from gridlens.engine.render.scene import Scene
@@ -32,6 +32,7 @@ class Entry:
     result: PartResult
     digest: str = ""  # of its file
     sketch: tuple[FloatArray, ByteArray] | None = None  # some points, and their RGBA
+    packed: Packed | None = None
 
 
 class SeriesModel(QObject):
@@ -90,13 +91,24 @@ class SeriesModel(QObject):
 
         def run(progress: Progress) -> Iterator[Entry]:
             for task in tasks_of(table, project, progress, opened=opened):
-                own = replace(task.project, series=Series(), selection=None, view=ViewState())
+                labels = Series(packed=task.project.series.packed)
+                own = replace(task.project, series=labels, selection=None, view=ViewState())
                 key = task.part.key, task.table and (task.table.digest, task.table.reading)
                 if task.error or key not in known or known[key][0] != own:
                     known[key] = own, _entry(task, progress)
                 yield known[key][1]
 
         return run
+
+    def project_maker(self, view: ViewState) -> Callable[[Progress], Project]:
+        """As the document's, with the results of all the parts."""
+        make, run = self.document.project_maker(view), self.runs() if self.active else None
+
+        def whole(progress: Progress) -> Project:
+            entries = run(progress) if run else ()
+            return make(progress).with_parts(one.packed for one in entries if one.packed)
+
+        return whole
 
     def _note_table(self) -> None:
         table = self.document.table
@@ -139,7 +151,8 @@ def _entry(task: Task, progress: Progress) -> Entry:
     digest = task.table.digest if task.table else ""
     try:
         done = task.analyse(progress)
-        return Entry(task.part, result_of(task.name, done, progress), digest, _sketch(done))
+        result = result_of(task.name, done, progress)
+        return Entry(task.part, result, digest, _sketch(done), done.packed(progress))
     except FAILURES as error:
         return Entry(task.part, failure(task.name, error), digest)
 

@@ -10,7 +10,7 @@ import threading
 from argparse import Namespace
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor, wait
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
 from pathlib import Path
 from typing import Any, TextIO
@@ -35,6 +35,7 @@ from gridlens.engine.messages import GridLensError
 from gridlens.engine.methods.applied import Applied
 from gridlens.engine.methods.cell_size import size_in_use
 from gridlens.engine.methods.registry import method_of
+from gridlens.engine.project.parts import Packed
 from gridlens.engine.project.store import SourceChanged, SourceMoved, is_project
 from gridlens.engine.recipe import find_column, flag_of, recipe_from_choices
 from gridlens.engine.results.strength import Membership
@@ -92,7 +93,12 @@ def main(words: list[str] | None = None) -> int:
     progress = Progress()
     run = SeriesRun(choices, own.by, own.same_settings, own.rerun, _column)
     pool, notices = list[PartResult](), list[str]()
-    steps = [(job, partial(run_job, job, run, own, pool, notices.append, progress)) for job in jobs]
+
+    def run_one(job: Job) -> list[str]:
+        with ExitStack() as opened:
+            return run_job(job, run, own, pool, notices.append, opened, progress)
+
+    steps = [(job, partial(run_one, job)) for job in jobs]
     if own.pooled:
         path = Path(own.pooled)
         last = Job(path, "", {"pooled": path}, set())
@@ -214,6 +220,7 @@ def run_job(
     own: Namespace,
     pool: list[PartResult],
     notify: Callable[[str], None],
+    opened: ExitStack,
     progress: Progress,
 ) -> list[str]:
     """Add each of the source's parts to the pool, and return the lines of a summary."""
@@ -224,8 +231,9 @@ def run_job(
         writer(target, progress)
         written.append(target)
 
-    rows, to_save = LabelledRows(), "project" in job.targets
-    for task in run.tasks(job.source, job.name, progress):
+    rows, packed = LabelledRows(), list[Packed]()
+    first: Analysis | None = None  # its project holds the whole series
+    for task in run.tasks(job.source, job.name, progress, opened):
         divided = bool(task.part.filter or task.part.file != job.name)
         prefix = f"{task.name}: " * divided
         try:
@@ -238,9 +246,10 @@ def run_job(
                 elif key != "project":
                     word = task.part.name.removeprefix(f"{job.name}/")
                     write(job.target_of(key, word) if divided else target, _writer(key, done, own))
-                elif to_save:  # it holds the whole series
-                    write(target, done.save_project)
-                    to_save = False
+                elif first:
+                    packed.append(done.packed(progress))
+                else:
+                    first = done
             if own.pooled:
                 pool.append(result_of(task.name, done, progress))
             if not own.quiet:
@@ -254,6 +263,8 @@ def run_job(
                 job.target_of("out", task.part.file) if several else job.targets["out"], rows.export
             )
             rows = LabelledRows()
+    if first:
+        write(job.targets["project"], first.with_parts(packed).save_project)
     names = ", ".join(map(str, written[:6])) + f" and {len(written) - 6} more" * (len(written) > 6)
     return [*lines, f"Wrote {names}"] if written else lines
 

@@ -1,7 +1,7 @@
 """The user's edits, and the result that they stand for: saved labels, or else a new run."""
 
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -18,7 +18,7 @@ from gridlens.engine.messages import GridLensError
 from gridlens.engine.methods.applied import Applied
 from gridlens.engine.pipeline import prepare, run
 from gridlens.engine.project.correcting import correct
-from gridlens.engine.project.parts import Aside, Part, Series
+from gridlens.engine.project.parts import Aside, Packed, Part, Series
 from gridlens.engine.recipe import Recipe, map_columns, resolved_recipe
 from gridlens.engine.render.backdrop.underlay import Underlay
 from gridlens.engine.render.figure_options import FigureOptions
@@ -104,6 +104,13 @@ class Edits:
             saved=None,
             series=replace(self.series, aside=tuple(aside[key] for key in sorted(aside))),
         )
+
+    def afresh(self) -> Self:
+        """With no saved labels, of any part."""
+        return replace(self.with_parts(()), saved=None)
+
+    def with_parts(self, packed: Iterable[Packed]) -> Self:
+        return replace(self, series=replace(self.series, packed=tuple(packed)))
 
     def with_tag(self, new: Tag, *replaced: Tag | None) -> Edits:
         tags = (*(tag for tag in self.tags if tag not in replaced), new)

@@ -28,7 +28,7 @@ from gridlens.engine.methods.applied import METHOD as APPLIED
 from gridlens.engine.methods.method import Method
 from gridlens.engine.methods.registry import BOUNDARY_FINDERS, CLUSTERERS, method_of
 from gridlens.engine.project.edits import Origin, Project, SavedResult, Stepping, ViewState
-from gridlens.engine.project.parts import Aside, Series
+from gridlens.engine.project.parts import Aside, Packed, Series
 from gridlens.engine.recipe import Recipe
 from gridlens.engine.render.backdrop.underlay import Underlay
 from gridlens.engine.render.figure_options import FigureOptions
@@ -44,7 +44,7 @@ from gridlens.engine.settings import Choice, Number, Settings
 FORMAT = "gridlens-project"
 VERSION = 2
 DTYPES = ("|b1", "|i1", "<i2", "<i4", "<f2", "<f4", "<f8")
-PIECE = 1 << 20  # characters of embedded data: other threads get a turn between pieces
+PIECE = 1 << 20  # characters of data or of an array: other threads get a turn between pieces
 FINDING_LETTERS = 80
 _LABELLERS = CLUSTERERS | {APPLIED.key: APPLIED}
 _INDEX = Number("", "", 0, 2**31 - 1, whole=True)
@@ -60,13 +60,6 @@ def write_project(path: Path, source: Origin, project: Project, progress: Progre
         "version": VERSION,
         "source": {"name": source.name, **where},
         "recipe": _recipe_to_json(project.recipe),
-        "resolved": _recipe_to_json(saved.resolved),
-        "finding": saved.finding,
-        "given_names": saved.given_names,
-        "stages": [
-            {name: _array_to_json(array, progress) for name, array in stage._asdict().items()}
-            for stage in saved.stages
-        ],
         "membership": project.membership.given(),
         "layer_options": project.layer_options.given(),
         "names": {str(label): tag.name for label, tag in tags if tag.name},
@@ -84,7 +77,10 @@ def write_project(path: Path, source: Origin, project: Project, progress: Progre
         ],
         "unplaced": [*map(_tag_to_json, saved.unplaced)],
         "fingerprints": {str(label): _fingerprint_to_json(tag) for label, tag in tags},
-        "arrays": {name: _array_to_json(array, progress) for name, array in saved.arrays.items()},
+        **result_to_json(saved, progress),
+        "other_results": [
+            {"part": one.key, "digest": one.digest, **one.held} for one in project.series.packed
+        ],
     }
     with atomic_file(path) as file:
         file.write(_encode(document).removesuffix(b"\n}"))
@@ -94,6 +90,19 @@ def write_project(path: Path, source: Origin, project: Project, progress: Progre
                 file.write(b"," * bool(block.start) + _encode({"text": source.text[block]}))
             file.write(b"]")
         file.write(b"\n}\n")
+
+
+def result_to_json(saved: SavedResult, progress: Progress) -> dict[str, Any]:
+    def each(arrays: Arrays) -> dict[str, Any]:
+        return {name: _array_to_json(array, progress) for name, array in arrays.items()}
+
+    return {
+        "resolved": _recipe_to_json(saved.resolved),
+        "finding": saved.finding,
+        "given_names": saved.given_names,
+        "stages": [each(stage._asdict()) for stage in saved.stages],
+        "arrays": each(saved.arrays),
+    }
 
 
 def _encode(value: object) -> bytes:
@@ -107,8 +116,12 @@ def _array_to_json(array: NDArray[Any], progress: Progress) -> dict[str, Any]:
     packer = zlib.compressobj(strategy=zlib.Z_RLE)  # labels come in runs, or else at random
     flat = array.ravel()
     parts = [packer.compress(flat[block].data) for block in progress.blocks(len(flat))]
-    packed = base64.b64encode(b"".join([*parts, packer.flush()])).decode()
-    return {"dtype": array.dtype.str, "length": len(flat), "zlib": packed}
+    packed, size = b"".join([*parts, packer.flush()]), PIECE // 4 * 3
+    texts = [
+        base64.b64encode(packed[at : at + size]).decode() for at in range(0, len(packed), size)
+    ]
+    held = texts[0] if len(texts) == 1 else [{"text": text} for text in texts]
+    return {"dtype": array.dtype.str, "length": len(flat), "zlib": held}
 
 
 def _tag_to_json(tag: Tag) -> dict[str, Any]:
@@ -208,17 +221,21 @@ def _field[T](holder: Mapping[str, Any], name: str, read: Callable[[str, Any], T
 
 
 def _items[T](holder: Mapping[str, Any], name: str, read: Callable[[str, Any], T]) -> tuple[T, ...]:
-    return tuple(read(name, item) for item in _as(list, name, holder.get(name) or []))
+    items = holder.get(name) or []  # a tuple, if it was packed and never written
+    return tuple(
+        read(name, one) for one in (items if type(items) is tuple else _as(list, name, items))
+    )
+
+
+def _piece(name: str, value: object) -> str:
+    return _text(name, _as(dict, name, value).get("text"))
 
 
 def _source(document: dict[str, Any]) -> Origin:
     source = _as(dict, "source", document.get("source"))
     name = _text("name", source.get("name"))
     if "data" in document:
-        pieces = _items(
-            document, "data", lambda key, one: _text(key, _as(dict, key, one).get("text"))
-        )
-        return Origin(name=name, text="".join(pieces))
+        return Origin(name=name, text="".join(_items(document, "data", _piece)))
     path, digest = (_as(str, key, source.get(key)) for key in ("path", "digest"))
     return Origin(name=name, path=path, digest=digest)
 
@@ -231,27 +248,31 @@ def _as_in_version_1(recipe: Recipe) -> Recipe:
     return replace(recipe, reading=replace(recipe.reading, angles="written"), geometry=geometry)
 
 
-def _project(document: dict[str, Any], version: int) -> Project:
-    resolved = _recipe("resolved", document.get("resolved"))
-    recipe, placed = _recipe("recipe", document.get("recipe")), _placed(document)
-    if version == 1:
-        recipe, resolved = _as_in_version_1(recipe), _as_in_version_1(resolved)
-    unplaced = _items(document, "unplaced", _tag)
-    given = _items(document, "given_names", _text)
-    arrays = _arrays(_as(dict, "arrays", document.get("arrays") or {}), resolved, len(given))
-    stages = _stages(document, arrays, resolved, len(given))
+def result_from_json(held: dict[str, Any], recipe: Recipe) -> SavedResult:
+    resolved, given = _recipe("resolved", held.get("resolved")), _items(held, "given_names", _text)
+    arrays = _arrays(_as(dict, "arrays", held.get("arrays") or {}), resolved, len(given))
+    stages = _stages(held, arrays, resolved, len(given))
     if arrays and not (
         type(recipe.clustering) is type(resolved.clustering)
         and type(recipe.boundary) is type(resolved.boundary)
     ):
         raise _refuse("resolved")
+    finding = " ".join((_field(held, "finding", _text) or "").split())[:FINDING_LETTERS]
+    return SavedResult(recipe, resolved, arrays, {}, (), finding, given, stages)
+
+
+def _project(document: dict[str, Any], version: int) -> Project:
+    recipe, placed = _recipe("recipe", document.get("recipe")), _placed(document)
+    saved, unplaced = result_from_json(document, recipe), _items(document, "unplaced", _tag)
+    resolved, arrays = saved.resolved, saved.arrays
+    if version == 1:
+        recipe, resolved = _as_in_version_1(recipe), _as_in_version_1(resolved)
+    saved = replace(saved, recipe=recipe, resolved=resolved, placed=placed, unplaced=unplaced)
     try:
         axes = 2 if "map" in arrays else len(resolved.columns or ()) + (resolved.time is not None)
         view = _view(_as(dict, "view", document.get("view")), axes)
     except GridLensError:  # no reason to refuse the rest of the work
         view = ViewState()
-    finding = " ".join((_field(document, "finding", _text) or "").split())[:FINDING_LETTERS]
-    saved = SavedResult(recipe, resolved, arrays, placed, unplaced, finding, given, stages)
     membership = _settings(Membership, "membership", document.get("membership") or {})
     options = _settings(LayerOptions, "layer_options", document.get("layer_options") or {})
     selection = _field(document, "selection", _region)
@@ -268,6 +289,7 @@ def _project(document: dict[str, Any], version: int) -> Project:
         series=Series(
             _items(document, "files", lambda key, one: Path(_as(str, key, one))),
             _items(document, "other_parts", _aside),
+            _items(document, "other_results", _packed),
         ),
     )
 
@@ -276,6 +298,12 @@ def _aside(name: str, value: object) -> Aside:
     held = _as(dict, name, value)
     key = _as(str, "part", held.get("part"))
     return Aside(key, _items(held, "names", _tag), _items(held, "edits", _correction))
+
+
+def _packed(name: str, value: object) -> Packed:
+    held = dict(_as(dict, name, value))
+    key, digest = (_as(str, field, held.pop(field, None)) for field in ("part", "digest"))
+    return Packed(key, digest, held)
 
 
 def _placed(document: dict[str, Any]) -> dict[int, Tag]:
@@ -325,7 +353,9 @@ def _array(name: str, value: object, fewest: int = 1) -> NDArray[Any]:
     length = replace(_INDEX, low=fewest, high=MAX_POINTS).check("length", held.get("length"))
     require_memory(length * (dtype.itemsize + 8), tr("Opening the project"))
     try:
-        unpacker, packed = zlib.decompressobj(), base64.b64decode(_as(str, name, held.get("zlib")))
+        whole = isinstance(held.get("zlib"), str)
+        texts = [held["zlib"]] if whole else _items(held, "zlib", _piece)
+        unpacker, packed = zlib.decompressobj(), b"".join([base64.b64decode(one) for one in texts])
         array = np.frombuffer(unpacker.decompress(packed, length * dtype.itemsize + 1), dtype)
     except ValueError, zlib.error:
         raise _refuse(name) from None

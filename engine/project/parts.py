@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from gridlens.engine.compute.progress import Progress
 from gridlens.engine.data.conditions import MISSING, Filter
@@ -52,12 +52,23 @@ class Aside(NamedTuple):
     corrections: tuple[Correction, ...] = ()  # with their columns by name
 
 
+@dataclass(frozen=True, eq=False)
+class Packed:
+    """A part's result as a project file spells it. It stays so until that part is wanted."""
+
+    key: str
+    digest: str  # of its file, if it has one
+    held: dict[str, Any]
+
+
 @dataclass(frozen=True)
 class Series:
     """What a project holds beyond the part on show. The recipe's `part` names any column."""
 
     files: tuple[Path, ...] = ()
     aside: tuple[Aside, ...] = ()
+    packed: tuple[Packed, ...] = ()
+    packed_recipe: Recipe | None = None  # that those were saved with, its columns by name
 
     @cached_property
     def names(self) -> dict[Path | None, str]:

@@ -17,8 +17,15 @@ from gridlens.engine.messages import GridLensError
 from gridlens.engine.methods.applied import Applied
 from gridlens.engine.methods.registry import method_of
 from gridlens.engine.project.edits import Edits, Origin, Project, SavedResult, find_answer
-from gridlens.engine.project.format import FORMAT, read_project, write_project
-from gridlens.engine.recipe import Recipe, name_or_index
+from gridlens.engine.project.format import (
+    FORMAT,
+    read_project,
+    result_from_json,
+    result_to_json,
+    write_project,
+)
+from gridlens.engine.project.parts import Packed
+from gridlens.engine.recipe import Recipe, map_columns, name_or_index
 
 PROJECT_SUFFIX = ".gridlens"
 _CHANGED = tr_noop("{path} has changed since the project was saved.")
@@ -85,6 +92,8 @@ def save_project(
     named = _map_applied(named, lambda other: _relative(Path(other), path))
     named = _map_underlays(named, lambda file: _relative(Path(file), path))
     spare_files([*project.series.files, *(Path(one.path) for one in project.underlays)], path)
+    shown = project.series.part_of(table, recipe).key
+    named = named.with_parts(one for one in project.series.packed if one.key != shown)
     named = _map_files(named, lambda file: Path(_relative(file, path)))
     progress.report(tr("Saving the project"))
     write_project(path, source, named, progress)
@@ -126,6 +135,7 @@ def open_project(
     if table.source or table.names != NAMES:  # strokes would drop whatever else it holds
         project = replace(project, drawn=False)
     try:
+        project = replace(project, series=replace(project.series, packed_recipe=project.recipe))
         if rows is not None and len(rows) != table.row_count:
             changed = True
             if not accept_changed:
@@ -134,10 +144,51 @@ def open_project(
             project = _without_labels(project)
         project = _without_lost_columns(project, table).map_columns(table.column)
         project = _with_guessed_columns(project, table) if version == 1 else project
-        return table, _completed(project, table, progress)
+        project = _completed(project, table, progress)
+        if project.saved and (project.series.files or project.recipe.part):  # to turn back to
+            project = project.with_parts([*project.series.packed, pack(table, project, progress)])
+        return table, project
     except BaseException:
         table.close()
         raise
+
+
+def pack(table: Table, project: Project, progress: Progress) -> Packed:
+    """The saved result of the part of a series that a project shows."""
+    assert project.saved
+    resolved = map_columns(project.saved.resolved, partial(name_or_index, table))
+    if isinstance(resolved.clustering, Applied):  # the recipe says where it is
+        resolved = replace(resolved, clustering=Applied(apply=Path(resolved.clustering.apply).name))
+    held = result_to_json(replace(project.saved, resolved=resolved), progress)
+    key = project.series.part_of(table, project.recipe).key
+    return Packed(key, _digest_of(table), held)
+
+
+def with_saved_part[T: Edits](table: Table, edits: T) -> T:
+    """With the labels that a project saved for the part on show, unless its file has changed."""
+    series, now = edits.series, edits.recipe
+    wanted = series.part_of(table, now).key, _digest_of(table)
+    packed = next((one for one in series.packed if (one.key, one.digest) == wanted), None)
+    if edits.saved or edits.drawn or packed is None or series.packed_recipe is None:
+        return edits
+    try:
+        saved = result_from_json(packed.held, series.packed_recipe)
+        if len(saved.arrays.get("rows", ())) != table.row_count:
+            raise GridLensError("“{name}” is missing or not valid.", name="rows")
+    except GridLensError as error:
+        raise GridLensError("The saved labels are damaged: {cause}", cause=error) from None
+    resolved = map_columns(saved.resolved, table.column)
+    recipe = map_columns(replace(saved.recipe, corrections=()), table.column)
+    recipe = replace(recipe, part=now.part, corrections=resolved.corrections)
+    if now.columns == resolved.columns:  # the window names those that were guessed
+        recipe = replace(recipe, columns=now.columns)
+    if isinstance(recipe.clustering, Applied):
+        resolved = replace(resolved, clustering=recipe.clustering)
+    return replace(edits, saved=replace(saved, recipe=recipe, resolved=resolved))
+
+
+def _digest_of(table: Table) -> str:
+    return table.digest if table.source else ""
 
 
 def applied_project(recipe: Recipe) -> Path | None:

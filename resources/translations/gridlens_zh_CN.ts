@@ -4486,6 +4486,10 @@ The clusters follow as you go.</source>
       <translation>与长度垂直方向上的距离。</translation>
     </message>
     <message>
+      <source>The saved labels are damaged: {cause}</source>
+      <translation>保存的标签已损坏：{cause}</translation>
+    </message>
+    <message>
       <source>The seed has seen all its neighbours, so the first cell in the queue has become C. Counts are compared with C's, not the seed's: a cluster can go down a gentle slope.</source>
       <translation>种子已看完所有邻居，于是队列中的第一个单元成为 C。点数是与 C 比较，而不是与种子比较：簇可以沿缓坡向下生长。</translation>
     </message>

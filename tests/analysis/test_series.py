@@ -1,7 +1,10 @@
+import base64
 import csv
+import json
 import re
 import shlex
 import shutil
+import zlib
 from pathlib import Path
 
 import numpy as np
@@ -136,6 +139,53 @@ def test_a_project_and_the_copies_give_the_same_pooled_table(monkeypatch):
     variables = {}
     exec(series_as_python(table, project), variables)
     assert [*map(str, variables["pooled"]["size"])] == [row["size"] for row in read("first.csv")]
+
+
+def as_by_another_release(path):
+    """Give the parts that are not on show other labels than a run gives: all in one cluster."""
+    document = json.loads(Path(path).read_text("utf-8"))
+    for part in document["other_results"]:
+        labels = part["arrays"]["labels"]
+        packed = base64.b64encode(zlib.compress(bytes(labels["length"]))).decode()
+        part["arrays"] = {"rows": part["arrays"]["rows"], "labels": labels | {"zlib": packed}}
+    Path(path).write_text(json.dumps(document))
+
+
+def clusters_of(source, **choices):
+    return [part.clusters for part in analyse_series(source, **choices).parts]
+
+
+def test_a_project_keeps_the_labels_of_every_part():
+    assert batch("all.csv --by cell --method dbscan --eps 3 --project s.gridlens") == 0
+    assert clusters_of("s.gridlens") == [2, 3, 10]
+    as_by_another_release("s.gridlens")
+    assert batch("s.gridlens --project again.gridlens") == 0
+    analyse("s.gridlens").save_project("once more.gridlens")
+    for name in ("s", "again", "once more"):
+        assert clusters_of(f"{name}.gridlens") == [2, 1, 1]
+    assert clusters_of("s.gridlens", rerun=True) == clusters_of("s.gridlens", eps=4) == [2, 3, 10]
+
+
+def test_a_part_with_damaged_labels_fails_alone():
+    assert batch("all.csv --by cell --project s.gridlens") == 0
+    document = json.loads(Path("s.gridlens").read_text("utf-8"))
+    document["other_results"][0]["arrays"]["labels"]["length"] += 1
+    Path("s.gridlens").write_text(json.dumps(document))
+    problems = [part.problem for part in analyse_series("s.gridlens").parts]
+    assert ["damaged" in one for one in problems] == [False, True, False]
+
+
+def test_a_project_keeps_the_settings_that_its_parts_shared():
+    line = "all.csv --by cell --method dbscan --same-settings --pooled a.csv --project s.gridlens"
+    assert batch(line) == batch("s.gridlens --rerun --pooled b.csv") == 0
+    assert read("a.csv") == read("b.csv")
+
+
+def test_long_arrays_are_saved_in_pieces(monkeypatch):
+    monkeypatch.setattr("gridlens.engine.project.format.PIECE", 16)
+    (first := analyse("all.csv")).save_project("s.gridlens")
+    assert json.loads(Path("s.gridlens").read_bytes())["arrays"]["labels"]["zlib"][1]["text"]
+    assert (analyse("s.gridlens").labels == first.labels).all()
 
 
 def test_no_output_replaces_a_source_or_leaves_its_folder():

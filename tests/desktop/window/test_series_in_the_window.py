@@ -1,5 +1,8 @@
+import base64
+import json
 import shlex
 import shutil
+import zlib
 
 import pytest
 from PySide6.QtCore import QMimeData, QUrl
@@ -93,6 +96,28 @@ def test_each_part_keeps_its_names_also_in_a_project_that_has_moved(newcomer, fo
     assert [row["name"] for row in rows] == ["", "big", "", "", "east", ""]
     assert main([str(moved / "work.gridlens"), "--pooled", str(folder / "again.csv")]) == 1
     assert read_rows(folder / "again.csv") == rows
+
+
+def test_every_part_opens_with_its_saved_labels_until_its_file_changes(newcomer, folder):
+    user = newcomer
+    user.drop(folder)
+    turn_to(user, 2)
+    project = user.export(user.menus.save, "work.gridlens")
+    document = json.loads(project.read_text("utf-8"))
+    [other] = document["other_results"]  # as by a release that saw one cluster there
+    zeros = zlib.compress(bytes(other["arrays"]["labels"]["length"]))
+    other["arrays"]["labels"]["zlib"] = base64.b64encode(zeros).decode()
+    project.write_text(json.dumps(document))
+    user.drop(project)
+    assert counts(user) == [("a", 0), ("b", 1), ("c", 2)]
+    turn_to(user, 1)
+    assert not user.labels.any() and not user.document.unsaved
+    again = user.export(user.menus.save_as, "again.gridlens")
+    assert [part.clusters for part in analyse_series(again).parts] == [0, 1, 2]
+    user.keys("F5")
+    assert counts(user) == [("a", 0), ("b", 3), ("c", 2)]
+    (folder / "b.csv").write_text((folder / "b.csv").read_text() + "\n")
+    assert [part.clusters for part in analyse_series(project).parts] == [0, 3, 2]
 
 
 def test_a_column_splits_the_table_and_leaving_brings_the_whole_back(user):
