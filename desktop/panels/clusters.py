@@ -42,7 +42,18 @@ from gridlens.engine.units import format_amount
 
 UNPLACED_SHOWN = 4  # more of them scroll
 FOREMOST = (  # few columns fit in the panel
-    *("size", "parent", "ratio", "p-value", "weight", "duration", "start", "end"),
+    *(
+        "size",
+        "parent",
+        "children",
+        "total",
+        "ratio",
+        "p-value",
+        "weight",
+        "duration",
+        "start",
+        "end",
+    ),
     *("centre", "length", "width", "commonest", "median", "stability", "area", "volume"),
     *("density", "expected", "observed", "share", "spread"),
 )
@@ -98,10 +109,10 @@ class ClusterTable(QAbstractTableModel):
 
     def headerData(self, section: int, side: Qt.Orientation, role: int = Role.DisplayRole) -> Any:
         if side != Qt.Orientation.Horizontal:
-            return None
+            return str(self.labels[section]) if role == Role.DisplayRole else None
         statistic = self.statistics[section - 1] if section else None
         if role == Role.DisplayRole:
-            return statistic.title if statistic else tr("Cluster")
+            return _on_two_lines(statistic.title) if statistic else tr("Cluster")
         if role == Role.ToolTipRole:
             naming = tr("Double-click a name to change it. Untick a cluster to hide it.")
             return tip(f"{statistic.title}: {statistic.meaning}" if statistic else naming)
@@ -166,6 +177,11 @@ class NameField(QStyledItemDelegate):
     ) -> None:
         super().updateEditorGeometry(editor, option, index)
         editor.resize(WIDEST_COLUMN, editor.height())
+
+
+def _on_two_lines(title: str) -> str:
+    """Such as "Median" over a column's name, so that more columns fit."""
+    return "\n".join(title.split(" ", 1))
 
 
 def _rank(statistic: Statistic) -> int:
@@ -287,6 +303,7 @@ class ClustersPanel(QWidget):
         self.unplaced = UnplacedNames(presentation)
         self.setLayout(column(self.unplaced, self._empty, self.view, self._figures_view, buttons))
         self.view.selectionModel().selectionChanged.connect(self._highlight)
+        self.view.horizontalScrollBar().valueChanged.connect(self._number_rows)
         self.view.activated.connect(self._activated)
         self.model.modelReset.connect(self._show_highlight)
         self._slow.changed.connect(self._add_columns)
@@ -333,6 +350,10 @@ class ClustersPanel(QWidget):
         header.blockSignals(True)
         header.setSortIndicator(self.model.sorted_column, header.sortIndicatorOrder())
         header.blockSignals(False)
+
+    def _number_rows(self, scrolled: int) -> None:
+        """Once the first column is out of sight, the margin says which cluster is which."""
+        self.view.verticalHeader().setVisible(scrolled > self.view.columnWidth(0) / 2)
 
     def _chosen(self) -> tuple[int, ...]:
         spans = (

@@ -42,7 +42,7 @@ def fit_columns(view: QTableView) -> None:
     """Size columns to their first rows, within reason."""
     for column in range(min(view.model().columnCount(), FITTED_COLUMNS)):
         title = view.model().headerData(column, Qt.Orientation.Horizontal)
-        header = view.fontMetrics().horizontalAdvance(title) + HEADER_PADDING
+        header = view.fontMetrics().size(0, title).width() + HEADER_PADDING
         wanted = max(view.sizeHintForColumn(column), header)
         view.setColumnWidth(column, min(wanted + 4, WIDEST_COLUMN))
 

@@ -2,18 +2,26 @@
 
 import re
 from collections import Counter
+from typing import Literal
 
 import numpy as np
 
+from gridlens.engine.arrays import FloatArray
 from gridlens.engine.compute.memo import memoised
 from gridlens.engine.files import axis_names as known
 from gridlens.engine.files.names import UNITS, words
 from gridlens.engine.files.table import Table
 
+Meaning = Literal["amount", "category", "code"]
+
 FEW_VALUES = 20  # whole numbers with no more values than this may stand for categories
 SMALLEST_FAMILY = 3  # of columns such as q1, q2 and q3
 SMALLEST_BATTERY = 7  # of scores or counts with unrelated names
 MOSTLY_FILLED = 0.8
+LONG_CODE = 10_000  # and above, so that no year is one
+CLEAR_DIP = 4  # standard deviations of the difference of two counts
+_JUDGED_ROWS = 4000
+_MOMENTS = ("frame", "frames", "slice")  # they number things in an order, so the middle one tells
 
 _CLASSES = frozenset(
     [
@@ -73,6 +81,40 @@ def is_identifier(table: Table, column: int) -> bool:
     unique = name.endswith("id") and len(set(values)) == len(values)
     rising = len(values) >= 20 and bool((values[1:] > values[:-1]).all())  # too long for chance
     return whole and (unique or rising or is_code(table, column))
+
+
+@memoised(2)
+def meanings(table: Table) -> tuple[Meaning, ...]:
+    """What each column holds. Only amounts have a mean, and categories may have an order."""
+    found, unclear = list[Meaning](), list[int]()
+    for column, name in enumerate(table.names):
+        last = (words(name) or ("",))[-1]
+        timed = last in _MOMENTS and column in table.numeric
+        found.append("code" if is_identifier(table, column) and not timed else "amount")
+        if found[-1] == "amount" and column in table.numeric and not timed:
+            values = table.sample_numbers(column)
+            if len(values) and (values == np.abs(np.round(values))).all():
+                found[-1] = "category" if last in _CLASSES else "amount"
+                unclear += [column] * (last not in _CLASSES)
+    more = table.some_numbers(unclear, _JUDGED_ROWS).T if unclear else ()
+    for column, values in zip(unclear, more, strict=True):
+        found[column] = _by_values(values[np.isfinite(values)])
+    return tuple(found)
+
+
+def _by_values(values: FloatArray) -> Meaning:
+    distinct, counts = np.unique(values, return_counts=True)
+    if len(distinct) < 3:
+        return "amount"
+    # Long numbers that recur although there is room for far more. Prices do too, but are round.
+    recurring = (counts > 1) & (distinct >= LONG_CODE) & ~np.isin(distinct % 10, (0, 5, 9))
+    roomy = np.ptp(distinct) > 20 * len(distinct)
+    if roomy and len(distinct) < len(values) / 2 and recurring.mean() > 1 / 4:
+        return "code"
+    # Counts and scores rise to one peak, but categories are common or rare in no order.
+    before, after = np.maximum.accumulate(counts), np.maximum.accumulate(counts[::-1])[::-1]
+    dips = np.sqrt(2 * np.minimum(before, after)) - np.sqrt(2 * counts)
+    return "category" if len(distinct) <= FEW_VALUES and dips.max() > CLEAR_DIP else "amount"
 
 
 @memoised(2)

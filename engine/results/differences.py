@@ -18,7 +18,7 @@ from gridlens.engine.compute.memo import memoised
 from gridlens.engine.compute.progress import Progress
 from gridlens.engine.data.column_scale import ColumnScale, scale_of
 from gridlens.engine.data.dataset import Dataset
-from gridlens.engine.files.measurements import is_identifier
+from gridlens.engine.files.measurements import meanings
 from gridlens.engine.language import tr
 from gridlens.engine.memory import require_memory
 from gridlens.engine.methods.method import Clustering
@@ -113,7 +113,7 @@ def find_differences(dataset: Dataset, found: Clustering, progress: Progress) ->
     table, own = dataset.table, {*dataset.columns}
     others = (one for one in table.numeric if one not in own and one != dataset.weight)
     columns = [one for one in dataset.columns if one not in table.dated]
-    columns += [one for one in others if not is_identifier(table, one)]
+    columns += [one for one in others if meanings(table)[one] != "code"]
     stage = tr("Comparing the clusters")
     require_memory(
         len(columns) * len(found.sizes) * 4 * (BINS + 12) + 40 * len(found.labels), stage

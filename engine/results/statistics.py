@@ -17,7 +17,7 @@ from gridlens.engine.data.dataset import Dataset
 from gridlens.engine.data.length_unit import SKY
 from gridlens.engine.data.sphere import METRES_PER_DEGREE, wrapped
 from gridlens.engine.files.dates import date_text
-from gridlens.engine.files.measurements import is_identifier
+from gridlens.engine.files.measurements import meanings
 from gridlens.engine.files.names import unique
 from gridlens.engine.language import tr
 from gridlens.engine.messages import GridLensError
@@ -58,6 +58,10 @@ def cluster_table(
 ) -> list[Statistic]:
     """Every column, with those that describe the table's other columns last."""
     columns = [*size_columns(result), *slow_columns(dataset, result, progress, fill_holes)]
+    return described_last(columns)
+
+
+def described_last(columns: Sequence[Statistic]) -> list[Statistic]:
     return sorted(columns, key=lambda column: _LAST.get(column.key.partition(" ")[0], 0))
 
 
@@ -89,14 +93,25 @@ def size_columns(result: Result) -> list[Statistic]:
         Statistic("size", tr("Size"), sizes, tr("The number of points.")),
         Statistic("share", tr("Share"), sizes / len(result.points), share),
         *(_excess_columns(excess) if excess else ()),
-        *_parent_column(_clustering(result)),
+        *_family_columns(_clustering(result)),
     ]
 
 
-def _parent_column(found: Clustering) -> Iterator[Statistic]:
+def _family_columns(found: Clustering) -> Iterator[Statistic]:
     if found.parents is not None:
         meaning = tr("The cluster inside which this one was found, or -1.")
         yield Statistic("parent", tr("Parent"), found.parents, meaning)
+        children = np.bincount(found.parents + 1, minlength=len(found.sizes) + 1)[1:]
+        meaning = tr("How many clusters were found inside this one.")
+        yield Statistic("children", tr("Children"), children, meaning)
+        totals, above = found.sizes.copy(), found.parents
+        for _ in range(len(totals)):  # a generation at a time
+            if not (inside := above >= 0).any():
+                break
+            np.add.at(totals, above[inside], found.sizes[inside])
+            above = np.where(inside, found.parents[above], above)
+        meaning = tr("Its points together with those of the clusters inside it.")
+        yield Statistic("total size", tr("Total size"), totals, meaning)
 
 
 def _excess_columns(excess: Excess) -> Iterator[Statistic]:
@@ -213,7 +228,7 @@ def other_columns(dataset: Dataset, result: Result, progress: Progress) -> Itera
     summed_up = dataset.wide and len(dataset.columns) <= SUMMED_UP
     skipped = {*(() if summed_up else dataset.columns), dataset.weight}
     others = [at for at in range(len(table.names)) if at not in skipped]
-    measured = [one for one in others if not is_identifier(table, one)]
+    measured = [one for one in others if one in dataset.columns or meanings(table)[one] == "amount"]
     members = cache(partial(sort_members, found.labels, found.sizes, progress))
     for column, numbers in zip(measured, table.each_numbers(measured, progress), strict=True):
         name, values, dated = table.names[column], dataset.per_point(numbers), column in table.dated

@@ -824,6 +824,10 @@
       <translation>正在检查数据文件</translation>
     </message>
     <message>
+      <source>Children</source>
+      <translation>子簇数</translation>
+    </message>
+    <message>
       <source>Choose 2 to {most:,} columns, not {count:,}.</source>
       <translation>请选择 2 到 {most:,} 列，而不是 {count:,} 列。</translation>
     </message>
@@ -2158,6 +2162,10 @@ The clusters follow as you go.</source>
       <translation>各密度下的单元数。单击一条线可启用或停用，也可拖到任意密度。按键：左右键选择线，空格键切换，上下键移动。</translation>
     </message>
     <message>
+      <source>How many clusters were found inside this one.</source>
+      <translation>在此簇内部找到的簇的数量。</translation>
+    </message>
+    <message>
       <source>How many the surroundings explain.</source>
       <translation>周围环境所能解释的数量。</translation>
     </message>
@@ -2324,6 +2332,10 @@ The clusters follow as you go.</source>
     <message>
       <source>Its points have no weight, so the cell counts as empty.</source>
       <translation>其中的点没有权重，该单元视为空。</translation>
+    </message>
+    <message>
+      <source>Its points together with those of the clusters inside it.</source>
+      <translation>此簇的点，加上其内部各簇的点。</translation>
     </message>
     <message>
       <source>Its rows will be clustered again, and the names will follow their points.</source>
@@ -4944,6 +4956,10 @@ The clusters follow as you go.</source>
     <message>
       <source>Tools</source>
       <translation>工具</translation>
+    </message>
+    <message>
+      <source>Total size</source>
+      <translation>总点数</translation>
     </message>
     <message>
       <source>Touching cells of its band make one component. Cells in it: {count:,}.</source>

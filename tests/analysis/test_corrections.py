@@ -88,7 +88,11 @@ def test_foci_are_exported_with_their_cell_and_its_name(tmp_path):
     foci = rows[rows.cluster > 1]
     assert (foci.parent_name == np.where(foci.x < 40, "left", "right")).all()
     assert (foci.parent == (foci.x > 40)).all() and rows.parent[rows.cluster < 2].isna().all()
-    assert done.summary()["parent"].tolist() == [-1, -1, *done.parents.values()]
+    table = done.summary()
+    assert table["parent"].tolist() == [-1, -1, *done.parents.values()]
+    assert table["children"].tolist() == [3, 1, 0, 0, 0, 0]
+    whole = [((rows.cluster == cell) | (rows.parent == cell)).sum() for cell in (0, 1)]
+    assert table["total size"].tolist() == [*whole, *table["size"][2:]]
 
 
 def test_a_parent_stays_when_its_children_take_all_its_points(tmp_path):

@@ -9,6 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from reference.results import thinned
 
+from gridlens.engine import analyse
 from gridlens.engine.compute.progress import Cancelled, Progress
 from gridlens.engine.data.geometry import Geometry
 from gridlens.engine.data.points import make_points
@@ -207,6 +208,16 @@ def test_geojson_holds_names_as_text_and_no_nan(tmp_path):
     square, dot = json.loads(path.read_text("utf-8"), parse_constant=pytest.fail)["features"]
     assert (square["properties"]["name"], square["properties"]["area"]) == (name, 100)
     assert dot["properties"]["density"] is None
+
+
+def test_a_layer_says_what_the_cluster_table_says(tmp_path, rng):
+    x, y = rng.normal(size=(2, 200))
+    columns = {"x": x, "y": y, "t": rng.random(200), "speed": x + 9, "road": ["Elm"] * 200}
+    done = analyse(columns, columns=["x", "y"], time="t", time_window=1, method="dbscan", eps=9)
+    done.export_outlines(tmp_path / "a.geojson")
+    [feature] = json.loads((tmp_path / "a.geojson").read_text("utf-8"))["features"]
+    table = {key: values[0] for key, values in done.summary().items() if key != "stability"}
+    assert feature["properties"] == pytest.approx(table)
 
 
 def test_the_table_of_corners_rebuilds_the_polygons(tmp_path, rng):

@@ -148,6 +148,30 @@ def test_length_and_width_follow_the_cluster_however_it_is_turned(rng):
     assert "length" not in table_of(("age", "income"), bar, scale=True)
 
 
+def test_codes_are_told_from_amounts_by_their_values(rng):
+    def some(values, weights=None):
+        return rng.choice(values, 3000, p=weights)
+
+    codes = {
+        "AGS": some(rng.integers(1_000_000, 13_000_000, 300)),
+        "cause": some(range(6), [0.3, 0.02, 0.3, 0.05, 0.03, 0.3]),
+        "kind": some(range(3)),
+    }
+    amounts = {
+        "deaths": rng.poisson(2, 3000),
+        "flag": some([0, 1], [0.9, 0.1]),
+        "die": some(range(1, 7)),
+        "photons": rng.poisson(50_000, 3000),
+        "price": some(rng.integers(100, 9000, 300) * 100 - rng.integers(2, size=300)),
+        "built": rng.integers(1900, 2020, 3000),
+        "frame": rng.integers(500, size=3000),
+    }
+    columns = {"x": rng.random(3000), "y": rng.random(3000)} | codes | amounts
+    keys = [one.key for one in statistics(columns, np.arange(3000) % 2, columns=("x", "y"))]
+    assert [key[5:] for key in keys if key.startswith("mean ")] == list(amounts)
+    assert [key[10:] for key in keys if key.startswith("commonest ")] == list(codes)
+
+
 def test_texts_and_codes_get_their_commonest_value_and_ids_nothing(rng):
     columns = {
         "x": rng.random(40),

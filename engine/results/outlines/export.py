@@ -1,6 +1,6 @@
 """Outlines as a layer or as a table of corners, in the file's own values."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -22,11 +22,15 @@ from gridlens.engine.results.outlines.polygons import Outlines
 from gridlens.engine.results.outlines.projection import reproject, within_world
 from gridlens.engine.results.result import Result
 from gridlens.engine.results.statistics import (
-    Statistic,
+    SUMMED_UP,
     cluster_columns,
+    described_last,
     extent_columns,
+    other_columns,
     place_columns,
+    shape_columns,
     size_columns,
+    time_columns,
     write_columns,
 )
 
@@ -68,12 +72,16 @@ def export_outlines(
         system = require_crs(place.crs)
         convert = to_wgs84(system)
         batches = (reproject(shapes, convert, system.is_projected) for shapes in batches)
-    columns: Sequence[Statistic] = [
+    columns = [
         *size_columns(result),
         *place_columns(dataset, result, progress),
         *extent_columns(dataset, result, progress, outlines, outlines.filled),
+        *shape_columns(dataset, result, progress),
+        *time_columns(dataset, result, progress),
     ]
-    table = pa.record_batch(cluster_columns(columns, names))
+    if len(dataset.table.names) <= SUMMED_UP:  # a layer has room for only so many fields
+        columns += other_columns(dataset, result, progress)
+    table = pa.record_batch(cluster_columns(described_last(columns), names))
 
     def features() -> Iterator[tuple[Any, Any]]:
         first = 0

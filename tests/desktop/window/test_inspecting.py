@@ -11,7 +11,7 @@ from gridlens.desktop.panels.clusters import spell
 def cell(view, row, title):
     model = view.model()
     titles = [model.headerData(at, Qt.Orientation.Horizontal) for at in range(model.columnCount())]
-    return model.index(row, titles.index(title)).data()
+    return model.index(row, titles.index(title.replace(" ", "\n", 1))).data()
 
 
 def test_the_cluster_table_has_real_figures_and_sorts(user):
