@@ -3,6 +3,7 @@
 No tree helps in so many dimensions, so every distance to a landmark is measured.
 """
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -16,7 +17,7 @@ from gridlens.engine.data.features import Wide
 from gridlens.engine.language import tr
 
 LANDMARKS = 20_000  # up to here, every distinct row is one
-LINKS = 24  # of a landmark to others
+LINKS = 24  # of a landmark to others, or the root of their number, lest links outrun small groups
 CLOSEST = 5  # landmarks that place any other row
 STRAY = 2.0  # a row is a stray if its fourth nearest is this many of that one's spacings away
 TILE, BLOCK = 128, 1024  # landmarks and rows that stay in the processor's cache together
@@ -48,7 +49,7 @@ def landmarks_of(wide: Wide, progress: Progress) -> Landmarks:
 
 def _find(wide: Wide, progress: Progress) -> Landmarks:
     rows = choose_landmarks(wide.hashes)
-    places, links = wide.rows[rows], min(LINKS, max(len(rows) // 3, CLOSEST - 1))
+    places, links = wide.rows[rows], min(LINKS, max(math.isqrt(len(rows)), CLOSEST - 1))
     near, distances = nearest_rows(places, places, links + 1, progress)
     near[:, 0] = np.arange(len(rows))  # distinct rows can have the same features
     own = wide.hashes[rows].searchsorted(wide.hashes).clip(max=len(rows) - 1)

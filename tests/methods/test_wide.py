@@ -99,17 +99,19 @@ def test_the_descent_pulls_along_links_and_pushes_at_random(rng):
 def graph(rng):
     places = mixture(rng, 500, 3, 8, 5)[0]
     near = plain.nearest(places, places, 11)[0].astype(np.int32)
-    return places, communities.shared_neighbours(near), plain.shared_neighbours(near)
+    masses = rng.uniform(0.5, 2, 500)
+    links = communities.shared_neighbours(near, masses)
+    return places, masses, links, plain.shared_neighbours(near, masses)
 
 
 def test_links_weigh_as_their_shared_neighbours(graph):
-    _, links, weights = graph
+    *_, links, weights = graph
     assert_array_equal([links.one, links.two], weights.nonzero())
     assert_allclose(links.weights, weights[weights > 0])
 
 
 def test_no_two_communities_gain_modularity_by_joining(graph):
-    _, links, weights = graph
+    *_, links, weights = graph
     found = communities.louvain(links, 500)
     best, names = plain.modularity(weights, found), range(found.max() + 1)
     joined = [np.where(found == one, two, found) for one in names for two in names[:one]]
@@ -118,16 +120,48 @@ def test_no_two_communities_gain_modularity_by_joining(graph):
 
 
 def test_communities_join_unless_their_border_stands(graph):
-    places, links, weights = graph
+    places, masses, links, weights = graph
     found = communities.louvain(links, 500)
-    crossed, standing = communities.join(links, found, places, UNWATCHED)
-    groups, scores = plain.join(weights, places, found)
+    crossed, standing = communities.join(links, found, places, masses, UNWATCHED)
+    groups, scores = plain.join(weights, places, masses, found)
     assert len(scores) > 2
     assert len(standing) > 1
     assert_allclose(crossed["score"], scores, 1e-5)
     for border in standing:
         sides = (groups == groups[border[end]] for end in ("start", "end"))
-        assert_allclose(border["score"], plain.score(weights, places, *sides), 1e-5)
+        assert_allclose(border["score"], plain.score(weights, places, masses, *sides), 1e-5)
+
+
+def test_rows_at_a_border_settle_in_the_likeliest_group(graph, monkeypatch):
+    places, masses, links, weights = graph
+    monkeypatch.setattr(communities, "SETTLINGS", 0)
+    given = communities.louvain(links, 500).astype(np.int64)
+    voted = communities.settle(links, given, places, masses, UNWATCHED)
+    monkeypatch.setattr(communities, "SETTLINGS", 1)
+    settled = communities.settle(links, given, places, masses, UNWATCHED)
+    assert (settled != voted).any()
+    assert_array_equal(settled, plain.settle(weights, places, masses, voted))
+
+
+def test_weights_make_groups_in_an_even_cloud(rng):
+    values = rng.normal(size=(2000, 8)) * [2, *[1] * 7]
+    weights = np.exp(-((np.abs(values[:, 0]) - 2.5) ** 2))
+    assert AutoCluster(scale=False).fit(values).n_clusters_ == 1
+    labels = AutoCluster(scale=False).fit(values, sample_weight=weights).labels_
+    heavy = weights > 0.1
+    assert adjusted_rand_score(values[heavy, 0] > 0, labels[heavy]) > 0.98
+
+
+def test_copies_tell_groups_among_yes_or_no_columns(rng):
+    truth = rng.integers(2, size=6000)
+    values = (truth[:, None] ^ (rng.random((6000, 8)) < 0.15)).astype(float)
+    assert adjusted_rand_score(truth, AutoCluster().fit_predict(values)) > 0.9
+
+
+@pytest.mark.parametrize("columns", [8, 12])
+def test_independent_yes_or_no_columns_do_not_shatter(rng, columns):
+    values = rng.random((3000, columns)) < rng.uniform(0.15, 0.5, columns)
+    assert AutoCluster(map="components").fit(values.astype(float)).n_clusters_ == 1
 
 
 @pytest.mark.parametrize("count", [100, 1000, 6000])

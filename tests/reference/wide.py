@@ -2,6 +2,7 @@
 
 import numpy as np
 from scipy.spatial.distance import cdist
+from scipy.stats import multivariate_t
 
 from gridlens.engine.methods.constants import WIDE
 
@@ -42,11 +43,12 @@ def descend(near, places, first, last, epochs):
     return places
 
 
-def shared_neighbours(near):
+def shared_neighbours(near, masses):
     sets, weights = [set(own) for own in near], np.zeros((len(near), len(near)))
     for one, own in enumerate(near):
         for two in own[1:]:
-            weights[one, two] = len(sets[one] & sets[two]) / len(sets[one] | sets[two])
+            jaccard = len(sets[one] & sets[two]) / len(sets[one] | sets[two])
+            weights[one, two] = jaccard * masses[one] * masses[two] / masses[own].mean()
     return weights + weights.T
 
 
@@ -56,26 +58,33 @@ def modularity(weights, groups):
     return beyond_chance[groups[:, None] == groups].sum() / degrees.sum()
 
 
-def score(weights, places, one, two):
+def moments(values, masses):
+    mean = np.average(values, axis=0, weights=masses)
+    return mean, (values - mean).T * masses @ (values - mean) / masses.sum()
+
+
+def score(weights, places, masses, one, two):
     """Of the border between two masks. Above 0 it stands."""
-    sides, both = (places[one], places[two]), one | two
-    apart = sides[1].mean(axis=0) - sides[0].mean(axis=0)
-    within, fewer = sum(np.cov(side.T, ddof=0) for side in sides) / 2, min(map(len, sides))
+    both, sides = one | two, [moments(places[side], masses[side]) for side in (one, two)]
+    apart, within = sides[1][0] - sides[0][0], (sides[0][1] + sides[1][1]) / 2
+    fewer = min(masses[side].sum() ** 2 / (masses[side] ** 2).sum() for side in (one, two))
     ridge = apart @ within @ apart / (apart @ apart) * (0.1 + WIDE.ridge * len(apart) / fewer)
     along = places @ np.linalg.solve(within + ridge * np.eye(len(apart)), apart)
-    along /= along[both].std()
-    shares = one.sum() / both.sum(), two.sum() / both.sum()
+    along /= np.sqrt(moments(along[both], masses[both])[1])
+    shares = [masses[side].sum() / masses[both].sum() for side in (one, two)]
     gain = sum(
-        share * np.log(share / np.sqrt(along[side].var() + 0.002))
+        share * np.log(share / np.sqrt(moments(along[side], masses[side])[1] + 0.002))
         for share, side in zip(shares, (one, two), strict=True)
     )
     stride = np.sqrt(np.average((along[both, None] - along) ** 2, weights=weights[both]))
-    cut, degrees = weights[one][:, two].sum(), np.array([weights[one].sum(), weights[two].sum()])
-    leak = (cut / degrees).sum() / stride
+    leak = (
+        sum(weights[one][:, two].sum() / weights[side][:, both].sum() for side in (one, two))
+        / stride
+    )
     return WIDE.valley * min(gain, 0.5) - WIDE.chance / np.sqrt(fewer) - np.log(leak / WIDE.leak)
 
 
-def join(weights, places, groups):
+def join(weights, places, masses, groups):
     """Join the best linked two whose border does not stand, while there are any."""
     groups, scores = groups.copy(), []
     while True:
@@ -84,10 +93,23 @@ def join(weights, places, groups):
             (cut / weights[one].sum() / weights[two].sum(), one, two)
             for at, one in enumerate(masks)
             for two in masks[:at]
-            if (cut := weights[one][:, two].sum()) and score(weights, places, one, two) <= 0
+            if (cut := weights[one][:, two].sum()) and score(weights, places, masses, one, two) <= 0
         ]
         if not pairs:
             return groups, scores
         _, one, two = max(pairs, key=lambda pair: pair[0])
-        scores.append(score(weights, places, one, two))
+        scores.append(score(weights, places, masses, one, two))
         groups[two] = groups[one][0]
+
+
+def settle(weights, places, masses, groups):
+    """Once: each row goes to the group with most links to it, times that group's density there."""
+    masks, columns = [groups == name for name in np.unique(groups)], places.shape[1]
+    fits = [moments(places[own], masses[own]) for own in masks]
+    usual = sum(masses[own].sum() * fit[1] for own, fit in zip(masks, fits, strict=True))
+    usual = (usual + 0.05 * np.trace(usual) / columns * np.eye(columns)) / masses.sum()
+    odds = []
+    for own, (mean, covariance) in zip(masks, fits, strict=True):
+        shape = np.average([covariance, usual], axis=0, weights=[own.sum(), WIDE.ridge * columns])
+        odds.append(weights[:, own].sum(axis=1) * multivariate_t(mean, shape, 8).pdf(places))
+    return np.unique(groups)[np.argmax(odds, axis=0)]

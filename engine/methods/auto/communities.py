@@ -27,6 +27,9 @@ from gridlens.engine.spatial.landmarks import landmarks_of
 from gridlens.engine.spatial.morton import cube_around
 
 SWEEPS = 20  # the most that Louvain's moves are repeated
+SETTLINGS = 3
+FREEDOM = 8  # of the t distribution: its tails keep an outlier from deciding by the widest group
+FLOOR = 0.05  # of the mean variance, which is added in every direction
 
 
 class Links(NamedTuple):
@@ -39,12 +42,18 @@ class Links(NamedTuple):
 
 @dataclass
 class Group:
-    count: int
+    mass: float
+    squares: float  # the sum of its landmarks' squared masses
     mean: FloatArray
     covariance: FloatArray
     degree: float  # the weight of all its links
     steps: FloatArray  # the second moments of those links, summed with their weights
     cuts: dict[int, float]  # that of its links to each other group
+
+    @property
+    def count(self) -> float:
+        """Kish's effective number of landmarks."""
+        return self.mass**2 / self.squares
 
 
 def find_communities(points: Points, wide: Wide, c: Constants, progress: Progress) -> Structure:
@@ -58,23 +67,25 @@ def find_communities(points: Points, wide: Wide, c: Constants, progress: Progres
     alone = marks.strays[marks.rows] | (count <= c.smallest < int(counts.max()))
     itself = np.arange(count, dtype=np.int32)[:, None]
     near = np.where(alone[:, None] | alone[marks.near], itself, marks.near)
-    links = shared_neighbours(near)
+    weights = None if points.weights is None else points.weights[marks.exact]
+    masses = np.bincount(marks.closest[marks.exact, 0], weights, count).astype(float)
+    places, links = wide.rows[marks.rows].astype(float), shared_neighbours(near, masses)
     communities = louvain(links, count)
 
     distances = marks.distances.astype(float).clip(min=1e-12)
     dimension = np.log(4) / max(np.median(growth(distances)), c.rare)
     levels = -dimension * np.log(distances[:, -1])[near[:, : c.smallest]].mean(axis=1)
+    levels += np.log(masses[near].mean(axis=1))
     basins, inner = subdivide(communities, near[:, : c.measured // 2 + 1], levels)
-    crossed, standing = join(links, communities, wide.rows[marks.rows].astype(float), progress)
+    crossed, standing = join(links, communities, places, masses, progress)
     inner["score"] += crossed["score"].min(initial=0)  # more detail cuts those first
     cube = cube_around(points.bulk.low, points.bulk.high)
     centres = (points.coords[marks.rows] - cube.origin) / cube.tick
     cells = Cells(cube, of_point, counts, counts.astype(float), centres, np.zeros(count))
     found = Grouping(cells, levels, basins, np.r_[inner, crossed], standing, basins.of_cell)
 
-    # A cell at a border goes to the group that it has most links to, now that groups are whole.
     before = found.groups_after(found.crossed)[basins.of_cell]
-    after = _move(links, before.astype(np.int64), 0.0, SWEEPS)
+    after = settle(links, before.astype(np.int64), places, masses, progress)
     found = replace(found, leaves=np.where(after == before, basins.of_cell, after).astype(np.int32))
     part = replace(points, wide=None)
     if len(rows) == len(points):
@@ -82,11 +93,16 @@ def find_communities(points: Points, wide: Wide, c: Constants, progress: Progres
     return Structure(rows, part.subset(rows), np.zeros(2), found)
 
 
-def shared_neighbours(near: Int32Array) -> Links:
-    """A link weighs as the Jaccard index of the neighbourhoods at its ends."""
-    shared, size = _count_shared(near).ravel(), near.shape[1]
+def shared_neighbours(near: Int32Array, masses: FloatArray) -> Links:
+    """A link weighs as the Jaccard index of the neighbourhoods at its ends.
+
+    A landmark's mass is its copies or their weight. Each unit of it has links of its own, which
+    favour the heavier neighbours.
+    """
+    shared, size, around = _count_shared(near), near.shape[1], masses[near]
+    weights = shared / (2 * size - shared) * masses[:, None] * around / around.mean(axis=1)[:, None]
     one, two = np.arange(len(near)).repeat(size), near.ravel().astype(np.int64)
-    one, two, weights = (own[one != two] for own in (one, two, shared / (2 * size - shared)))
+    one, two, weights = (own[one != two] for own in (one, two, weights.ravel()))
     return _summed(np.r_[one, two], np.r_[two, one], np.r_[weights, weights])
 
 
@@ -107,16 +123,20 @@ def louvain(links: Links, count: int) -> Int32Array:
 
 
 def join(
-    links: Links, communities: Int32Array, places: FloatArray, progress: Progress
+    links: Links,
+    communities: Int32Array,
+    places: FloatArray,
+    masses: FloatArray,
+    progress: Progress,
 ) -> tuple[Records, Records]:
     """The borders that were crossed, in order, and those that stand."""
     sides = communities.astype(np.int64)[[links.one, links.two]]
     groups = {}
     for name in np.unique(sides[0]).tolist():
-        own, (one, two, weights) = places[communities == name], (x[sides[0] == name] for x in links)
-        steps = places[two] - places[one]
-        moments = own.mean(axis=0), np.cov(own.T, ddof=0)
-        groups[name] = Group(len(own), *moments, weights.sum(), steps.T * weights @ steps, {})
+        inside, (one, two, weights) = communities == name, (x[sides[0] == name] for x in links)
+        own, steps = masses[inside], places[two] - places[one]
+        moments = *_moments(places[inside], own), weights.sum(), steps.T * weights @ steps
+        groups[name] = Group(own.sum(), own @ own, *moments, {})
     between = _summed(sides[0], sides[1], links.weights)
     for one, two, weight in zip(*(own.tolist() for own in between), strict=True):
         groups[one].cuts |= {two: weight} if one != two else {}
@@ -154,13 +174,50 @@ def join(
     return np.concatenate(crossed), np.concatenate([crossed[0], *standing])
 
 
+def _moments(places: FloatArray, masses: FloatArray) -> tuple[FloatArray, FloatArray]:
+    return masses @ places / masses.sum(), np.cov(places.T, ddof=0, aweights=masses)
+
+
+def settle(
+    links: Links, groups: Int64Array, places: FloatArray, masses: FloatArray, progress: Progress
+) -> Int64Array:
+    """Now that groups are whole, a landmark at a border goes to the likeliest of those it links to.
+
+    Its links are the prior, and each group is a t distribution with that group's covariance.
+    """
+    groups, columns = _move(links, groups.copy(), 0.0, SWEEPS), places.shape[1]
+    for _ in range(SETTLINGS):
+        progress.check()
+        marks, offered, pulls = _summed(links.one, groups[links.two], links.weights)
+        torn = np.isin(marks, marks[offered != groups[marks]])
+        if not torn.any():
+            break
+        marks, offered, scores = marks[torn], offered[torn], np.log(pulls[torn])
+        members = {name: groups == name for name in np.unique(offered).tolist()}
+        moments = {name: _moments(places[own], masses[own]) for name, own in members.items()}
+        shares = [masses[own].sum() for own in members.values()]
+        usual = np.average([own for _, own in moments.values()], axis=0, weights=shares)
+        usual += (FLOOR * np.trace(usual) / columns + 1e-30) * np.eye(columns)
+        for name, (mean, covariance) in moments.items():
+            trust = 1 / (1 + WIDE.ridge * columns / members[name].sum())
+            spreads, axes = np.linalg.eigh(trust * covariance + (1 - trust) * usual)
+            squared = ((places[marks[offered == name]] - mean) @ axes) ** 2 @ (1 / spreads)
+            cost = np.log(spreads).sum() + (columns + FREEDOM) * np.log1p(squared / FREEDOM)
+            scores[offered == name] -= cost / 2
+        order = np.lexsort((-scores, marks))
+        best = order[np.unique(marks[order], return_index=True)[1]]
+        groups[marks[best]] = offered[best]
+    return groups
+
+
 def _pooled(one: Group, two: Group, names: set[int]) -> Group:
-    count, apart = one.count + two.count, two.mean - one.mean
-    share = two.count / count
+    mass, apart = one.mass + two.mass, two.mean - one.mean
+    share = two.mass / mass
     covariance = (1 - share) * (one.covariance + share * np.outer(apart, apart))
     others = sorted((one.cuts.keys() | two.cuts.keys()) - names)
     return Group(
-        count,
+        mass,
+        one.squares + two.squares,
         one.mean + share * apart,
         covariance + share * two.covariance,
         one.degree + two.degree,
@@ -172,7 +229,7 @@ def _pooled(one: Group, two: Group, names: set[int]) -> Group:
 def judge(one: Group, two: Group, cut: float) -> Records:
     """Above 0, the border stands. `cut` is the weight of the links across it."""
     apart, within = two.mean - one.mean, (one.covariance + two.covariance) / 2
-    fewer, shares = min(one.count, two.count), np.array([one.count, two.count], float)
+    fewer, shares = min(one.count, two.count), np.array([one.mass, two.mass])
     shares /= shares.sum()
     # Fisher's discriminant, with a ridge that keeps few points from being parted by chance.
     spread = apart @ within @ apart / (apart @ apart + 1e-300) + 1e-9 * np.trace(within) + 1e-30
@@ -185,7 +242,8 @@ def judge(one: Group, two: Group, cut: float) -> Records:
     # With no valley, the normalised cut is in proportion to the links' length across the border.
     degree = one.degree + two.degree
     stride = np.sqrt(way @ (one.steps + two.steps) @ way / degree / whole) + 1e-9
-    leak = (cut / one.degree + cut / two.degree) / stride
+    # Links to third groups are left out, or a cloud in many pieces would seem to have few anywhere.
+    leak = sum(cut / (own.degree - sum(own.cuts.values()) + cut) for own in (one, two)) / stride
     border = np.zeros(1, BORDER)
     border["score"] = WIDE.valley * min(gain, 0.5) - WIDE.chance / np.sqrt(fewer)
     border["score"] -= np.log(leak / WIDE.leak)
