@@ -1,6 +1,7 @@
 """Neighbours among many columns: some rows are landmarks, and every row finds its nearest ones.
 
-No tree helps in so many dimensions, so every distance to a landmark is measured.
+No tree helps in so many dimensions. Landmarks lie in compact tiles, and every row is measured
+against each tile until the columns so far rule it out.
 """
 
 import math
@@ -49,15 +50,21 @@ def landmarks_of(wide: Wide, progress: Progress) -> Landmarks:
 
 def _find(wide: Wide, progress: Progress) -> Landmarks:
     rows = choose_landmarks(wide.hashes)
-    places, links = wide.rows[rows], min(LINKS, max(math.isqrt(len(rows)), CLOSEST - 1))
-    near, distances = nearest_rows(places, places, links + 1, progress)
-    near[:, 0] = np.arange(len(rows))  # distinct rows can have the same features
+    places = wide.rows[rows]
+    near, distances = link_up(places, progress)
     own = wide.hashes[rows].searchsorted(wide.hashes).clip(max=len(rows) - 1)
     exact = wide.hashes[rows[own]] == wide.hashes
     closest, away = near[own, :CLOSEST], distances[own, :CLOSEST]
     closest[~exact], away[~exact] = nearest_rows(places, wide.rows[~exact], CLOSEST, progress)
     strays = remoteness(closest, away, distances) > 1
     return Landmarks(rows, near, distances, closest, exact, strays)
+
+
+def link_up(places: Float32Array, progress: Progress) -> tuple[Int32Array, Float32Array]:
+    links = min(LINKS, max(math.isqrt(len(places)), CLOSEST - 1))
+    near, distances = nearest_rows(places, places, links + 1, progress)
+    near[:, 0] = np.arange(len(places))  # distinct rows can have the same features
+    return near, distances
 
 
 def remoteness(closest: Int32Array, away: Float32Array, distances: Float32Array) -> FloatArray:
@@ -70,21 +77,38 @@ def nearest_rows(
     places: Float32Array, queries: Float32Array, count: int, progress: Progress
 ) -> tuple[Int32Array, Float32Array]:
     """Exact, nearest first. With too few places, the farthest stands in for the missing ones."""
-    tiles = np.full((-(-len(places) // TILE) * TILE, _padded(places).shape[1]), 1e18, np.float32)
-    tiles[: len(places)] = _padded(places)
+    order = _in_tiles(places, np.arange(len(places), dtype=np.int32))
+    spare = -len(places) % TILE
+    tiles = np.pad(_padded(places[order]), ((0, spare), (0, 0)), constant_values=1e18)
     tiles = np.ascontiguousarray(tiles.reshape(-1, TILE, tiles.shape[1]).transpose(0, 2, 1))
+    starts, names = np.arange(0, len(places), TILE), np.pad(order, (0, spare)).reshape(-1, TILE)
+    boxes = np.array([end.reduceat(places[order], starts).T for end in (np.minimum, np.maximum)])
     held = min(count, len(places))
     near = np.zeros((len(queries), held), np.int32)
     squares = np.full((len(queries), held), 1e30, np.float32)
 
     def search(start: int, stop: int) -> None:
         progress.fraction = start / len(queries)
-        _search(tiles, _padded(queries[start:stop]), near[start:stop], squares[start:stop])
+        own = _padded(queries[start:stop])
+        _search(tiles, names, _bounds(boxes, own), own, near[start:stop], squares[start:stop])
 
     progress.report(tr("Finding neighbours"))
     WORKERS.blocks(search, len(queries), progress, BLOCK)
     ranks = np.arange(count).clip(max=held - 1)
     return near.take(ranks, axis=1), np.sqrt(squares.take(ranks, axis=1))
+
+
+def _in_tiles(places: Float32Array, rows: Int32Array) -> Int32Array:
+    """Halve the rows by a few rounds of 2-means, and so on until each part fits in a tile."""
+    if len(rows) <= TILE:
+        return rows
+    own = places[rows]
+    own -= own.mean(axis=0)
+    along = own @ own[0]
+    for _ in range(4):
+        along = own @ (np.sign(along) @ own)
+    halves = np.split(rows[np.argsort(along, kind="stable")], [-(-len(rows) // TILE) // 2 * TILE])
+    return np.concatenate([_in_tiles(places, half) for half in halves])
 
 
 def _padded(rows: Float32Array) -> Float32Array:
@@ -93,42 +117,63 @@ def _padded(rows: Float32Array) -> Float32Array:
 
 
 @kernel
+def _bounds(boxes: Float32Array, queries: Float32Array) -> Float32Array:
+    """A little under the squared distance from each query to the box around each tile."""
+    bounds = np.zeros((len(queries), boxes.shape[2]), np.float32)
+    for query in range(len(queries)):
+        own = bounds[query]
+        for column in range(boxes.shape[1]):
+            value, low, high = queries[query, column], boxes[0, column], boxes[1, column]
+            for tile in range(len(own)):
+                gap = max(low[tile] - value, value - high[tile], np.float32(0))
+                own[tile] += np.float32(0.999) * gap * gap
+    return bounds
+
+
+@kernel
 def _search(
-    tiles: Float32Array, queries: Float32Array, near: Int32Array, squares: Float32Array
+    tiles: Float32Array,
+    names: Int32Array,
+    bounds: Float32Array,
+    queries: Float32Array,
+    near: Int32Array,
+    squares: Float32Array,
 ) -> None:
-    """A tile is (columns, landmarks), so that the distances to all of it are one vector sum."""
+    """A tile is (columns, landmarks), so that the distances to all of it are one vector sum.
+
+    Each query begins with its nearest tile. Of equally near landmarks, the first by name wins.
+    """
     sums, last = np.empty(TILE, np.float32), near.shape[1] - 1
-    for tile in range(len(tiles)):
+    homes = [own.argmin() for own in bounds]
+    for turn in range(-1, len(tiles)):
         for query in range(len(queries)):
-            worst, nearer = squares[query, last], 1
+            tile, worst, nearer = homes[query] if turn < 0 else turn, squares[query, last], 1
+            if turn == homes[query] or bounds[query, tile] > worst:
+                continue
             sums[:] = 0
             # The first columns vary most, so a tile is often ruled out before the last.
             for first in range(0, queries.shape[1], 8):
                 own, block, nearer = queries[query, first:], tiles[tile, first:], 0
-                a, b, c, d, e, f, g, h = (
-                    own[0],
-                    own[1],
-                    own[2],
-                    own[3],
-                    own[4],
-                    own[5],
-                    own[6],
-                    own[7],
-                )
+                a, b, c, d = own[0], own[1], own[2], own[3]
+                e, f, g, h = own[4], own[5], own[6], own[7]
                 for at in range(TILE):
                     one = (a - block[0, at]) ** 2 + (b - block[1, at]) ** 2
                     two = (c - block[2, at]) ** 2 + (d - block[3, at]) ** 2
                     three = (e - block[4, at]) ** 2 + (f - block[5, at]) ** 2
                     four = (g - block[6, at]) ** 2 + (h - block[7, at]) ** 2
                     total = sums[at] + ((one + two) + (three + four))
-                    sums[at], nearer = total, nearer | (total < worst)
+                    sums[at], nearer = total, nearer | (total <= worst)
                 if not nearer:
                     break
             for at in range(TILE if nearer else 0):
-                if sums[at] < squares[query, last]:
-                    slot = last
-                    while slot and squares[query, slot - 1] > sums[at]:
-                        squares[query, slot] = squares[query, slot - 1]
-                        near[query, slot] = near[query, slot - 1]
-                        slot -= 1
-                    squares[query, slot], near[query, slot] = sums[at], tile * TILE + at
+                if sums[at] > worst:
+                    continue
+                found, slot = (sums[at], names[tile, at]), last + 1
+                while slot and (squares[query, slot - 1], near[query, slot - 1]) > found:
+                    slot -= 1
+                    if slot < last:
+                        squares[query, slot + 1] = squares[query, slot]
+                        near[query, slot + 1] = near[query, slot]
+                if slot <= last:
+                    squares[query, slot], near[query, slot] = found
+                    worst = squares[query, last]

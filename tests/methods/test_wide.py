@@ -87,6 +87,12 @@ def test_the_nearest_rows_are_exact(rng, columns):
     assert_allclose(distances, expected[1], 1e-5)
 
 
+def test_of_equally_near_rows_the_first_win(rng):
+    places, queries = (rng.integers(3, size=(n, 9)).astype(np.float32) for n in (700, 200))
+    near = landmarks.nearest_rows(places, queries, 25, UNWATCHED)[0]
+    assert_array_equal(near, plain.nearest(places, queries, 25)[0])
+
+
 def test_the_descent_pulls_along_links_and_pushes_at_random(rng):
     places = rng.normal(0, 5, (40, 2))
     near = plain.nearest(*[rng.normal(size=(40, 8))] * 2, 20)[0].astype(np.int32)
@@ -141,6 +147,16 @@ def test_rows_at_a_border_settle_in_the_likeliest_group(graph, monkeypatch):
     settled = communities.settle(links, given, places, masses, UNWATCHED)
     assert (settled != voted).any()
     assert_array_equal(settled, plain.settle(weights, places, masses, voted))
+
+
+def test_damping_caps_the_variance_within_communities(rng):
+    groups, values = np.arange(900) % 3, rng.normal(size=(900, 10))
+    assert communities.damping(values + 9 * np.eye(10)[groups], groups) is None
+    values[:, :4] += 5 * rng.normal(size=(900, 1))
+    within = values - [values[groups == own].mean(axis=0) for own in groups]
+    before = np.linalg.eigvalsh(np.cov(within.T))
+    after = np.linalg.eigvalsh(np.cov((within @ communities.damping(values, groups)).T))
+    assert_allclose(after, before.clip(max=2 * before.mean()))
 
 
 def test_weights_make_groups_in_an_even_cloud(rng):

@@ -23,10 +23,11 @@ from gridlens.engine.methods.auto.structure import Structure
 from gridlens.engine.methods.auto.verdicts import LINKS
 from gridlens.engine.methods.constants import WIDE, Constants
 from gridlens.engine.spatial.adaptive_cells import Cells
-from gridlens.engine.spatial.landmarks import landmarks_of
+from gridlens.engine.spatial.landmarks import landmarks_of, link_up
 from gridlens.engine.spatial.morton import cube_around
 
 SWEEPS = 20  # the most that Louvain's moves are repeated
+STRETCH = 2  # times their mean variance: the most that communities keep in any direction
 SETTLINGS = 3
 FREEDOM = 8  # of the t distribution: its tails keep an outlier from deciding by the widest group
 FLOOR = 0.05  # of the mean variance, which is added in every direction
@@ -59,18 +60,26 @@ class Group:
 def find_communities(points: Points, wide: Wide, c: Constants, progress: Progress) -> Structure:
     """Each landmark is a cell, at its place on the map."""
     marks = landmarks_of(wide, progress)
-    progress.report(tr("Joining groups"))
     rows, count = np.flatnonzero(marks.exact | ~marks.strays), len(marks.rows)
     of_point = marks.closest[rows, 0]
     counts = np.bincount(of_point, minlength=count)
     # A stray has no links, so it is noise, unless its copies are enough for a cluster.
     alone = marks.strays[marks.rows] | (count <= c.smallest < int(counts.max()))
-    itself = np.arange(count, dtype=np.int32)[:, None]
-    near = np.where(alone[:, None] | alone[marks.near], itself, marks.near)
     weights = None if points.weights is None else points.weights[marks.exact]
     masses = np.bincount(marks.closest[marks.exact, 0], weights, count).astype(float)
-    places, links = wide.rows[marks.rows].astype(float), shared_neighbours(near, masses)
-    communities = louvain(links, count)
+
+    def linked(near: Int32Array) -> tuple[Int32Array, Links, Int32Array]:
+        near = np.where(
+            alone[:, None] | alone[near], np.arange(count, dtype=np.int32)[:, None], near
+        )
+        links = shared_neighbours(near, masses)
+        return near, links, louvain(links, count)
+
+    places, (near, links, communities) = wide.rows[marks.rows].astype(float), linked(marks.near)
+    if (shrinking := damping(places, communities)) is not None:
+        places = places @ shrinking
+        near, links, communities = linked(link_up(places.astype(np.float32), progress)[0])
+    progress.report(tr("Joining groups"))
 
     distances = marks.distances.astype(float).clip(min=1e-12)
     dimension = np.log(4) / max(np.median(growth(distances)), c.rare)
@@ -91,6 +100,18 @@ def find_communities(points: Points, wide: Wide, c: Constants, progress: Progres
     if len(rows) == len(points):
         return Structure(None, part, np.zeros(2), found)
     return Structure(rows, part.subset(rows), np.zeros(2), found)
+
+
+def damping(places: FloatArray, communities: Int32Array) -> FloatArray | None:
+    """A matrix that shrinks the directions in which communities vary most, if any stand out.
+
+    What stretches them all alike, such as size or brightness, hides what tells them apart.
+    """
+    sums = np.stack([np.bincount(communities, own) for own in places.T], axis=1)
+    within = places - (sums / np.bincount(communities)[:, None])[communities]
+    variances, axes = (own[..., ::-1] for own in np.linalg.eigh(within.T @ within))
+    excess = variances / (STRETCH * variances.mean() or 1)
+    return np.asarray(axes / np.sqrt(excess.clip(min=1))) if excess[0] > 1 else None
 
 
 def shared_neighbours(near: Int32Array, masses: FloatArray) -> Links:
