@@ -79,15 +79,16 @@ def expected(name, seed):
     textured = plain_groups.texture(one.graph.centres) > C.texture
     if textured or np.median(one.graph.growths) <= np.log(4) / (1 + C.minor):  # not curves
         connected = 2 * np.bincount(island_of).max() > len(island_of)
-        if connected and plain.on_a_background(one.values, spots, count, uneven):
-            return "background", None
-        if plain.many_small(spots, count, uneven):
-            return "many small", None
+        field = connected and plain.on_a_background(one.values, spots, count, uneven)
+        many = plain.many_small(spots, count, uneven)
         starts, inside = np.empty(len(groups.leaves), int), groups.leaves != NOISE
         starts[groups.cells.of_point] = spots.spot_of
         given = one.graph, inside, starts, spots, count, blobs.ROUNDS
-        if not textured and (mixture := plain.blobs(*given)) is not None:
+        tried = not textured and (plain.cover(spots) or not (field or many))
+        if tried and (mixture := plain.blobs(*given)) is not None:
             return "blobs", mixture
+        if field or many:
+            return "background" if field else "many small", None
     return "districts" if textured and count >= C.measured else "groups", None
 
 

@@ -233,7 +233,7 @@ def test_em_among_other_spots_runs_until_count_and_size_settle(key):
 
 @every_width
 @pytest.mark.parametrize(
-    "prior", [Prior(1.0, 0.1, 0.0), Prior(1.0, 0.2, 0.5), Prior(3.0, 0.1, 2.0)]
+    "prior", [Prior(1.0, 0.1, 0.0), Prior(1.0, 0.2, 0.5, 30.0, 0.3), Prior(3.0, 0.1, 2.0)]
 )
 def test_evidence_is_the_gain_less_the_occam_factors(rng, axes, prior):
     ball, size, scores = balls.make_ball(axes, 0, 0), 0.12, []
@@ -269,17 +269,14 @@ def test_p_values_are_benjamini_and_hochbergs(rng, clumps):
 
 @pytest.mark.parametrize(("axes", "globe"), [(2, False), (3, False), (6, False), (3, True)])
 @pytest.mark.parametrize("ratio", [0, 0.5])
-@pytest.mark.parametrize("explained", [0, 100])
-def test_clumping_is_the_excess_of_near_neighbours(rng, axes, globe, ratio, explained):
+def test_clumping_is_the_excess_of_near_neighbours(rng, axes, globe, ratio):
     places = rng.normal(size=(600, axes)).repeat(rng.geometric(1 - ratio, 600), axis=0)
     places = rng.normal(places, 0.005)
     if globe:
         places /= np.linalg.norm(places, axis=1, keepdims=True)
     pattern = pattern_of(places, globe=globe, step=0.0)
-    pattern.explained[:explained] = 1
     found = clumping.measure_clumping(pattern, np.inf, C, UNWATCHED)
-    places, in_spots = pattern.tree.places, pattern.explained > 0
-    assert_allclose(found, plain.clumping(places, axes - globe, clumping.RADII, in_spots), 0.01)
+    assert_allclose(found, plain.clumping(pattern.tree.places, axes - globe, clumping.RADII), 0.01)
     assert_allclose(found, (1 + ratio) / (1 - ratio), 0.25)
 
 

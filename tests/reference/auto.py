@@ -310,6 +310,7 @@ def verdict(graph, one, two, between):
         stretch = max(np.log(between.gap / C.usual_gap), 0) * length
         sparse = min(dimension - 1, 1) * max(np.log(2 * np.sqrt(cells) / between.links), 0)
         tests.append(("valley", score + stretch + sparse + C.winding * (1 - bent), *masses))
+        thin -= sparse / 2  # a neck counts for every test
     name, score, *figures = max(tests, key=lambda test: test[1])
     return name, score - thin, *figures
 

@@ -184,27 +184,21 @@ def evidence(weights, own, others, stride, dimension, count, size, background, r
         occam += shapes / 2 * np.log(1 + votes / (C.roundness * dimension / 2))
         occam += np.log(1 + 2 * dimension * votes * prior.spread**2) / 2
         occam += 2 * np.log(1 + (np.log(size / prior.size) / prior.spread) ** 2 / 3)
+    if prior.count_spread < 1:
+        occam += np.log(prior.count_spread)
+        occam += 2 * np.log(1 + (np.log(count / prior.count) / prior.count_spread) ** 2 / 3)
     return gain - occam + C.search_credit * background / (background + beneath)
 
 
-def clumping(places, dimension, radii, in_spots):
-    """Variance over mean, from the clearest excess of a ball's neighbours over the next shell's."""
-    distances = np.sort(cdist(places[~in_spots], places))[:, 1 : C.clump]
-    widest, found = np.median(distances[:, -1]), []
+def clumping(places, dimension, radii):
+    """Variance over mean, from the excess of a ball's neighbours over the next shell's."""
+    distances = np.sort(cdist(places, places))[:, 1 : C.clump]
+    widest, found = np.median(distances[:, -1]), [(0, C.minor)]  # ratios, and what each counts
     radii = np.geomspace(max(np.quantile(distances[:, 0], C.minor), widest / 1000), widest, radii)
-
-    def clearness(outer):
-        counted = distances[distances[:, -1] > outer]
-        both = (counted <= outer).sum()
-        return (2 * (counted <= outer / 2 ** (1 / dimension)).sum() - both) / np.sqrt(both + 1)
-
-    clearest = max(radii * 2 ** (1 / dimension), key=clearness)
-    crowding = np.quantile((distances <= clearest).sum(axis=1), C.minor) / C.smallest
-    tilt = np.exp(
-        -max(C.minor / max(crowding, 1), 1 / C.neighbours) if in_spots.any() else -C.minor
-    )
     for radius in radii:
         outer = radius * 2 ** (1 / dimension)
+        crowding = max(np.quantile((distances <= outer).sum(axis=1), C.minor) / C.smallest, 1)
+        tilt = np.exp(-2 * C.minor / crowding)
         counted = distances[distances[:, -1] > outer]
         ball = (counted <= radius).sum(axis=1)
         shell = (counted <= outer).sum(axis=1) - ball
@@ -214,11 +208,11 @@ def clumping(places, dimension, radii, in_spots):
         variances = np.maximum((ball - shell - excess) ** 2, ball + shell)
         error = np.sqrt((1 + ball) @ (weights**2 * variances))
         edges = C.minor * (1 - 2 / dimension) * (weights @ ball)
-        found.append((excess - C.sure * error - edges, excess))
-    clear, excess = max(found)
-    if clear < C.minor:
-        return 1
-    ratio = min(excess / (2 + excess) / tilt, 1 - C.smallest / C.clump)
+        if excess - edges > (C.sure + 1) * error:
+            whole = (1 + C.minor * np.sqrt(crowding)) * excess
+            found.append((whole / (2 + whole) / tilt, ((excess - edges) / error - C.sure - 1) ** 2))
+    ratios, weights = zip(*found, strict=True)
+    ratio = min(np.average(ratios, weights=weights), 1 - C.smallest / C.clump)
     return (1 + ratio) / (1 - ratio)
 
 
@@ -267,10 +261,12 @@ def members(pattern, spots, kept, cutoff):
 
 
 def typical(fits, p_values):
-    """The median size of the significant spots, and the spread of the logarithm round it."""
-    sizes = np.log(fits["size"][(p_values < C.significance) & (fits["count"] > C.smallest - 1)])
-    variance = np.median((sizes - np.median(sizes)) ** 2)
-    return np.exp(np.median(sizes)), np.sqrt(variance + C.minor**2 + 1 / len(sizes) ** 2)
+    """The median size and count of the significant spots, each with the spread of its logarithm."""
+    sure, found = fits[(p_values < C.significance) & (fits["count"] > C.smallest - 1)], []
+    for logs, least in ((np.log(sure["size"]), C.minor / 2), (np.log(sure["count"]), C.minor)):
+        variance = np.median((logs - np.median(logs)) ** 2)
+        found += np.exp(np.median(logs)), np.sqrt(variance + least**2 + 1 / len(logs) ** 2)
+    return found
 
 
 def surrounded(pattern, spots, spot):

@@ -47,6 +47,11 @@ def tiled(spots, margin):
     return 2 * sum(touching) > len(touching)
 
 
+def cover(spots):
+    rest, clumping = (spots.spot_of == NOISE).sum(), spots.survey.search.prior.clumping
+    return spots.expected[spots.kept].sum() > C.minor * rest and clumping == 1
+
+
 def on_a_background(places, spots, groups, uneven):
     p_values, clumping = (
         spots.survey.search.p_values[spots.kept],
@@ -56,13 +61,14 @@ def on_a_background(places, spots, groups, uneven):
     share = len(rest) / len(places)
     if np.prod(p_values) >= C.significance**3 or share < C.minor or tiled(spots, 1):
         return False
-    covered = spots.expected[spots.kept].sum() > C.minor * len(rest) and clumping == 1
-    if covered and len(p_values) < (1 + C.minor) * groups:  # only the groups' tails are left
+    if cover(spots) and len(p_values) < (1 + C.minor) * groups:  # only the groups' tails are left
         return False
-    high = np.median(spots.expected[spots.kept] / spots.observed[spots.kept].clip(1)) < C.minor
+    ratios = spots.expected[spots.kept] / spots.observed[spots.kept].clip(1)
+    high = np.median(ratios) < np.exp(-C.jump)
     levels = uneven(rest, places, int(min(2 * C.neighbours * clumping, len(rest) / C.measured)))
     knots = groups == 1 and min(p_values) < C.significance**4 and share > 1 - C.minor
-    field = high and len(p_values) >= C.smallest and levels - np.log(clumping) / 2 < C.uneven
+    many = len(p_values) * clumping >= C.smallest
+    field = high and many and levels - np.log(clumping) / 2 < C.uneven
     return field or (knots and (high or levels < C.jump))
 
 

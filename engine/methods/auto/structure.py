@@ -19,6 +19,7 @@ from gridlens.engine.methods.auto.verdicts import BLOBS, GAP
 from gridlens.engine.methods.constants import Constants
 from gridlens.engine.methods.hotspots.background import (
     PROBES,
+    cover,
     many_small,
     on_a_background,
     unevenness,
@@ -62,10 +63,12 @@ def find_structure(
     curves = not textured and np.median(graph.growths) > np.log(4) / (1 + c.minor)
     if not curves or len(points) > c.cells:  # a few cells in a row may be a whole small cluster
         spots, better = _spots(points, steps, groups, graph, count, c, progress)
+        more = spots and not textured and spots.kept.sum() > count
+        if spots and more and (not better or cover(spots, c)):
+            blobs = find_blobs(groups, graph, spots, count, c)
+            groups, better = blobs or groups, better and not blobs
         if spots and better:
             return Structure(rows, points, steps, spots)
-        if spots and not textured and spots.kept.sum() > count:
-            groups = find_blobs(groups, graph, spots, count, c) or groups
     if textured and count >= c.measured:
         progress.report(tr("Smoothing the density"))
         groups = find_districts(cells, basins.order, c, progress)
@@ -134,10 +137,9 @@ def _spots(
 
     def search(points: Points) -> tuple[Detection, bool]:
         spots = find_spots(points, steps, c, progress)
-        # Between blobs that the groups have found too, and that cover the space, lie only tails.
-        covered = spots.expected[spots.kept].sum() > c.minor * spots.counts[0]
-        covered &= spots.survey.search.prior.clumping == 1  # or the groups are mere clumps
-        tails = covered and spots.kept.sum() * len(whole) < (1 + c.minor) * groups * len(points)
+        # Between blobs that the groups have found too lie only tails.
+        known = spots.kept.sum() * len(whole) < (1 + c.minor) * groups * len(points)
+        tails = known and cover(spots, c)
         if connected and not tails and on_a_background(spots, groups == 1, c, progress):
             return spots, True
         if spots.survey.search.prior.clumping >= c.measured and not spots.kept.any():

@@ -87,6 +87,7 @@ def judge(
     sparse = min(dimension - 1, 1.0) * max(np.log(2 * np.sqrt(cells) / border.links), 0.0)
     score = strips.best[0] + stretch + sparse + c.winding * (1 - bent) - thin
     _offer(border, VALLEY, score, strips.best[1], strips.best[2])
+    border.score += sparse / 2  # such a neck adds to any other evidence, as of a thread between two
 
 
 @inline

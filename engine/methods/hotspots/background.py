@@ -19,20 +19,28 @@ def decisive(spots: Detection, c: Constants) -> bool:
     return bool(np.log(spots.survey.search.p_values[spots.kept]).sum() < 3 * np.log(c.significance))
 
 
+def cover(spots: Detection, c: Constants) -> bool:
+    """Whether the spots take so much of the space that the rest may be only their tails."""
+    repeats = spots.survey.search.prior.clumping > 1
+    return bool(spots.expected[spots.kept].sum() > c.minor * spots.counts[0]) and not repeats
+
+
 def on_a_background(spots: Detection, undivided: bool, c: Constants, progress: Progress) -> bool:
     """Whether these are separate spots, high above a background that fills the space."""
     if not decisive(spots, c) or spots.background_share < c.minor or _tiled(spots, 1, progress):
         return False
-    high = np.median((spots.expected / spots.observed.clip(min=1))[spots.kept]) < c.minor
+    high = np.median((spots.expected / spots.observed.clip(min=1))[spots.kept]) < np.exp(-c.jump)
+    clumping = spots.survey.search.prior.clumping
     points, step = spots.survey.points, -(-int(spots.counts[0]) // c.cells)
     rest = points.coords[np.flatnonzero(spots.spot_of == NOISE)[::step]]
-    count = min(2 * c.neighbours * spots.survey.search.prior.clumping, len(rest) / c.measured)
+    count = min(2 * c.neighbours * clumping, len(rest) / c.measured)
     uneven = unevenness(rest, points.coords, int(count), points.space.globe, progress)
     sure = spots.survey.search.p_values[spots.kept].min() < c.significance**4
     if undivided and sure and spots.background_share > 1 - c.minor and (high or uneven < c.jump):
         return True  # knots on a hill, or bumps on a plain
-    uneven -= np.log(spots.survey.search.prior.clumping) / 2  # clumps leave holes by chance
-    return bool(high and spots.kept.sum() >= c.smallest and uneven < c.uneven)
+    uneven -= np.log(clumping) / 2  # clumps leave holes by chance
+    # A plateau with a few denser parts is a group, but one that is all repeats is a background.
+    return bool(high and spots.kept.sum() * clumping >= c.smallest and uneven < c.uneven)
 
 
 def many_small(spots: Detection, c: Constants, progress: Progress) -> bool:

@@ -8,7 +8,7 @@ from gridlens.engine.methods.constants import Constants
 from gridlens.engine.methods.hotspots.model import Pattern
 from gridlens.engine.spatial.kdtree import nearest
 
-PROBES = 2000  # points whose neighbours are counted
+PROBES = 4000  # points whose neighbours are counted
 RADII = 16
 
 
@@ -18,15 +18,13 @@ def measure_clumping(pattern: Pattern, widest: float, c: Constants, progress: Pr
     A point's own clump puts more neighbours in a ball round it than in the next shell of equal
     volume. Giving each point the weight s^neighbours leaves out those in spots, and the mean
     excess is then 2qs / (1 - qs) for clumps whose sizes are geometric with ratio q.
-    Clumps are looked for at radii up to `widest`.
-
-    Once spots are found, their points are left out. Where even the sparser points then have many
-    neighbours, s is nearer 1, which sees clumps that overlap.
+    Where even the sparser points have many neighbours, s is nearer 1, which sees clumps that
+    overlap. Each radius up to `widest` gives a q, and counts by how clear its excess is.
     """
     tree, steps, dimension = pattern.tree, pattern.steps, pattern.dimension
     count = min(c.clump, len(tree.places))
     step = -(-len(tree.places) // PROBES)
-    probes = tree.places[::step][pattern.explained[::step] == 0]
+    probes = tree.places[::step].copy()
     if len(probes) < 2 * c.smallest:
         return 1.0
     in_order = tree._replace(order=np.arange(len(tree.order), dtype=np.int32))
@@ -50,11 +48,8 @@ def measure_clumping(pattern: Pattern, widest: float, c: Constants, progress: Pr
     inside, both = neighbours(radii), neighbours(outer)
     excess, counted = 2 * inside - both, outer[:, None] < found.distances[:, -1]
     twins = 1 + inside / step  # probes in one clump say the same
-    tilt = np.exp(-c.minor)
-    if len(probes) * step < len(tree.places):
-        clearest = np.argmax((excess * counted).sum(1) / np.sqrt((both * counted).sum(1) + 1))
-        crowding = np.quantile(both[clearest], c.minor) / c.smallest
-        tilt **= 1 / np.clip(crowding, 1, c.minor * c.neighbours)
+    crowding = (np.quantile(both, c.minor, axis=1, keepdims=True) / c.smallest).clip(min=1)
+    tilt = np.exp(-2 * c.minor / crowding)
     weights = tilt**both * counted
     # Clumps count only if the weight left is not rare, or equal clusters would pass for them.
     floor = c.rare * (tilt ** (2 * (both - inside)) * counted).sum(axis=1)
@@ -64,9 +59,9 @@ def measure_clumping(pattern: Pattern, widest: float, c: Constants, progress: Pr
     error = np.sqrt((weights**2 * variance * twins).sum(axis=1)) / total
     # In many dimensions most shells are cut by an edge, which gives an excess too.
     edges = c.minor * max(1 - 2 / dimension, 0) * (weights * inside).sum(axis=1) / total
-    clear = mean - c.sure * error - edges
-    if clear.max() < c.minor:
-        return 1.0
-    extra = mean[clear.argmax()]
-    ratio = min(extra / (2 + extra) / tilt, 1 - c.smallest / c.clump)
+    clear = ((mean - edges) / (error + 1e-9) - c.sure - 1).clip(min=0) ** 2  # 1 for the many radii
+    # The clearest radius sees 0.8 of a lone Gaussian clump, and half of a crowded one.
+    extra = (1 + c.minor * np.sqrt(crowding[:, 0])) * mean.clip(min=0)
+    ratio = clear @ (extra / (2 + extra) / tilt[:, 0]) / (clear.sum() + c.minor)
+    ratio = min(ratio, 1 - c.smallest / c.clump)
     return float((1 + ratio) / (1 - ratio))

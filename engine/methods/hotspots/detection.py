@@ -103,14 +103,9 @@ def survey_spots(
     reach = radius / unit if radius else None
     weights = points.weights  # a point of weight w is a clump of w
     heavy = 0.0 if weights is None else float(weights @ weights / weights.sum()) - 1
-
-    def measure() -> float:  # clumps as wide as the spots that were asked for are those spots
-        found = clumping or measure_clumping(pattern, (reach or np.inf) / 2, c, progress)
-        return max(found + heavy, 1.0)
-
-    search = search_spots(pattern, measure(), reach, c, progress)
-    if (between := measure()) > (1 + c.minor) * search.prior.clumping:
-        search = search_spots(pattern, between, reach, c, progress)
+    # Clumps as wide as the spots that were asked for are those spots.
+    clumping = clumping or measure_clumping(pattern, (reach or np.inf) / 2, c, progress)
+    search = search_spots(pattern, max(clumping + heavy, 1.0), reach, c, progress)
     return Survey(points, axes, unit, radius, pattern, search)
 
 

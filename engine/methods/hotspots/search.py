@@ -51,12 +51,11 @@ def search_spots(
         for _ in range(2):
             fits = _fit_all(pattern, sample, prior, c, progress).fits
             p = p_values(fits["evidence"], points * WINDOW / period, clumping)
-            sizes = np.log(fits["size"][(p < c.significance) & (fits["count"] > c.smallest - 1)])
-            if not len(sizes):
+            sure = fits[(p < c.significance) & (fits["count"] > c.smallest - 1)]
+            if not len(sure):
                 break
-            middle = np.median(sizes)
-            spread = np.sqrt(c.minor**2 + np.median((sizes - middle) ** 2) + len(sizes) ** -2)
-            prior = Prior(clumping, float(np.exp(middle)), float(spread))
+            size, count = _typical(sure["size"], c.minor / 2), _typical(sure["count"], c.minor)
+            prior = Prior(clumping, *size, *count)
     progress.report(tr("Fitting spots"))
     for last in (False, True):
         spots = _fit_all(pattern, seeds, prior, c, progress)
@@ -141,3 +140,10 @@ def _hills(
         inside = distances < own * np.sqrt(dimension + 2)
         hills[hills] = (inside & (own > wider * sure.fits["size"][near])).any(axis=1)
     return np.asarray(hills)
+
+
+def _typical(values: FloatArray, least: float) -> tuple[float, float]:
+    """The median, and the spread of the logarithm round it, which few values leave wide."""
+    middle = np.median(logs := np.log(values))
+    spread = np.sqrt(least**2 + np.median((logs - middle) ** 2) + len(logs) ** -2)
+    return float(np.exp(middle)), float(spread)
