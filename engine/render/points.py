@@ -4,7 +4,8 @@ A pixel takes the mean colour of the points on it, weighted by their cover, so t
 does not matter. Its opacity rises with the logarithm of the total cover.
 
 Points are sorted along a Z-order curve, under two levels of bounding boxes. Drawing then touches
-only what is in view, and reads memory in order.
+only what is in view, and reads memory in order. For many frames of one view, as in scrubbing,
+the points are first tallied by pixel and group, which leaves far fewer to read.
 """
 
 import math
@@ -22,6 +23,8 @@ from gridlens.engine.arrays import (
     FloatArray,
     Int32Array,
     Int64Array,
+    Records,
+    record_type,
 )
 from gridlens.engine.compute.kernel import inline, kernel, lean_kernel
 from gridlens.engine.compute.memo import memoised
@@ -43,12 +46,14 @@ _SIDE = 1 << 15  # of the lattice that orders the points
 _SPREAD = spread_table(2)
 
 Codes = NDArray[np.uint16]
+TALLY = record_type(pixel=np.int32, group=np.int32, code=np.uint16, count=np.uint16)
 
 FULL = 16  # the weight of a point on a pixel that it covers
 MOST_DISCS = 400_000  # more points than this are binned by pixel, and rounded afterwards
 TIGHT = 0.6  # pixels: a narrower bundle is binned at its middle; wider ones would show a pattern
 BAND = 56  # rows whose sums stay in the processor's cache
 _SATURATED = 1 << 55  # a pixel's 32-bit sums are full at eight million points
+_RECENT = 6  # entries of a tally that a point may join
 _OCTAVE = 8  # a level is a pixel's cover on a log scale: this many to each doubling,
 _SINGLE = 48  # and this for one point
 _IN_FRONT = 0.04  # in picking, each depth nearer counts as so much less of the squared reach
@@ -260,14 +265,24 @@ def draw_points(
     averages = np.empty_like(pixels)
     pad = sprites.shape[-1] - 1 + len(taps) // 2
     points, lanes = index.points, DRAWING.threads
+    low, high = points.bounds[2:].take(chunks, axis=1)
+    binned = visible > MOST_DISCS
+    tallies = _tallies(index, colours.groups, colours.codes, screen, pad) if binned else {}
 
     def draw(first: int, stop: int) -> None:
         sums = np.empty(2 * (BAND + 2 * pad) * (screen.width + 2 * pad), np.int64)
         columns, rows = np.empty((2, 4 * (screen.width + 2 * pad)), np.float32)
         spots = np.empty(BUNDLE, np.int32)
         band = _Band(sums, sums.view(np.uint32), spots, columns, rows, rows.view(np.int32))
-        for lane in range(first, stop):
-            _average(averages, points, chunks, colours, screen, sprites, taps, band, lane, lanes)
+        for top in range(first * BAND, screen.height, lanes * BAND):
+            out = averages[top : top + BAND]
+            box = _box_of(screen, top, len(out), pad, pad - sprites.shape[-1] // 2)
+            own = chunks[(low <= box.top) & (high >= box.top - box.height / box.down)]
+            if (tally := tallies.get(top)) is None and top in tallies:  # the view has come again
+                tally = _tally_of(points, own, colours, box)
+            tallies[top] = tally
+            own, tally = (own, np.empty(0, TALLY)) if tally is None else (own[:0], tally)
+            _average(out, points, own, tally, colours, box, sprites, taps, band)
 
     DRAWING.slices(draw, lanes, grain=1)
     if inked is not None:
@@ -275,6 +290,27 @@ def draw_points(
     shares = _transfer_function(averages, radius, crowded)
     flat, source = pixels.reshape(-1), averages.reshape(-1)
     DRAWING.slices(lambda a, b: _composite(flat[a:b], source[a:b], shares), flat.size)
+
+
+def _box_of(screen: Screen, top: int, rows: int, pad: int, margin: int) -> Screen:
+    """Some rows of the screen, with the margin in which a point's centre can still touch them."""
+    left, upper = screen.left - margin / screen.across, screen.top - (top - margin) / screen.down
+    return screen._replace(
+        left=left, top=upper, width=screen.width + 2 * pad, height=rows + 2 * margin
+    )
+
+
+@memoised(2)
+def _tallies(*view: object) -> dict[int, Records | None]:
+    """By each band's top row: None once it has been drawn, and from the second time its tally."""
+    return {}
+
+
+def _tally_of(
+    points: SortedPoints, chunks: Int64Array, colours: PointColours, box: Screen
+) -> Records:
+    tally, spots = np.empty(len(chunks) * CHUNK, TALLY), np.empty(BUNDLE, np.int32)
+    return tally[: _fill_tally(points, chunks, colours, box, spots, tally)].copy()
 
 
 def _transfer_function(averages: Pixels, radius: float, crowded: Colour | None) -> Pixels:
@@ -340,96 +376,137 @@ def _locate(
     return len(xs)
 
 
+@inline
+def _is_tight(bundles: FloatArray, bundle: int, box: Screen) -> bool:
+    return bool(max(bundles[bundle, 2] * box.across, bundles[bundle, 3] * box.down) < TIGHT)
+
+
+@inline
+def _middle(bundles: FloatArray, bundle: int, box: Screen) -> int:
+    """The pixel of `box` in the middle of a bundle, or -1."""
+    column = (bundles[bundle, 0] - box.left) * box.across
+    line = (box.top - bundles[bundle, 1]) * box.down
+    inside = 0 <= column < box.width and 0 <= line < box.height
+    return int(line) * box.width + int(column) if inside else -1
+
+
+@inline
+def _add(sums: Int64Array, pixel: int, low: int, high: int) -> None:
+    if sums[np.uint64(2 * pixel + 1)] < _SATURATED:
+        sums[np.uint64(2 * pixel)] += low
+        sums[np.uint64(2 * pixel + 1)] += high
+
+
+@lean_kernel
+def _fill_tally(
+    points: SortedPoints,
+    chunks: Int64Array,
+    colours: PointColours,
+    box: Screen,
+    spots: Int32Array,
+    tally: Records,
+) -> int:
+    """Count each point in a recent entry that fits, or in a new one. Return how many there are."""
+    xs, ys, _, bundles = points
+    used = 0
+    for chunk in chunks:
+        for first in range(chunk * CHUNK, min(chunk * CHUNK + CHUNK, len(xs)), BUNDLE):
+            if _is_tight(bundles, first // BUNDLE, box):
+                spots[:] = _middle(bundles, first // BUNDLE, box) << 4
+            else:
+                _locate(xs, ys, first, box, spots)
+            for place in range(first, min(first + BUNDLE, len(xs))):
+                pixel = spots[place - first] >> 4
+                if pixel < 0:
+                    continue
+                group, code = colours.groups[place], colours.codes[place]
+                for at in range(used - 1, max(used - 1 - _RECENT, -1), -1):
+                    entry = tally[at]
+                    alike = (entry.pixel == pixel) & (entry.group == group) & (entry.code == code)
+                    if alike & (entry.count < 0xFFFF):
+                        entry.count += 1
+                        break
+                else:
+                    entry = tally[used]
+                    entry.pixel, entry.group, entry.code, entry.count = pixel, group, code, 1
+                    used += 1
+    return used
+
+
 @lean_kernel
 def _average(
     averages: Pixels,
     points: SortedPoints,
     chunks: Int64Array,
+    tally: Records,
     colours: PointColours,
-    screen: Screen,
+    box: Screen,
     sprites: ByteArray,
     taps: Float32Array,
     band: _Band,
-    lane: int,
-    lanes: int,
 ) -> None:
-    """Give the pixels of every `lanes`-th band their mean colour, with their level on top."""
+    """Give the pixels of a band their mean colour, with their level on top."""
     groups, labels, rows, codes, table, bundled = colours
-    xs, ys, bounds, bundles = points
+    xs, ys, _, bundles = points
     sums, halves, spots, column_sums, row_sums, row_bits = band
     side, uint = sprites.shape[-1], np.uint64  # an unsigned index spares a test for wrapping
-    pad = side - 1 + len(taps) // 2
-    margin = pad - side // 2  # in which a point's centre can still touch the band
-    width = screen.width + 2 * pad
-    for top in range(lane * BAND, screen.height, lanes * BAND):
-        height = min(BAND, screen.height - top)
-        left = screen.left - margin / screen.across
-        upper = screen.top - (top - margin) / screen.down
-        box = Screen(left, upper, screen.across, screen.down, width, height + 2 * margin)
-        bottom, right = box.top - box.height / box.down, screen.width + 2 * margin
-        for at in range(len(sums)):
-            sums[at] = 0
-        for chunk in chunks:
-            if bounds[2, chunk] > box.top or bounds[3, chunk] < bottom:
+    height, columns = averages.shape
+    right = columns + box.height - height
+    for at in range(len(sums)):
+        sums[at] = 0
+    for at in range(len(tally)):
+        entry = tally[at]
+        row = uint(rows[uint(labels[uint(entry.group)] + 2)] + entry.code)
+        count = np.int64(entry.count)
+        _add(sums, np.int64(entry.pixel), table[row, 0] * count, table[row, 1] * count)
+    for chunk in chunks:
+        for first in range(chunk * CHUNK, min(chunk * CHUNK + CHUNK, len(xs)), BUNDLE):
+            bundle = uint(first // BUNDLE)
+            if side == 1 and _is_tight(bundles, bundle, box):
+                pixel = _middle(bundles, bundle, box)
+                if pixel >= 0:
+                    if len(bundled):
+                        low, high = bundled[bundle, 0], bundled[bundle, 1]
+                    else:
+                        low, high = _sum_bundle(colours, first)
+                    _add(sums, pixel, low, high)
                 continue
-            for first in range(chunk * CHUNK, min(chunk * CHUNK + CHUNK, len(xs)), BUNDLE):
-                bundle = uint(first // BUNDLE)
-                extent = max(bundles[bundle, 2] * box.across, bundles[bundle, 3] * box.down)
-                if side == 1 and extent < TIGHT:
-                    column = (bundles[bundle, 0] - box.left) * box.across
-                    line = (box.top - bundles[bundle, 1]) * box.down
-                    if 0 <= column < width and 0 <= line < box.height:
-                        word = (int(line) * width + int(column)) * 2
-                        if len(bundled):
-                            low, high = bundled[bundle, 0], bundled[bundle, 1]
-                        else:
-                            low, high = _sum_bundle(colours, first)
-                        if sums[uint(word + 1)] < _SATURATED:
-                            sums[uint(word)] += low
-                            sums[uint(word + 1)] += high
+            for at in range(_locate(xs, ys, first, box, spots)):
+                spot, place = spots[at], uint(first + at)
+                if spot < 0:
                     continue
-                for at in range(_locate(xs, ys, first, box, spots)):
-                    spot, place = spots[at], uint(first + at)
-                    if spot < 0:
-                        continue
-                    row = uint(rows[uint(labels[uint(groups[place])] + 2)] + codes[place])
-                    low, high = table[row, 0], table[row, 1]
-                    if side == 1:
-                        word = (spot >> 4) * 2
-                        if sums[uint(word + 1)] < _SATURATED:
-                            sums[uint(word)] += low
-                            sums[uint(word + 1)] += high
-                    elif (spot >> 4) % width < right:
-                        disc = uint(table[row, 2])
-                        down, across = uint(spot >> 2 & 3), uint(spot & 3)
-                        for y in range(side):
-                            for x in range(side):
-                                weight = sprites[disc, down, across, y, x]
-                                word = ((spot >> 4) + y * width + x) * 2
-                                if sums[uint(word + 1)] < _SATURATED:
-                                    sums[uint(word)] += low * weight
-                                    sums[uint(word + 1)] += high * weight
-        for y in range(height):  # convolve down, then across, and divide by the cover
-            for at in range(len(row_sums)):
-                column_sums[at] = row_sums[at] = 0
-            for tap in range(len(taps)):
-                source, share = halves[((y + side - 1 + tap) * width + side - 1) * 4 :], taps[tap]
-                for at in range(4 * (screen.width + len(taps) - 1)):
-                    column_sums[at] += np.float32(source[at]) * share
-            for tap in range(len(taps)):
-                shifted, share = column_sums[4 * tap :], taps[tap]
-                for at in range(4 * screen.width):
-                    row_sums[at] += shifted[at] * share
-            for x in range(screen.width):
-                scale = np.float32(1.001) / (row_sums[4 * x + 3] + np.float32(1e-9))
-                # A float's exponent and first three bits are 8 log2 of it, near enough.
-                level = min(max((row_bits[4 * x + 3] >> 20) - 127 * _OCTAVE + _SINGLE, 0), 255)
-                averages[uint(top + y), x] = (
-                    np.int32(row_sums[4 * x] * scale)
-                    | np.int32(row_sums[4 * x + 1] * scale) << 8
-                    | np.int32(row_sums[4 * x + 2] * scale) << 16
-                    | level << 24
-                )
+                row = uint(rows[uint(labels[uint(groups[place])] + 2)] + codes[place])
+                low, high = table[row, 0], table[row, 1]
+                if side == 1:
+                    _add(sums, spot >> 4, low, high)
+                elif (spot >> 4) % box.width < right:
+                    disc = uint(table[row, 2])
+                    down, across = uint(spot >> 2 & 3), uint(spot & 3)
+                    for y in range(side):
+                        for x in range(side):
+                            weight = sprites[disc, down, across, y, x]
+                            _add(sums, (spot >> 4) + y * box.width + x, low * weight, high * weight)
+    for y in range(height):  # convolve down, then across, and divide by the cover
+        for at in range(len(row_sums)):
+            column_sums[at] = row_sums[at] = 0
+        for tap in range(len(taps)):
+            source, share = halves[((y + side - 1 + tap) * box.width + side - 1) * 4 :], taps[tap]
+            for at in range(4 * (columns + len(taps) - 1)):
+                column_sums[at] += np.float32(source[at]) * share
+        for tap in range(len(taps)):
+            shifted, share = column_sums[4 * tap :], taps[tap]
+            for at in range(4 * columns):
+                row_sums[at] += shifted[at] * share
+        for x in range(columns):
+            scale = np.float32(1.001) / (row_sums[4 * x + 3] + np.float32(1e-9))
+            # A float's exponent and first three bits are 8 log2 of it, near enough.
+            level = min(max((row_bits[4 * x + 3] >> 20) - 127 * _OCTAVE + _SINGLE, 0), 255)
+            averages[uint(y), x] = (
+                np.int32(row_sums[4 * x] * scale)
+                | np.int32(row_sums[4 * x + 1] * scale) << 8
+                | np.int32(row_sums[4 * x + 2] * scale) << 16
+                | level << 24
+            )
 
 
 @kernel

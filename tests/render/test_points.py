@@ -76,6 +76,22 @@ def test_bundles_of_crowded_points_look_like_the_points_themselves():
     assert 0 < np.abs(first - second).mean() < 0.05
 
 
+def test_a_view_that_is_drawn_again_from_its_tally_shows_the_same_in_any_colours():
+    random = np.random.default_rng(0)
+    places = np.vstack([random.normal(50, 12, (400_000, 2)), np.full((100_001, 2), 30.0)])
+    labels = np.r_[random.integers(-1, 9, 400_000), np.zeros(100_001, int)]
+    whole = compose(Scene(result_of(places, labels)), Progress())
+    codes = (np.arange(len(places)) % 3 == 0) * (whole.index.points.x > 50) * np.uint16(256)
+    plain = whole.colours._replace(bundled=whole.colours.bundled[:0], codes=codes)
+    for turn in range(3):
+        colours = plain._replace(rows=np.roll(plain.rows, turn))
+        again, afresh = (
+            render(replace(whole, colours=one), SQUARE, (200, 200))
+            for one in (colours, colours._replace(codes=codes.copy()))
+        )
+        assert (again == afresh).all()
+
+
 def test_neither_row_order_nor_threads_change_a_picture(either_way, monkeypatch):
     result = blobs()
     order = np.random.default_rng(1).permutation(len(result.points))
