@@ -26,7 +26,7 @@ from gridlens.engine.arrays import (
     Records,
     record_type,
 )
-from gridlens.engine.compute.kernel import inline, kernel, lean_kernel
+from gridlens.engine.compute.kernel import as_int64, inline, kernel, lean_kernel
 from gridlens.engine.compute.memo import memoised
 from gridlens.engine.compute.parallel import Pool
 from gridlens.engine.compute.progress import Progress
@@ -378,14 +378,15 @@ def _locate(
 
 @inline
 def _is_tight(bundles: FloatArray, bundle: int, box: Screen) -> bool:
-    return bool(max(bundles[bundle, 2] * box.across, bundles[bundle, 3] * box.down) < TIGHT)
+    own = np.uint64(bundle)
+    return bool(max(bundles[own, 2] * box.across, bundles[own, 3] * box.down) < TIGHT)
 
 
 @inline
 def _middle(bundles: FloatArray, bundle: int, box: Screen) -> int:
     """The pixel of `box` in the middle of a bundle, or -1."""
-    column = (bundles[bundle, 0] - box.left) * box.across
-    line = (box.top - bundles[bundle, 1]) * box.down
+    column = (bundles[np.uint64(bundle), 0] - box.left) * box.across
+    line = (box.top - bundles[np.uint64(bundle), 1]) * box.down
     inside = 0 <= column < box.width and 0 <= line < box.height
     return int(line) * box.width + int(column) if inside else -1
 
@@ -457,16 +458,16 @@ def _average(
     for at in range(len(tally)):
         entry = tally[at]
         row = uint(rows[uint(labels[uint(entry.group)] + 2)] + entry.code)
-        count = np.int64(entry.count)
-        _add(sums, np.int64(entry.pixel), table[row, 0] * count, table[row, 1] * count)
+        count = as_int64(entry.count)
+        _add(sums, as_int64(entry.pixel), table[row, 0] * count, table[row, 1] * count)
     for chunk in chunks:
         for first in range(chunk * CHUNK, min(chunk * CHUNK + CHUNK, len(xs)), BUNDLE):
-            bundle = uint(first // BUNDLE)
+            bundle = first // BUNDLE
             if side == 1 and _is_tight(bundles, bundle, box):
                 pixel = _middle(bundles, bundle, box)
                 if pixel >= 0:
                     if len(bundled):
-                        low, high = bundled[bundle, 0], bundled[bundle, 1]
+                        low, high = bundled[uint(bundle), 0], bundled[uint(bundle), 1]
                     else:
                         low, high = _sum_bundle(colours, first)
                     _add(sums, pixel, low, high)
