@@ -12,6 +12,7 @@ import threading
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor, as_completed
 from contextlib import suppress
+from dataclasses import replace
 from functools import cache, partial
 from multiprocessing import get_context
 from typing import Any
@@ -41,7 +42,7 @@ def example_points(count: int, columns: int = 2) -> FloatArray:
     return np.asarray(points)
 
 
-def _draw(found: Analysis) -> None:
+def _draw(found: Analysis, z_axis: int | None = None) -> None:
     from gridlens.engine.render.composition import compose, render
     from gridlens.engine.render.scene import Colouring, Scene
 
@@ -54,7 +55,7 @@ def _draw(found: Analysis) -> None:
         scenes += [Scene(found.result, stepping=outcome, step=step) for step in steps]
         outcome.trace.explain(1)
     for scene in scenes:
-        composition = compose(scene, UNWATCHED)
+        composition = compose(replace(scene, z_axis=z_axis), UNWATCHED)
         render(composition, composition.home, (400, 300))
 
 
@@ -124,6 +125,14 @@ def _wide_tables() -> None:
         _draw(found)
 
 
+def _turning() -> None:
+    """Few cells are drawn as solids, and many as squares."""
+    values = np.random.default_rng(0).random((10 * FEW, 3))
+    for cells in (4, 40):
+        with analyse(values, columns=[0, 1, 2], method="gecm", cells=cells) as found:
+            _draw(found, z_axis=2)
+
+
 # The most wanted first. Auto calls on Hot spots last, so that helps a first answer under way.
 JOBS: dict[str, Callable[[], None]] = {
     "the first answer's spots": partial(_first_answer, "hotspots"),
@@ -136,6 +145,7 @@ JOBS: dict[str, Callable[[], None]] = {
     "other structures": _other_structures,
     "space and time": _space_and_time,
     "wide tables": _wide_tables,
+    "three dimensions": _turning,
 }
 
 
