@@ -92,6 +92,7 @@ if __name__ == "__main__":
         shown.resize(1280, 720)
         shown.show()
         step_through(shown)
+        shown.resize(1560, 720)  # so that the legend lies beside the points
         heat_map(shown, folder)
         stills(shown)
         shown.close()
