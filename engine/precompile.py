@@ -25,6 +25,9 @@ from gridlens.engine.arrays import FloatArray
 from gridlens.engine.atomic import scratch_folder
 from gridlens.engine.compute.cache import SHIPPED, cache_folder, completion_mark
 from gridlens.engine.compute.progress import UNWATCHED
+from gridlens.engine.data.points import make_points
+from gridlens.engine.methods.constants import CONSTANTS
+from gridlens.engine.methods.hotspots.detection import survey_spots
 from gridlens.engine.methods.registry import BOUNDARY_FINDERS, CLUSTERERS
 from gridlens.engine.results.stability import stability_of
 
@@ -62,6 +65,13 @@ def _draw(found: Analysis, z_axis: int | None = None) -> None:
 def _first_answer(method: str) -> None:
     with analyse(example_points(FEW), method=method) as found:
         found.test_unsteady(UNWATCHED)
+
+
+def _first_spots() -> None:
+    """Straight to the slowest kernel, to have it ready before a first answer under way needs it."""
+    points = make_points(example_points(FEW))
+    survey_spots(points, np.zeros(2), None, CONSTANTS, UNWATCHED, clumping=1.0)
+    _first_answer("hotspots")
 
 
 def _picture() -> None:
@@ -135,7 +145,7 @@ def _turning() -> None:
 
 # The most wanted first. Auto calls on Hot spots last, so that helps a first answer under way.
 JOBS: dict[str, Callable[[], None]] = {
-    "the first answer's spots": partial(_first_answer, "hotspots"),
+    "the first answer's spots": _first_spots,
     "the first picture": _picture,
     "the first answer": partial(_first_answer, "auto"),
     "large files": _large_files,
