@@ -80,9 +80,10 @@ def bin_points(
     firsts = np.r_[0, ranked[starts[1:-1]] & ~(differing >> 1)]  # the lowest key of each cell's box
     index = np.searchsorted(firsts, np.arange(2**bits + 1) << shift, "right") - 1
     of_point = np.empty(len(keys), np.int32)
+    padded = np.pad(firsts, (0, len(firsts)), constant_values=1 << morton.KEY_BITS)
 
     def find(start: int, stop: int) -> Int64Array:
-        morton.find_cells(keys[start:stop], firsts, index, shift, of_point[start:stop])
+        morton.find_cells(keys[start:stop], padded, index, shift, of_point[start:stop])
         return np.bincount(of_point[start:stop], minlength=len(firsts))
 
     counts = np.sum(WORKERS.blocks(find, len(keys), progress, 2 * BLOCK), axis=0)

@@ -9,6 +9,7 @@ from gridlens.engine.compute.kernel import inline, kernel
 
 KEY_BITS = 62
 TABLE_BITS = 11  # of a coordinate, interleaved by one look-up
+BATCH = 512
 SAMPLE = 12  # this many of a cell's points, evenly ranked, place its centre well enough
 
 
@@ -65,7 +66,7 @@ def encode(coords: FloatArray, cube: Cube, keys: Int64Array) -> None:
 
 @inline
 def _last_at_most(values: Int64Array, start: int, stop: int, value: int) -> int:
-    """Bisect without a branch to mispredict. values[start] must not exceed `value`."""
+    """Bisect. values[start] must not exceed `value`."""
     length = stop - start
     while length > 1:
         half = length >> 1
@@ -124,7 +125,18 @@ def describe_cells(
 def find_cells(
     keys: Int64Array, firsts: Int64Array, index: Int64Array, shift: int, cells: Int32Array
 ) -> None:
-    """Write each key's cell, given each cell's first key and the first cell of each key prefix."""
-    for point in range(len(keys)):
-        prefix = keys[point] >> shift
-        cells[point] = _last_at_most(firsts, index[prefix], index[prefix + 1] + 1, keys[point])
+    """Write each key's cell, given each cell's first key and the first cell of each key prefix.
+
+    A batch is bisected in step, and by masks, so that no look-up waits for another and no branch
+    is mispredicted. `firsts` must go on as far again, with values above every key.
+    """
+    for first in range(0, len(keys), BATCH):
+        own, found, span = keys[first : first + BATCH], cells[first : first + BATCH], 0
+        for at in range(len(own)):
+            prefix = own[at] >> shift
+            found[at], span = index[prefix], max(span, index[prefix + 1] - index[prefix])
+        while span:
+            step = (span + 1) >> 1
+            span -= step
+            for at in range(len(own)):
+                found[at] += step & (firsts[np.uint64(found[at] + step)] - own[at] - 1 >> 63)
