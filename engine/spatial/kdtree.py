@@ -59,6 +59,15 @@ def nearest(tree: Tree, queries: FloatArray, k: int, progress: Progress) -> Neig
 def fit_box(places: FloatArray, start: int, stop: int, boxes: FloatArray, node: int) -> bool:
     """Bound the places from start to stop in a node's box. Return whether any two differ."""
     differ = False
+    if places.shape[1] == 2:  # both axes in one pass
+        left = right = places[start, 0]
+        low = high = places[start, 1]
+        for row in range(np.uint64(start), np.uint64(stop)):
+            left, right = min(left, places[row, 0]), max(right, places[row, 0])
+            low, high = min(low, places[row, 1]), max(high, places[row, 1])
+        boxes[node, 0, 0], boxes[node, 1, 0] = left, right
+        boxes[node, 0, 1], boxes[node, 1, 1] = low, high
+        return bool((left < right) | (low < high))
     for axis in range(places.shape[1]):
         low = high = places[start, axis]
         for row in range(start, stop):
@@ -80,7 +89,10 @@ def _longest_side(boxes: FloatArray, node: int) -> tuple[int, float]:
 
 @inline
 def _swap(places: FloatArray, order: Int32Array, one: np.uint64, other: np.uint64) -> None:
-    for axis in range(places.shape[1]):
+    places[one, 0], places[other, 0] = places[other, 0], places[one, 0]
+    if places.shape[1] > 1:
+        places[one, 1], places[other, 1] = places[other, 1], places[one, 1]
+    for axis in range(2, places.shape[1]):
         places[one, axis], places[other, axis] = places[other, axis], places[one, axis]
     order[one], order[other] = order[other], order[one]
 

@@ -70,6 +70,13 @@ def face_up(pattern: Pattern, place: FloatArray, up: FloatArray) -> None:
 @lean_kernel
 def load(pattern: Pattern, runs: int, radius: float, ball: Ball) -> tuple[int, int]:
     """Copy out the points of the ball. Return their number, and how many each stands for."""
+    if len(ball.up) == 2:  # the usual case, for which the compiler then unrolls the loops
+        return _load(pattern, runs, radius, ball, as_int64(2))
+    return _load(pattern, runs, radius, ball, len(ball.up))
+
+
+@inline
+def _load(pattern: Pattern, runs: int, radius: float, ball: Ball, axes: int) -> tuple[int, int]:
     places, weights, explained = pattern.tree.places, pattern.weights, pattern.explained
     offsets, centre, stride = ball.offsets, ball.centre, 1
     face_up(pattern, centre[0], ball.up)
@@ -79,7 +86,7 @@ def load(pattern: Pattern, runs: int, radius: float, ball: Ball) -> tuple[int, i
             row, stop = np.uint64(-(-ball.runs[run, 0] // stride) * stride), ball.runs[run, 1]
             while row < stop and held < CAPACITY:
                 squared = 0.0
-                for axis in range(places.shape[1]):
+                for axis in range(axes):
                     offset = offsets[axis, held] = places[row, axis] - centre[0, axis]
                     squared += offset**2
                 ball.weights[held], ball.others[held] = weights[row] * stride, explained[row]
@@ -124,16 +131,26 @@ def paint(
     whiten(spots.covariances[spot], ball.up, whitening)
     for run in range(runs):
         for row in range(np.uint64(ball.runs[run, 0]), np.uint64(ball.runs[run, 1])):
-            squared = 0.0
-            for one in range(len(centre)):
-                along = 0.0
-                for two in range(one + 1):
-                    along += whitening[one, two] * (places[row, two] - centre[two])
-                squared += along**2
-                if squared >= cutoff:
-                    break
+            if len(centre) == 2:
+                squared = _deviations(places, row, centre, whitening, as_int64(2))
+            else:
+                squared = _deviations(places, row, centre, whitening, len(centre))
             if squared < cutoff:
                 intensity = peak * bell(squared)
                 explained[row] = max(explained[row] + intensity, 0.0)
                 if len(owners) and intensity > best[row]:
                     owners[row], best[row] = spot, intensity
+
+
+@inline
+def _deviations(
+    places: FloatArray, row: int, centre: FloatArray, whitening: FloatArray, axes: int
+) -> float:
+    """A place's squared distance from `centre`, in standard deviations."""
+    squared = 0.0
+    for one in range(axes):
+        along = 0.0
+        for two in range(one + 1):
+            along += whitening[one, two] * (places[row, two] - centre[two])
+        squared += along**2
+    return squared

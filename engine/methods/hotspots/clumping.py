@@ -29,7 +29,7 @@ def measure_clumping(pattern: Pattern, widest: float, c: Constants, progress: Pr
         return 1.0
     in_order = tree._replace(order=np.arange(len(tree.order), dtype=np.int32))
     found = nearest(in_order, probes, count, progress)
-    offsets = tree.places[found.cells[:, 1:]] - probes[:, None]
+    offsets = tree.places.take(found.cells[:, 1:], axis=0) - probes[:, None]
     noise = np.random.default_rng(0).random((len(probes), count, len(steps))) - 0.5
     offsets += (noise[:, 1:] - noise[:, :1]) * steps  # undoes rounding, whose ties are no clumps
     distances = np.sqrt(np.einsum("ijk,ijk->ij", offsets, offsets))

@@ -38,8 +38,10 @@ def assign_points(
     def measure(which: Int64Array, ball: Ball) -> None:
         _measure_backgrounds(modelled, spots, which, ball)
 
-    share_out(add, modelled, spots, np.flatnonzero(kept), progress)
-    share_out(measure, modelled, spots, np.flatnonzero(kept), progress)
+    chosen = np.flatnonzero(kept)
+    chosen = chosen[np.argsort(spots.fits["start"][chosen], kind="stable")]  # for the cache's sake
+    share_out(add, modelled, spots, chosen, progress)
+    share_out(measure, modelled, spots, chosen, progress)
     backgrounds = np.ascontiguousarray(spots.fits["background"])
     spot_of, shares = np.full(points, NOISE, np.int32), np.zeros(points, np.float32)
 

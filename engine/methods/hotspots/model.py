@@ -41,7 +41,7 @@ class Spots(NamedTuple):
     covariances: FloatArray
     fits: Records  # of FIT
 
-    def take(self, which: np.ndarray) -> Spots:
+    def take(self, which: np.ndarray | slice) -> Spots:
         return Spots(self.centres[which], self.covariances[which], self.fits[which])
 
 

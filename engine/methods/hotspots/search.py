@@ -45,7 +45,7 @@ def search_spots(
     else:
         prior = Prior(clumping, float(np.median(seeds["size"])) if len(seeds) else 1.0, ANY_SIZE)
         period = max(points // WINDOWS, WINDOW)
-        starts, stops = pattern.tree.nodes[seeds["node"], :2].T
+        starts, stops = pattern.tree.nodes.take(seeds["node"], axis=0).T[:2]
         in_window = (starts % period < WINDOW) & (stops - starts < WINDOW)
         sample = seeds[in_window] if period > WINDOW else seeds
         for _ in range(2):

@@ -5,10 +5,11 @@ import numpy as np
 from gridlens.engine.arrays import FloatArray, Records, record_type
 from gridlens.engine.compute.kernel import inline, kernel
 from gridlens.engine.compute.parallel import WORKERS
-from gridlens.engine.compute.progress import Progress
+from gridlens.engine.compute.progress import UNWATCHED, Progress
 from gridlens.engine.methods.constants import Constants
 from gridlens.engine.methods.hotspots.model import FIT, Pattern, Spots
 
+CACHED = 8192  # seeds that stay in the processor's cache
 DEEPEST = 4096  # more than the halvings that a float allows
 SEED = record_type(
     node=np.int64, count=np.float64, size=np.float64, ball=np.float64, gain=np.float64
@@ -16,8 +17,7 @@ SEED = record_type(
 
 
 def find_seeds(pattern: Pattern, c: Constants, progress: Progress) -> Records:
-    before = np.zeros(len(pattern.weights) + 1)
-    np.cumsum(pattern.weights, out=before[1:])
+    before = np.cumulative_sum(pattern.weights, include_initial=True)
 
     def scan(first: int, last: int) -> Records:
         return _scan(pattern, before, first, last, least_gain(len(pattern.weights), c), c)
@@ -32,14 +32,21 @@ def least_gain(points: int, c: Constants) -> float:
 
 def as_spots(pattern: Pattern, seeds: Records) -> Spots:
     """A round Gaussian for each seed, from which the fit starts."""
-    tree, fits = pattern.tree, np.zeros(len(seeds), FIT)
-    for name in ("count", "size", "ball", "gain"):
-        fits[name] = seeds[name]
-    fits["volume"] = (np.sqrt(2 * np.pi) * seeds["size"]) ** pattern.dimension
-    fits["start"], fits["stop"] = tree.nodes.take(seeds["node"], axis=0).T[:2]
-    boxes = tree.boxes.take(seeds["node"], axis=0)
-    round_ = seeds["size"][:, None, None] ** 2 * np.eye(tree.places.shape[1])
-    return Spots((boxes[:, 0] + boxes[:, 1]) / 2, round_, fits)
+    tree, fits, axes = pattern.tree, np.zeros(len(seeds), FIT), len(pattern.steps)
+    spots = Spots(np.empty((len(seeds), axes)), np.zeros((len(seeds), axes, axes)), fits)
+
+    def fill(start: int, stop: int) -> None:
+        own, (centres, covariances, fits) = seeds[start:stop], spots.take(slice(start, stop))
+        for name in ("count", "size", "ball", "gain"):
+            fits[name] = own[name]
+        fits["volume"] = (np.sqrt(2 * np.pi) * own["size"]) ** pattern.dimension
+        fits["start"], fits["stop"] = tree.nodes.take(own["node"], axis=0).T[:2]
+        boxes = tree.boxes.take(own["node"], axis=0)
+        centres[:] = (boxes[:, 0] + boxes[:, 1]) / 2
+        covariances[:, range(axes), range(axes)] = own["size"][:, None] ** 2
+
+    WORKERS.blocks(fill, len(seeds), UNWATCHED, CACHED)
+    return spots
 
 
 @inline
