@@ -240,6 +240,13 @@ def test_spots_on_a_background_come_with_noise(rng, slope, repeats):
     assert adjusted_rand_score(truth, run(values).labels) > 0.75
 
 
+def test_two_spots_among_repeats_come_with_noise(rng):
+    values, truth = spot_cases.blinking(rng, *spot_cases.field(rng, 2, 100, 500, 0.012))
+    labels = AutoCluster().fit_predict(values)
+    assert adjusted_rand_score(truth, labels) > 0.8
+    assert (labels[truth < 0] < 0).mean() > 0.9
+
+
 def test_a_knot_in_five_columns_stands_out_of_its_field(rng):
     values = np.vstack([rng.normal(size=(6000, 5)), 0.5 + 0.08 * rng.normal(size=(120, 5))])
     assert adjusted_rand_score(np.arange(6120) >= 6000, run(values).labels) > 0.9

@@ -79,7 +79,7 @@ def expected(name, seed):
     textured = plain_groups.texture(one.graph.centres) > C.texture
     if textured or np.median(one.graph.growths) <= np.log(4) / (1 + C.minor):  # not curves
         connected = 2 * np.bincount(island_of).max() > len(island_of)
-        field = connected and plain.on_a_background(one.values, spots, count, uneven)
+        field = connected and plain.on_a_background(one.values, spots, count, textured, uneven)
         many = plain.many_small(spots, count, uneven)
         starts, inside = np.empty(len(groups.leaves), int), groups.leaves != NOISE
         starts[groups.cells.of_point] = spots.spot_of

@@ -62,6 +62,12 @@ def test_clumps_that_overlap_seldom_pass_for_spots(rng):
     assert sum(HotSpots().fit(values).n_clusters_ for values in draws) <= 25
 
 
+def test_the_number_of_spots_among_repeats_holds_when_a_few_points_go(rng):
+    values = blinking(rng, *field(rng, 20, 20, 800))[0]
+    counts = [HotSpots().fit(values[rng.random(len(values)) < 0.98]).n_clusters_ for _ in range(8)]
+    assert 15 <= min(counts) <= max(counts) <= min(counts) + 3
+
+
 def test_counts_are_in_the_weights_as_they_were_given(rng):
     values = field(rng)[0]
     plain, tenfold = (

@@ -52,7 +52,7 @@ def cover(spots):
     return spots.expected[spots.kept].sum() > C.minor * rest and clumping == 1
 
 
-def on_a_background(places, spots, groups, uneven):
+def on_a_background(places, spots, groups, textured, uneven):
     p_values, clumping = (
         spots.survey.search.p_values[spots.kept],
         spots.survey.search.prior.clumping,
@@ -67,8 +67,9 @@ def on_a_background(places, spots, groups, uneven):
     high = np.median(ratios) < np.exp(-C.jump)
     levels = uneven(rest, places, int(min(2 * C.neighbours * clumping, len(rest) / C.measured)))
     knots = groups == 1 and min(p_values) < C.significance**4 and share > 1 - C.minor
-    many = len(p_values) * clumping >= C.smallest
-    field = high and many and levels - np.log(clumping) / 2 < C.uneven
+    repeats = clumping if textured else 1
+    many = len(p_values) * repeats >= C.smallest
+    field = high and many and levels - np.log(repeats) / 2 < C.uneven
     return field or (knots and (high or levels < C.jump))
 
 

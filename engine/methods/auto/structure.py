@@ -62,7 +62,7 @@ def find_structure(
     textured = _texture(points, graph, count, c, progress) > c.texture
     curves = not textured and np.median(graph.growths) > np.log(4) / (1 + c.minor)
     if not curves or len(points) > c.cells:  # a few cells in a row may be a whole small cluster
-        spots, better = _spots(points, steps, groups, graph, count, c, progress)
+        spots, better = _spots(points, steps, groups, graph, count, textured, c, progress)
         more = spots and not textured and spots.kept.sum() > count
         if spots and more and (not better or cover(spots, c)):
             blobs = find_blobs(groups, graph, spots, count, c)
@@ -124,6 +124,7 @@ def _spots(
     found: Grouping,
     graph: Graph,
     groups: int,
+    textured: bool,
     c: Constants,
     progress: Progress,
 ) -> tuple[Detection | None, bool]:
@@ -140,7 +141,7 @@ def _spots(
         # Between blobs that the groups have found too lie only tails.
         known = spots.kept.sum() * len(whole) < (1 + c.minor) * groups * len(points)
         tails = known and cover(spots, c)
-        if connected and not tails and on_a_background(spots, groups == 1, c, progress):
+        if connected and not tails and on_a_background(spots, groups == 1, textured, c, progress):
             return spots, True
         if spots.survey.search.prior.clumping >= c.measured and not spots.kept.any():
             spots = find_spots(points, steps, c, progress, 1.0)  # the repeats may be all there is

@@ -25,7 +25,9 @@ def cover(spots: Detection, c: Constants) -> bool:
     return bool(spots.expected[spots.kept].sum() > c.minor * spots.counts[0]) and not repeats
 
 
-def on_a_background(spots: Detection, undivided: bool, c: Constants, progress: Progress) -> bool:
+def on_a_background(
+    spots: Detection, undivided: bool, textured: bool, c: Constants, progress: Progress
+) -> bool:
     """Whether these are separate spots, high above a background that fills the space."""
     if not decisive(spots, c) or spots.background_share < c.minor or _tiled(spots, 1, progress):
         return False
@@ -38,9 +40,11 @@ def on_a_background(spots: Detection, undivided: bool, c: Constants, progress: P
     sure = spots.survey.search.p_values[spots.kept].min() < c.significance**4
     if undivided and sure and spots.background_share > 1 - c.minor and (high or uneven < c.jump):
         return True  # knots on a hill, or bumps on a plain
-    uneven -= np.log(clumping) / 2  # clumps leave holes by chance
-    # A plateau with a few denser parts is a group, but one that is all repeats is a background.
-    return bool(high and spots.kept.sum() * clumping >= c.smallest and uneven < c.uneven)
+    if textured:  # curves pass for clumps too, but have no texture
+        uneven -= np.log(clumping) / 2  # clumps leave holes by chance
+    # A smooth plateau with a few denser parts is a group.
+    many = spots.kept.sum() * (clumping if textured else 1) >= c.smallest
+    return bool(high and many and uneven < c.uneven)
 
 
 def many_small(spots: Detection, c: Constants, progress: Progress) -> bool:
