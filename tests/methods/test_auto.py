@@ -242,7 +242,7 @@ def test_spots_on_a_background_come_with_noise(rng, slope, repeats):
 
 def test_two_spots_among_repeats_come_with_noise(rng):
     values, truth = spot_cases.blinking(rng, *spot_cases.field(rng, 2, 100, 500, 0.012))
-    labels = AutoCluster().fit_predict(values)
+    labels = run(values).labels
     assert adjusted_rand_score(truth, labels) > 0.8
     assert (labels[truth < 0] < 0).mean() > 0.9
 

@@ -184,9 +184,9 @@ def evidence(weights, own, others, stride, dimension, count, size, background, r
         occam += shapes / 2 * np.log(1 + votes / (C.roundness * dimension / 2))
         occam += np.log(1 + 2 * dimension * votes * prior.spread**2) / 2
         occam += 2 * np.log(1 + (np.log(size / prior.size) / prior.spread) ** 2 / 3)
-    if prior.count_spread < 1:
-        occam += np.log(prior.count_spread)
-        occam += 2 * np.log(1 + (np.log(count / prior.count) / prior.count_spread) ** 2 / 3)
+    if prior.points_spread < 1:
+        occam += np.log(prior.points_spread)
+        occam += 2 * np.log(1 + (np.log(count / prior.points) / prior.points_spread) ** 2 / 3)
     return gain - occam + C.search_credit * background / (background + beneath)
 
 

@@ -50,9 +50,9 @@ def weigh(
         evidence -= shapes / 2 * np.log(1 + 2 * votes / (c.roundness * dimension))
         evidence -= np.log(1 + 2 * dimension * votes * prior.spread**2) / 2
         evidence -= 2 * np.log(1 + (np.log(size / prior.size) / prior.spread) ** 2 / 3)
-    if prior.count_spread < 1:  # Student's t for log count, in place of one of unit spread
-        unusual = np.log(count / prior.count) / prior.count_spread
-        evidence -= np.log(prior.count_spread) + 2 * np.log(1 + unusual**2 / 3)
+    if prior.points_spread < 1:  # Student's t for log count, in place of one of unit spread
+        unusual = np.log(count / prior.points) / prior.points_spread
+        evidence -= np.log(prior.points_spread) + 2 * np.log(1 + unusual**2 / 3)
     # The other spots are held fixed, which flatters one that lies on them: it gets no credit.
     return float(evidence + c.search_credit * background / (background + beneath))
 

@@ -51,8 +51,8 @@ class Prior(NamedTuple):
     clumping: float  # variance over mean of the background's counts: 1 for random points
     size: float  # of the typical spot
     spread: float  # the standard deviation of log size; at 0 all spots are round and alike
-    count: float = 1.0  # of the typical spot
-    count_spread: float = 1.0  # of its logarithm; at 1 nothing is known
+    points: float = 1.0  # in the typical spot
+    points_spread: float = 1.0  # of the logarithm of that; at 1 nothing is known
 
 
 def make_pattern(
