@@ -57,6 +57,7 @@ FOREMOST = (  # few columns fit in the panel
     *("centre", "length", "width", "commonest", "median", "stability", "area", "volume"),
     *("density", "expected", "observed", "share", "spread"),
 )
+TITLE_LETTERS = 22  # on a line of a header, which Qt would shorten as if it were one
 NAME_MARGIN = 80  # for the switch, the colour and the number
 
 
@@ -181,7 +182,8 @@ class NameField(QStyledItemDelegate):
 
 def _on_two_lines(title: str) -> str:
     """Such as "Median" over a column's name, so that more columns fit."""
-    return "\n".join(title.split(" ", 1))
+    lines = title.split(" ", 1)
+    return "\n".join(one[:TITLE_LETTERS] + "…" * (len(one) > TITLE_LETTERS) for one in lines)
 
 
 def _rank(statistic: Statistic) -> int:
@@ -275,6 +277,7 @@ class ClustersPanel(QWidget):
         self.view = table_view(tr("Clusters"), self.model)
         self.view.setItemDelegateForColumn(0, NameField(self))
         self.view.setIconSize(QSize(11, 11))
+        self.view.horizontalHeader().setTextElideMode(Qt.TextElideMode.ElideNone)
         self.view.horizontalHeader().setSortIndicatorClearable(True)
         self.view.sortByColumn(-1, Qt.SortOrder.AscendingOrder)
         self.view.setSortingEnabled(True)
