@@ -296,6 +296,12 @@ def test_many_small_clusters_are_all_found(rng, count, each):
     assert adjusted_rand_score(np.arange(count).repeat(each), found.labels) > 0.97
 
 
+def test_a_remote_swarm_is_in_no_district(rng):
+    values = spot_cases.city(rng, 6000)
+    labels = run(np.vstack([values, rng.normal((20, -9), 0.02, (25, 2))])).labels
+    assert not set(labels[6000:]) & set(labels[:6000]) - {NOISE}
+
+
 def test_a_map_keeps_its_districts_when_it_is_turned_or_thinned(rng):
     values, kept = spot_cases.city(rng, 10_000), rng.random(10_000) < 0.9
     found = run(values)

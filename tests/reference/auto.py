@@ -473,10 +473,14 @@ def districts(cells):
                 district[district == district[peak[cell]]] = district[peak[other]]
             top[top == lower] = higher
         done[cell] = True
-    district, levels = district[peak], smooth_levels(cells, C.neighbours)
-    usual = [np.average(levels, weights=cells.masses * (district == own)) for own in district]
-    overall = np.quantile(levels, 0.5, weights=cells.masses, method="inverted_cdf")
-    return np.where(np.exp(levels - np.maximum(usual, overall)) < C.rare, NOISE, district)
+    district, fine = district[peak], smooth_levels(cells, C.neighbours)
+
+    def usual(levels):
+        return [np.average(levels, weights=cells.masses * (district == own)) for own in district]
+
+    overall = np.quantile(fine, 0.5, weights=cells.masses, method="inverted_cdf")
+    below = np.minimum(fine - np.maximum(usual(fine), overall), levels - usual(levels))
+    return np.where(np.exp(below) < C.rare, NOISE, district)
 
 
 def blob_round(places, masses, shares):

@@ -33,6 +33,8 @@ def find_districts(cells: Cells, order: Int64Array, c: Constants, progress: Prog
     saddles["test"], saddles["score"] = PEAK, saddles["first"] * np.sqrt(share * places) - 1
     links = basins.of_cell[np.c_[saddles["start"], saddles["end"]][saddles["score"] <= 0]]
     districts = connect(links, len(basins.peaks))[basins.of_cell]
+    # A swarm too small to be a peak may have climbed to one across the world.
+    remote = levels < cells.means(districts, levels) + np.log(c.rare)
 
     levels = _smooth_levels(cells, around, c.neighbours)
     fine, crossed = subdivide(districts, around.cells[:, : c.measured + 1], levels)
@@ -41,7 +43,7 @@ def find_districts(cells: Cells, order: Int64Array, c: Constants, progress: Prog
     usual = cells.means(districts, levels)
     overall = np.quantile(levels, 0.5, weights=cells.masses, method="inverted_cdf")
     noise = levels < np.maximum(usual, overall) + np.log(c.rare)
-    leaves = np.where(noise, np.int32(NOISE), fine.of_cell)
+    leaves = np.where(noise | remote, np.int32(NOISE), fine.of_cell)
     return Grouping(cells, levels, fine, crossed, saddles[saddles["score"] > 0], leaves)
 
 
