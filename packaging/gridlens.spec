@@ -52,6 +52,13 @@ def still_needed(binaries):
     return [entry for entry in binaries if not from_system(entry) or entry[0] in linked]
 
 
+def pythons_own(binaries):
+    """Python may bring newer copies of libraries that Qt takes from the system, such as Expat."""
+    modules = [entry[1] for entry in binaries if "lib-dynload" in entry[1] and sys.platform == "linux"]
+    own = {name: path for module in modules for name, path in get_imports(module) if path}
+    return [(name, own.get(name, path) if kind == "BINARY" else path, kind) for name, path, kind in binaries]
+
+
 analysis = Analysis(
     ["launch.py"],
     hiddenimports=[
@@ -80,7 +87,7 @@ executables = [
     EXE(modules, analysis.scripts, exclude_binaries=True, name=name, console=console, icon=ICON)
     for name, console in programs.items()
 ]
-binaries = still_needed(used(analysis.binaries))
+binaries = pythons_own(still_needed(used(analysis.binaries)))
 folder = COLLECT(*executables, binaries, used(analysis.datas), name="gridlens")
 if sys.platform == "darwin":
     BUNDLE(
