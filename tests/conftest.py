@@ -1,8 +1,11 @@
 import os
+from importlib.resources import files
 
 from hypothesis import HealthCheck, settings
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+if os.name == "nt":  # offscreen, Qt finds no fonts there
+    os.environ.setdefault("QT_QPA_FONTDIR", str(files("matplotlib") / "mpl-data/fonts/ttf"))
 
 settings.register_profile(
     "seeded",

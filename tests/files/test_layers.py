@@ -261,7 +261,7 @@ def test_layer_options_are_saved_and_copied_and_change_no_label(utm):
     with analyse(project, crs="EPSG:25833") as again:
         assert again.project.saved and again.choices["fill_holes"]
         job = (again.dataset, again.result, None, again.membership, again.project.layer_options)
-        assert "--crs EPSG:25833 --fill-holes" in as_command(*job).replace("'", "")
+        assert "--crs EPSG:25833 --fill-holes" in as_command(*job).replace('"', "")
         assert "crs='EPSG:25833'" in as_python(*job)
 
 
