@@ -27,3 +27,13 @@ def city(rng, n):
     streets = np.sort(rng.uniform(-8, 14, 90))
     snapped = streets[streets.searchsorted(points).clip(max=len(streets) - 1)]
     return np.where(rng.random((n, 2)) < 0.65, snapped, points) + rng.normal(0, 0.004, (n, 2))
+
+
+def star_field(rng, members=200, others=8000):
+    """Position, proper motion and parallax: the field is even in the first two only."""
+    parallax = rng.gamma(2, 0.07, (others, 1))  # near stars seem to move faster
+    motions = rng.normal(size=(others, 3)) * (0.02 + parallax * (0.8, 0.5, 0.3))
+    rest = np.c_[rng.uniform(-0.5, 0.5, (others, 2)), motions + parallax * (0.5, 0, 1)]
+    centre = np.r_[0, 0, rng.normal(0, 0.1, 2), rng.uniform(0.1, 0.2)]
+    cluster = rng.normal(centre, (0.06, 0.06, 0.015, 0.015, 0.05), (members, 5))
+    return np.vstack([cluster, rest]), np.r_[np.zeros(members, int), np.full(others, -1)]

@@ -61,7 +61,11 @@ def search_spots(
         spots = _fit_all(pattern, seeds, prior, c, progress)
         p = p_values(spots.fits["evidence"], points, clumping)
         hills = _hills(spots, p, pattern.dimension, c, progress)
-        if last or spots.fits["count"][hills].sum() < c.minor * points:
+        if spots.fits["count"][hills].sum() < c.minor * points:
+            break
+        if last:  # the field is no Gaussian, and what its hills leave over is broad too
+            sizes = spots.fits["size"]
+            hills |= sizes > c.hill ** (1 / pattern.dimension) * sizes[~hills][0]
             break
         # Great hills take a share of the spots on them, so search again among the small seeds.
         size = spots.fits["size"][~hills & (p < c.significance)].min()
