@@ -32,7 +32,7 @@ def city(rng, n):
 def star_field(rng, members=200, others=8000):
     """Position, proper motion and parallax: the field is even in the first two only."""
     parallax = rng.gamma(2, 0.07, (others, 1))  # near stars seem to move faster
-    motions = rng.normal(size=(others, 3)) * (0.02 + parallax * (0.8, 0.5, 0.3))
+    motions = rng.standard_t(3, (others, 3)) * (0.02 + parallax * (0.6, 0.4, 0.2))
     rest = np.c_[rng.uniform(-0.5, 0.5, (others, 2)), motions + parallax * (0.5, 0, 1)]
     centre = np.r_[0, 0, rng.normal(0, 0.1, 2), rng.uniform(0.1, 0.2)]
     cluster = rng.normal(centre, (0.06, 0.06, 0.015, 0.015, 0.05), (members, 5))
