@@ -29,11 +29,13 @@ def city(rng, n):
     return np.where(rng.random((n, 2)) < 0.65, snapped, points) + rng.normal(0, 0.004, (n, 2))
 
 
-def star_field(rng, members=200, others=8000):
+def star_field(rng, members=200, others=14_000):
     """Position, proper motion and parallax: the field is even in the first two only."""
-    parallax = rng.gamma(2, 0.07, (others, 1))  # near stars seem to move faster
-    motions = rng.standard_t(3, (others, 3)) * (0.02 + parallax * (0.6, 0.4, 0.2))
-    rest = np.c_[rng.uniform(-0.5, 0.5, (others, 2)), motions + parallax * (0.5, 0, 1)]
-    centre = np.r_[0, 0, rng.normal(0, 0.1, 2), rng.uniform(0.1, 0.2)]
-    cluster = rng.normal(centre, (0.06, 0.06, 0.015, 0.015, 0.05), (members, 5))
-    return np.vstack([cluster, rest]), np.r_[np.zeros(members, int), np.full(others, -1)]
+    motions = rng.normal(size=(others, 3)) * rng.lognormal(-2.3, 0.4, (others, 1))
+    motions[::200] *= 100  # near stars
+    rest = np.c_[rng.uniform(-0.5, 0.5, (others, 2)), motions]
+    waves = np.cos(rest[:, :2] @ rng.normal(0, 6, (2, 6)) + rng.uniform(0, 7, 6)).sum(axis=1)
+    rest = rest[rng.random(others) < 0.6 + 0.2 * waves]  # dust hides stars in patches
+    centre = np.r_[0, 0, rng.normal(0, 0.1, 3)]
+    cluster = rng.normal(centre, (0.07, 0.07, 0.015, 0.015, 0.04), (members, 5))
+    return np.vstack([cluster, rest]), np.r_[np.zeros(members, int), np.full(len(rest), -1)]
