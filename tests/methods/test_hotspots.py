@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from benchmarks.spot_cases import blinking, city, field
+from benchmarks.spot_cases import blinking, city, field, star_field
 from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.metrics import adjusted_rand_score
@@ -92,6 +92,13 @@ def test_a_hill_under_spots_is_background(rng):
     found = HotSpots().fit(values)
     assert found.n_clusters_ == 6
     assert found.cluster_sizes_.sum() < 450
+
+
+def test_what_a_fields_hills_leave_over_is_no_spot():
+    values, truth = star_field(np.random.default_rng(9))
+    labels = HotSpots().fit_predict(values)
+    assert labels.max() == 0
+    assert (truth[labels == 0] == 0).mean() > 0.8
 
 
 def test_each_spot_has_its_counts_and_a_p_value(rng):
