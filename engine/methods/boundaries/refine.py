@@ -57,20 +57,20 @@ def _find_leads(
     Offsets are taken from one of the cell's own points, so that a large origin costs no digits.
     Empty `weights` count as ones.
     """
-    anchors, masses = np.zeros(len(marked.indices), np.int64), np.zeros(len(marked.indices))
+    anchors, masses = np.zeros(marked.indices.shape), np.zeros(len(marked.indices))
     sums, leads = np.zeros(marked.indices.shape), np.empty(len(marked.members))
     for at in range(len(marked.members)):
         point, cell = marked.members[at], marked.cells[at]
         weight = weights[point] if len(weights) else 1.0
-        if masses[cell] == 0:
-            anchors[cell] = point
+        first = masses[cell] == 0
         masses[cell] += weight
         for axis in range(places.shape[1]):
-            sums[cell, axis] += weight * (places[point, axis] - places[anchors[cell], axis])
+            anchors[cell, axis] = places[point, axis] if first else anchors[cell, axis]
+            sums[cell, axis] += weight * (places[point, axis] - anchors[cell, axis])
     for at in range(len(marked.members)):
         point, cell, best = marked.members[at], marked.cells[at], -np.inf
         for axis in range(places.shape[1]):
-            offset = places[point, axis] - places[anchors[cell], axis]
+            offset = places[point, axis] - anchors[cell, axis]
             lead = (offset - sums[cell, axis] / masses[cell]) / marked.frame.width[axis]
             sides = marked.verdicts[cell] >> 2 * axis
             best = max(best, -lead if sides & 1 else best, lead if sides & 2 else best)
@@ -78,5 +78,5 @@ def _find_leads(
     for cell in range(len(sums)):
         for axis in range(places.shape[1]):
             if masses[cell] > 0:
-                sums[cell, axis] = places[anchors[cell], axis] + sums[cell, axis] / masses[cell]
+                sums[cell, axis] = anchors[cell, axis] + sums[cell, axis] / masses[cell]
     return leads, sums

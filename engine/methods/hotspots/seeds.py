@@ -17,7 +17,8 @@ SEED = record_type(
 
 
 def find_seeds(pattern: Pattern, c: Constants, progress: Progress) -> Records:
-    before = np.cumulative_sum(pattern.weights, include_initial=True)
+    before = np.zeros(len(pattern.weights) + 1)
+    np.cumsum(pattern.weights, out=before[1:])
 
     def scan(first: int, last: int) -> Records:
         return _scan(pattern, before, first, last, least_gain(len(pattern.weights), c), c)
