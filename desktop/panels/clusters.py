@@ -42,18 +42,8 @@ from gridlens.engine.units import format_amount
 
 UNPLACED_SHOWN = 4  # more of them scroll
 FOREMOST = (  # few columns fit in the panel
-    *(
-        "size",
-        "parent",
-        "children",
-        "total",
-        "ratio",
-        "p-value",
-        "weight",
-        "duration",
-        "start",
-        "end",
-    ),
+    *("size", "parent", "children", "total", "ratio", "p-value", "weight"),
+    *("duration", "start", "end"),
     *("centre", "length", "width", "commonest", "median", "stability", "area", "volume"),
     *("density", "expected", "observed", "share", "spread"),
 )
