@@ -185,7 +185,7 @@ class _Switches(QObject):
         self._view = view
         view.clicked.connect(self._switch)
         here = Qt.ShortcutContext.WidgetShortcut
-        QShortcut(Qt.Key.Key_Space, view, self._switch_current, context=here)
+        QShortcut(Qt.Key.Key_Space, view, context=here).activated.connect(self._switch_current)
 
     def _switch_current(self) -> None:
         self._switch(self._view.currentIndex())

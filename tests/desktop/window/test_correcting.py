@@ -159,6 +159,7 @@ def test_any_columns_are_shown_reversed_selected_and_saved(newcomer, tmp_path):
     ]
     user.click(user.canvas.plot.viewport(), user.pixel(3, 2))
     assert user.presentation.inspection.point == 23
+    user.settle()  # the panel that opened lays the canvas out again
     spot = user.pixel(3, 2)
     still = Qt.MouseButton.NoButton, Qt.KeyboardModifier.NoModifier, Qt.ScrollPhase.NoScrollPhase
     wheel = QWheelEvent(QPointF(spot), QPointF(spot), QPoint(), QPoint(0, 120), *still, False)
