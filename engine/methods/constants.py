@@ -56,6 +56,9 @@ class WideConstants(NamedTuple):
     valley: float = 2.0  # of score, for each unit of log likelihood that two Gaussians gain
     chance: float = 3.3  # of score, over the root of the smaller group: few points part easily
     ridge: float = 3.0  # points for each column, with which a covariance is worth half
+    stretch: float = 2.0  # times their mean variance: the most that communities keep any way
+    freedom: float = 8.0  # of a t distribution: its tails keep outliers from the widest group
+    floor: float = 0.05  # of the mean variance, which is added in every direction
 
 
 WIDE = WideConstants()

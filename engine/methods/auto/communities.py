@@ -27,10 +27,7 @@ from gridlens.engine.spatial.landmarks import landmarks_of, link_up
 from gridlens.engine.spatial.morton import cube_around
 
 SWEEPS = 20  # the most that Louvain's moves are repeated
-STRETCH = 2  # times their mean variance: the most that communities keep in any direction
-SETTLINGS = 3
-FREEDOM = 8  # of the t distribution: its tails keep an outlier from deciding by the widest group
-FLOOR = 0.05  # of the mean variance, which is added in every direction
+SETTLINGS = 3  # and that the borders are settled
 
 
 class Links(NamedTuple):
@@ -110,7 +107,7 @@ def damping(places: FloatArray, communities: Int32Array) -> FloatArray | None:
     sums = np.stack([np.bincount(communities, own) for own in places.T], axis=1)
     within = places - (sums / np.bincount(communities)[:, None])[communities]
     variances, axes = (own[..., ::-1] for own in np.linalg.eigh(within.T @ within))
-    excess = variances / (STRETCH * variances.mean() or 1)
+    excess = variances / (WIDE.stretch * variances.mean() or 1)
     return np.asarray(axes / np.sqrt(excess.clip(min=1))) if excess[0] > 1 else None
 
 
@@ -218,12 +215,13 @@ def settle(
         moments = {name: _moments(places[own], masses[own]) for name, own in members.items()}
         shares = [masses[own].sum() for own in members.values()]
         usual = np.average([own for _, own in moments.values()], axis=0, weights=shares)
-        usual += (FLOOR * np.trace(usual) / columns + 1e-30) * np.eye(columns)
+        usual += (WIDE.floor * np.trace(usual) / columns + 1e-30) * np.eye(columns)
         for name, (mean, covariance) in moments.items():
             trust = 1 / (1 + WIDE.ridge * columns / members[name].sum())
             spreads, axes = np.linalg.eigh(trust * covariance + (1 - trust) * usual)
             squared = ((places[marks[offered == name]] - mean) @ axes) ** 2 @ (1 / spreads)
-            cost = np.log(spreads).sum() + (columns + FREEDOM) * np.log1p(squared / FREEDOM)
+            tail = (columns + WIDE.freedom) * np.log1p(squared / WIDE.freedom)
+            cost = np.log(spreads).sum() + tail
             scores[offered == name] -= cost / 2
         order = np.lexsort((-scores, marks))
         best = order[np.unique(marks[order], return_index=True)[1]]

@@ -63,8 +63,7 @@ def find_structure(
     curves = not textured and np.median(graph.growths) > np.log(4) / (1 + c.minor)
     if not curves or len(points) > c.cells:  # a few cells in a row may be a whole small cluster
         spots, better = _spots(points, steps, groups, graph, count, textured, c, progress)
-        more = spots and not textured and spots.kept.sum() > count
-        if spots and more and (not better or cover(spots, c)):
+        if spots and not textured and spots.kept.sum() > count and (not better or cover(spots, c)):
             blobs = find_blobs(groups, graph, spots, count, c)
             groups, better = blobs or groups, better and not blobs
         if spots and better:

@@ -40,10 +40,9 @@ def on_a_background(
     sure = spots.survey.search.p_values[spots.kept].min() < c.significance**4
     if undivided and sure and spots.background_share > 1 - c.minor and (high or uneven < c.jump):
         return True  # knots on a hill, or bumps on a plain
-    if textured:  # curves pass for clumps too, but have no texture
-        uneven -= np.log(clumping) / 2  # clumps leave holes by chance
-    # A smooth plateau with a few denser parts is a group.
-    many = spots.kept.sum() * (clumping if textured else 1) >= c.smallest
+    repeats = clumping if textured else 1.0  # curves pass for clumps too, but have no texture
+    uneven -= np.log(repeats) / 2  # clumps leave holes by chance
+    many = spots.kept.sum() * repeats >= c.smallest  # a plateau with a few denser parts is a group
     return bool(high and many and uneven < c.uneven)
 
 
